@@ -1,0 +1,49 @@
+//! Rows laid out for the distance pass.
+
+use std::ops::Range;
+
+use crate::Matrix;
+use crate::simd::{Real, STRIP};
+
+/// Rows in strips of [`STRIP`], each strip column by column, so that a vector holds one column of many rows.
+pub(crate) struct Panel<T> {
+    values: Vec<T>,
+    /// Where the first strip starts: on a cache line, so that no load straddles two.
+    start: usize,
+    n_rows: usize,
+    strip_length: usize,
+}
+
+impl<T: Real> Panel<T> {
+    /// All rows of the matrix.
+    pub(crate) fn of(x: &Matrix) -> Self {
+        Self::from_rows(x.rows(), &vec![0.0; x.n_columns()])
+    }
+
+    /// These rows less `centre`. Centring changes no distance, and spares digits when `T` is narrow.
+    pub(crate) fn from_rows<'a>(rows: impl ExactSizeIterator<Item = &'a [f64]>, centre: &[f64]) -> Self {
+        let (n_rows, strip_length) = (rows.len(), STRIP * centre.len().max(1));
+        let mut values = vec![T::ZERO; n_rows.div_ceil(STRIP) * strip_length + 64];
+        let start = values.as_ptr().align_offset(64).min(64);
+        for (index, row) in rows.enumerate() {
+            let cells =
+                values[start + index / STRIP * strip_length + index % STRIP..].iter_mut().step_by(STRIP);
+            for ((cell, value), centre) in cells.zip(row).zip(centre) {
+                *cell = T::narrow(value - centre);
+            }
+        }
+        Self { values, start, n_rows, strip_length }
+    }
+
+    pub(crate) fn n_rows(&self) -> usize {
+        self.n_rows
+    }
+
+    pub(super) fn n_strips(&self) -> usize {
+        self.n_rows.div_ceil(STRIP)
+    }
+
+    pub(super) fn strips(&self, strips: Range<usize>) -> &[T] {
+        &self.values[self.start..][strips.start * self.strip_length..strips.end * self.strip_length]
+    }
+}

@@ -1,0 +1,112 @@
+//! Learners: classifiers with their settings.
+//!
+//! A [`Learner`] is one entry of a [`Portfolio`]. It fits a [`Training`] set and returns a [`Model`]. Every
+//! learner keeps one contract, which the tests check for each: class probabilities for any row, the same
+//! model for the same seed, and no trouble from constant columns, duplicate rows or a one-row class.
+
+mod discretised_bayes;
+mod neighbours;
+mod portfolio;
+mod training;
+pub(crate) mod tree;
+
+pub use portfolio::Portfolio;
+pub use training::Training;
+
+use crate::statistics::argmax;
+use crate::task::Scaling;
+use crate::{Error, Matrix};
+
+/// Why a learner could not be fitted.
+pub type Failure = String;
+
+/// What a learner has learned, in terms of the classes that it saw.
+pub(crate) trait Classifier: Send + Sync {
+    /// For each row, a share for each class. Shares are finite and not negative; the caller scales them to sum to 1.
+    fn shares(&self, x: &Matrix) -> Matrix;
+}
+
+pub(crate) type Fitted = Result<Box<dyn Classifier>, Failure>;
+
+/// A classifier with its settings.
+#[derive(Debug)]
+pub struct Learner {
+    /// The name in flags, output and knowledge bases.
+    pub id: &'static str,
+    /// Raised whenever a change alters its scores, which outdates the stored ones.
+    pub revision: u32,
+    pub(crate) scaling: Scaling,
+    fit: fn(&Training, u64) -> Fitted,
+}
+
+impl Learner {
+    /// The learner of any portfolio with this id.
+    pub fn named(id: &str) -> crate::Result<&'static Self> {
+        let all = || Portfolio::ALL.iter().flat_map(|portfolio| portfolio.learners());
+        all()
+            .find(|learner| learner.id == id)
+            .ok_or_else(|| Error::unknown("learner", id, all().map(|known| known.id)))
+    }
+
+    /// Fits a model on one thread. The columns should be scaled as its portfolio says.
+    pub fn fit(&self, training: &Training, seed: u64) -> Result<Model, Failure> {
+        Model::fit(training, || (self.fit)(training, seed))
+    }
+}
+
+/// A fitted learner.
+pub struct Model {
+    /// `None` if the training rows had one class, or no column.
+    classifier: Option<Box<dyn Classifier>>,
+    seen_classes: Vec<usize>,
+    priors: Vec<f64>,
+    n_classes: usize,
+}
+
+impl Model {
+    pub(crate) fn fit(training: &Training, fit: impl FnOnce() -> Fitted) -> Result<Self, Failure> {
+        let learnable = training.n_classes() > 1 && training.x.n_columns() > 0;
+        Ok(Self {
+            classifier: if learnable { Some(fit()?) } else { None },
+            seen_classes: training.seen_classes.clone(),
+            priors: training.priors(),
+            n_classes: training.n_task_classes,
+        })
+    }
+
+    /// For each row, the probability of each class. A class without training rows has none.
+    pub fn probabilities(&self, x: &Matrix) -> Matrix {
+        let shares = self.classifier.as_ref().map(|classifier| classifier.shares(x));
+        let mut probabilities = Matrix::zeros(x.n_rows(), self.n_classes);
+        for row in 0..x.n_rows() {
+            let usable = |shares: &&[f64]| shares.iter().sum::<f64>().is_normal();
+            let shares = shares.as_ref().map(|shares| shares.row(row)).filter(usable).unwrap_or(&self.priors);
+            let total: f64 = shares.iter().sum();
+            for (share, &class) in shares.iter().zip(&self.seen_classes) {
+                probabilities.row_mut(row)[class] = share / total;
+            }
+        }
+        probabilities
+    }
+
+    /// For each row, the most probable class; the first on a tie.
+    pub fn predict(&self, x: &Matrix) -> Vec<u32> {
+        most_probable(&self.probabilities(x))
+    }
+}
+
+pub(crate) fn most_probable(probabilities: &Matrix) -> Vec<u32> {
+    probabilities.rows().map(|row| argmax(row) as u32).collect()
+}
+
+/// Turns logarithms of shares, known up to a constant, into probabilities. Returns the logarithm of their sum.
+pub(crate) fn softmax(scores: &mut [f64]) -> f64 {
+    let greatest = scores[argmax(scores)];
+    scores.iter_mut().for_each(|score| *score = (*score - greatest).exp());
+    let total: f64 = scores.iter().sum();
+    scores.iter_mut().for_each(|score| *score /= total);
+    greatest + total.ln()
+}
+
+#[cfg(test)]
+mod tests;

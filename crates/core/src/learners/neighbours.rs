@@ -1,0 +1,63 @@
+//! Nearest-neighbour classifiers, on the shared distance pass.
+
+use std::ops::Range;
+
+use super::{Classifier, Fitted, Training};
+use crate::Matrix;
+use crate::classes::ByClass;
+use crate::distance::{Pairs, Panel, Reduction};
+use crate::simd::{SquaredEuclidean, sum_inverse_roots};
+
+/// Every training row votes with weight 1/d. Rows at distance zero, if there are any, decide alone.
+struct Weighted {
+    /// In order of class.
+    references: Panel<f64>,
+    classes: Vec<Range<usize>>,
+}
+
+pub(super) fn fit_weighted(training: &Training, _seed: u64) -> Fitted {
+    let by_class = ByClass::new(&training.labels, training.n_classes());
+    let references = Panel::of(&training.x.select_rows(&by_class.order));
+    Ok(Box::new(Weighted { references, classes: by_class.ranges().collect() }))
+}
+
+impl Classifier for Weighted {
+    fn shares(&self, x: &Matrix) -> Matrix {
+        let votes = Pairs::between(&Panel::of(x), &self.references).reduce::<SquaredEuclidean, _>(self);
+        Matrix::new(x.n_rows(), self.classes.len(), votes.concat())
+    }
+}
+
+impl Reduction<f64> for Weighted {
+    /// For each class: its weight, and its rows at distance zero.
+    type State = Vec<(f64, usize)>;
+    type Scratch = ();
+    type Output = Vec<f64>;
+
+    fn begin(&self, _: usize, votes: &mut Self::State) {
+        votes.clear();
+        votes.resize(self.classes.len(), (0.0, 0));
+    }
+
+    fn absorb(&self, votes: &mut Self::State, first: usize, distances: &[f64]) {
+        let end = first + distances.len();
+        let overlapping =
+            self.classes.iter().zip(votes).filter(|(rows, _)| rows.start < end && rows.end > first);
+        for (rows, (weight, identical)) in overlapping {
+            let distances = &distances[rows.start.max(first) - first..rows.end.min(end) - first];
+            let sum = sum_inverse_roots(distances);
+            *weight += sum;
+            if sum.is_infinite() {
+                *identical += distances.iter().filter(|&&distance| distance == 0.0).count();
+            }
+        }
+    }
+
+    fn finish(&self, _: usize, votes: &mut Self::State, (): &mut ()) -> Vec<f64> {
+        let any_identical = votes.iter().any(|vote| vote.1 > 0);
+        votes
+            .iter()
+            .map(|&(weight, identical)| if any_identical { identical as f64 } else { weight })
+            .collect()
+    }
+}

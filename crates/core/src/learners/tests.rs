@@ -1,0 +1,110 @@
+//! The contract that every learner keeps, and hand-worked cases.
+
+use super::*;
+use crate::Measure;
+use crate::random::{normal, stream};
+
+fn every_learner() -> impl Iterator<Item = &'static Learner> {
+    Portfolio::ALL.iter().flat_map(|portfolio| portfolio.learners())
+}
+
+/// Three classes around the corners of a triangle, beside a column of noise and a constant one.
+fn blobs(n_rows: usize, seed: u64) -> (Matrix, Vec<u32>) {
+    let mut random = stream(seed, "test", 0);
+    let cell = |row: usize, column| match column {
+        0 | 1 => f64::from(row % 3 == column) * 2.0 + 0.3 * normal(&mut random),
+        2 => 0.3 * normal(&mut random),
+        _ => 0.0,
+    };
+    (Matrix::from_fn(n_rows, 4, cell), (0..n_rows as u32).map(|row| row % 3).collect())
+}
+
+fn probabilities(id: &str, x: Matrix, labels: &[u32], queries: &Matrix) -> Matrix {
+    let training = Training::new(x, labels, 1 + *labels.iter().max().unwrap() as usize);
+    Learner::named(id).unwrap().fit(&training, 0).unwrap().probabilities(queries)
+}
+
+#[test]
+fn every_learner_separates_clear_classes_at_every_simd_level() {
+    let ((x, labels), (queries, truth)) = (blobs(240, 0), blobs(90, 1));
+    let training = Training::new(x, &labels, 3);
+    crate::runtime::at_every_simd_level(|| {
+        for learner in every_learner() {
+            let accuracy =
+                Measure::Accuracy.score(&truth, &learner.fit(&training, 0).unwrap().predict(&queries));
+            assert!(accuracy > 0.95, "{}: {accuracy}", learner.id);
+        }
+    });
+}
+
+#[test]
+fn every_learner_repeats_itself_and_predicts_each_row_alone() {
+    let ((x, labels), (queries, _)) = (blobs(60, 0), blobs(40, 1));
+    for id in every_learner().map(|learner| learner.id) {
+        let all = probabilities(id, x.clone(), &labels, &queries);
+        assert_eq!(all, probabilities(id, x.clone(), &labels, &queries), "{id}");
+        let alone = probabilities(id, x.clone(), &labels, &queries.select_rows(&[37]));
+        assert!(alone.row(0).iter().zip(all.row(37)).all(|(a, b)| (a - b).abs() < 1e-5), "{id}");
+    }
+}
+
+#[test]
+fn every_learner_gives_probabilities_on_awkward_data() {
+    let mut random = stream(0, "test", 0);
+    let alternating = |n_rows: u32| (0..n_rows).map(|row| row % 2).collect::<Vec<_>>();
+    let cases = [
+        ("one class", blobs(10, 0).0, vec![1; 10]),
+        ("one row a class", blobs(3, 0).0, vec![0, 1, 2]),
+        ("a one-row class and an absent one", blobs(21, 0).0, [alternating(20), vec![3]].concat()),
+        ("identical rows", Matrix::zeros(50, 2), alternating(50)),
+        ("one column", Matrix::from_fn(50, 1, |row, _| (row % 2) as f64), alternating(50)),
+        ("wide", Matrix::from_fn(12, 300, |_, _| normal(&mut random)), alternating(12)),
+    ];
+    for (name, x, labels) in cases {
+        let queries = Matrix::from_fn(3, x.n_columns(), |row, column| [x.row(0)[column], 1e15, -0.5][row]);
+        for id in every_learner().map(|learner| learner.id) {
+            for row in probabilities(id, x.clone(), &labels, &queries).rows() {
+                assert!((row.iter().sum::<f64>() - 1.0).abs() < 1e-9, "{id}, {name}: {row:?}");
+                for (class, &probability) in row.iter().enumerate() {
+                    assert!(
+                        probability >= 0.0 && (labels.contains(&(class as u32)) || probability == 0.0),
+                        "{id}, {name}"
+                    );
+                }
+            }
+        }
+    }
+}
+
+fn column(values: &[f64]) -> Matrix {
+    Matrix::new(values.len(), 1, values.to_vec())
+}
+
+fn assert_close(found: &[f64], expected: &[f64]) {
+    assert!(found.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-7), "{found:?} for {expected:?}");
+}
+
+#[test]
+fn all_neighbours_vote_by_inverse_distance() {
+    let found = probabilities("weighted_knn", column(&[0.0, 3.0, 5.0]), &[0, 1, 1], &column(&[1.0, 3.0]));
+    assert_close(found.values(), &[1.0 / 1.75, 0.75 / 1.75, 0.0, 1.0]);
+}
+
+#[test]
+fn discretised_bayes_smooths_its_counts() {
+    // Two intervals, cut at 2.5. In the first: (3+1)·(2+1)/(3+2) against (1+1)·(0+1)/(1+2).
+    let found =
+        probabilities("discretised_bayes", column(&[1.0, 2.0, 3.0, 4.0]), &[0, 0, 0, 1], &column(&[2.4]));
+    assert_close(found.values(), &[18.0 / 23.0, 5.0 / 23.0]);
+}
+
+#[test]
+fn the_tree_prefers_gain_ratio_to_gain() {
+    // Of 10 + 10 rows, the first column splits off 8 + 2 (gain 0.278 bits, ratio 0.278), the second 4 + 0
+    // (gain 0.236, ratio 0.328), and the third 6 + 4 (gain 0.029), which pulls the average below both.
+    let left = |row: usize, column: usize| row % 10 < [[8, 2], [4, 0], [6, 4]][column][row / 10];
+    let x = Matrix::from_fn(20, 3, |row, column| f64::from(!left(row, column)));
+    let training = Training::new(x, &[[0; 10], [1; 10]].concat(), 2);
+    let tree = tree::Grower::new(&training).grow(&mut tree::GainRatio::new(20));
+    assert!(matches!(tree.nodes[0], tree::Node::Split { column: 1, threshold: 0.5, .. }));
+}

@@ -1,0 +1,200 @@
+//! Decision trees on flat arrays.
+//!
+//! One [`Grower`] serves every tree. A [`Splitter`] chooses each node's split: by Gini impurity, at random
+//! thresholds, or by gain ratio.
+
+mod ranked;
+mod splitters;
+mod sweep;
+
+pub(crate) use ranked::RankedColumn;
+pub(crate) use splitters::{GainRatio, Splitter};
+
+use std::ops::Range;
+
+use super::{Classifier, Fitted, Training};
+use crate::Matrix;
+use sweep::{Sample, Sweeper};
+
+/// A node. The children of a split stand side by side.
+#[derive(Debug, Clone)]
+pub(crate) enum Node {
+    /// Rows whose value does not exceed the threshold go left.
+    Split { column: u32, left: u32, threshold: f64 },
+    /// Its classes are a range of [`Tree::shares`].
+    Leaf { classes: Range<u32>, rows: u32 },
+}
+
+/// A fitted tree. The root is its first node, and a node stands after its parent.
+pub(crate) struct Tree {
+    pub nodes: Vec<Node>,
+    /// The leaves' `(class, share)` pairs.
+    pub shares: Vec<(u32, f32)>,
+    /// For each column, the sum of its splits' merits.
+    pub merits: Vec<f64>,
+    n_classes: usize,
+}
+
+impl Tree {
+    /// The `(class, share)` pairs of the leaf that this row reaches.
+    #[inline]
+    pub(crate) fn leaf(&self, row: &[f64]) -> &[(u32, f32)] {
+        let mut node = 0;
+        loop {
+            match &self.nodes[node as usize] {
+                Node::Split { column, left, threshold } => {
+                    node = left + u32::from(row[*column as usize] > *threshold)
+                }
+                Node::Leaf { classes, .. } => {
+                    return &self.shares[classes.start as usize..classes.end as usize];
+                }
+            }
+        }
+    }
+
+    /// Adds this row's leaf to a vote.
+    #[inline]
+    pub(crate) fn vote(&self, row: &[f64], votes: &mut [f64]) {
+        self.leaf(row).iter().for_each(|&(class, share)| votes[class as usize] += f64::from(share));
+    }
+}
+
+impl Classifier for Tree {
+    fn shares(&self, x: &Matrix) -> Matrix {
+        let mut shares = Matrix::zeros(x.n_rows(), self.n_classes);
+        x.rows().enumerate().for_each(|(index, row)| self.vote(row, shares.row_mut(index)));
+        shares
+    }
+}
+
+/// An unpruned tree in the manner of C4.5.
+pub(super) fn fit_gain_ratio(training: &Training, _seed: u64) -> Fitted {
+    Ok(Box::new(Grower::new(training).grow(&mut GainRatio::new(training.n_rows()))))
+}
+
+/// A chosen split: rows up to the rank `last_left` go left.
+#[derive(Clone, Copy)]
+pub(crate) struct Choice {
+    column: usize,
+    last_left: u32,
+    threshold: f64,
+    merit: f64,
+}
+
+/// The rows that have reached a node.
+pub(crate) struct Reached<'a> {
+    rows: &'a [u32],
+    samples: &'a [Sample],
+    /// The weight of each class, and of all.
+    counts: &'a [u32],
+    total: u32,
+}
+
+/// The columns known to be constant in the node at hand, and so in all below it.
+pub(crate) struct Constants {
+    flags: Vec<bool>,
+    found: Vec<usize>,
+}
+
+impl Constants {
+    fn contains(&self, column: usize) -> bool {
+        self.flags[column]
+    }
+
+    fn insert(&mut self, column: usize) {
+        self.flags[column] = true;
+        self.found.push(column);
+    }
+
+    fn keep_first(&mut self, count: usize) {
+        self.found.drain(count..).for_each(|column| self.flags[column] = false);
+    }
+}
+
+/// Grows trees on one training set, using its memory again for each.
+pub(crate) struct Grower<'a> {
+    columns: &'a [RankedColumn],
+    /// Each row's class and weight. A row of weight zero takes no part.
+    pub samples: Vec<Sample>,
+    pub max_depth: usize,
+    n_classes: usize,
+    sweeper: Sweeper,
+}
+
+impl<'a> Grower<'a> {
+    pub(crate) fn new(training: &'a Training) -> Self {
+        Self::on_columns(training.ranked(), &training.labels, training.n_classes())
+    }
+
+    pub(crate) fn on_columns(columns: &'a [RankedColumn], labels: &[u32], n_classes: usize) -> Self {
+        Self {
+            columns,
+            samples: labels.iter().map(|&class| Sample { class, weight: 1 }).collect(),
+            max_depth: usize::MAX,
+            n_classes,
+            sweeper: Sweeper::new(labels.len(), n_classes),
+        }
+    }
+
+    /// Splits until each leaf has one class, is as deep as allowed, or offers the splitter nothing.
+    pub(crate) fn grow(&mut self, splitter: &mut impl Splitter) -> Tree {
+        let unvisited = Node::Leaf { classes: 0..0, rows: 0 };
+        let merits = vec![0.0; self.columns.len()];
+        let mut tree =
+            Tree { nodes: vec![unvisited.clone()], shares: Vec::new(), merits, n_classes: self.n_classes };
+        let mut rows: Vec<u32> = (0..self.samples.len() as u32).collect();
+        rows.retain(|&row| self.samples[row as usize].weight > 0);
+        let mut spill = vec![0; rows.len()];
+        let mut counts = vec![0; self.n_classes];
+        let mut constants = Constants { flags: vec![false; self.columns.len()], found: Vec::new() };
+        let mut pending = vec![(0, 0..rows.len(), 0, 0)];
+        while let Some((node, range, depth, n_constants)) = pending.pop() {
+            if range.len() >= 512 {
+                crate::runtime::checkpoint();
+            }
+            let rows = &mut rows[range.clone()];
+            counts.fill(0);
+            let mut total = 0;
+            for sample in rows.iter().map(|&row| self.samples[row as usize]) {
+                counts[sample.class as usize] += sample.weight;
+                total += sample.weight;
+            }
+            constants.keep_first(n_constants);
+            let reached = Reached { rows, samples: &self.samples, counts: &counts, total };
+            let mixed =
+                depth < self.max_depth && counts[self.samples[rows[0] as usize].class as usize] < total;
+            let choice =
+                mixed.then(|| splitter.choose(self.columns, &reached, &mut constants, &mut self.sweeper));
+            tree.nodes[node] = if let Some(Choice { column, last_left, threshold, merit }) = choice.flatten()
+            {
+                let middle =
+                    range.start + partition(rows, &mut spill, &self.columns[column].ranks, last_left);
+                let left = tree.nodes.len();
+                tree.nodes.extend([unvisited.clone(), unvisited.clone()]);
+                tree.merits[column] += merit;
+                pending.push((left + 1, middle..range.end, depth + 1, constants.found.len()));
+                pending.push((left, range.start..middle, depth + 1, constants.found.len()));
+                Node::Split { column: column as u32, left: left as u32, threshold }
+            } else {
+                let first = tree.shares.len() as u32;
+                let present = (0..).zip(&counts).filter(|(_, count)| **count > 0);
+                tree.shares.extend(present.map(|(class, &count)| (class, count as f32 / total as f32)));
+                Node::Leaf { classes: first..tree.shares.len() as u32, rows: total }
+            };
+        }
+        tree
+    }
+}
+
+/// Moves the rows of rank up to `last_left` to the front, in order and without a branch. Returns their number.
+fn partition(rows: &mut [u32], spill: &mut [u32], ranks: &[u32], last_left: u32) -> usize {
+    let mut n_left = 0;
+    for index in 0..rows.len() {
+        let row = rows[index];
+        (rows[n_left], spill[index - n_left]) = (row, row);
+        n_left += usize::from(ranks[row as usize] <= last_left);
+    }
+    let n_right = rows.len() - n_left;
+    rows[n_left..].copy_from_slice(&spill[..n_right]);
+    n_left
+}

@@ -1,0 +1,192 @@
+//! The search for a column's best threshold within a node.
+
+use super::{RankedColumn, Reached};
+
+/// A training row as the trees see it.
+#[derive(Clone, Copy)]
+pub(crate) struct Sample {
+    pub class: u32,
+    pub weight: u32,
+}
+
+/// A purity that is a function of a side's weight and of a sum over its classes.
+pub(super) trait Purity {
+    /// What a class of this weight adds to the sum.
+    fn term(&self, weight: u32) -> f64;
+
+    /// The purity of two sides, each `(sum, weight)`, as a fraction: comparing needs no division.
+    fn of_sides(&self, left: (f64, u32), right: (f64, u32)) -> (f64, f64);
+}
+
+/// The best cut of a column.
+#[derive(Clone, Copy)]
+pub(super) struct Cut {
+    /// The ranks on either side of it.
+    pub below: u32,
+    pub above: u32,
+    pub left_weight: u32,
+    pub purity: f64,
+    /// How many cuts it was chosen from.
+    pub n_candidates: u32,
+}
+
+/// What a sweep found.
+pub(super) enum Swept {
+    Constant,
+    /// Every cut leaves a side too light.
+    Nothing,
+    Best(Cut),
+}
+
+/// Working memory for sweeps.
+pub(crate) struct Sweeper {
+    /// One bit for each position of a sorted column; all zero between sweeps.
+    marks: Vec<u64>,
+    positions: Vec<u32>,
+    histogram: Vec<u32>,
+    pub(super) left: Vec<u32>,
+}
+
+/// The state of a sweep that moves rows from the right side to the left by rising value.
+struct Sides<'a, P> {
+    purity: &'a P,
+    left: &'a mut [u32],
+    counts: &'a [u32],
+    sums: (f64, f64),
+    weights: (u32, u32),
+    min_weight: u32,
+    best: Cut,
+    best_fraction: (f64, f64),
+}
+
+impl<P: Purity> Sides<'_, P> {
+    #[inline(always)]
+    fn shift(&mut self, class: usize, weight: u32) {
+        let (left, right) = (self.left[class], self.counts[class] - self.left[class]);
+        self.sums.0 += self.purity.term(left + weight) - self.purity.term(left);
+        self.sums.1 += self.purity.term(right - weight) - self.purity.term(right);
+        self.left[class] += weight;
+        self.weights = (self.weights.0 + weight, self.weights.1 - weight);
+    }
+
+    #[inline(always)]
+    fn consider(&mut self, below: u32, above: u32) {
+        let fraction = self.purity.of_sides((self.sums.0, self.weights.0), (self.sums.1, self.weights.1));
+        let allowed = (below != above) & (self.weights.0.min(self.weights.1) >= self.min_weight);
+        self.best.n_candidates += u32::from(allowed);
+        if allowed & (fraction.0 * self.best_fraction.1 > self.best_fraction.0 * fraction.1) {
+            self.best_fraction = fraction;
+            self.best = Cut { below, above, left_weight: self.weights.0, ..self.best };
+        }
+    }
+}
+
+impl Sweeper {
+    pub(super) fn new(n_rows: usize, n_classes: usize) -> Self {
+        Self {
+            marks: vec![0; n_rows.div_ceil(64)],
+            positions: Vec::new(),
+            histogram: Vec::new(),
+            left: vec![0; n_classes],
+        }
+    }
+
+    /// The purest cut that leaves at least `min_weight` on each side; the lowest on a tie.
+    ///
+    /// `sum` is the node's sum of purity terms.
+    pub(super) fn sweep<P: Purity>(
+        &mut self,
+        column: &RankedColumn,
+        node: &Reached<'_>,
+        (purity, sum): (&P, f64),
+        min_weight: u32,
+    ) -> Swept {
+        let first_rank = column.ranks[node.rows[0] as usize];
+        if node.rows.iter().all(|&row| column.ranks[row as usize] == first_rank) {
+            return Swept::Constant;
+        }
+        let n_classes = node.counts.len();
+        let few_levels = column.levels.len() * n_classes <= node.rows.len();
+        if few_levels {
+            self.count(column, node);
+        } else {
+            self.sort(column, node.rows);
+        }
+        self.left.fill(0);
+        let mut sides = Sides {
+            purity,
+            left: &mut self.left,
+            counts: node.counts,
+            sums: (0.0, sum),
+            weights: (0, node.total),
+            min_weight,
+            best: Cut { below: 0, above: 0, left_weight: 0, purity: 0.0, n_candidates: 0 },
+            best_fraction: (f64::NEG_INFINITY, 1.0),
+        };
+        let mut previous = 0;
+        if few_levels {
+            let levels = (0..).zip(self.histogram.chunks_exact(n_classes));
+            for (rank, weights) in levels.filter(|(_, weights)| weights.iter().any(|&weight| weight > 0)) {
+                sides.consider(previous, rank);
+                weights.iter().enumerate().for_each(|(class, &weight)| sides.shift(class, weight));
+                previous = rank;
+            }
+        } else {
+            for &position in &self.positions {
+                let (row, rank) = column.sorted[position as usize];
+                let sample = node.samples[row as usize];
+                sides.consider(previous, rank);
+                sides.shift(sample.class as usize, sample.weight);
+                previous = rank;
+            }
+        }
+        match sides.best.n_candidates {
+            0 => Swept::Nothing,
+            _ => Swept::Best(Cut { purity: sides.best_fraction.0 / sides.best_fraction.1, ..sides.best }),
+        }
+    }
+
+    /// Fills the histogram with the weight of each class at each level.
+    fn count(&mut self, column: &RankedColumn, node: &Reached<'_>) {
+        let n_classes = node.counts.len();
+        self.histogram.clear();
+        self.histogram.resize(column.levels.len() * n_classes, 0);
+        for &row in node.rows {
+            let sample = node.samples[row as usize];
+            self.histogram[column.ranks[row as usize] as usize * n_classes + sample.class as usize] +=
+                sample.weight;
+        }
+    }
+
+    /// Lists the rows' positions in the sorted column, rising. Unless they are few, marking each in a bit set
+    /// and reading the marks back is several times faster than comparing.
+    fn sort(&mut self, column: &RankedColumn, rows: &[u32]) {
+        let positions = rows.iter().map(|&row| column.positions[row as usize]);
+        self.positions.clear();
+        if rows.len() < 4 + self.marks.len() / 4 {
+            self.positions.extend(positions);
+            self.positions.sort_unstable();
+            return;
+        }
+        positions.for_each(|position| self.marks[position as usize / 64] |= 1 << (position % 64));
+        // Writing four positions at a time, wanted or not, spares a branch that no predictor can learn.
+        self.positions.resize(rows.len() + 4, 0);
+        let mut filled = 0;
+        for (first, word) in (0..).step_by(64).zip(&mut self.marks) {
+            let mut bits = std::mem::take(word);
+            let end = filled + bits.count_ones() as usize;
+            loop {
+                for slot in &mut self.positions[filled..filled + 4] {
+                    *slot = first + bits.trailing_zeros();
+                    bits &= bits.wrapping_sub(1);
+                }
+                filled += 4;
+                if bits == 0 {
+                    break;
+                }
+            }
+            filled = end;
+        }
+        self.positions.truncate(rows.len());
+    }
+}

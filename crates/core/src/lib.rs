@@ -1,0 +1,56 @@
+//! Which classifier suits a labelled table, how sure that is, and why.
+//!
+//! A [`Table`] of typed columns becomes a [`Task`] through a [`Preparation`]. From a task come
+//! meta-features such as [`beta`], and the scores of [`learners`] in a [`benchmark`]. Known tasks with both
+//! are [`Experience`](experience::Experience), from which a [`Selector`] ranks the learners for a new task;
+//! an [`evaluation`] tells how well. This crate reads no files and prints nothing.
+//!
+//! The same input and seed give the same result at any thread count. See [`Runtime`] for threads,
+//! progress and cancellation.
+//!
+//! ```
+//! use metakin_core::table::{Column, Table};
+//! use metakin_core::{Preparation, Scale, beta::beta};
+//!
+//! let table = Table::new(vec![
+//!     Column::numeric("length", vec![1.0, 1.2, 1.1, 5.0, 5.3, 1.3]),
+//!     Column::categorical("kind", ["a", "a", "a", "b", "b", "b"].map(Some)),
+//! ]);
+//! let task = Preparation::default().apply(table)?.task;
+//! let betas = beta(&task.matrix(Scale::MinMax)?, task.labels());
+//! assert_eq!(betas[5], 0.0, "the last row lies among the other class");
+//! # Ok::<(), metakin_core::Error>(())
+//! ```
+
+pub mod benchmark;
+pub mod beta;
+pub mod evaluation;
+pub mod experience;
+pub mod learners;
+pub mod profile;
+pub mod random;
+pub mod recommendation;
+pub mod resampling;
+pub mod runtime;
+pub mod selectors;
+pub mod significance;
+pub mod statistics;
+pub mod table;
+pub mod task;
+
+mod classes;
+mod distance;
+mod error;
+mod matrix;
+mod measure;
+mod named;
+mod simd;
+
+pub use error::{Error, Result};
+pub use learners::Portfolio;
+pub use matrix::Matrix;
+pub use measure::Measure;
+pub use runtime::Runtime;
+pub use selectors::Selector;
+pub use table::Table;
+pub use task::{Imputation, Preparation, Prepared, Scale, Task};

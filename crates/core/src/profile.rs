@@ -1,0 +1,77 @@
+//! A profile: what selectors know of a task besides the learners' scores.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::benchmark::MIN_ROWS;
+use crate::beta::{DEFAULT_BINS, beta, frequencies};
+use crate::task::{Imputation, Scale};
+use crate::{Error, Result, Task, named};
+
+named! {
+    /// A part of a profile. Each is computed, stored and outdated as one.
+    pub enum Part as "part of a profile" {
+        /// The β-frequencies.
+        Beta = "beta",
+    }
+}
+
+/// The settings under which a profile is computed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Settings {
+    /// How numbers are scaled.
+    pub scale: Scale,
+    /// The policy for missing values.
+    pub imputation: Imputation,
+    /// Larger tasks are sampled down to this many rows.
+    pub max_rows: usize,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { scale: Scale::default(), imputation: Imputation::default(), max_rows: 5000 }
+    }
+}
+
+impl Settings {
+    /// Refuses a row cap under which nothing can be computed.
+    pub fn check(self) -> Result<()> {
+        if self.max_rows < MIN_ROWS {
+            return Err(Error::Setting(format!("--max-rows must be at least {MIN_ROWS}")));
+        }
+        Ok(())
+    }
+}
+
+/// The values of the parts that are known. An undefined value is NaN.
+pub type Profile = BTreeMap<Part, Vec<f64>>;
+
+impl Part {
+    /// Raised whenever a change alters its values, which outdates the stored ones.
+    pub fn revision(self) -> u32 {
+        match self {
+            Self::Beta => 1,
+        }
+    }
+
+    /// The names of its values.
+    pub fn keys(self) -> Vec<String> {
+        match self {
+            Self::Beta => (1..=DEFAULT_BINS).map(|bin| format!("beta.bin_{bin}")).collect(),
+        }
+    }
+
+    /// Its values for this task, rounded to the `f32` in which they are stored, so that a task is at distance
+    /// zero from its own record.
+    pub fn compute(self, task: &Task, settings: Settings, seed: u64) -> Result<Vec<f64>> {
+        settings.check()?;
+        let task = task.under(settings.imputation)?;
+        let sample = task.sample(settings.max_rows, seed);
+        let values = match self {
+            Self::Beta => frequencies(&beta(&sample.matrix(settings.scale)?, sample.labels()), DEFAULT_BINS),
+        };
+        Ok(values.into_iter().map(|value| f64::from((value as f32).clamp(f32::MIN, f32::MAX))).collect())
+    }
+}

@@ -1,0 +1,93 @@
+//! The register tile of the distance pass.
+
+use fearless_simd::prelude::*;
+
+use super::Real;
+
+/// The rows of one strip. A strip holds its first column for all these rows, then its second, and so on.
+pub(crate) const STRIP: usize = 32;
+
+/// The query rows of one tile.
+pub(crate) const GROUP: usize = 8;
+
+/// A distance that is a sum over columns.
+///
+/// Differences are taken directly. Deriving them from norms and a dot product would be faster, but loses
+/// the exact zeros and ties that the measures depend on.
+pub(crate) trait Metric {
+    fn accumulate<S: Simd, T: Real>(sum: T::Vector<S>, difference: T::Vector<S>) -> T::Vector<S>;
+}
+
+/// The square of the Euclidean distance.
+pub(crate) struct SquaredEuclidean;
+
+impl Metric for SquaredEuclidean {
+    #[inline(always)]
+    fn accumulate<S: Simd, T: Real>(sum: T::Vector<S>, difference: T::Vector<S>) -> T::Vector<S> {
+        difference.mul_add(difference, sum)
+    }
+}
+
+/// Writes the distances from `N` rows of the strip `queries`, starting at `first`, to every row of the whole
+/// strips `references`: one row of `out` for each query.
+pub(crate) fn fill_tile<T: Real, M: Metric, const N: usize>(
+    queries: &[T],
+    first: usize,
+    references: &[T],
+    out: &mut [T],
+) {
+    with_simd!(simd => fill::<_, T, M, N>(simd, queries, first, references, out));
+}
+
+#[inline(always)]
+fn fill<S: Simd, T: Real, M: Metric, const N: usize>(
+    simd: S,
+    queries: &[T],
+    first: usize,
+    references: &[T],
+    out: &mut [T],
+) {
+    // Sixteen sums fit the 32 registers of AVX-512 and NEON; the other sets have room for eight.
+    let many_registers = size_of::<T::Vector<S>>() == 64 || cfg!(target_arch = "aarch64");
+    if N < GROUP || many_registers {
+        fill_rows::<S, T, M, N>(simd, queries, first, references, out);
+    } else {
+        let (upper, lower) = out.split_at_mut(out.len() / 2);
+        fill_rows::<S, T, M, { GROUP / 2 }>(simd, queries, first, references, upper);
+        fill_rows::<S, T, M, { GROUP / 2 }>(simd, queries, first + GROUP / 2, references, lower);
+    }
+}
+
+#[inline(always)]
+fn fill_rows<S: Simd, T: Real, M: Metric, const N: usize>(
+    simd: S,
+    queries: &[T],
+    first: usize,
+    references: &[T],
+    out: &mut [T],
+) {
+    let lanes = T::Vector::<S>::LEN;
+    let width = out.len() / N;
+    assert!(first <= STRIP - N, "the tile's queries lie in one strip");
+    for (strip_index, strip) in references.chunks_exact(queries.len()).enumerate() {
+        for pair in 0..STRIP / (2 * lanes) {
+            let lane = 2 * lanes * pair;
+            let mut sums = [[T::Vector::<S>::splat(simd, T::ZERO); 2]; N];
+            for (query, reference) in queries.as_chunks::<STRIP>().0.iter().zip(strip.as_chunks::<STRIP>().0)
+            {
+                let left = T::Vector::<S>::from_slice(simd, &reference[lane..][..lanes]);
+                let right = T::Vector::<S>::from_slice(simd, &reference[lane + lanes..][..lanes]);
+                for (row, sums) in sums.iter_mut().enumerate() {
+                    let value = T::Vector::<S>::splat(simd, query[first + row]);
+                    sums[0] = M::accumulate::<S, T>(sums[0], left - value);
+                    sums[1] = M::accumulate::<S, T>(sums[1], right - value);
+                }
+            }
+            for (row, sums) in sums.iter().enumerate() {
+                let out = &mut out[row * width + strip_index * STRIP + lane..][..2 * lanes];
+                sums[0].store_slice(&mut out[..lanes]);
+                sums[1].store_slice(&mut out[lanes..]);
+            }
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! Small descriptive statistics on slices.
+
+/// The arithmetic mean; NaN for no values.
+pub fn mean(values: &[f64]) -> f64 {
+    values.iter().sum::<f64>() / values.len() as f64
+}
+
+/// The mean of `(value, weight)` pairs; NaN for no weight.
+pub fn weighted_mean(pairs: impl IntoIterator<Item = (f64, f64)>) -> f64 {
+    let (sum, total) = pairs
+        .into_iter()
+        .fold((0.0, 0.0), |(sum, total), (value, weight)| (sum + value * weight, total + weight));
+    sum / total
+}
+
+/// The sample variance, with divisor n − 1; NaN for fewer than two values.
+pub fn variance(values: &[f64]) -> f64 {
+    let mean = mean(values);
+    let degrees = values.len().saturating_sub(1) as f64;
+    values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / degrees
+}
+
+/// The sample standard deviation; NaN for fewer than two values.
+pub fn deviation(values: &[f64]) -> f64 {
+    variance(values).sqrt()
+}
+
+/// The least and the greatest value, NaN aside; `(∞, −∞)` for no values.
+pub fn extremes(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
+    values.into_iter().fold((f64::INFINITY, f64::NEG_INFINITY), |(least, greatest), value| {
+        (if value < least { value } else { least }, if value > greatest { value } else { greatest })
+    })
+}
+
+/// The values in rising order.
+pub fn sorted(values: impl IntoIterator<Item = f64>) -> Vec<f64> {
+    // Sorting the integers that order as the numbers do is about twice as fast as comparing by `total_cmp`.
+    let flip = |bits: i64| bits ^ (((bits >> 63) as u64) >> 1) as i64;
+    let mut keys: Vec<i64> = values.into_iter().map(|value| flip(value.to_bits() as i64)).collect();
+    keys.sort_unstable();
+    keys.into_iter().map(|key| f64::from_bits(flip(key) as u64)).collect()
+}
+
+/// The linearly interpolated quantile of values in rising order; NaN for no values.
+pub fn quantile(sorted: &[f64], level: f64) -> f64 {
+    let Some(last) = sorted.len().checked_sub(1) else { return f64::NAN };
+    let position = level * last as f64;
+    let below = (position as usize).min(last);
+    let (low, high) = (sorted[below], sorted[(below + 1).min(last)]);
+    let share = position - below as f64;
+    // From the nearer end, so that rounding never carries the result past either.
+    if share < 0.5 { low + (high - low) * share } else { high - (high - low) * (1.0 - share) }
+}
+
+/// The position of the greatest value; the first on a tie.
+pub fn argmax<T: PartialOrd>(values: &[T]) -> usize {
+    (1..values.len()).fold(0, |best, index| if values[index] > values[best] { index } else { best })
+}
+
+/// The positions of the values from the greatest to the least; ties keep their order.
+pub fn descending_order(values: &[f64]) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..values.len()).collect();
+    order.sort_by(|&a, &b| (values[b] + 0.0).total_cmp(&(values[a] + 0.0)));
+    order
+}
+
+/// How often each code below `n_codes` occurs. Other codes are not counted.
+pub fn counts(codes: impl IntoIterator<Item = u32>, n_codes: usize) -> Vec<usize> {
+    let mut counts = vec![0; n_codes];
+    for code in codes {
+        if let Some(count) = counts.get_mut(code as usize) {
+            *count += 1;
+        }
+    }
+    counts
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hand_worked_values() {
+        let values = sorted([4.0, -1.0, 2.0, -3.0, 3.0]);
+        assert_eq!(values, [-3.0, -1.0, 2.0, 3.0, 4.0]);
+        assert_eq!((mean(&values), variance(&values)), (1.0, 8.5));
+        assert_eq!([0.0, 0.125, 0.5, 1.0].map(|level| quantile(&values, level)), [-3.0, -2.0, 2.0, 4.0]);
+        assert_eq!(argmax(&[1, 3, 3, 2]), 1);
+        assert_eq!(descending_order(&[-0.0, 2.0, 0.0]), [1, 0, 2]);
+    }
+}
