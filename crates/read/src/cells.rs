@@ -1,0 +1,170 @@
+//! A column of cells as they arrive, in nine bytes a cell.
+//!
+//! What a column is can be decided only at its end, yet keeping its text would cost several times the
+//! memory of its numbers. So a cell that reads as a number is stored as one, with a byte that remembers how
+//! it was spelled; any other cell is stored as a position in the column's list of distinct words.
+
+use indexmap::IndexSet;
+
+use crate::error::Result;
+
+/// What a format says that a column holds.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Declared {
+    /// Nothing: the cells decide.
+    #[default]
+    Nothing,
+    /// Numbers.
+    Numeric,
+    /// Categories.
+    Nominal,
+    /// Dates, as days since 1970.
+    Date,
+}
+
+/// How a cell was written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Spelling {
+    Missing,
+    /// A number that says nothing about decimal marks.
+    Plain,
+    /// `3.14`
+    Point,
+    /// `3,14`
+    Comma,
+    /// `3.141`, stored as the decimal, which may mean 3141.
+    PointOrGroup,
+    /// `3,141`, likewise.
+    CommaOrGroup,
+    /// A word, which may be a mark for "missing".
+    Word,
+    /// A word in quotes, or of a type of its own.
+    Literal,
+}
+
+/// One column of a [`Sheet`](crate::Sheet).
+#[derive(Debug, Default)]
+pub struct Cells {
+    pub(crate) name: String,
+    pub(crate) declared: Declared,
+    /// Why the format sets the column aside, if it does.
+    pub(crate) set_aside: Option<&'static str>,
+    /// Each cell's number, or the position of its word.
+    pub(crate) values: Vec<f64>,
+    pub(crate) spellings: Vec<Spelling>,
+    pub(crate) words: IndexSet<Box<str>>,
+}
+
+impl Cells {
+    /// An empty column.
+    pub fn new(name: impl Into<String>, declared: Declared) -> Self {
+        Self { name: name.into(), declared, ..Self::default() }
+    }
+
+    /// A column of these numbers, in which NaN is missing.
+    pub fn from_numbers(name: impl Into<String>, declared: Declared, values: Vec<f64>) -> Self {
+        let spellings =
+            values.iter().map(|value| if value.is_nan() { Spelling::Missing } else { Spelling::Plain });
+        Self { spellings: spellings.collect(), values, ..Self::new(name, declared) }
+    }
+
+    /// Adds a missing cell.
+    #[inline]
+    pub fn push_missing(&mut self) {
+        self.push(f64::NAN, Spelling::Missing);
+    }
+
+    /// Adds a number; NaN is missing.
+    #[inline]
+    pub fn push_number(&mut self, value: f64) {
+        self.push(value, if value.is_nan() { Spelling::Missing } else { Spelling::Plain });
+    }
+
+    /// Adds a string that is known to be one. It may still read as a number, but `NA` is a value.
+    pub fn push_string(&mut self, text: &str) {
+        self.push_text(text.trim(), true);
+    }
+
+    /// Adds a cell of text, without its padding.
+    #[inline]
+    pub(crate) fn push_text(&mut self, text: &str, quoted: bool) {
+        if text.is_empty() {
+            return self.push_missing();
+        }
+        match if self.declared == Declared::Nominal { None } else { read_number(text.as_bytes()) } {
+            Some((value, spelling)) => self.push(value, spelling),
+            None => {
+                let word = self.intern(text);
+                self.push(word as f64, if quoted { Spelling::Literal } else { Spelling::Word });
+            }
+        }
+    }
+
+    /// The position of a word in the column's list, to which it is added if it is new.
+    pub(crate) fn intern(&mut self, word: &str) -> usize {
+        self.words.get_index_of(word).unwrap_or_else(|| self.words.insert_full(word.into()).0)
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, value: f64, spelling: Spelling) {
+        self.values.push(value);
+        self.spellings.push(spelling);
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.values.len()
+    }
+
+    /// Makes room for more cells, so that a lack of memory is an error and not the end of the process.
+    pub(crate) fn reserve(&mut self, more: usize) -> Result<()> {
+        self.values.try_reserve_exact(more)?;
+        Ok(self.spellings.try_reserve_exact(more)?)
+    }
+
+    /// Makes room in each column if the next row would not fit.
+    #[inline]
+    pub(crate) fn reserve_row(columns: &mut [Self]) -> Result<()> {
+        match columns.first() {
+            Some(first) if first.len() == first.values.capacity() => {
+                let more = 16 + first.len() / 4;
+                columns.iter_mut().try_for_each(|column| column.reserve(more))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// The common spellings of numbers. Rarer ones, and those whose digits a float would lose, stay words for now.
+#[inline]
+fn read_number(text: &[u8]) -> Option<(f64, Spelling)> {
+    let digits = if matches!(text[0], b'-' | b'+') { &text[1..] } else { text };
+    match digits {
+        [b'0', b'0'..=b'9', ..] => return None,
+        [b'0'..=b'9' | b'.', ..] => {}
+        _ => return None,
+    }
+    let may_group = |mark: u8| {
+        (5..=7).contains(&digits.len())
+            && digits[digits.len() - 4] == mark
+            && digits[0] != b'0'
+            && digits[digits.len() - 3..].iter().all(u8::is_ascii_digit)
+    };
+    match fast_float2::parse_partial::<f64, _>(text).ok()? {
+        (value, read) if read == text.len() => match value {
+            _ if may_group(b'.') => Some((value, Spelling::PointOrGroup)),
+            _ if value.abs() >= 1e15 => {
+                (!digits.iter().all(u8::is_ascii_digit)).then_some((value, Spelling::Plain))
+            }
+            _ => Some((value, if value as i64 as f64 == value { Spelling::Plain } else { Spelling::Point })),
+        },
+        (_, read) if text[read] == b',' && read + 1 < text.len() && text.len() <= 32 => {
+            let mut copy = [0; 32];
+            copy[..text.len()].copy_from_slice(text);
+            copy[read] = b'.';
+            let value = fast_float2::parse(&copy[..text.len()]).ok()?;
+            Some((value, if may_group(b',') { Spelling::CommaOrGroup } else { Spelling::Comma }))
+        }
+        _ => None,
+    }
+}

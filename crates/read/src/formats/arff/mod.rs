@@ -1,0 +1,175 @@
+//! ARFF as Weka reads it, dense or sparse, and KEEL's dialect of it.
+
+mod header;
+mod tokens;
+
+use header::{Header, Kind};
+use metakin_core::table::find_column;
+use tokens::{Separators, Token, Tokens};
+
+use super::sparse::{SparseColumn, fill_in};
+use crate::cells::Spelling;
+use crate::error::{Cause, Result, excerpt};
+use crate::lines::{LineSource, Lines};
+use crate::meaning::is_missing_mark;
+use crate::{Cells, Options, Sheet, Target};
+
+/// Whether the first line that is no comment is a declaration.
+pub(crate) fn recognises(sample: &[String]) -> bool {
+    let first = sample.iter().map(|line| line.trim_start()).find(|line| !line.starts_with('%'));
+    let keyword = first.and_then(|line| line.split_whitespace().next()).unwrap_or_default();
+    ["@relation", "@attribute"].iter().any(|known| known.eq_ignore_ascii_case(keyword))
+}
+
+pub(crate) fn read(lines: &mut Lines<'_>, options: &Options) -> Result<Sheet> {
+    let Header { columns, kinds, target, is_keel, has_spaced_levels } = Header::read(lines, options.limits)?;
+    let separators = if has_spaced_levels { Separators::Commas } else { Separators::Any };
+    let mut rows = Rows { kinds, columns, written: None, n_rows: 0, options };
+    let (mut line, mut numbers, mut weighted) = (String::new(), Vec::new(), false);
+    while let Some(number) = lines.next_line(&mut line)? {
+        let mut tokens = Tokens::new(&line, number);
+        match tokens.next()? {
+            None => continue,
+            Some(Token::Open) => rows.add_sparse(&mut tokens, separators)?,
+            Some(_) => {
+                tokens = Tokens { separators, ..Tokens::new(&line, number) };
+                rows.add_dense(&mut tokens)?;
+            }
+        }
+        weighted |= read_weight(&mut tokens, rows.kinds.len())?;
+        rows.n_rows += 1;
+        numbers.try_reserve(1)?;
+        numbers.push(number);
+    }
+    let mut sheet = Sheet { target, lines: numbers, ..Sheet::new(rows.finish(target)?) };
+    sheet.guess("format", if is_keel { "KEEL" } else { "ARFF" }, "");
+    if weighted {
+        sheet.notes.push("the file has instance weights, which are unused: every row counts once".to_owned());
+    }
+    Ok(sheet)
+}
+
+/// Reads what follows a row's values. Returns whether it is a weight.
+fn read_weight(tokens: &mut Tokens<'_>, width: usize) -> Result<bool> {
+    match [tokens.next()?, tokens.next()?, tokens.next()?, tokens.next()?] {
+        [None, ..] => Ok(false),
+        [Some(Token::Open), Some(Token::Bare(weight)), Some(Token::Close), None]
+            if weight.parse::<f64>().is_ok() =>
+        {
+            Ok(true)
+        }
+        _ => Err(Cause::at(tokens.line, format!("this row has more values than the {width} attributes"))),
+    }
+}
+
+struct Rows<'a> {
+    kinds: Vec<Kind>,
+    columns: Vec<Cells>,
+    /// Once a sparse row has been seen: for each column, the rows of its cells.
+    written: Option<Vec<Vec<u32>>>,
+    n_rows: usize,
+    options: &'a Options,
+}
+
+impl Rows<'_> {
+    fn add_dense(&mut self, tokens: &mut Tokens<'_>) -> Result<()> {
+        let width = self.columns.len();
+        self.options.limits.check(self.n_rows + 1, width)?;
+        if self.written.is_none() {
+            Cells::reserve_row(&mut self.columns)?;
+        }
+        for index in 0..width {
+            let token = tokens.next()?.filter(|token| token.text().is_some()).ok_or_else(|| {
+                Cause::at(
+                    tokens.line,
+                    format!("this row has {index} of {width} values; a missing one is written ?"),
+                )
+            })?;
+            self.push(index, &token, tokens.line)?;
+        }
+        Ok(())
+    }
+
+    fn add_sparse(&mut self, tokens: &mut Tokens<'_>, separators: Separators) -> Result<()> {
+        let (width, line, row) = (self.columns.len(), tokens.line, self.n_rows as u32);
+        self.written.get_or_insert_with(|| vec![(0..row).collect(); width]);
+        loop {
+            tokens.separators = Separators::Any;
+            let index = match tokens.next()? {
+                Some(Token::Close) => return Ok(()),
+                None => return Err(Cause::at(line, "this sparse row has no closing brace")),
+                Some(token) => token.text().unwrap_or("{").to_owned(),
+            };
+            let Some(index) = index.parse::<usize>().ok().filter(|&index| index < width) else {
+                return Err(Cause::at(
+                    line,
+                    format!("'{}' is no index of the {width} attributes (columns)", excerpt(&index)),
+                ));
+            };
+            if self.written.as_ref().is_some_and(|written| written[index].last() == Some(&row)) {
+                return Err(Cause::at(line, format!("index {index} occurs twice")));
+            }
+            tokens.separators = separators;
+            let value = tokens.next()?.filter(|token| token.text().is_some());
+            self.push(
+                index,
+                &value.ok_or_else(|| Cause::at(line, format!("index {index} has no value")))?,
+                line,
+            )?;
+        }
+    }
+
+    #[inline]
+    fn push(&mut self, index: usize, token: &Token<'_>, line: u32) -> Result<()> {
+        let (cells, text) = (&mut self.columns[index], token.text().unwrap_or_default());
+        let read = match &self.kinds[index] {
+            _ if matches!(token, Token::Bare("?" | "<null>")) => Some((f64::NAN, Spelling::Missing)),
+            Kind::Numeric => fast_float2::parse(text.trim()).ok().map(|value| (value, Spelling::Plain)),
+            Kind::Date(pattern) => pattern.read(text).map(|days| (days, Spelling::Plain)),
+            Kind::Text => Some((cells.intern(text) as f64, Spelling::Literal)),
+            Kind::Nominal => level(cells, text).map(|level| (level as f64, Spelling::Literal)),
+        };
+        match read {
+            Some((value, spelling)) if !value.is_nan() => cells.push(value, spelling),
+            Some(_) => cells.push_missing(),
+            None if is_missing_mark(text) || self.options.missing.iter().any(|mark| mark == text) => {
+                cells.push_missing()
+            }
+            None => {
+                let due = match self.kinds[index] {
+                    Kind::Numeric => "a number",
+                    Kind::Date(_) => "a date in the declared form",
+                    _ => "a declared level",
+                };
+                let (text, name) = (excerpt(text), &cells.name);
+                return Err(Cause::at(
+                    line,
+                    format!("'{text}' is not {due} of '{name}'; if it means missing, pass --missing"),
+                ));
+            }
+        }
+        if let Some(written) = &mut self.written {
+            SparseColumn::place(cells, &mut written[index], self.n_rows);
+        }
+        Ok(())
+    }
+
+    fn finish(self, declared_target: Option<usize>) -> Result<Vec<Cells>> {
+        let Some(written) = self.written else { return Ok(self.columns) };
+        // A target with nothing but its first level must be refused as that, and not passed over.
+        let target = match &self.options.target {
+            Target::Named(name) => find_column(self.columns.iter().map(|column| &*column.name), name).ok(),
+            _ => declared_target.or(self.columns.len().checked_sub(1)),
+        };
+        let columns = self.columns.into_iter().zip(written).map(|(cells, rows)| SparseColumn { cells, rows });
+        fill_in(columns.collect(), self.n_rows, self.options.limits, target)
+    }
+}
+
+/// The position of a declared level. KEEL files write the level `1` as `1.0` too.
+fn level(cells: &Cells, text: &str) -> Option<usize> {
+    cells
+        .words
+        .get_index_of(text)
+        .or_else(|| cells.words.get_index_of(&*text.trim().parse::<f64>().ok()?.to_string()))
+}

@@ -1,0 +1,140 @@
+//! Parquet files and Arrow batches.
+
+use arrow_array::cast::AsArray;
+use arrow_array::types::{Float64Type, Int64Type};
+use arrow_array::{Array, RecordBatchReader};
+use arrow_cast::cast;
+use arrow_cast::display::{ArrayFormatter, FormatOptions};
+use arrow_schema::{ArrowError, DataType, Field, Schema, TimeUnit};
+use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
+
+use crate::error::{Cause, Result};
+use crate::{Cells, Declared, Limits, Options, Sheet};
+
+pub(crate) fn read_parquet(bytes: Vec<u8>, options: &Options) -> Result<Sheet> {
+    let mut sheet = super::guarded(|| {
+        let builder =
+            ParquetRecordBatchReaderBuilder::try_new(bytes::Bytes::from(bytes)).map_err(Cause::damaged)?;
+        let n_columns = builder.schema().fields().len();
+        options.limits.check(builder.metadata().file_metadata().num_rows().max(0) as usize, n_columns)?;
+        let indices = pandas_indices(builder.schema());
+        let batches =
+            builder.with_batch_size(16 + (1 << 19) / n_columns.max(16)).build().map_err(Cause::damaged)?;
+        read_batches(batches, &indices, options.limits)
+    })?;
+    sheet.guess("format", "Parquet", "");
+    Ok(sheet)
+}
+
+/// The sheet of a stream of Arrow batches.
+///
+/// Booleans and dictionaries are categories, dates and times are numbers, and nested columns are set aside.
+pub fn sheet_from_batches(batches: impl RecordBatchReader, limits: Limits) -> Result<Sheet> {
+    let indices = pandas_indices(&batches.schema());
+    read_batches(batches, &indices, limits)
+}
+
+fn read_batches(batches: impl RecordBatchReader, indices: &[String], limits: Limits) -> Result<Sheet> {
+    let column = |field: &Field| {
+        let declared = declared(field.data_type());
+        let set_aside = match declared {
+            None => Some("holds lists, records or bytes"),
+            Some(_) => indices.contains(field.name()).then_some("the data frame's index"),
+        };
+        Cells { set_aside, ..Cells::new(field.name(), declared.unwrap_or_default()) }
+    };
+    let mut columns: Vec<Cells> = batches.schema().fields().iter().map(|field| column(field)).collect();
+    let mut n_rows = 0;
+    for batch in batches {
+        metakin_core::runtime::checkpoint();
+        let batch = batch.map_err(Cause::damaged)?;
+        n_rows += batch.num_rows();
+        limits.check(n_rows, columns.len())?;
+        for (cells, array) in
+            columns.iter_mut().zip(batch.columns()).filter(|(_, array)| declared(array.data_type()).is_some())
+        {
+            if cells.values.capacity() < n_rows {
+                cells.reserve(array.len() + n_rows / 4)?;
+            }
+            append(cells, array)
+                .map_err(|error| Cause::Column { column: cells.name.clone(), problem: error.to_string() })?;
+        }
+    }
+    Ok(Sheet::new(columns))
+}
+
+/// The columns in which pandas has stored a frame's index.
+fn pandas_indices(schema: &Schema) -> Vec<String> {
+    let metadata =
+        schema.metadata().get("pandas").and_then(|text| serde_json::from_str::<serde_json::Value>(text).ok());
+    let listed = metadata.iter().filter_map(|metadata| metadata["index_columns"].as_array()).flatten();
+    listed.filter_map(|name| name.as_str().map(str::to_owned)).collect()
+}
+
+/// `None` for a type that can be no feature.
+fn declared(data_type: &DataType) -> Option<Declared> {
+    match data_type {
+        DataType::Boolean | DataType::Dictionary(..) => Some(Declared::Nominal),
+        DataType::Null | DataType::Utf8 | DataType::LargeUtf8 | DataType::Utf8View => Some(Declared::Nothing),
+        DataType::Binary | DataType::LargeBinary | DataType::BinaryView => Some(Declared::Nothing),
+        DataType::Interval(_) => None,
+        _ if data_type.is_numeric() => Some(Declared::Numeric),
+        _ => data_type.is_temporal().then_some(Declared::Date),
+    }
+}
+
+fn append(cells: &mut Cells, array: &dyn Array) -> std::result::Result<(), ArrowError> {
+    match (cells.declared, array.data_type()) {
+        (Declared::Numeric, _) => {
+            let numbers = cast(array, &DataType::Float64)?;
+            numbers
+                .as_primitive::<Float64Type>()
+                .iter()
+                .for_each(|value| cells.push_number(value.unwrap_or(f64::NAN)));
+        }
+        (Declared::Date, data_type) => {
+            let narrow = matches!(data_type, DataType::Date32 | DataType::Time32(_));
+            let ticks = cast(
+                &cast(array, if narrow { &DataType::Int32 } else { &DataType::Int64 })?,
+                &DataType::Int64,
+            )?;
+            for ticks in ticks.as_primitive::<Int64Type>() {
+                cells.push_number(ticks.map_or(f64::NAN, |ticks| ticks as f64 / ticks_a_day(data_type)));
+            }
+        }
+        (_, data_type) => {
+            // Older writers store strings as bytes.
+            let binary = matches!(data_type, DataType::Binary | DataType::LargeBinary | DataType::BinaryView);
+            let decoded = binary.then(|| cast(array, &DataType::LargeUtf8)).transpose()?;
+            let array = decoded.as_deref().unwrap_or(array);
+            let (nulls, style) = (array.logical_nulls(), FormatOptions::default());
+            let (formatter, mut text) = (ArrayFormatter::try_new(array, &style)?, String::new());
+            for row in 0..array.len() {
+                text.clear();
+                if nulls.as_ref().is_none_or(|nulls| nulls.is_valid(row)) {
+                    formatter.value(row).write(&mut text)?;
+                }
+                cells.push_string(&text);
+            }
+        }
+    }
+    Ok(())
+}
+
+fn ticks_a_day(data_type: &DataType) -> f64 {
+    let unit = match data_type {
+        DataType::Timestamp(unit, _)
+        | DataType::Time32(unit)
+        | DataType::Time64(unit)
+        | DataType::Duration(unit) => unit,
+        DataType::Date64 => &TimeUnit::Millisecond,
+        _ => return 1.0,
+    };
+    86_400.0
+        * match unit {
+            TimeUnit::Second => 1.0,
+            TimeUnit::Millisecond => 1e3,
+            TimeUnit::Microsecond => 1e6,
+            TimeUnit::Nanosecond => 1e9,
+        }
+}

@@ -1,0 +1,120 @@
+//! Splits lines into fields.
+
+use super::dialect::Dialect;
+use crate::Limits;
+use crate::error::{Cause, Result};
+use crate::grid::{Record, Style};
+use crate::lines::LineSource;
+
+pub(super) struct Splitter {
+    dialect: Dialect,
+    limits: Limits,
+    line: String,
+    /// How many fields had text after their closing quote.
+    pub n_loose_quotes: usize,
+}
+
+impl Splitter {
+    pub(super) fn new(dialect: Dialect, limits: Limits) -> Self {
+        Self { dialect, limits, line: String::new(), n_loose_quotes: 0 }
+    }
+
+    /// Fills `record` with the next row; false at the end.
+    pub(super) fn next(&mut self, lines: &mut impl LineSource, record: &mut Record) -> Result<bool> {
+        record.clear();
+        let Some(number) = lines.next_line(&mut self.line)? else { return Ok(false) };
+        record.line = number;
+        let Dialect { delimiter, quote, .. } = self.dialect;
+        if delimiter == b' ' || memchr::memchr(quote, self.line.as_bytes()).is_some() {
+            self.split_quoted(lines, record)?;
+            return Ok(true);
+        }
+        record.text.push_str(&self.line);
+        let mut start = 0;
+        for end in memchr::memchr_iter(delimiter, self.line.as_bytes()).take(self.limits.max_columns) {
+            record.mark(start, end, Style::Bare);
+            start = end + 1;
+        }
+        record.mark(start, self.line.len(), Style::Bare);
+        Ok(true)
+    }
+
+    fn ends_field(&self, byte: u8) -> bool {
+        byte == self.dialect.delimiter || (self.dialect.delimiter == b' ' && byte == b'\t')
+    }
+
+    fn split_quoted(&mut self, lines: &mut impl LineSource, record: &mut Record) -> Result<()> {
+        let (spaced, mut at) = (self.dialect.delimiter == b' ', 0);
+        while record.len() <= self.limits.max_columns {
+            let padding =
+                |byte: &u8| matches!(byte, b' ' | b'\t') && (spaced || *byte != self.dialect.delimiter);
+            at += self.line.as_bytes()[at..].iter().take_while(|byte| padding(byte)).count();
+            if spaced && at == self.line.len() {
+                break;
+            }
+            let start = record.text.len();
+            let quoted = self.line.as_bytes().get(at) == Some(&self.dialect.quote);
+            let mut last_line = None;
+            if quoted {
+                (at, last_line) = self.unquote(at + 1, lines, record)?;
+            }
+            let end =
+                at + self.line.as_bytes()[at..].iter().take_while(|&&byte| !self.ends_field(byte)).count();
+            if quoted && !self.line[at..end].trim().is_empty() {
+                self.n_loose_quotes += 1;
+                // Two stray quotes would otherwise swallow every row between them.
+                if let Some(last_line) = last_line {
+                    return Err(Cause::at(
+                        record.line,
+                        format!("a quote opens here and runs into line {last_line}"),
+                    ));
+                }
+            }
+            record.text.push_str(&self.line[at..end]);
+            record.mark(start, record.text.len(), if quoted { Style::Quoted } else { Style::Bare });
+            if end == self.line.len() {
+                break;
+            }
+            at = end + 1;
+        }
+        Ok(())
+    }
+
+    /// Copies a quoted field's content. Returns the place after its closing quote, and that quote's line if it
+    /// is a later one.
+    fn unquote(
+        &mut self,
+        mut at: usize,
+        lines: &mut impl LineSource,
+        record: &mut Record,
+    ) -> Result<(usize, Option<u32>)> {
+        let (quote, mut last_line) = (self.dialect.quote, None);
+        let escape = if self.dialect.backslash_escapes { b'\\' } else { quote };
+        loop {
+            let Some(found) = memchr::memchr2(quote, escape, &self.line.as_bytes()[at..]) else {
+                record.text.push_str(&self.line[at..]);
+                record.text.push('\n');
+                self.limits.check_length(record.text.len(), || {
+                    format!("the quoted field from line {}", record.line)
+                })?;
+                last_line = lines.next_line(&mut self.line)?;
+                if last_line.is_none() {
+                    return Err(Cause::at(record.line, "a quote opens in this row and never closes"));
+                }
+                at = 0;
+                continue;
+            };
+            record.text.push_str(&self.line[at..at + found]);
+            at += found + 1;
+            let (mark, next) = (self.line.as_bytes()[at - 1], self.line.as_bytes().get(at).copied());
+            match next {
+                Some(next) if next == quote || (mark != quote && next == mark) => {
+                    record.text.push(next.into());
+                    at += 1;
+                }
+                _ if mark == quote => return Ok((at, last_line)),
+                _ => record.text.push(mark.into()),
+            }
+        }
+    }
+}

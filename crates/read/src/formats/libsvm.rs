@@ -1,0 +1,81 @@
+//! LibSVM and SVMlight: a label, then `index:value` pairs.
+//!
+//! Only the indices that occur become columns, named `f` and the index, so either index base works.
+
+use std::collections::BTreeMap;
+
+use super::sparse::{SparseColumn, fill_in};
+use crate::error::{Cause, Result, excerpt};
+use crate::lines::{LineSource, Lines};
+use crate::{Cells, Declared, Options, Sheet};
+
+fn tokens(line: &str) -> impl Iterator<Item = &str> {
+    line.split('#').next().unwrap_or_default().split_ascii_whitespace()
+}
+
+/// Whether most lines, or with a fitting name any, are a label and pairs.
+pub(crate) fn recognises(sample: &[String], named_so: bool) -> bool {
+    let is_pair = |token: &str| {
+        token.split_once(':').is_some_and(|(index, value)| {
+            (index == "qid" || index.bytes().all(|byte| byte.is_ascii_digit()))
+                && value.parse::<f64>().is_ok()
+        })
+    };
+    let mut with_pairs = sample.iter().filter(|line| tokens(line).nth(1).is_some());
+    let fits = |line: &String| tokens(line).skip(1).take(4).all(is_pair) && !line.contains([';', '|']);
+    let starts_well =
+        sample.iter().find_map(|line| tokens(line).next()).is_some_and(|label| !label.contains(','));
+    let n_fitting = with_pairs.clone().filter(|line| fits(line)).count();
+    (named_so && n_fitting > 0)
+        || (starts_well && 2 * n_fitting > with_pairs.clone().count() && with_pairs.next().is_some_and(fits))
+}
+
+pub(crate) fn read(lines: &mut Lines<'_>, options: &Options) -> Result<Sheet> {
+    let (mut columns, mut labels) =
+        (BTreeMap::<usize, SparseColumn>::new(), Cells::new("class", Declared::Nothing));
+    let (mut line, mut numbers) = (String::new(), Vec::new());
+    while let Some(number) = lines.next_line(&mut line)? {
+        let mut tokens = tokens(&line);
+        let Some(label) = tokens.next() else { continue };
+        if label.contains([':', ',']) {
+            return Err(Cause::at(
+                number,
+                format!("a row starts with its one label, not with '{}'", excerpt(label)),
+            ));
+        }
+        let row = numbers.len();
+        for token in tokens.filter(|token| !token.starts_with("qid:")) {
+            let (index, value) = pair(token).ok_or_else(|| {
+                Cause::at(number, format!("expected index:value, found '{}'", excerpt(token)))
+            })?;
+            options.limits.check(1, index)?;
+            let column = columns.entry(index).or_default();
+            if column.rows.last() == Some(&(row as u32)) {
+                return Err(Cause::at(number, format!("index {index} occurs twice")));
+            }
+            column.cells.push_number(value);
+            SparseColumn::place(&mut column.cells, &mut column.rows, row);
+        }
+        Cells::reserve_row(std::slice::from_mut(&mut labels))?;
+        labels.push_text(label, false);
+        numbers.try_reserve(1)?;
+        numbers.push(number);
+    }
+    let named = columns.into_iter().map(|(index, mut column)| {
+        (column.cells.name, column.cells.declared) = (format!("f{index}"), Declared::Numeric);
+        column
+    });
+    let mut sheet = Sheet::new(fill_in(named.collect(), numbers.len(), options.limits, None)?);
+    sheet.push_target(labels);
+    sheet.lines = numbers;
+    sheet.guess("format", "LibSVM", "");
+    Ok(sheet)
+}
+
+/// An index too large to hold is the largest, which no limit allows.
+fn pair(token: &str) -> Option<(usize, f64)> {
+    let (index, value) = token.split_once(':')?;
+    let digits = !index.is_empty() && index.bytes().all(|byte| byte.is_ascii_digit());
+    let value = if value == "?" { f64::NAN } else { fast_float2::parse(value).ok()? };
+    digits.then(|| (index.parse().unwrap_or(usize::MAX), value))
+}

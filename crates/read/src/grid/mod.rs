@@ -1,0 +1,147 @@
+//! From the rows of delimited text or of a spreadsheet to columns.
+
+mod layout;
+mod record;
+
+pub(crate) use layout::most_frequent;
+pub(crate) use record::{Record, Style};
+
+use layout::Layout;
+
+use crate::error::{Cause, Result, excerpt};
+use crate::{Cells, Declared, Options, Sheet};
+
+/// The layout is decided from this many rows, or this many cells if that is less.
+const SAMPLE_ROWS: usize = 1000;
+const SAMPLE_CELLS: usize = 200_000;
+
+/// Reads all rows. `next` fills its argument with the next one, or returns false at the end.
+pub(crate) fn read(mut next: impl FnMut(&mut Record) -> Result<bool>, options: &Options) -> Result<Sheet> {
+    let (mut sample, mut n_cells, mut record) = (Vec::new(), 0, Record::default());
+    while sample.len() < SAMPLE_ROWS && (n_cells < SAMPLE_CELLS || sample.len() < 8) && next(&mut record)? {
+        if !record.is_blank() {
+            options.limits.check(1, record.len())?;
+            n_cells += record.len();
+            sample.push(record.clone());
+        }
+    }
+    let layout = Layout::of(&sample, options.header)?;
+    let mut filler = Filler::new(&sample, &layout, options);
+    for record in &mut sample[layout.n_titles + usize::from(layout.has_header)..] {
+        filler.add(record)?;
+    }
+    while next(&mut record)? {
+        if !record.is_blank() {
+            filler.add(&mut record)?;
+        }
+    }
+    Ok(filler.finish())
+}
+
+struct Filler<'a> {
+    sheet: Sheet,
+    options: &'a Options,
+    header: Option<Record>,
+    /// Lone lines of prose. They are footnotes if no data follows.
+    held: Vec<Record>,
+    n_repeated_headers: usize,
+}
+
+impl<'a> Filler<'a> {
+    fn new(sample: &[Record], layout: &Layout, options: &'a Options) -> Self {
+        let header = layout.has_header.then(|| sample[layout.n_titles].clone());
+        let name = |index: usize| match &header {
+            None => format!("column_{}", index + 1),
+            Some(_) if index == 0 && layout.has_row_names => String::new(),
+            // NumPy writes its header as a comment.
+            Some(header) if index == 0 => {
+                header.get(0).strip_prefix("# ").unwrap_or(header.get(0)).to_owned()
+            }
+            Some(header) => header.get(index - usize::from(layout.has_row_names)).to_owned(),
+        };
+        let mut sheet =
+            Sheet::new((0..layout.width).map(|index| Cells::new(name(index), Declared::Nothing)).collect());
+        sheet.quotes_everything = true;
+        if let [first, ..] = &sample[..layout.n_titles] {
+            let (count, start) =
+                (layout.n_titles, excerpt(first.fields().find(|field| !field.is_empty()).unwrap_or("")));
+            sheet.guess("title rows", format!("{count} skipped"), "");
+            sheet.notes.push(format!("skipped {count} title row(s) above the table, from '{start}'"));
+        }
+        match &header {
+            Some(header) => sheet.guess("header", format!("line {}", header.line), "--no-header"),
+            None => sheet.guess("header", "none", "--header"),
+        }
+        if header.is_none() && options.header.is_none() {
+            let note = "the first row looks like data, so the columns are named column_1, column_2, …; pass --header if not";
+            sheet.notes.push(note.to_owned());
+        }
+        Self { sheet, options, header, held: Vec::new(), n_repeated_headers: 0 }
+    }
+
+    fn add(&mut self, record: &mut Record) -> Result<()> {
+        let (width, first) = (self.sheet.columns.len(), record.get(0));
+        if record.len() != width && first.starts_with("# ") || (record.len() == 1 && first.starts_with('#')) {
+            return Ok(());
+        }
+        if width > 2 && record.extent() == 1 && first.contains(' ') && self.held.len() < 20 {
+            self.held.push(record.clone());
+            return Ok(());
+        }
+        for held in std::mem::take(&mut self.held) {
+            self.push(&held)?;
+        }
+        match &self.header {
+            Some(header)
+                if header.get(0) == first && header.fields().eq(record.fields()) && is_all_words(header) =>
+            {
+                self.n_repeated_headers += 1;
+                Ok(())
+            }
+            Some(_) => self.push(record),
+            None => {
+                record.drop_closing_dot();
+                self.push(record)
+            }
+        }
+    }
+
+    fn push(&mut self, record: &Record) -> Result<()> {
+        let sheet = &mut self.sheet;
+        let width = sheet.columns.len();
+        if record.len() < width || record.extent() > width {
+            return Err(layout::ragged(record, width));
+        }
+        self.options.limits.check(sheet.lines.len() + 1, width)?;
+        Cells::reserve_row(&mut sheet.columns)?;
+        sheet.lines.try_reserve(1)?;
+        sheet.lines.push(record.line);
+        for (column, (field, style)) in sheet.columns.iter_mut().zip(record.styled()) {
+            sheet.quotes_everything &= style == Style::Quoted || field.is_empty();
+            match style {
+                Style::Number => column
+                    .push_number(field.parse().map_err(|_| Cause::at(record.line, "a number is damaged"))?),
+                _ => column.push_text(field, style == Style::Quoted),
+            }
+        }
+        Ok(())
+    }
+
+    fn finish(mut self) -> Sheet {
+        if let Some(first) = self.held.first() {
+            let (line, start) = (first.line, excerpt(first.get(0)));
+            self.sheet.notes.push(format!("skipped the text below the table, from line {line} ('{start}')"));
+        }
+        if self.n_repeated_headers > 0 {
+            self.sheet
+                .notes
+                .push(format!("skipped {} row(s) that repeat the header", self.n_repeated_headers));
+        }
+        self.sheet
+    }
+}
+
+/// A header of numbers could equal a row by chance.
+fn is_all_words(header: &Record) -> bool {
+    header.fields().all(|field| field.parse::<f64>().is_err())
+}

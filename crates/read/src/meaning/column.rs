@@ -1,0 +1,370 @@
+//! Decides whether one column holds numbers, dates or categories.
+
+use std::collections::HashSet;
+
+use metakin_core::table::Column;
+
+use super::dates::Readings;
+use super::roles::Role;
+use super::{categories, is_missing_mark, numbers};
+use crate::cells::Spelling;
+use crate::error::{Cause, Result, excerpt};
+use crate::{Cells, DateOrder, DecimalMark, Declared, Guess, Options};
+
+/// A column with more distinct numbers than this is a measurement, and any words in it are strays.
+const FEW_NUMBERS: usize = 10;
+
+/// How many cells speak for each decimal mark, and how many could be read under either.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Marks {
+    point: usize,
+    comma: usize,
+    point_or_group: usize,
+    comma_or_group: usize,
+}
+
+impl Marks {
+    pub(super) fn of(cells: &Cells) -> Self {
+        let count = |wanted| cells.spellings.iter().filter(|&&spelling| spelling == wanted).count();
+        let mut marks = Self {
+            point: count(Spelling::Point),
+            comma: count(Spelling::Comma),
+            point_or_group: count(Spelling::PointOrGroup),
+            comma_or_group: count(Spelling::CommaOrGroup),
+        };
+        for word in
+            cells.words.iter().filter(|word| cells.declared != Declared::Nominal && word.contains(['.', ',']))
+        {
+            match (numbers::read(word, DecimalMark::Point), numbers::read(word, DecimalMark::Comma)) {
+                (Some(_), None) => marks.point += 1,
+                (None, Some(_)) => marks.comma += 1,
+                (Some(_), Some(_)) if word.contains('.') => marks.point_or_group += 1,
+                (Some(_), Some(_)) => marks.comma_or_group += 1,
+                (None, None) => {}
+            }
+        }
+        marks
+    }
+
+    pub(super) fn together(all: &[Self]) -> Self {
+        let sum = |count: fn(&Self) -> usize| all.iter().map(count).sum();
+        Self { point: sum(|marks| marks.point), comma: sum(|marks| marks.comma), ..Self::default() }
+    }
+
+    pub(super) fn decided(self) -> Option<DecimalMark> {
+        (self.point + self.comma > 0).then_some(if self.comma > self.point {
+            DecimalMark::Comma
+        } else {
+            DecimalMark::Point
+        })
+    }
+}
+
+/// What there is to say about a column.
+#[derive(Default)]
+pub(super) struct Remarks {
+    pub notes: Vec<String>,
+    pub guesses: Vec<Guess>,
+}
+
+/// What the whole sheet lends to the reading of each column.
+pub(super) struct Interpreter<'a> {
+    pub options: &'a Options,
+    pub lines: &'a [u32],
+    pub quotes_everything: bool,
+    /// The decimal mark that the sheet's cells show, and the one that its dialect suggests.
+    pub file_decimal: Option<DecimalMark>,
+    pub likely_decimal: Option<DecimalMark>,
+}
+
+/// How a column's cells divide into numbers and words, given what each word is worth.
+struct Census {
+    n_numbers: usize,
+    /// Counted up to a little past [`FEW_NUMBERS`], or fully for a target.
+    n_distinct: usize,
+    /// The rows of words that are no numbers.
+    strays: Vec<usize>,
+    stray_words: HashSet<usize>,
+}
+
+fn word_at(cells: &Cells, row: usize) -> Option<usize> {
+    matches!(cells.spellings[row], Spelling::Word | Spelling::Literal).then(|| cells.values[row] as usize)
+}
+
+/// The one unit of a measurement whose cells spell it out.
+fn shared_unit(cells: &Cells) -> Option<&str> {
+    let mut units = cells.words.iter().filter_map(|word| numbers::unit(word));
+    let first = units.next()?;
+    units
+        .try_fold(1, |count, unit| (unit == first).then_some(count + 1))
+        .filter(|&count| count > FEW_NUMBERS)
+        .map(|_| first)
+}
+
+impl Census {
+    fn of(cells: &Cells, worth: &[Option<f64>], most_distinct: usize) -> Self {
+        let (mut n_numbers, mut distinct, mut strays, mut stray_words) =
+            (0, HashSet::new(), Vec::new(), HashSet::new());
+        for row in (0..cells.len()).filter(|&row| cells.spellings[row] != Spelling::Missing) {
+            match word_at(cells, row).map_or(Ok(cells.values[row]), |word| worth[word].ok_or(word)) {
+                Ok(number) => {
+                    n_numbers += 1;
+                    if distinct.len() < most_distinct {
+                        distinct.insert(number.to_bits());
+                    }
+                }
+                Err(word) => {
+                    strays.push(row);
+                    stray_words.insert(word);
+                }
+            }
+        }
+        Self { n_numbers, n_distinct: distinct.len(), strays, stray_words }
+    }
+
+    /// Whether the column is one of numbers, whatever words stand among them.
+    fn is_numeric(&self, cells: &Cells, role: &Role) -> bool {
+        let placeholders =
+            || self.stray_words.iter().all(|&word| numbers::is_placeholder(&cells.words[word]));
+        let n_strays = self.strays.len();
+        if n_strays == 0 {
+            true
+        } else if role.is_target {
+            self.n_distinct > FEW_NUMBERS && 2 * self.n_distinct > self.n_numbers + n_strays
+        } else if self.n_distinct > FEW_NUMBERS {
+            4 * n_strays <= self.n_numbers || self.stray_words.len() <= 3
+        } else {
+            self.n_distinct > 1 && placeholders()
+        }
+    }
+}
+
+impl Interpreter<'_> {
+    pub(super) fn read(&self, mut cells: Cells, role: &Role, marks: Marks) -> Result<(Column, Remarks)> {
+        metakin_core::runtime::checkpoint();
+        let mut remarks = Remarks::default();
+        self.blank_missing(&mut cells, &mut remarks);
+        if role.told.unwrap_or(cells.declared) == Declared::Nominal {
+            return Ok((categories::read(&cells, role, self.options, &mut remarks), remarks));
+        }
+        let unit = shared_unit(&cells).filter(|_| !role.is_target).map(str::to_owned);
+        let mark = self.decimal_mark(marks);
+        let other = if mark == DecimalMark::Point { DecimalMark::Comma } else { DecimalMark::Point };
+        let number = |word: &str| {
+            let word = unit.as_deref().and_then(|unit| word.strip_suffix(unit)).unwrap_or(word);
+            numbers::read(word, mark).or_else(|| numbers::read(word, other))
+        };
+        let mut worth: Vec<Option<f64>> = cells.words.iter().map(|word| number(word)).collect();
+        let most_distinct = if role.is_target { usize::MAX } else { 2 * FEW_NUMBERS };
+        let mut census = Census::of(&cells, &worth, most_distinct);
+        if census.strays.len() > census.n_numbers
+            && !role.is_target
+            && let Some(days) = self.dates(&cells, &census)?
+        {
+            (census, worth) = (Census::of(&cells, &days, most_distinct), days);
+            cells.declared = Declared::Date;
+        }
+        let name = &cells.name;
+        if !census.is_numeric(&cells, role) && role.told.is_none() && cells.declared != Declared::Date {
+            if census.n_numbers > census.strays.len() && !role.is_target {
+                remarks.notes.push(format!(
+                    "column '{name}' mixes numbers with words ({}), so it is categorical; --numeric makes the words missing",
+                    self.name_cells(&cells, &census.strays)
+                ));
+            }
+            return Ok((categories::read(&cells, role, self.options, &mut remarks), remarks));
+        }
+        if !census.strays.is_empty() {
+            remarks.notes.push(format!(
+                "column '{name}' is numeric, so {} cell(s) that are no numbers are missing ({}); --categorical keeps \
+                 them, and --missing accepts them",
+                census.strays.len(),
+                self.name_cells(&cells, &census.strays)
+            ));
+        }
+        if let Some(unit) = unit {
+            let (subject, value) = (format!("column '{name}'"), format!("numbers in {unit}"));
+            remarks.guesses.push(Guess { subject, value, flag: "--categorical" });
+        }
+        self.remark_on_spelling(&cells, marks, &mut remarks);
+        Ok((self.numbers(cells, &worth, mark, &mut remarks), remarks))
+    }
+
+    /// Makes missing the cells that mean so.
+    fn blank_missing(&self, cells: &mut Cells, remarks: &mut Remarks) {
+        let Options { missing, not_missing, .. } = self.options;
+        let is_listed = |list: &[String], word: &str| list.iter().any(|entry| entry.trim() == word.trim());
+        let missing_numbers: Vec<f64> =
+            missing.iter().filter_map(|entry| entry.trim().parse().ok()).collect();
+        if cells.words.is_empty() && missing_numbers.is_empty() {
+            return;
+        }
+        let always: Vec<bool> =
+            cells.words.iter().map(|word| word.trim().is_empty() || is_listed(missing, word)).collect();
+        let if_bare: Vec<bool> =
+            cells.words.iter().map(|word| is_missing_mark(word) && !is_listed(not_missing, word)).collect();
+        let mut doubted = None;
+        for (value, spelling) in cells.values.iter_mut().zip(&mut cells.spellings) {
+            let word = *value as usize;
+            let is_missing = match spelling {
+                Spelling::Word => always[word] || if_bare[word],
+                Spelling::Literal if self.quotes_everything && if_bare[word] && !always[word] => {
+                    doubted = Some(word);
+                    true
+                }
+                Spelling::Literal => always[word],
+                _ => missing_numbers.contains(value),
+            };
+            if is_missing {
+                (*value, *spelling) = (f64::NAN, Spelling::Missing);
+            }
+        }
+        if let Some(word) = doubted.map(|word| &cells.words[word]) {
+            remarks.notes.push(format!(
+                "the file quotes every cell, so \"{word}\" in column '{}' is missing; --not-missing makes it a value",
+                cells.name
+            ));
+        }
+    }
+
+    /// The user's word, else the column's own evidence, else the sheet's, else what the dialect suggests.
+    fn decimal_mark(&self, marks: Marks) -> DecimalMark {
+        let suggested = self.likely_decimal.filter(|_| marks.comma_or_group > 0);
+        self.options
+            .decimal
+            .or(marks.decided())
+            .or(self.file_decimal)
+            .or(suggested)
+            .unwrap_or(DecimalMark::Point)
+    }
+
+    fn remark_on_spelling(&self, cells: &Cells, marks: Marks, remarks: &mut Remarks) {
+        let (name, mark) = (&cells.name, self.decimal_mark(marks));
+        let mut guess = |value: &str, flag| {
+            remarks.guesses.push(Guess {
+                subject: format!("column '{name}'"),
+                value: value.to_owned(),
+                flag,
+            });
+        };
+        if cells.declared == Declared::Date {
+            return guess("dates, as days since 1970", "--dates, --categorical");
+        }
+        let groups = if mark == DecimalMark::Point { marks.comma_or_group } else { marks.point_or_group };
+        if mark == DecimalMark::Comma && marks.comma + marks.comma_or_group > 0 {
+            guess("decimal commas", "--decimal");
+        } else if groups > 0 {
+            guess("grouped thousands", "--decimal");
+        }
+        let in_doubt = marks.decided().is_none()
+            && self.options.decimal.is_none()
+            && match self.file_decimal {
+                Some(_) => groups > 0,
+                None => {
+                    marks.comma_or_group > 0
+                        || (marks.point_or_group > 0 && self.likely_decimal == Some(DecimalMark::Comma))
+                }
+            };
+        if in_doubt {
+            let example = if marks.comma_or_group > 0 { "1,234" } else { "1.234" };
+            let reading = numbers::read(example, mark).unwrap_or_default();
+            remarks.notes.push(format!("in column '{name}', numbers like {example} are ambiguous and read as {reading}; --decimal settles it"));
+        } else if marks.point > 0 && marks.comma > 0 {
+            remarks.notes.push(format!(
+                "column '{name}' mixes decimal points and commas; --categorical keeps the cells as they are"
+            ));
+        }
+    }
+
+    /// Each word's days, if most of the column's cells are dates.
+    fn dates(&self, cells: &Cells, census: &Census) -> Result<Option<Vec<Option<f64>>>> {
+        let readings: Vec<Option<Readings>> = cells.words.iter().map(|word| Readings::of(word)).collect();
+        let dated = || census.strays.iter().filter_map(|&row| Some((row, readings[word_at(cells, row)?]?)));
+        let is_placeholder = |row: &&usize| {
+            word_at(cells, **row).is_some_and(|word| numbers::is_placeholder(&cells.words[word]))
+        };
+        let n_dates = dated().count();
+        if n_dates == 0
+            || 5 * n_dates
+                < 4 * (census.n_numbers + census.strays.len()
+                    - census.strays.iter().filter(is_placeholder).count())
+        {
+            return Ok(None);
+        }
+        let first =
+            |test: fn(Readings) -> bool| dated().find(|&(_, readings)| test(readings)).map(|(row, _)| row);
+        let (day_only, month_only) =
+            (first(|date| date.month_first.is_none()), first(|date| date.day_first.is_none()));
+        let order = match (
+            self.options.dates,
+            day_only,
+            month_only,
+            first(|date| date.day_first != date.month_first),
+        ) {
+            (Some(order), ..) => order,
+            (_, Some(_), None, _) | (.., None) => DateOrder::DayFirst,
+            (_, None, Some(_), _) => DateOrder::MonthFirst,
+            (.., Some(row)) => {
+                let rows = day_only.zip(month_only).map_or(vec![row], |(day, month)| vec![day, month]);
+                let problem = format!(
+                    "its dates are ambiguous ({}); pass --dates day-first or --dates month-first",
+                    self.name_cells(cells, &rows)
+                );
+                return Err(Cause::Column { column: cells.name.clone(), problem });
+            }
+        };
+        let days =
+            |date: Readings| if order == DateOrder::DayFirst { date.day_first } else { date.month_first };
+        Ok(Some(readings.into_iter().map(|date| date.and_then(days)).collect()))
+    }
+
+    fn numbers(
+        &self,
+        cells: Cells,
+        worth: &[Option<f64>],
+        mark: DecimalMark,
+        remarks: &mut Remarks,
+    ) -> Column {
+        let Cells { name, mut values, spellings, declared, .. } = cells;
+        let grouping =
+            if mark == DecimalMark::Point { Spelling::CommaOrGroup } else { Spelling::PointOrGroup };
+        let mut n_infinite = 0;
+        for (value, spelling) in values.iter_mut().zip(spellings) {
+            if matches!(spelling, Spelling::Word | Spelling::Literal) {
+                *value = worth[*value as usize].unwrap_or(f64::NAN);
+            } else if declared == Declared::Date && !worth.is_empty() {
+                *value = f64::NAN;
+            } else if spelling == grouping {
+                *value = (*value * 1000.0).round();
+            }
+            if value.is_infinite() {
+                *value = f64::NAN;
+                n_infinite += 1;
+            }
+        }
+        if n_infinite > 0 {
+            remarks
+                .notes
+                .push(format!("column '{name}' has {n_infinite} infinite value(s), which count as missing"));
+        }
+        Column::numeric(name, values)
+    }
+
+    /// The first few distinct words of these rows, each with its place.
+    fn name_cells(&self, cells: &Cells, rows: &[usize]) -> String {
+        const NAMED: usize = 5;
+        let mut seen = HashSet::new();
+        let words = rows.iter().filter_map(|&row| Some((row, word_at(cells, row)?)));
+        let mut named: Vec<String> =
+            (words.filter(|&(_, word)| rows.len() <= NAMED || seen.insert(word)).take(NAMED))
+                .map(|(row, word)| match self.lines.get(row) {
+                    Some(line) => format!("'{}' on line {line}", excerpt(&cells.words[word])),
+                    None => format!("'{}' in row {}", excerpt(&cells.words[word]), row + 1),
+                })
+                .collect();
+        if rows.len() > named.len() {
+            named.push("…".to_owned());
+        }
+        named.join(", ")
+    }
+}

@@ -1,0 +1,133 @@
+//! Names the columns, and decides which is the target and which take no part.
+
+use std::collections::HashSet;
+
+use metakin_core::table::find_column;
+
+use crate::cells::Spelling;
+use crate::error::{Cause, Result};
+use crate::{Cells, Declared, Options, Sheet, Target};
+
+/// What the user and the format say of one column.
+#[derive(Clone, Default)]
+pub(super) struct Role {
+    pub is_target: bool,
+    /// Numeric or nominal, if the user says so.
+    pub told: Option<Declared>,
+    pub dropped: Option<&'static str>,
+}
+
+pub(super) struct Roles {
+    pub columns: Vec<Role>,
+    pub target: Option<usize>,
+    /// The columns that must not be dropped as identifiers.
+    pub kept_names: Vec<String>,
+}
+
+impl Roles {
+    pub(super) fn assign(sheet: &mut Sheet, options: &Options) -> Result<Self> {
+        name_columns(sheet);
+        let cells = &sheet.columns;
+        let mut columns: Vec<Role> =
+            cells.iter().map(|cells| Role { dropped: cells.set_aside, ..Role::default() }).collect();
+        let mut kept = positions(cells, &options.preparation.keep)?;
+        for (names, declared) in
+            [(&options.categorical, Declared::Nominal), (&options.numeric, Declared::Numeric)]
+        {
+            for position in positions(cells, names)? {
+                if columns[position].told.replace(declared).is_some_and(|told| told != declared) {
+                    return Err(conflict(&cells[position], "--categorical and --numeric"));
+                }
+                kept.push(position);
+            }
+        }
+        kept.iter()
+            .filter(|&&position| cells[position].len() > 0)
+            .for_each(|&position| columns[position].dropped = None);
+        let ignored = positions(cells, &options.ignore)?;
+        ignored.iter().for_each(|&position| columns[position].dropped = Some("ignored"));
+
+        let target = match &options.target {
+            Target::Absent => None,
+            Target::Named(name) => Some(position(cells, name)?),
+            Target::Default => Some(
+                (sheet.target.or_else(|| columns.iter().rposition(|role| role.dropped.is_none())))
+                    .ok_or_else(|| Cause::NoTable("no column is left to be the target".to_owned()))?,
+            ),
+        };
+        if let Some(target) = target {
+            if ignored.contains(&target) {
+                return Err(conflict(&cells[target], "the target and --ignore"));
+            }
+            if cells[target].len() == 0 {
+                let problem =
+                    format!("it cannot be the target ({})", cells[target].set_aside.unwrap_or("empty"));
+                return Err(Cause::Column { column: cells[target].name.clone(), problem });
+            }
+            (columns[target].is_target, columns[target].dropped) = (true, None);
+        }
+        Ok(Self {
+            columns,
+            target,
+            kept_names: kept.iter().map(|&position| cells[position].name.clone()).collect(),
+        })
+    }
+}
+
+fn conflict(cells: &Cells, both: &str) -> Cause {
+    Cause::Column { column: cells.name.clone(), problem: format!("it is given to both {both}") }
+}
+
+/// Gives every column a name of its own, and sets aside the unnamed ones that hold row names or nothing.
+fn name_columns(sheet: &mut Sheet) {
+    let written: HashSet<String> = sheet.columns.iter().map(|cells| cells.name.clone()).collect();
+    let (mut taken, mut renamed) = (HashSet::new(), Vec::new());
+    for (index, cells) in sheet.columns.iter_mut().enumerate() {
+        if cells.name.is_empty() {
+            let has = |wanted: &[Spelling]| cells.spellings.iter().any(|spelling| wanted.contains(spelling));
+            let measured =
+                has(&[Spelling::Point, Spelling::Comma, Spelling::PointOrGroup, Spelling::CommaOrGroup]);
+            if cells.spellings.iter().all(|&spelling| spelling == Spelling::Missing) {
+                cells.set_aside = Some("empty");
+            } else if index == 0 && !measured {
+                cells.set_aside = Some("identifier: row names or an index");
+            }
+            cells.name = format!("unnamed_{}", index + 1);
+        }
+        if taken.contains(&cells.name) {
+            // The position makes a name that is nearly always free, however many columns share this one.
+            cells.name = format!("{}_{}", cells.name, index + 1);
+            while taken.contains(&cells.name) || written.contains(&cells.name) {
+                cells.name.push('_');
+            }
+            renamed.push(index);
+        }
+        taken.insert(cells.name.clone());
+    }
+    if let Some(&first) = renamed.first() {
+        let (count, name) = (renamed.len(), &sheet.columns[first].name);
+        sheet
+            .notes
+            .push(format!("{count} repeated column name(s) got their position added, such as '{name}'"));
+    }
+}
+
+fn position(columns: &[Cells], name: &str) -> Result<usize> {
+    let by_number =
+        || name.trim().parse::<usize>().ok()?.checked_sub(1).filter(|&position| position < columns.len());
+    find_column(columns.iter().map(|cells| &*cells.name), name)
+        .or_else(|error| by_number().ok_or(error.into()))
+}
+
+fn positions(columns: &[Cells], names: &[String]) -> Result<Vec<usize>> {
+    let mut positions = Vec::new();
+    for name in names {
+        match position(columns, name) {
+            Ok(position) => positions.push(position),
+            Err(_) => name
+                .split(',')
+                .try_for_each(|name| position(columns, name).map(|position| positions.push(position)))?,
+        }
+    }
+    Ok(positions)
+}

@@ -1,0 +1,118 @@
+//! What the user says about a source, in place of guesses.
+
+use metakin_core::{Preparation, named};
+
+use crate::error::{Cause, Result};
+
+/// How to read a source. Whatever is left unset is guessed.
+///
+/// Columns are named exactly, or but for letter case and padding, or by their position from 1. An entry of
+/// a list that names no column is taken as several, separated by commas.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Options {
+    /// The column of labels.
+    pub target: Target,
+    /// Columns that are no features.
+    pub ignore: Vec<String>,
+    /// Columns of categories, whatever their cells look like.
+    pub categorical: Vec<String>,
+    /// Columns of numbers; any other cell in them is missing.
+    pub numeric: Vec<String>,
+    /// Cells that mean "missing", besides the usual ones.
+    pub missing: Vec<String>,
+    /// Cells that are values although they usually mean "missing".
+    pub not_missing: Vec<String>,
+    /// The delimiter of text; a space stands for any run of spaces and tabs.
+    pub delimiter: Option<u8>,
+    /// Whether the first row names the columns.
+    pub header: Option<bool>,
+    /// The encoding of text, by any of its usual names.
+    pub encoding: Option<String>,
+    /// The sheet of a workbook, by name or by position from 1.
+    pub sheet: Option<String>,
+    /// How to read numbers such as `1,234` and `1.234`.
+    pub decimal: Option<DecimalMark>,
+    /// How to read dates such as `01/02/2024`.
+    pub dates: Option<DateOrder>,
+    /// Whether labels that differ only in letter case are different classes.
+    pub case_sensitive: bool,
+    /// The sizes above which a source is refused.
+    pub limits: Limits,
+    /// How the table becomes a task.
+    pub preparation: Preparation,
+}
+
+/// Which column holds the labels.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub enum Target {
+    /// What the format declares, else the last column.
+    #[default]
+    Default,
+    /// This column.
+    Named(String),
+    /// None: every column is a feature.
+    Absent,
+}
+
+named! {
+    /// The mark before a number's fraction. The other one groups thousands.
+    pub enum DecimalMark as "decimal mark" {
+        /// `1,234.5`
+        Point = "point",
+        /// `1.234,5`
+        Comma = "comma",
+    }
+}
+
+named! {
+    /// The order of a date that ends with its year.
+    pub enum DateOrder as "date order" {
+        /// `31/12/2024`
+        DayFirst = "day-first",
+        /// `12/31/2024`
+        MonthFirst = "month-first",
+    }
+}
+
+/// The sizes above which a source is refused, counted after decompression.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Limits {
+    /// Rows times columns.
+    pub max_cells: usize,
+    /// Columns.
+    pub max_columns: usize,
+    /// Bytes in a line, or in a row that spans lines.
+    pub max_line_bytes: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { max_cells: 500_000_000, max_columns: 100_000, max_line_bytes: 16 << 20 }
+    }
+}
+
+impl Limits {
+    /// Refuses a table that has, or claims, at least this shape.
+    pub fn check(&self, rows: usize, columns: usize) -> Result<()> {
+        if columns > self.max_columns {
+            let found = format!("it has {columns} columns or more");
+            return Err(Cause::Limit { found, limit: self.max_columns, flag: "--max-columns" });
+        }
+        if rows.saturating_mul(columns) > self.max_cells {
+            let found = format!("it spans {rows} rows × {columns} columns of cells or more");
+            return Err(Cause::Limit { found, limit: self.max_cells, flag: "--max-cells" });
+        }
+        Ok(())
+    }
+
+    /// Refuses a piece of text, such as a line, of this length.
+    pub(crate) fn check_length(&self, bytes: usize, piece: impl FnOnce() -> String) -> Result<()> {
+        if bytes <= self.max_line_bytes {
+            return Ok(());
+        }
+        let found = format!("{} has {bytes} bytes or more", piece());
+        Err(Cause::Limit { found, limit: self.max_line_bytes, flag: "--max-line-bytes" })
+    }
+}
