@@ -1,0 +1,73 @@
+//! `learn`: add tables to a knowledge base.
+
+use std::path::PathBuf;
+
+use metakin_core::Portfolio;
+use metakin_core::profile::Settings;
+use metakin_knowledge::{KnowledgeBase, Learning, Summary, sources};
+use serde_json::Value;
+
+use super::Answered;
+use crate::arguments::{Folds, Reading, Scaling, count, one_of};
+use crate::output::{Answer, Rows, counted, one_row, to_json};
+use crate::session::Session;
+
+#[derive(clap::Args)]
+pub(crate) struct Flags {
+    /// A folder of tables, or a CSV with the columns file and, if wanted, target, ignore, missing, family, source
+    #[arg(value_name = "FOLDER_OR_MANIFEST")]
+    tables: PathBuf,
+    /// The knowledge base to make or to bring up to date
+    #[arg(long, value_name = "FILE")]
+    knowledge: PathBuf,
+    /// The learners to score; several portfolios are separated by commas
+    #[arg(long = "portfolio", value_name = "NAMES", value_delimiter = ',', default_values_t = [Portfolio::default()])]
+    #[arg(value_parser = one_of::<Portfolio>(Portfolio::NAMES))]
+    portfolios: Vec<Portfolio>,
+    #[command(flatten)]
+    folds: Folds,
+    /// Use a stratified sample of at most this many rows of each table
+    #[arg(long, value_name = "N", default_value_t = Settings::default().max_rows, value_parser = count(10, u64::MAX))]
+    max_rows: usize,
+    #[command(flatten)]
+    scaling: Scaling,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+impl Flags {
+    pub(super) fn run(&self, session: &Session) -> Answered {
+        let sources = sources(&self.tables, &self.reading.options())?;
+        let mut learning = Learning::default();
+        learning.portfolios =
+            Portfolio::ALL.iter().copied().filter(|portfolio| self.portfolios.contains(portfolio)).collect();
+        learning.settings =
+            Settings { scale: self.scaling.scale, imputation: self.reading.impute, max_rows: self.max_rows };
+        (learning.folds, learning.repeats, learning.seed) =
+            (self.folds.folds, self.folds.repeats, session.seed);
+        let mut knowledge = KnowledgeBase::open_or_create(&self.knowledge)?;
+        Ok(Box::new(
+            learning.run(&mut knowledge, &sources, |reason| session.note(&format!("skipped {reason}")))?,
+        ))
+    }
+}
+
+impl Answer for Summary {
+    fn text(&self) -> String {
+        let (tables, computed) = (counted(self.datasets, "table"), counted(self.computed, "result"));
+        format!("{tables}: {computed} computed, {} up to date already.", self.up_to_date)
+    }
+
+    fn json(&self) -> Value {
+        to_json(self)
+    }
+
+    fn rows(&self) -> Rows<'_> {
+        one_row(self.json())
+    }
+
+    fn failure(&self) -> Option<String> {
+        let first = self.skipped.first()?;
+        Some(format!("{} skipped, the first being {first}", counted(self.skipped.len(), "file")))
+    }
+}

@@ -1,0 +1,89 @@
+//! The commands. Each module holds one's flags, its work and its answer.
+
+mod benchmark;
+mod describe;
+mod evaluate;
+mod hardness;
+mod inspect;
+mod knowledge;
+mod learn;
+mod recommend;
+
+use clap::Subcommand;
+use metakin_core::Task;
+
+use crate::output::{Answer, counted, escape_controls};
+use crate::session::Session;
+
+type Answered = anyhow::Result<Box<dyn Answer>>;
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Which classifier should I use?
+    #[command(after_help = "Example:\n  metakin recommend examples/penguins.csv --target species")]
+    Recommend(recommend::Flags),
+    /// How was my file read?
+    #[command(after_help = "Example:\n  metakin inspect survey.xlsx --sheet answers --ignore respondent")]
+    Inspect(inspect::Flags),
+    /// What is this table like?
+    #[command(after_help = "Example:\n  metakin describe tables/*.csv --groups beta --format csv")]
+    Describe(describe::Flags),
+    /// Which rows are hard?
+    #[command(
+        after_help = "Example:\n  metakin hardness examples/penguins.csv --target species --format csv"
+    )]
+    Hardness(hardness::Flags),
+    /// What does trying every learner say?
+    #[command(
+        after_help = "Example:\n  metakin benchmark examples/penguins.csv --target species --portfolio paper"
+    )]
+    Benchmark(benchmark::Flags),
+    /// Learn from my own tables
+    #[command(after_help = "Example:\n  metakin learn tables/ --knowledge mine.sqlite")]
+    Learn(learn::Flags),
+    /// What does it know?
+    #[command(after_help = "Example:\n  metakin knowledge list --knowledge mine.sqlite")]
+    Knowledge(knowledge::Flags),
+    /// How good is each selector?
+    #[command(after_help = "Example:\n  metakin evaluate --measure balanced-accuracy")]
+    Evaluate(evaluate::Flags),
+}
+
+impl Command {
+    pub(crate) fn run(&self, session: &Session) -> Answered {
+        match self {
+            Self::Recommend(flags) => flags.run(session),
+            Self::Inspect(flags) => flags.run(session),
+            Self::Describe(flags) => flags.run(session),
+            Self::Hardness(flags) => flags.run(session),
+            Self::Benchmark(flags) => flags.run(session),
+            Self::Learn(flags) => flags.run(session),
+            Self::Knowledge(flags) => flags.run(session),
+            Self::Evaluate(flags) => flags.run(session),
+        }
+    }
+}
+
+/// A result, with the task that it is about.
+#[derive(serde::Serialize)]
+struct About<T> {
+    #[serde(skip)]
+    headline: String,
+    target: Option<String>,
+    #[serde(flatten)]
+    result: T,
+}
+
+impl<T> About<T> {
+    fn new(task: &Task, result: T) -> Self {
+        let size =
+            format!("{}, {}", counted(task.n_rows(), "row"), counted(task.features().len(), "feature"));
+        let headline = match task.target() {
+            Some(target) => {
+                format!("{size}, {} in '{}'", counted(task.n_classes(), "class"), escape_controls(target))
+            }
+            None => size,
+        };
+        Self { headline, target: task.target().map(str::to_owned), result }
+    }
+}

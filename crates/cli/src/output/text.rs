@@ -1,0 +1,62 @@
+//! Pieces of text for the terminal.
+
+use std::fmt;
+
+use comfy_table::{CellAlignment, Table, presets};
+
+use super::escape_controls;
+
+/// Aligned columns without rules.
+pub(crate) struct TextTable(Table);
+
+impl TextTable {
+    /// A heading that starts with `>` aligns its column to the right.
+    pub(crate) fn new(headings: &[&str]) -> Self {
+        let mut table = Table::new();
+        table
+            .load_style(presets::NOTHING)
+            .set_header(headings.iter().map(|heading| escape_controls(heading.trim_start_matches('>'))));
+        for (column, heading) in table.column_iter_mut().zip(headings) {
+            column.set_padding((2, 0));
+            if heading.starts_with('>') {
+                column.set_cell_alignment(CellAlignment::Right);
+            }
+        }
+        Self(table)
+    }
+
+    pub(crate) fn row(&mut self, cells: impl IntoIterator<Item = String>) {
+        self.0.add_row(cells.into_iter().map(|cell| escape_controls(&cell)));
+    }
+}
+
+impl fmt::Display for TextTable {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(formatter, "{}", self.0)
+    }
+}
+
+/// A fraction as a percentage, or a dash.
+pub(crate) fn percent(fraction: impl Into<Option<f64>>) -> String {
+    fraction.into().map_or("-".to_owned(), |fraction| format!("{:.1}%", 100.0 * fraction))
+}
+
+/// A difference of scores in points, or a dash.
+pub(crate) fn points(fraction: impl Into<Option<f64>>) -> String {
+    fraction.into().map_or("-".to_owned(), |fraction| format!("{:.2}", 100.0 * fraction))
+}
+
+/// `1 row`, `2 rows`, `3 classes`, `4 families`.
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    match noun.strip_suffix('y') {
+        _ if count == 1 => format!("1 {noun}"),
+        Some(stem) => format!("{count} {stem}ies"),
+        None => format!("{count} {noun}{}", if noun.ends_with('s') { "es" } else { "s" }),
+    }
+}
+
+/// A bar that is `width` characters long at a share of 1.
+pub(crate) fn bar(share: f64, width: usize) -> String {
+    let eighths = (share.clamp(0.0, 1.0) * 8.0 * width as f64).round() as usize;
+    "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
+}

@@ -1,0 +1,123 @@
+//! Reads the store as experience, keeping only what can be reproduced on a new task.
+
+use std::collections::BTreeMap;
+
+use metakin_core::Portfolio;
+use metakin_core::experience::{Experience, Known};
+use metakin_core::profile::{Part, Settings};
+use serde_json::Value;
+
+use crate::{Kind, KnowledgeBase, Recipe, Record, Result};
+
+/// What a recipe's text says, parsed once for all its results.
+#[derive(Clone, Copy)]
+struct Understood {
+    /// For a part that this release computes in the same way, its settings.
+    settings: Option<Settings>,
+    n_folds: usize,
+}
+
+impl Understood {
+    fn of(recipe: &Recipe) -> Self {
+        let mut settings: serde_json::Map<String, Value> =
+            serde_json::from_str(&recipe.settings).unwrap_or_default();
+        let n_folds = settings.get("folds").and_then(Value::as_u64).unwrap_or(1).max(1) as usize;
+        // Another seed draws another sample of the same quantity, so it is no obstacle.
+        settings.remove("seed");
+        Self {
+            settings: serde_json::from_value(settings.into()).ok().filter(|_| recipe.is_current()),
+            n_folds,
+        }
+    }
+}
+
+impl KnowledgeBase {
+    /// What is known about a portfolio. Without a name: the default one if it is there, else the first.
+    ///
+    /// Of each part of the profiles, only values of the current revision and the most common settings are kept.
+    pub fn experience(&self, portfolio: Option<&str>) -> Result<Experience> {
+        let (portfolio, learners) = self.portfolio(portfolio)?;
+        let records = self.records()?;
+        let mut understood = BTreeMap::new();
+        for record in records.values().flatten() {
+            understood.entry(&record.recipe).or_insert_with(|| Understood::of(&record.recipe));
+        }
+        let refresh = self.refresh(&portfolio);
+        let mut experience = Experience { portfolio, refresh, ..Experience::default() };
+        for &part in Part::ALL {
+            let stored = records.values().filter_map(|records| find(records, Kind::Profile, part.name()));
+            let all: Vec<Option<Settings>> =
+                stored.map(|record| understood[&record.recipe].settings).collect();
+            let common = most_common(all.iter().flatten().copied());
+            experience.outdated.insert(
+                part,
+                all.iter().filter(|&&settings| settings.is_none() || settings != common).count(),
+            );
+            experience.settings.extend(common.map(|settings| (part, settings)));
+        }
+        for dataset in self.datasets()? {
+            let Some(records) = records.get(&dataset.name) else { continue };
+            let outcome = |learner: &String| {
+                find(records, Kind::Scores, learner)
+                    .map(|record| record.outcome(understood[&record.recipe].n_folds))
+            };
+            let Some(outcomes) = learners.iter().map(outcome).collect() else { continue };
+            let part = |(&part, &settings): (&Part, &Settings)| {
+                let record = find(records, Kind::Profile, part.name())?;
+                let usable =
+                    understood[&record.recipe].settings == Some(settings) && !record.numbers.is_empty();
+                usable.then(|| (part, record.numbers.clone()))
+            };
+            let profile = experience.settings.iter().filter_map(part).collect();
+            experience.tasks.push(Known { name: dataset.name, family: dataset.family, profile, outcomes });
+        }
+        Ok(Experience { learners, ..experience })
+    }
+
+    fn portfolio(&self, wanted: Option<&str>) -> Result<(String, Vec<String>)> {
+        let mut portfolios = self.portfolios()?;
+        let name = wanted.unwrap_or(Portfolio::default().name());
+        if let Some(found) =
+            portfolios.remove_entry(name).or_else(|| wanted.is_none().then(|| portfolios.pop_first())?)
+        {
+            return Ok(found);
+        }
+        if name.parse::<Portfolio>().is_err() {
+            return Err(metakin_core::Error::unknown(
+                "portfolio",
+                name,
+                portfolios.keys().map(String::as_str),
+            )
+            .into());
+        }
+        let problem = format!(
+            "{} has no scores of the '{name}' portfolio; add them with `{}`",
+            self.name(),
+            self.refresh(name)
+        );
+        Err(metakin_core::Error::LacksKnowledge(problem).into())
+    }
+
+    fn refresh(&self, portfolio: &str) -> String {
+        let flag = portfolio
+            .parse::<Portfolio>()
+            .map(|portfolio| format!(" --portfolio {portfolio}"))
+            .unwrap_or_default();
+        format!("metakin learn TABLES --knowledge {}{flag}", self.path().unwrap_or("FILE"))
+    }
+}
+
+fn find<'a>(records: &'a [Record], kind: Kind, name: &str) -> Option<&'a Record> {
+    records.iter().find(|record| record.recipe.kind == kind && record.recipe.name == name)
+}
+
+fn most_common(all: impl Iterator<Item = Settings>) -> Option<Settings> {
+    let mut tally: Vec<(Settings, usize)> = Vec::new();
+    for settings in all {
+        match tally.iter_mut().find(|(known, _)| *known == settings) {
+            Some((_, count)) => *count += 1,
+            None => tally.push((settings, 1)),
+        }
+    }
+    tally.into_iter().max_by_key(|&(_, count)| count).map(|(settings, _)| settings)
+}

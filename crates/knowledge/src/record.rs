@@ -1,0 +1,170 @@
+//! What is stored: datasets, results, and the recipes that made them.
+
+use metakin_core::benchmark::{Outcome, Scores};
+use metakin_core::profile::Part;
+use metakin_core::table::Values;
+use metakin_core::{Measure, Task, learners::Learner, named};
+use serde::{Deserialize, Serialize};
+
+/// A known table.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Dataset {
+    /// Its file's name without extensions.
+    pub name: String,
+    /// Datasets of one family share their origin.
+    pub family: String,
+    /// Where it comes from, for credit; may be empty.
+    pub source: String,
+    /// A hash of its labels and features; empty if it was imported.
+    pub fingerprint: String,
+    /// The labelled rows.
+    pub rows: Option<u32>,
+    /// The feature columns.
+    pub columns: Option<u32>,
+    /// The classes.
+    pub classes: Option<u32>,
+}
+
+impl Dataset {
+    pub(crate) fn of(task: &Task, source: &crate::Source) -> Self {
+        Self {
+            name: source.name.clone(),
+            family: source.family.clone(),
+            source: source.credit.clone(),
+            fingerprint: fingerprint(task),
+            rows: Some(task.n_rows() as u32),
+            columns: Some(task.features().len() as u32),
+            classes: Some(task.n_classes() as u32),
+        }
+    }
+}
+
+/// A hash of all that results depend on. Names are left out, and so is the file's format.
+fn fingerprint(task: &Task) -> String {
+    let mut hasher = blake3::Hasher::new();
+    let codes = |codes: &[u32]| codes.iter().flat_map(|code| code.to_le_bytes()).collect::<Vec<u8>>();
+    hasher.update(&(task.n_rows() as u64).to_le_bytes()).update(&codes(task.labels()));
+    for column in task.features() {
+        hasher.update(column.kind().as_bytes()).update(&match &column.values {
+            Values::Numeric(values) => {
+                let bits = |value: &f64| if value.is_nan() { u64::MAX } else { (value + 0.0).to_bits() };
+                values.iter().flat_map(|value| bits(value).to_le_bytes()).collect()
+            }
+            Values::Categorical { codes: cells, .. } => codes(cells),
+        });
+    }
+    hasher.finalize().to_hex()[..32].to_owned()
+}
+
+named! {
+    /// What a result is.
+    pub enum Kind as "kind of result" {
+        /// A part of a profile, stored as `f32`.
+        Profile = "profile",
+        /// A learner's score on each fold, stored as `f64`.
+        Scores = "scores",
+    }
+}
+
+/// How a result was made. A dataset has at most one result of each kind and name.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Recipe {
+    /// What the result is.
+    pub kind: Kind,
+    /// The part, or the learner.
+    pub name: String,
+    /// The revision of the algorithm.
+    pub revision: u32,
+    /// Its settings, as a JSON object.
+    pub settings: String,
+    /// What the numbers are: one of each, repeated for each fold or column.
+    pub keys: Vec<String>,
+}
+
+impl Recipe {
+    /// Whether this release would compute it by the same algorithm. Results of algorithms that it does not have,
+    /// such as other people's learners, never go out of date.
+    pub fn is_current(&self) -> bool {
+        match self.kind {
+            Kind::Profile => (self.name.parse().ok())
+                .is_none_or(|part: Part| self.revision == part.revision() && self.keys == part.keys()),
+            Kind::Scores => {
+                self.revision == 0
+                    || Learner::named(&self.name).ok().is_none_or(|learner| self.revision == learner.revision)
+            }
+        }
+    }
+}
+
+/// One result.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Record {
+    /// How it was made.
+    pub recipe: Recipe,
+    /// Its numbers, in the order of the recipe's keys; NaN where undefined.
+    pub numbers: Vec<f64>,
+    /// Why there are no numbers.
+    pub failure: Option<String>,
+    /// For scores, the mean time of one fit.
+    pub fit_seconds: Option<f64>,
+}
+
+impl Record {
+    /// The record of a learner's outcome, under a recipe whose keys are measures.
+    pub fn of_outcome(recipe: Recipe, outcome: Outcome) -> Self {
+        match outcome {
+            Ok(scores) => {
+                let measures: Vec<Measure> = recipe.keys.iter().filter_map(|key| key.parse().ok()).collect();
+                let n_scores = measures.iter().map(|&measure| scores.of(measure).len()).min().unwrap_or(0);
+                let of_fold = |fold: usize| {
+                    measures.iter().map(|&measure| scores.of(measure)[fold]).collect::<Vec<_>>()
+                };
+                Self {
+                    numbers: (0..n_scores).flat_map(of_fold).collect(),
+                    recipe,
+                    failure: None,
+                    fit_seconds: scores.fit_seconds,
+                }
+            }
+            Err(failure) => Self { recipe, numbers: Vec::new(), failure: Some(failure), fit_seconds: None },
+        }
+    }
+
+    pub(crate) fn outcome(&self, n_folds: usize) -> Outcome {
+        if let Some(failure) = &self.failure {
+            return Err(failure.clone());
+        }
+        let keys = &self.recipe.keys;
+        let of = |measure: Measure| match keys.iter().position(|key| key == measure.name()) {
+            Some(first) => self.numbers.iter().copied().skip(first).step_by(keys.len()).collect(),
+            None => Vec::new(),
+        };
+        let (accuracy, balanced_accuracy) = (of(Measure::Accuracy), of(Measure::BalancedAccuracy));
+        Ok(Scores { n_folds, accuracy, balanced_accuracy, fit_seconds: self.fit_seconds })
+    }
+}
+
+impl Kind {
+    pub(crate) fn encode(self, numbers: &[f64]) -> Vec<u8> {
+        match self {
+            Self::Profile => numbers.iter().flat_map(|&number| (number as f32).to_le_bytes()).collect(),
+            Self::Scores => numbers.iter().flat_map(|number| number.to_le_bytes()).collect(),
+        }
+    }
+
+    /// `None` unless the bytes are whole rows of `n_keys` numbers.
+    pub(crate) fn decode(self, bytes: &[u8], n_keys: usize) -> Option<Vec<f64>> {
+        let (numbers, rest): (Vec<f64>, _) = match self {
+            Self::Profile => (
+                bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes).into()).collect(),
+                bytes.len() % 4,
+            ),
+            Self::Scores => (
+                bytes.as_chunks().0.iter().map(|&bytes| f64::from_le_bytes(bytes)).collect(),
+                bytes.len() % 8,
+            ),
+        };
+        (rest == 0 && numbers.len().is_multiple_of(n_keys)).then_some(numbers)
+    }
+}

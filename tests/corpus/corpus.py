@@ -1,0 +1,20 @@
+"""The public data behind these checks, in the folder that METAKIN_SHARED names."""
+
+import csv
+import os
+from pathlib import Path
+
+import pytest
+
+SHARED = Path(os.environ["METAKIN_SHARED"])
+with (SHARED / "corpus" / "manifest.csv").open() as manifest:
+    ENTRIES = list(csv.DictReader(manifest))
+
+each_entry = pytest.mark.parametrize("entry", ENTRIES, ids=[entry["file"] for entry in ENTRIES])
+
+
+def arguments(entry):
+    """The file and the flags that read it as the manifest says."""
+    flags = [SHARED / "corpus" / entry["file"], "--target", entry["target"]]
+    flags += [f"--ignore={name}" for name in entry["ignore"].split(";") if name]
+    return flags + ([f"--missing={entry['missing']}"] if entry["missing"] else [])

@@ -1,0 +1,12 @@
+"""Every file of the corpus reads and runs."""
+
+from command import as_json
+from corpus import arguments, each_entry
+
+
+@each_entry
+def test_the_shape_is_that_of_the_manifest(entry):
+    found = as_json("inspect", *arguments(entry))
+    unasked = [column for column in found["dropped"] if column["reason"] != "ignored"]
+    shape = (found["rows"], len(found["classes"]), len(found["columns"]) + len(unasked))
+    assert shape == (int(entry["rows"]), int(entry["classes"]), int(entry["columns"]))
