@@ -41,6 +41,7 @@ pub mod task;
 mod classes;
 mod distance;
 mod error;
+mod linalg;
 mod matrix;
 mod measure;
 mod named;

@@ -9,7 +9,7 @@ mod panel;
 mod reductions;
 
 pub(crate) use panel::Panel;
-pub(crate) use reductions::WholeRow;
+pub(crate) use reductions::{Nearest, WholeRow};
 
 use rayon::prelude::*;
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::Matrix;
-use crate::simd::{Real, STRIP};
+use crate::simd::{Metric, Real, STRIP, fill_tile};
 
 /// Rows in strips of [`STRIP`], each strip column by column, so that a vector holds one column of many rows.
 pub(crate) struct Panel<T> {
@@ -37,6 +37,22 @@ impl<T: Real> Panel<T> {
 
     pub(crate) fn n_rows(&self) -> usize {
         self.n_rows
+    }
+
+    /// The rows, rounded up to whole strips.
+    pub(crate) fn padded_rows(&self) -> usize {
+        self.n_strips() * STRIP
+    }
+
+    /// Writes the distances from one row to all, for work that cannot know which rows it will need.
+    pub(crate) fn distances_from<M: Metric>(&self, row: usize, out: &mut [T]) {
+        let strip = row / STRIP;
+        fill_tile::<T, M, 1>(
+            self.strips(strip..strip + 1),
+            row % STRIP,
+            self.strips(0..self.n_strips()),
+            out,
+        );
     }
 
     pub(super) fn n_strips(&self) -> usize {

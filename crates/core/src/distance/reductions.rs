@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use super::Reduction;
-use crate::simd::Real;
+use crate::simd::{Real, each_below};
 
 /// Gives a function all the distances of one query at once, with scratch space of type `C`.
 ///
@@ -38,5 +38,33 @@ impl<T: Real, O: Send, C: Default + Send, F: Fn(usize, &mut [T], &mut C) -> O + 
 
     fn finish(&self, query: usize, row: &mut Vec<T>, scratch: &mut C) -> O {
         (self.function)(query, &mut row[..self.n_references], scratch)
+    }
+}
+
+/// The `k` nearest references as `(distance, reference)`, nearest first; the earlier on a tie.
+pub(crate) struct Nearest {
+    pub k: usize,
+}
+
+impl Reduction<f64> for Nearest {
+    type State = Vec<(f64, usize)>;
+    type Scratch = ();
+    type Output = Vec<(f64, usize)>;
+
+    fn begin(&self, _: usize, nearest: &mut Self::State) {
+        nearest.clear();
+    }
+
+    fn absorb(&self, nearest: &mut Self::State, first: usize, distances: &[f64]) {
+        let bound = |nearest: &Self::State| nearest.get(self.k - 1).map_or(f64::INFINITY, |last| last.0);
+        each_below(distances, bound(nearest), |offset, distance| {
+            nearest.truncate(self.k - 1);
+            nearest.insert(nearest.partition_point(|other| other.0 <= distance), (distance, first + offset));
+            bound(nearest)
+        });
+    }
+
+    fn finish(&self, _: usize, nearest: &mut Self::State, (): &mut ()) -> Self::Output {
+        nearest.clone()
     }
 }

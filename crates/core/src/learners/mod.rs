@@ -4,9 +4,17 @@
 //! learner keeps one contract, which the tests check for each: class probabilities for any row, the same
 //! model for the same seed, and no trouble from constant columns, duplicate rows or a one-row class.
 
+mod adaboost;
+pub(crate) mod boosting;
 mod discretised_bayes;
-mod neighbours;
+pub(crate) mod forest;
+mod gaussian_bayes;
+mod lbfgs;
+pub(crate) mod linear;
+pub(crate) mod mlp;
+pub(crate) mod neighbours;
 mod portfolio;
+mod svm;
 mod training;
 pub(crate) mod tree;
 
@@ -35,6 +43,8 @@ pub struct Learner {
     pub id: &'static str,
     /// Raised whenever a change alters its scores, which outdates the stored ones.
     pub revision: u32,
+    /// The scikit-learn estimator that it is the twin of: its module, and the call that makes it.
+    pub scikit_learn: Option<(&'static str, &'static str)>,
     pub(crate) scaling: Scaling,
     fit: fn(&Training, u64) -> Fitted,
 }
@@ -97,6 +107,22 @@ impl Model {
 
 pub(crate) fn most_probable(probabilities: &Matrix) -> Vec<u32> {
     probabilities.rows().map(|row| argmax(row) as u32).collect()
+}
+
+/// The scores that a model of this many classes needs. With two, the first class's is always zero.
+fn n_outputs(n_classes: usize) -> usize {
+    if n_classes == 2 { 1 } else { n_classes }
+}
+
+/// The softmax of `score(row, output)`.
+fn probabilities_of(n_rows: usize, n_outputs: usize, score: impl Fn(usize, usize) -> f64) -> Matrix {
+    let implied = usize::from(n_outputs == 1);
+    let of_class = |row, class: usize| class.checked_sub(implied).map_or(0.0, |output| score(row, output));
+    let mut shares = Matrix::from_fn(n_rows, implied + n_outputs, of_class);
+    for row in 0..n_rows {
+        softmax(shares.row_mut(row));
+    }
+    shares
 }
 
 /// Turns logarithms of shares, known up to a constant, into probabilities. Returns the logarithm of their sum.

@@ -5,8 +5,35 @@ use std::ops::Range;
 use super::{Classifier, Fitted, Training};
 use crate::Matrix;
 use crate::classes::ByClass;
-use crate::distance::{Pairs, Panel, Reduction};
+use crate::distance::{Nearest, Pairs, Panel, Reduction};
 use crate::simd::{SquaredEuclidean, sum_inverse_roots};
+
+/// The nearest `k` training rows vote: with five, the twin of scikit-learn's `KNeighborsClassifier`.
+struct Voting {
+    references: Panel<f64>,
+    labels: Vec<u32>,
+    n_classes: usize,
+    k: usize,
+}
+
+pub(crate) fn fit_nearest(training: &Training, k: usize) -> Fitted {
+    let (references, labels) = (Panel::of(&training.x), training.labels.clone());
+    Ok(Box::new(Voting { references, labels, n_classes: training.n_classes(), k }))
+}
+
+impl Classifier for Voting {
+    fn shares(&self, x: &Matrix) -> Matrix {
+        let nearest = Pairs::between(&Panel::of(x), &self.references)
+            .reduce::<SquaredEuclidean, _>(&Nearest { k: self.k });
+        let mut votes = Matrix::zeros(x.n_rows(), self.n_classes);
+        for (row, neighbours) in nearest.iter().enumerate() {
+            neighbours
+                .iter()
+                .for_each(|&(_, neighbour)| votes.row_mut(row)[self.labels[neighbour] as usize] += 1.0);
+        }
+        votes
+    }
+}
 
 /// Every training row votes with weight 1/d. Rows at distance zero, if there are any, decide alone.
 struct Weighted {

@@ -11,12 +11,20 @@ macro_rules! with_simd {
     };
 }
 
+mod elementary;
+mod histogram;
+mod layer;
 mod neighbourhood;
 mod select;
+mod smo;
 mod tile;
 
-pub(crate) use neighbourhood::{Bracket, Gathered, sum_inverse_roots};
+pub(crate) use elementary::{cross_entropy, decay};
+pub(crate) use histogram::{GROUP_COLUMNS, SideLimits, Sums, accumulate, best_split, subtract};
+pub(crate) use layer::{AdamStep, Finish, Units, combine, dots};
+pub(crate) use neighbourhood::{Bracket, Gathered, each_below, sum_inverse_roots};
 pub(crate) use select::Selection;
+pub(crate) use smo::{find_partner, update_and_find_steepest};
 pub(crate) use tile::{GROUP, Metric, STRIP, SquaredEuclidean, fill_tile};
 
 use fearless_simd::{Simd, SimdFloat, SimdFloatElement};

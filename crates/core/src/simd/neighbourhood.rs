@@ -164,3 +164,21 @@ fn inverse_roots<S: Simd>(simd: S, values: &[f64]) -> f64 {
     }
     sum
 }
+
+/// Calls `visit(position, value)` for the values below `bound`, which `visit` returns anew. Their number is a
+/// multiple of the lanes.
+#[inline]
+pub(crate) fn each_below(values: &[f64], mut bound: f64, mut visit: impl FnMut(usize, f64) -> f64) {
+    with_simd!(simd => {
+        for (index, chunk) in values.as_chunks::<8>().0.iter().enumerate() {
+            let mut below = fearless_simd::f64x8::from_slice(simd, chunk).simd_lt(bound).to_bitmask();
+            while below != 0 {
+                let lane = below.trailing_zeros() as usize;
+                below &= below - 1;
+                if chunk[lane] < bound {
+                    bound = visit(8 * index + lane, chunk[lane]);
+                }
+            }
+        }
+    });
+}

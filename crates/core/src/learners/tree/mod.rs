@@ -8,7 +8,7 @@ mod splitters;
 mod sweep;
 
 pub(crate) use ranked::RankedColumn;
-pub(crate) use splitters::{GainRatio, Splitter};
+pub(crate) use splitters::{GainRatio, Gini, Splitter, Thresholds};
 
 use std::ops::Range;
 
@@ -65,6 +65,11 @@ impl Classifier for Tree {
         x.rows().enumerate().for_each(|(index, row)| self.vote(row, shares.row_mut(index)));
         shares
     }
+}
+
+/// An unpruned Gini tree: the twin of scikit-learn's `DecisionTreeClassifier`.
+pub(super) fn fit_gini(training: &Training, seed: u64) -> Fitted {
+    Ok(Box::new(Grower::new(training).grow_gini(seed)))
 }
 
 /// An unpruned tree in the manner of C4.5.
@@ -136,6 +141,16 @@ impl<'a> Grower<'a> {
         }
     }
 
+    pub(crate) fn n_columns(&self) -> usize {
+        self.columns.len()
+    }
+
+    /// The tree that tries every column at every node.
+    pub(crate) fn grow_gini(&mut self, seed: u64) -> Tree {
+        let random = crate::random::stream(seed, "tree", 0);
+        self.grow(&mut Gini::new(self.n_columns(), self.n_columns(), Thresholds::Best, random))
+    }
+
     /// Splits until each leaf has one class, is as deep as allowed, or offers the splitter nothing.
     pub(crate) fn grow(&mut self, splitter: &mut impl Splitter) -> Tree {
         let unvisited = Node::Leaf { classes: 0..0, rows: 0 };
@@ -187,7 +202,12 @@ impl<'a> Grower<'a> {
 }
 
 /// Moves the rows of rank up to `last_left` to the front, in order and without a branch. Returns their number.
-fn partition(rows: &mut [u32], spill: &mut [u32], ranks: &[u32], last_left: u32) -> usize {
+pub(super) fn partition<T: PartialOrd>(
+    rows: &mut [u32],
+    spill: &mut [u32],
+    ranks: &[T],
+    last_left: T,
+) -> usize {
     let mut n_left = 0;
     for index in 0..rows.len() {
         let row = rows[index];

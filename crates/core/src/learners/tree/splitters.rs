@@ -1,7 +1,10 @@
 //! The rules by which trees choose their splits.
 
+use rand::RngExt;
+
 use super::sweep::{Purity, Sweeper, Swept};
 use super::{Choice, Constants, RankedColumn, Reached};
+use crate::random::Stream;
 
 /// Chooses the split of a node that has several classes.
 pub(crate) trait Splitter {
@@ -13,6 +16,121 @@ pub(crate) trait Splitter {
         constants: &mut Constants,
         sweeper: &mut Sweeper,
     ) -> Option<Choice>;
+}
+
+/// Where a column is cut.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Thresholds {
+    Best,
+    /// Uniformly between the node's least and greatest value.
+    Random,
+}
+
+/// The rule of CART as scikit-learn has it: the least Gini impurity among columns drawn at random.
+///
+/// Constant columns count as tried, but drawing goes on until one is not. The first drawn wins a tie. A split's
+/// merit is the fall in impurity, summed over rows.
+pub(crate) struct Gini {
+    order: Vec<u32>,
+    n_tried: usize,
+    thresholds: Thresholds,
+    random: Stream,
+    ranks: Vec<u32>,
+}
+
+/// Purity is the sum over sides of (Σ class weight²) / side weight.
+struct Squares;
+
+impl Purity for Squares {
+    #[inline(always)]
+    fn term(&self, weight: u32) -> f64 {
+        f64::from(weight).powi(2)
+    }
+
+    #[inline(always)]
+    fn of_sides(&self, left: (f64, u32), right: (f64, u32)) -> (f64, f64) {
+        (left.0 * f64::from(right.1) + right.0 * f64::from(left.1), f64::from(left.1) * f64::from(right.1))
+    }
+}
+
+impl Gini {
+    pub(crate) fn new(n_columns: usize, n_tried: usize, thresholds: Thresholds, random: Stream) -> Self {
+        Self { order: (0..n_columns as u32).collect(), n_tried, thresholds, random, ranks: Vec::new() }
+    }
+
+    /// The purity, last left rank and threshold of a random cut; `None` if the column is constant.
+    fn random_cut(
+        &mut self,
+        column: &RankedColumn,
+        node: &Reached<'_>,
+        left: &mut [u32],
+    ) -> Option<(f64, u32, f64)> {
+        self.ranks.clear();
+        self.ranks.extend(node.rows.iter().map(|&row| column.ranks[row as usize]));
+        let (least, greatest) =
+            self.ranks.iter().fold((u32::MAX, 0), |(low, high), &rank| (low.min(rank), high.max(rank)));
+        if least == greatest {
+            return None;
+        }
+        let (low, high) = (column.levels[least as usize], column.levels[greatest as usize]);
+        let threshold =
+            Some(low + (high - low) * self.random.random::<f64>()).filter(|&cut| cut < high).unwrap_or(low);
+        let between = &column.levels[least as usize + 1..greatest as usize];
+        let last_left = least + between.partition_point(|&value| value <= threshold) as u32;
+        left.fill(0);
+        for (&row, &rank) in node.rows.iter().zip(&self.ranks) {
+            let sample = node.samples[row as usize];
+            left[sample.class as usize] += sample.weight * u32::from(rank <= last_left);
+        }
+        let (mut sides, counts) = ([(0.0, 0); 2], left.iter().zip(node.counts));
+        for weights in counts.map(|(&left, &all)| [left, all - left]) {
+            sides = [0, 1]
+                .map(|side| (sides[side].0 + Squares.term(weights[side]), sides[side].1 + weights[side]));
+        }
+        let (numerator, denominator) = Squares.of_sides(sides[0], sides[1]);
+        Some((numerator / denominator, last_left, threshold))
+    }
+}
+
+impl Splitter for Gini {
+    fn choose(
+        &mut self,
+        columns: &[RankedColumn],
+        node: &Reached<'_>,
+        constants: &mut Constants,
+        sweeper: &mut Sweeper,
+    ) -> Option<Choice> {
+        let sum: f64 = node.counts.iter().map(|&count| Squares.term(count)).sum();
+        let mut best: Option<Choice> = None;
+        for drawn in 0..self.order.len() {
+            if drawn >= self.n_tried && best.is_some() {
+                break;
+            }
+            let pick = self.random.random_range(drawn as u32..self.order.len() as u32);
+            self.order.swap(drawn, pick as usize);
+            let index = self.order[drawn] as usize;
+            if constants.contains(index) {
+                continue;
+            }
+            let column = &columns[index];
+            let cut = match self.thresholds {
+                Thresholds::Random => self.random_cut(column, node, &mut sweeper.left),
+                Thresholds::Best => match sweeper.sweep(column, node, (&Squares, sum), 1) {
+                    Swept::Best(cut) => Some((cut.purity, cut.below, column.midpoint(cut.below, cut.above))),
+                    Swept::Constant | Swept::Nothing => None,
+                },
+            };
+            let Some((purity, last_left, threshold)) = cut else {
+                constants.insert(index);
+                continue;
+            };
+            let merit = purity - sum / f64::from(node.total);
+            if best.is_none_or(|best| merit > best.merit) {
+                best = Some(Choice { column: index, last_left, threshold, merit });
+            }
+        }
+        best
+    }
 }
 
 /// The rule of C4.5, release 8 (Quinlan, 1996).

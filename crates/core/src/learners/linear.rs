@@ -1,0 +1,106 @@
+//! Linear classifiers: the twins of scikit-learn's `LinearDiscriminantAnalysis` and `LogisticRegression`.
+
+use super::{Classifier, Fitted, Training, lbfgs, n_outputs, probabilities_of};
+use crate::Matrix;
+use crate::linalg::{
+    Axes, add_scaled, class_means, column_squares, dot, narrow_product, row_products, scale_columns,
+    within_classes,
+};
+use crate::simd::cross_entropy;
+
+/// A row of weights and an intercept for each class, or for the second of two.
+struct Linear {
+    weights: Matrix,
+    intercepts: Vec<f64>,
+}
+
+impl Classifier for Linear {
+    fn shares(&self, x: &Matrix) -> Matrix {
+        let scores = row_products(x, &self.weights);
+        probabilities_of(x.n_rows(), self.intercepts.len(), |row, output| {
+            scores.row(row)[output] + self.intercepts[output]
+        })
+    }
+}
+
+/// Directions in which the standardised rows vary less than this within classes are left out.
+const SINGULAR_VALUE_FLOOR: f64 = 1e-4;
+
+pub(super) fn fit_discriminant(training: &Training, _seed: u64) -> Fitted {
+    let Training { x, labels, class_counts, .. } = training;
+    let (n_rows, priors) = (x.n_rows() as f64, training.priors());
+    let mut means = class_means(x, labels, class_counts);
+    let mut within = within_classes(x, labels, &means);
+    let mut centre = vec![0.0; x.n_columns()];
+    priors.iter().zip(means.rows()).for_each(|(&prior, mean)| add_scaled(&mut centre, prior, mean));
+    (0..priors.len()).for_each(|class| add_scaled(means.row_mut(class), -1.0, &centre));
+
+    // What rounding leaves of a column that is constant within each class is no spread.
+    let inverse = |((squares, between), centre): ((f64, f64), &f64)| match (squares / n_rows).sqrt() {
+        spread if spread > 1e-13 * (between.sqrt() + centre.abs()) => 1.0 / spread,
+        _ => 0.0,
+    };
+    let factors: Vec<f64> =
+        column_squares(&within).into_iter().zip(column_squares(&means)).zip(&centre).map(inverse).collect();
+    let mut scaled_means = means.clone();
+    scale_columns(&mut within, &factors);
+    scale_columns(&mut scaled_means, &factors);
+
+    let axes = Axes::of(&within, SINGULAR_VALUE_FLOOR.powi(2) * n_rows)
+        .ok_or("the covariance's eigenvalues did not converge")?;
+    let mut weights = axes.solve(&scaled_means);
+    scale_columns(&mut weights, &factors.iter().map(|factor| factor * n_rows).collect::<Vec<_>>());
+    let intercept = |class: usize| {
+        priors[class].ln()
+            - 0.5 * dot(weights.row(class), means.row(class))
+            - dot(weights.row(class), &centre)
+    };
+    Ok(Box::new(Linear { intercepts: (0..priors.len()).map(intercept).collect(), weights }))
+}
+
+/// Multinomial logistic regression with an L2 penalty of C = 1 on the weights, by L-BFGS.
+pub(crate) struct Logistic {
+    pub max_iterations: usize,
+}
+
+impl Logistic {
+    pub(super) const DEFAULT: Self = Self { max_iterations: 1000 };
+
+    pub(crate) fn fit(&self, training: &Training) -> Fitted {
+        let (n_rows, width, n_outputs) =
+            (training.n_rows(), training.x.n_columns() + 1, n_outputs(training.n_classes()));
+        // Column by column, with a last one of ones for the intercepts.
+        let mut columns = vec![1.0f32; width * n_rows];
+        for (row, values) in training.x.rows().enumerate() {
+            columns[row..]
+                .iter_mut()
+                .step_by(n_rows)
+                .zip(values)
+                .for_each(|(cell, &value)| *cell = value as f32);
+        }
+        let (mut narrow, mut residuals) = (vec![0.0; n_outputs * width], vec![0.0; n_outputs * n_rows]);
+        let objective = |weights: &[f64], gradient: &mut [f64]| {
+            narrow.iter_mut().zip(weights).for_each(|(narrow, &weight)| *narrow = weight as f32);
+            narrow_product(&mut residuals, &narrow, &columns, width, false);
+            let mut loss = cross_entropy(&mut residuals, &training.labels);
+            narrow_product(&mut narrow, &residuals, &columns, n_rows, true);
+            for ((gradient, sums), weights) in
+                gradient.chunks_mut(width).zip(narrow.chunks(width)).zip(weights.chunks(width))
+            {
+                let penalised = &weights[..width - 1];
+                gradient
+                    .iter_mut()
+                    .zip(sums)
+                    .for_each(|(gradient, &sum)| *gradient = f64::from(sum) / n_rows as f64);
+                add_scaled(gradient, 1.0 / n_rows as f64, penalised);
+                loss += 0.5 * dot(penalised, penalised);
+            }
+            loss / n_rows as f64
+        };
+        let found = lbfgs::minimise(objective, n_outputs * width, 1e-4, self.max_iterations);
+        Ok(Box::new(Linear {
+            weights: Matrix::from_fn(n_outputs, width - 1, |output, column| found[output * width + column]),
+            intercepts: found.chunks(width).map(|weights| weights[width - 1]).collect(),
+        }))
+    }
+}

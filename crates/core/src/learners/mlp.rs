@@ -1,0 +1,135 @@
+//! A network with 100 rectified hidden units, trained by Adam: the twin of scikit-learn's `MLPClassifier`.
+
+use rand::RngExt;
+use rand::seq::SliceRandom;
+
+use super::{Classifier, Fitted, Training, n_outputs, probabilities_of};
+use crate::Matrix;
+use crate::random::{Stream, stream};
+use crate::simd::{AdamStep, Finish, Units, combine, cross_entropy, dots};
+
+/// The hidden units. The one after them is always 1, and carries the outputs' intercepts.
+const HIDDEN: usize = 100;
+const BATCH: usize = 200;
+const PENALTY: f32 = 1e-4;
+
+/// Training stops after more than `PATIENCE` epochs in a row that beat the best loss by less than `TOLERANCE`.
+const TOLERANCE: f64 = 1e-4;
+const PATIENCE: usize = 10;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Mlp {
+    pub max_epochs: usize,
+    pub rate: f32,
+}
+
+struct Network {
+    /// The weights from each column, then the hidden intercepts, then the weights to each output.
+    weights: Vec<Units>,
+    /// The columns, and one for the intercepts.
+    width: usize,
+}
+
+impl Mlp {
+    pub(crate) const DEFAULT: Self = Self { max_epochs: 200, rate: 1e-3 };
+
+    pub(crate) fn fit(self, training: &Training, seed: u64) -> Fitted {
+        let (mut random, n_outputs) = (stream(seed, "mlp", 0), n_outputs(training.n_classes()));
+        let mut network = Network::new(training.x.n_columns(), n_outputs, &mut random);
+        let (inputs, width) = (with_ones(&training.x), network.width);
+        let (mut gradients, mut moments) =
+            (network.weights.clone(), vec![[Units::ZERO; 2]; network.weights.len()]);
+        let (mut batch, mut labels) = (Vec::new(), Vec::new());
+        let (mut hidden, mut residuals) = (vec![Units::ZERO; BATCH], vec![0.0; n_outputs * BATCH]);
+        let mut order: Vec<usize> = (0..training.n_rows()).collect();
+        let (mut steps, mut best, mut stalled) = (0, f64::INFINITY, 0);
+        for _ in 0..self.max_epochs {
+            order.shuffle(&mut random);
+            let mut loss =
+                0.5 * f64::from(PENALTY) * network.squared_weights() * order.len().div_ceil(BATCH) as f64;
+            for rows in order.chunks(BATCH) {
+                crate::runtime::checkpoint();
+                batch.clear();
+                labels.clear();
+                for &row in rows {
+                    batch.extend_from_slice(&inputs[row * width..][..width]);
+                    labels.push(training.labels[row]);
+                }
+                let (hidden, residuals) =
+                    (&mut hidden[..rows.len()], &mut residuals[..n_outputs * rows.len()]);
+                network.forward(&batch, hidden, residuals);
+                loss += cross_entropy(residuals, &labels);
+                network.backward(&batch, hidden, residuals, &mut gradients);
+                steps += 1;
+                let rate = self.rate * (1.0 - 0.999f32.powi(steps)).sqrt() / (1.0 - 0.9f32.powi(steps));
+                let step = AdamStep { rate, scale: 1.0 / rows.len() as f32, penalty: PENALTY };
+                step.apply(&mut network.weights, &gradients, &mut moments);
+            }
+            loss /= order.len() as f64;
+            if !loss.is_finite() {
+                return Err("the network's weights overflowed".to_owned());
+            }
+            stalled = if loss > best - TOLERANCE { stalled + 1 } else { 0 };
+            best = best.min(loss);
+            if stalled > PATIENCE {
+                break;
+            }
+        }
+        Ok(Box::new(network))
+    }
+}
+
+/// The rows in `f32`, each with a 1 added.
+fn with_ones(x: &Matrix) -> Vec<f32> {
+    x.rows().flat_map(|row| row.iter().map(|&value| value as f32).chain([1.0])).collect()
+}
+
+impl Network {
+    /// Glorot's uniform start.
+    fn new(n_columns: usize, n_outputs: usize, random: &mut Stream) -> Self {
+        let mut weights = vec![Units::ZERO; n_columns + 1 + n_outputs];
+        for (index, units) in weights.iter_mut().enumerate() {
+            let (fan, used) = if index <= n_columns { (n_columns, HIDDEN) } else { (n_outputs, HIDDEN + 1) };
+            let bound = (6.0 / (fan + HIDDEN) as f32).sqrt();
+            units.0[..used].fill_with(|| random.random_range(-bound..bound));
+        }
+        Self { weights, width: n_columns + 1 }
+    }
+
+    /// The sum that the penalty is on, intercepts aside.
+    fn squared_weights(&self) -> f64 {
+        let mut sums = [0.0; HIDDEN];
+        for units in self.weights[..self.width - 1].iter().chain(&self.weights[self.width..]) {
+            sums.iter_mut().zip(&units.0).for_each(|(sum, weight)| *sum += weight * weight);
+        }
+        sums.iter().sum::<f32>().into()
+    }
+
+    /// Fills in each row's hidden units, and a run of scores for each output.
+    fn forward(&self, inputs: &[f32], hidden: &mut [Units], scores: &mut [f32]) {
+        let (incoming, outgoing) = self.weights.split_at(self.width);
+        combine(hidden, inputs, (self.width, 1), incoming, Finish::Rectify);
+        hidden.iter_mut().for_each(|units| units.0[HIDDEN] = 1.0);
+        dots(scores, outgoing, hidden);
+    }
+
+    /// Sums the rows' gradients. The hidden units are overwritten by their errors.
+    fn backward(&self, inputs: &[f32], hidden: &mut [Units], residuals: &[f32], gradients: &mut [Units]) {
+        let (n_rows, (incoming, outgoing)) = (hidden.len(), gradients.split_at_mut(self.width));
+        combine(outgoing, residuals, (n_rows, 1), hidden, Finish::Store);
+        combine(hidden, residuals, (1, n_rows), &self.weights[self.width..], Finish::Gate);
+        combine(incoming, inputs, (1, self.width), hidden, Finish::Store);
+        incoming.iter_mut().for_each(|units| units.0[HIDDEN] = 0.0);
+    }
+}
+
+impl Classifier for Network {
+    fn shares(&self, x: &Matrix) -> Matrix {
+        let (n_rows, n_outputs) = (x.n_rows(), self.weights.len() - self.width);
+        let mut scores = vec![0.0; n_outputs * n_rows];
+        if n_rows > 0 {
+            self.forward(&with_ones(x), &mut vec![Units::ZERO; n_rows], &mut scores);
+        }
+        probabilities_of(n_rows, n_outputs, |row, output| scores[output * n_rows + row].into())
+    }
+}

@@ -1,0 +1,172 @@
+//! A support vector machine with an RBF kernel: the twin of scikit-learn's `SVC`.
+//!
+//! C is 1 and γ is 1 / (columns × the variance of all cells). Each pair of classes gets a machine, solved by
+//! sequential minimal optimisation to a tolerance of 10⁻³, and a class's share is its votes.
+
+use super::{Classifier, Fitted, Training};
+use crate::Matrix;
+use crate::classes::ByClass;
+use crate::distance::{Pairs, Panel, WholeRow};
+use crate::simd::{SquaredEuclidean, decay, find_partner, update_and_find_steepest};
+use crate::statistics::{mean, variance};
+
+const TOLERANCE: f32 = 1e-3;
+
+/// The memory for kernel rows. It is touched only as far as it is needed.
+const CACHE_BYTES: usize = 200 << 20;
+
+/// The machine of one pair of classes. A positive decision is a vote for the first.
+struct Machine {
+    classes: [usize; 2],
+    /// Support vectors with their signed coefficients.
+    terms: Vec<(u32, f32)>,
+    intercept: f32,
+}
+
+struct Machines {
+    support: Panel<f32>,
+    gamma: f32,
+    machines: Vec<Machine>,
+    n_classes: usize,
+}
+
+pub(super) fn fit(training: &Training, _seed: u64) -> Fitted {
+    let (x, n_classes) = (&training.x, training.n_classes());
+    let spread = variance(x.values()) * (x.values().len() - 1) as f64 / x.n_rows() as f64;
+    let gamma = if spread > 1e-30 { 1.0 / spread as f32 } else { 1.0 };
+    let (by_class, origin) = (ByClass::new(&training.labels, n_classes), vec![0.0; x.n_columns()]);
+    let (mut support, mut place_of_row) = (Vec::new(), vec![None; x.n_rows()]);
+    let (mut machines, mut memory) = (Vec::new(), Vec::new());
+    for classes in (0..n_classes).flat_map(|first| (first + 1..n_classes).map(move |second| [first, second]))
+    {
+        let rows = classes.map(|class| &by_class.order[by_class.places(class)]).concat();
+        let panel = Panel::from_rows(rows.iter().map(|&row| x.row(row)), &origin);
+        let (coefficients, intercept) =
+            solve(Kernel::new(&panel, gamma, &mut memory), training.class_counts[classes[0]]);
+        let mut place = |row: usize| {
+            *place_of_row[row].get_or_insert_with(|| {
+                support.push(row);
+                support.len() as u32 - 1
+            })
+        };
+        let terms = rows
+            .iter()
+            .zip(coefficients)
+            .filter(|term| term.1 != 0.0)
+            .map(|(&row, coefficient)| (place(row), coefficient));
+        machines.push(Machine { classes, terms: terms.collect(), intercept });
+    }
+    let support = Panel::from_rows(support.iter().map(|&row| x.row(row)), &origin);
+    Ok(Box::new(Machines { support, gamma, machines, n_classes }))
+}
+
+/// Rows of the kernel matrix, computed when first asked for. When memory is full, the oldest makes way.
+struct Kernel<'a> {
+    panel: &'a Panel<f32>,
+    gamma: f32,
+    memory: &'a mut Vec<f32>,
+    slot_of_row: Vec<Option<usize>>,
+    row_of_slot: Vec<usize>,
+    n_computed: usize,
+}
+
+impl<'a> Kernel<'a> {
+    fn new(panel: &'a Panel<f32>, gamma: f32, memory: &'a mut Vec<f32>) -> Self {
+        memory.clear();
+        Self {
+            panel,
+            gamma,
+            memory,
+            slot_of_row: vec![None; panel.n_rows()],
+            row_of_slot: Vec::new(),
+            n_computed: 0,
+        }
+    }
+
+    /// Makes `row` ready without displacing `kept`.
+    fn prepare(&mut self, row: usize, kept: usize) {
+        if self.slot_of_row[row].is_some() {
+            return;
+        }
+        let length = self.panel.padded_rows();
+        let n_slots = (CACHE_BYTES / (4 * length)).max(2);
+        self.n_computed += usize::from(self.slot_of_row[kept] == Some(self.n_computed % n_slots));
+        let slot = self.n_computed % n_slots;
+        self.n_computed += 1;
+        if slot == self.row_of_slot.len() {
+            self.row_of_slot.push(row);
+            self.memory.resize((slot + 1) * length, 0.0);
+        }
+        self.slot_of_row[std::mem::replace(&mut self.row_of_slot[slot], row)] = None;
+        self.slot_of_row[row] = Some(slot);
+        let values = &mut self.memory[slot * length..][..length];
+        self.panel.distances_from::<SquaredEuclidean>(row, values);
+        decay(values, self.gamma);
+    }
+
+    fn row(&self, row: usize) -> &[f32] {
+        let length = self.panel.padded_rows();
+        &self.memory[self.slot_of_row[row].expect("the row was prepared") * length..][..length]
+    }
+}
+
+/// The signed coefficients and the intercept, where the first `n_positive` rows are of the positive class.
+fn solve(mut kernel: Kernel<'_>, n_positive: usize) -> (Vec<f32>, f32) {
+    const CLOSED: f32 = f32::NEG_INFINITY;
+    let (n_rows, length) = (kernel.panel.n_rows(), kernel.panel.padded_rows());
+    let bounds = |row: usize| if row < n_positive { (0.0, 1.0) } else { (-1.0, 0.0) };
+    let mut coefficients = vec![0.0f32; n_rows];
+    let mut gradient: Vec<f32> = (0..length).map(|row| if row < n_positive { 1.0 } else { -1.0 }).collect();
+    // Zero where a coefficient can still rise, or fall; else a barrier that no scan passes.
+    let open_for = |rows: std::ops::Range<usize>| {
+        (0..length).map(|row| if rows.contains(&row) { 0.0 } else { CLOSED }).collect()
+    };
+    let (mut can_rise, mut can_fall): (Vec<f32>, Vec<f32>) =
+        (open_for(0..n_positive), open_for(n_positive..n_rows));
+    let (mut rising, mut steepest) = (0, 1.0);
+    for _ in 0..200 * n_rows {
+        crate::runtime::checkpoint();
+        kernel.prepare(rising, rising);
+        let (falling, violation) = find_partner(&gradient, steepest, kernel.row(rising), &can_fall);
+        if violation < TOLERANCE {
+            break;
+        }
+        kernel.prepare(falling, rising);
+        let curvature = (2.0 - 2.0 * kernel.row(rising)[falling]).max(1e-12);
+        let (room_up, room_down) =
+            (bounds(rising).1 - coefficients[rising], coefficients[falling] - bounds(falling).0);
+        let step = ((steepest - gradient[falling]) / curvature).min(room_up).min(room_down);
+        coefficients[rising] = if step == room_up { bounds(rising).1 } else { coefficients[rising] + step };
+        coefficients[falling] =
+            if step == room_down { bounds(falling).0 } else { coefficients[falling] - step };
+        for row in [rising, falling] {
+            can_rise[row] = if coefficients[row] < bounds(row).1 { 0.0 } else { CLOSED };
+            can_fall[row] = if coefficients[row] > bounds(row).0 { 0.0 } else { CLOSED };
+        }
+        (rising, steepest) =
+            update_and_find_steepest(&mut gradient, step, kernel.row(rising), kernel.row(falling), &can_rise);
+    }
+    let among = |wanted: &dyn Fn(usize) -> bool| {
+        (0..n_rows).filter(|&row| wanted(row)).map(|row| f64::from(gradient[row])).collect::<Vec<_>>()
+    };
+    let free = among(&|row| can_rise[row] == 0.0 && can_fall[row] == 0.0);
+    let lowest = among(&|row| can_fall[row] == 0.0).into_iter().fold(f64::INFINITY, f64::min);
+    (coefficients, if free.is_empty() { f64::from(steepest).midpoint(lowest) } else { mean(&free) } as f32)
+}
+
+impl Classifier for Machines {
+    fn shares(&self, x: &Matrix) -> Matrix {
+        let vote = WholeRow::new(self.support.n_rows(), |_, kernel: &mut [f32], (): &mut ()| {
+            decay(kernel, self.gamma);
+            let mut votes = vec![0.0; self.n_classes];
+            for Machine { classes, terms, intercept } in &self.machines {
+                let decision: f32 =
+                    terms.iter().map(|&(place, coefficient)| coefficient * kernel[place as usize]).sum();
+                votes[classes[usize::from(decision + intercept <= 0.0)]] += 1.0;
+            }
+            votes
+        });
+        let votes = Pairs::between(&Panel::of(x), &self.support).reduce::<SquaredEuclidean, _>(&vote);
+        Matrix::new(x.n_rows(), self.n_classes, votes.concat())
+    }
+}
