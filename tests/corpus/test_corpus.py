@@ -10,3 +10,10 @@ def test_the_shape_is_that_of_the_manifest(entry):
     unasked = [column for column in found["dropped"] if column["reason"] != "ignored"]
     shape = (found["rows"], len(found["classes"]), len(found["columns"]) + len(unasked))
     assert shape == (int(entry["rows"]), int(entry["classes"]), int(entry["columns"]))
+
+
+@each_entry
+def test_every_group_runs_and_explains_its_nulls(entry):
+    found = as_json("describe", *arguments(entry), "--groups", "all", "--max-rows", 1000)
+    assert {id for id, value in found["features"].items() if value is None} == set(found["undefined"])
+    assert not [id for id, reason in found["undefined"].items() if "too large" in reason]

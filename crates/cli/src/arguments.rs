@@ -58,7 +58,7 @@ pub(crate) struct Reading {
     /// Columns that are no features, separated by commas
     #[arg(long, value_name = "COLUMNS")]
     ignore: Vec<String>,
-    /// Columns to use although they look like identifiers
+    /// Columns to use although they are constant or look like identifiers
     #[arg(long, value_name = "COLUMNS", hide_short_help = true)]
     keep: Vec<String>,
     /// Columns to read as categories

@@ -70,7 +70,6 @@ impl Scores {
 pub(crate) struct Fold {
     pub training: Training,
     pub test: Matrix,
-    pub truth: Vec<u32>,
 }
 
 impl Fold {
@@ -84,7 +83,6 @@ impl Fold {
                 task.n_classes(),
             ),
             test: encoder.encode(task, &split.test),
-            truth: labels(&split.test),
         }
     }
 }

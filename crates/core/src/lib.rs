@@ -26,6 +26,7 @@ pub mod benchmark;
 pub mod beta;
 pub mod evaluation;
 pub mod experience;
+pub mod features;
 pub mod learners;
 pub mod profile;
 pub mod random;

@@ -1,6 +1,7 @@
 //! Matrix products and eigenvalues, on one thread. `faer` stays behind these few functions.
 
 use faer::linalg::matmul::matmul;
+use faer::linalg::solvers::{Llt, Solve};
 use faer::{Accum, MatMut, MatRef, Par, Side};
 
 use crate::Matrix;
@@ -52,6 +53,28 @@ fn gram(x: &Matrix) -> Matrix {
 pub(crate) fn spectrum(x: &Matrix) -> Option<Vec<f64>> {
     let rising = view(&gram(x)).self_adjoint_eigenvalues(Side::Lower).ok()?;
     Some(rising.into_iter().rev().map(|value| value.max(0.0)).collect())
+}
+
+/// The greatest eigenvalue of a symmetric matrix, and its unit eigenvector.
+pub(crate) fn leading_eigenpair(symmetric: &Matrix) -> Option<(f64, Vec<f64>)> {
+    let (eigen, last) = (view(symmetric).self_adjoint_eigen(Side::Lower).ok()?, symmetric.n_rows() - 1);
+    Some((eigen.S().column_vector()[last], eigen.U().col(last).iter().copied().collect()))
+}
+
+/// A factored positive definite matrix.
+pub(crate) struct Cholesky(Llt<f64>);
+
+impl Cholesky {
+    /// `None` if the matrix is not positive definite.
+    pub(crate) fn of(symmetric: &Matrix) -> Option<Self> {
+        view(symmetric).llt(Side::Lower).ok().map(Self)
+    }
+
+    pub(crate) fn solve(&self, mut right: Vec<f64>) -> Vec<f64> {
+        let length = right.len();
+        self.0.solve_in_place(MatMut::from_column_major_slice_mut(&mut right, length, 1));
+        right
+    }
 }
 
 /// The principal axes of some rows.
@@ -130,10 +153,18 @@ pub(crate) fn within_classes(x: &Matrix, labels: &[u32], means: &Matrix) -> Matr
     centred
 }
 
-/// Each row less the mean of all.
+/// Each row less the mean of all. A constant column becomes exactly zero.
 pub(crate) fn centred(x: &Matrix) -> Matrix {
     let one_class = vec![0; x.n_rows()];
-    within_classes(x, &one_class, &class_means(x, &one_class, &[x.n_rows()]))
+    let mut centred = within_classes(x, &one_class, &x.select_rows(&[0]));
+    let mean = class_means(&centred, &one_class, &[x.n_rows()]);
+    (0..x.n_rows()).for_each(|row| add_scaled(centred.row_mut(row), -1.0, mean.values()));
+    centred
+}
+
+/// For each column, the factor that gives it unit length; 0 for a column of zeros.
+pub(crate) fn inverse_norms(x: &Matrix) -> Vec<f64> {
+    column_squares(x).into_iter().map(|sum| if sum > 0.0 { sum.sqrt().recip() } else { 0.0 }).collect()
 }
 
 /// The sum of squares of each column.

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::benchmark::MIN_ROWS;
-use crate::beta::{DEFAULT_BINS, beta, frequencies};
+use crate::beta::DEFAULT_BINS;
+use crate::features::{CONVENTIONAL, Query};
 use crate::task::{Imputation, Scale};
 use crate::{Error, Result, Task, named};
 
@@ -14,6 +15,8 @@ named! {
     pub enum Part as "part of a profile" {
         /// The β-frequencies.
         Beta = "beta",
+/// The 55 conventional meta-features of Chen et al.
+Conventional = "conventional",
     }
 }
 
@@ -52,13 +55,14 @@ impl Part {
     /// Raised whenever a change alters its values, which outdates the stored ones.
     pub fn revision(self) -> u32 {
         match self {
-            Self::Beta => 1,
+            Self::Beta | Self::Conventional => 1,
         }
     }
 
     /// The names of its values.
     pub fn keys(self) -> Vec<String> {
         match self {
+            Self::Conventional => CONVENTIONAL.map(str::to_owned).to_vec(),
             Self::Beta => (1..=DEFAULT_BINS).map(|bin| format!("beta.bin_{bin}")).collect(),
         }
     }
@@ -70,7 +74,21 @@ impl Part {
         let task = task.under(settings.imputation)?;
         let sample = task.sample(settings.max_rows, seed);
         let values = match self {
-            Self::Beta => frequencies(&beta(&sample.matrix(settings.scale)?, sample.labels()), DEFAULT_BINS),
+            Self::Beta | Self::Conventional => {
+                let query = Query {
+                    features: self.keys(),
+                    scale: settings.scale,
+                    max_rows: usize::MAX,
+                    seed,
+                    ..Query::default()
+                };
+                query
+                    .describe(&sample)?
+                    .features
+                    .values()
+                    .map(|value| value.unwrap_or(f64::NAN))
+                    .collect::<Vec<_>>()
+            }
         };
         Ok(values.into_iter().map(|value| f64::from((value as f32).clamp(f32::MIN, f32::MAX))).collect())
     }

@@ -25,6 +25,51 @@ pub fn deviation(values: &[f64]) -> f64 {
     variance(values).sqrt()
 }
 
+/// The first four moments of some values.
+#[derive(Debug, Clone, Copy)]
+pub struct Moments {
+    /// The mean μ.
+    pub mean: f64,
+    /// The standard deviation s, with divisor n − 1.
+    pub deviation: f64,
+    /// The mean of (x − μ)³ / s³; NaN if the values are all equal.
+    pub skewness: f64,
+    /// The mean of (x − μ)⁴ / s⁴, less 3; NaN if the values are all equal.
+    pub kurtosis: f64,
+}
+
+impl Moments {
+    /// The moments of these values.
+    pub fn of(values: &[f64]) -> Self {
+        let (least, greatest) = extremes(values.iter().copied());
+        if least == greatest {
+            return Self { mean: least, deviation: 0.0, skewness: f64::NAN, kurtosis: f64::NAN };
+        }
+        // In units of the range, so that no power overflows or vanishes.
+        let (mean, range, n) = (mean(values), greatest - least, values.len() as f64);
+        let add =
+            |sums: [f64; 3], gap: f64| [sums[0] + gap.powi(2), sums[1] + gap.powi(3), sums[2] + gap.powi(4)];
+        let [second, third, fourth] = values.iter().map(|value| (value - mean) / range).fold([0.0; 3], add);
+        let spread = (second / (n - 1.0)).sqrt();
+        Self {
+            mean,
+            deviation: spread * range,
+            skewness: third / n / spread.powi(3),
+            kurtosis: fourth / n / spread.powi(4) - 3.0,
+        }
+    }
+}
+
+/// The entropy, in bits, of outcomes that occur this often.
+pub fn entropy(counts: &[usize]) -> f64 {
+    let total = counts.iter().sum::<usize>() as f64;
+    counts
+        .iter()
+        .filter(|&&count| count > 0)
+        .map(|&count| count as f64 / total * (total / count as f64).log2())
+        .sum()
+}
+
 /// The least and the greatest value, NaN aside; `(∞, −∞)` for no values.
 pub fn extremes(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
     values.into_iter().fold((f64::INFINITY, f64::NEG_INFINITY), |(least, greatest), value| {

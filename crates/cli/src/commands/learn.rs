@@ -67,7 +67,6 @@ impl Answer for Summary {
     }
 
     fn failure(&self) -> Option<String> {
-        let first = self.skipped.first()?;
-        Some(format!("{} skipped, the first being {first}", counted(self.skipped.len(), "file")))
+        super::skipped_files(&self.skipped)
     }
 }

@@ -64,6 +64,11 @@ impl Command {
     }
 }
 
+/// Why a command that went on past bad files has failed all the same.
+fn skipped_files(reasons: &[String]) -> Option<String> {
+    Some(format!("{} skipped, the first being {}", counted(reasons.len(), "file"), reasons.first()?))
+}
+
 /// A result, with the task that it is about.
 #[derive(serde::Serialize)]
 struct About<T> {

@@ -2,7 +2,7 @@
 
 mod text;
 
-pub(crate) use text::{TextTable, bar, counted, percent, points};
+pub(crate) use text::{TextTable, bar, counted, percent, points, significant};
 
 use serde_json::Value;
 

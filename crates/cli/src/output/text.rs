@@ -46,6 +46,17 @@ pub(crate) fn points(fraction: impl Into<Option<f64>>) -> String {
     fraction.into().map_or("-".to_owned(), |fraction| format!("{:.2}", 100.0 * fraction))
 }
 
+/// A number to four significant digits, or whole.
+pub(crate) fn significant(value: f64) -> String {
+    match value.abs() {
+        size if size.fract() == 0.0 && size < 1e9 => value.to_string(),
+        size if (1e-3..1e6).contains(&size) => {
+            format!("{value:.*}", (3.0 - size.log10().floor()).max(0.0) as usize)
+        }
+        _ => format!("{value:.3e}"),
+    }
+}
+
 /// `1 row`, `2 rows`, `3 classes`, `4 families`.
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     match noun.strip_suffix('y') {

@@ -110,6 +110,10 @@ fn sweep(
 }
 
 impl Classifier for Stumps {
+    fn size(&self) -> usize {
+        2 * self.stumps.len()
+    }
+
     fn shares(&self, x: &Matrix) -> Matrix {
         let n_classes = self.n_classes as f64;
         let unit =

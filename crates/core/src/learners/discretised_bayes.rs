@@ -52,6 +52,10 @@ fn intervals(column: &RankedColumn) -> (Vec<f64>, Vec<usize>) {
 }
 
 impl Classifier for DiscretisedBayes {
+    fn size(&self) -> usize {
+        self.columns.iter().map(|(_, shares)| shares.values().len()).sum()
+    }
+
     fn shares(&self, x: &Matrix) -> Matrix {
         let mut shares = Matrix::zeros(x.n_rows(), self.log_priors.len());
         for (row, values) in x.rows().enumerate() {

@@ -43,6 +43,10 @@ struct Trees {
 }
 
 impl Classifier for Trees {
+    fn size(&self) -> usize {
+        self.trees.iter().map(Tree::size).sum()
+    }
+
     fn shares(&self, x: &Matrix) -> Matrix {
         let mut votes = Matrix::zeros(x.n_rows(), self.n_classes);
         for tree in &self.trees {

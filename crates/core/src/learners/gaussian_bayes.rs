@@ -31,6 +31,10 @@ pub(super) fn fit(training: &Training, _seed: u64) -> Fitted {
 }
 
 impl Classifier for GaussianBayes {
+    fn size(&self) -> usize {
+        2 * self.means.values().len()
+    }
+
     fn shares(&self, x: &Matrix) -> Matrix {
         let (mut shares, mut squares) =
             (Matrix::zeros(x.n_rows(), self.intercepts.len()), vec![0.0; x.n_columns()]);

@@ -15,6 +15,10 @@ struct Linear {
 }
 
 impl Classifier for Linear {
+    fn size(&self) -> usize {
+        self.weights.values().len() + self.intercepts.len()
+    }
+
     fn shares(&self, x: &Matrix) -> Matrix {
         let scores = row_products(x, &self.weights);
         probabilities_of(x.n_rows(), self.intercepts.len(), |row, output| {

@@ -124,6 +124,10 @@ impl Network {
 }
 
 impl Classifier for Network {
+    fn size(&self) -> usize {
+        HIDDEN * self.weights.len() + self.weights.len() - self.width
+    }
+
     fn shares(&self, x: &Matrix) -> Matrix {
         let (n_rows, n_outputs) = (x.n_rows(), self.weights.len() - self.width);
         let mut scores = vec![0.0; n_outputs * n_rows];

@@ -32,6 +32,9 @@ pub type Failure = String;
 pub(crate) trait Classifier: Send + Sync {
     /// For each row, a share for each class. Shares are finite and not negative; the caller scales them to sum to 1.
     fn shares(&self, x: &Matrix) -> Matrix;
+
+    /// Its leaves, stored rows or parameters.
+    fn size(&self) -> usize;
 }
 
 pub(crate) type Fitted = Result<Box<dyn Classifier>, Failure>;
@@ -97,6 +100,11 @@ impl Model {
             }
         }
         probabilities
+    }
+
+    /// The number of its leaves, stored rows or parameters, whichever it is made of.
+    pub fn size(&self) -> usize {
+        self.classifier.as_ref().map_or(0, |classifier| classifier.size())
     }
 
     /// For each row, the most probable class; the first on a tie.

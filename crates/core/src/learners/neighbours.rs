@@ -22,6 +22,10 @@ pub(crate) fn fit_nearest(training: &Training, k: usize) -> Fitted {
 }
 
 impl Classifier for Voting {
+    fn size(&self) -> usize {
+        self.references.n_rows()
+    }
+
     fn shares(&self, x: &Matrix) -> Matrix {
         let nearest = Pairs::between(&Panel::of(x), &self.references)
             .reduce::<SquaredEuclidean, _>(&Nearest { k: self.k });
@@ -49,6 +53,10 @@ pub(super) fn fit_weighted(training: &Training, _seed: u64) -> Fitted {
 }
 
 impl Classifier for Weighted {
+    fn size(&self) -> usize {
+        self.references.n_rows()
+    }
+
     fn shares(&self, x: &Matrix) -> Matrix {
         let votes = Pairs::between(&Panel::of(x), &self.references).reduce::<SquaredEuclidean, _>(self);
         Matrix::new(x.n_rows(), self.classes.len(), votes.concat())

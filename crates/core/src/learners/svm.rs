@@ -155,6 +155,10 @@ fn solve(mut kernel: Kernel<'_>, n_positive: usize) -> (Vec<f32>, f32) {
 }
 
 impl Classifier for Machines {
+    fn size(&self) -> usize {
+        self.support.n_rows()
+    }
+
     fn shares(&self, x: &Matrix) -> Matrix {
         let vote = WholeRow::new(self.support.n_rows(), |_, kernel: &mut [f32], (): &mut ()| {
             decay(kernel, self.gamma);

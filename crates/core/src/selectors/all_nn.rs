@@ -1,27 +1,19 @@
 //! allNN: every known task votes, with weight 1/d between meta-feature vectors.
 
-use super::{Advice, Adviser, mean_regrets};
+use super::{Advice, Adviser, Space, mean_regrets};
 use crate::experience::Case;
-use crate::profile::{Part, Profile};
+use crate::profile::Profile;
 use crate::significance::SUPERIOR;
-use crate::simd::squared_distance;
 use crate::statistics::argmax;
 
 pub(super) struct AllNn<'a> {
-    cases: &'a [&'a Case<'a>],
-    part: Part,
-}
-
-impl<'a> AllNn<'a> {
-    pub(super) fn unscaled(cases: &'a [&'a Case<'a>], part: Part) -> Self {
-        Self { cases, part }
-    }
+    pub cases: &'a [&'a Case<'a>],
+    pub space: Space,
 }
 
 impl Adviser for AllNn<'_> {
     fn advise(&self, profile: &Profile) -> Advice {
-        let distance = |case: &&Case<'_>| squared_distance(case.part(self.part), &profile[&self.part]).sqrt();
-        vote(self.cases, &self.cases.iter().map(distance).collect::<Vec<_>>())
+        vote(self.cases, &self.space.euclidean(profile))
     }
 }
 

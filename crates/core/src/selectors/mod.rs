@@ -1,6 +1,10 @@
 //! Selectors, which turn experience and a new task's profile into a ranking of learners.
 
 mod all_nn;
+mod space;
+
+use all_nn::AllNn;
+pub use space::Space;
 
 use crate::experience::{Case, family_weights};
 use crate::named;
@@ -16,6 +20,8 @@ named! {
         /// The meta-learner of Chen et al.: every known task votes with weight 1/d between β-frequencies.
         #[default]
         AllNn = "all-nn",
+/// The paper's baseline: the same vote, between min-max scaled conventional meta-features.
+AllNnConventional = "all-nn-conventional",
     }
 }
 
@@ -48,6 +54,7 @@ impl Selector {
         match self {
             Self::Average => &[],
             Self::AllNn => &[Part::Beta],
+            Self::AllNnConventional => &[Part::Conventional],
         }
     }
 
@@ -57,7 +64,10 @@ impl Selector {
             Self::Average => {
                 Box::new(Advice { regrets: mean_regrets(cases, &family_weights(cases)), meta_label: None })
             }
-            Self::AllNn => Box::new(all_nn::AllNn::unscaled(cases, Part::Beta)),
+            Self::AllNn => Box::new(AllNn { cases, space: Space::as_they_are(cases, Part::Beta) }),
+            Self::AllNnConventional => {
+                Box::new(AllNn { cases, space: Space::scaled(cases, Part::Conventional) })
+            }
         }
     }
 }

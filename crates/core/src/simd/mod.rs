@@ -15,6 +15,7 @@ mod elementary;
 mod histogram;
 mod layer;
 mod neighbourhood;
+mod scan;
 mod select;
 mod smo;
 mod tile;
@@ -22,10 +23,14 @@ mod tile;
 pub(crate) use elementary::{cross_entropy, decay};
 pub(crate) use histogram::{GROUP_COLUMNS, SideLimits, Sums, accumulate, best_split, subtract};
 pub(crate) use layer::{AdamStep, Finish, Units, combine, dots};
-pub(crate) use neighbourhood::{Bracket, Gathered, each_below, sum_inverse_roots};
+pub(crate) use neighbourhood::{Bracket, Gathered};
+pub(crate) use scan::{
+    count_below, count_common, count_common_with_each, each_below, least, mark_below, relax,
+    sum_inverse_roots, sum_marked, sum_roots,
+};
 pub(crate) use select::Selection;
 pub(crate) use smo::{find_partner, update_and_find_steepest};
-pub(crate) use tile::{GROUP, Metric, STRIP, SquaredEuclidean, fill_tile};
+pub(crate) use tile::{GROUP, Gower, Metric, STRIP, SquaredEuclidean, fill_tile};
 
 use fearless_simd::{Simd, SimdFloat, SimdFloatElement};
 

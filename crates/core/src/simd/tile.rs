@@ -28,6 +28,16 @@ impl Metric for SquaredEuclidean {
     }
 }
 
+/// Gower's distance times the number of columns, for numbers that span 0 to 1 and categories as whole numbers.
+pub(crate) struct Gower;
+
+impl Metric for Gower {
+    #[inline(always)]
+    fn accumulate<S: Simd, T: Real>(sum: T::Vector<S>, difference: T::Vector<S>) -> T::Vector<S> {
+        sum + difference.abs().min(T::ONE)
+    }
+}
+
 /// Writes the distances from `N` rows of the strip `queries`, starting at `first`, to every row of the whole
 /// strips `references`: one row of `out` for each query.
 pub(crate) fn fill_tile<T: Real, M: Metric, const N: usize>(

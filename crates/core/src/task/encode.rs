@@ -190,6 +190,28 @@ impl Encoder {
         self.rules.iter().map(Rule::width).sum()
     }
 
+    /// The name of each column that it makes: `size`, `colour=red`, `colour=(missing)` or `colour=(other)`.
+    pub fn names(&self, task: &Task) -> Vec<String> {
+        let mut names = Vec::new();
+        for (rule, column) in self.rules.iter().zip(&task.features) {
+            let (Rule::Categorical(fitted), Values::Categorical { levels, .. }) = (rule, &column.values)
+            else {
+                names.push(column.name.clone());
+                continue;
+            };
+            names.extend((0..fitted.width as u32).map(|slot| {
+                let mut members = levels.iter().zip(&fitted.slots).filter(|(_, own)| **own == slot);
+                let level = match (members.next(), members.next()) {
+                    (None, _) => "(missing)",
+                    (Some((level, _)), None) => level,
+                    _ => "(other)",
+                };
+                format!("{}={level}", column.name)
+            }));
+        }
+        names
+    }
+
     /// These rows of the task that it was fitted on, as numbers.
     pub fn encode(&self, task: &Task, rows: &[usize]) -> Matrix {
         // Few enough rows that the block stays in cache while each column is written across it.

@@ -9,7 +9,7 @@ mod prepare;
 mod screen;
 mod warnings;
 
-pub(crate) use encode::Scaling;
+pub(crate) use encode::{Affine, Scaling};
 pub use encode::{Encoder, LEVEL_CAP, Scale};
 pub use prepare::{Imputation, Preparation, Prepared};
 

@@ -32,7 +32,7 @@ named! {
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Preparation {
-    /// Columns that stay although they look like identifiers or free text.
+    /// Columns that stay although they are constant, or look like identifiers or free text.
     pub keep: Vec<String>,
     /// The policy for missing values.
     pub imputation: Imputation,
@@ -131,7 +131,10 @@ impl Preparation {
         let identifier = if kept { None } else { screen::identifier(&column) };
         let whole = column.is_numeric() && rows.len() == column.n_rows();
         let column = if whole { column } else { column.select(rows) };
-        match screen::uninformative(&column, self.imputation).or(identifier) {
+        match screen::uninformative(&column, self.imputation)
+            .filter(|&reason| !kept || reason != screen::CONSTANT)
+            .or(identifier)
+        {
             Some(reason) => Err(Dropped { name: column.name, reason: reason.to_owned() }),
             None => Ok(column),
         }

@@ -4,6 +4,8 @@ use super::Imputation;
 use crate::statistics::{counts, extremes, sorted};
 use crate::table::{Column, Values};
 
+pub(super) const CONSTANT: &str = "constant";
+
 /// Why the column can tell no row from another under this policy, if so.
 pub(super) fn uninformative(column: &Column, imputation: Imputation) -> Option<&'static str> {
     let missing = column.n_missing();
@@ -21,7 +23,7 @@ pub(super) fn uninformative(column: &Column, imputation: Imputation) -> Option<&
         }
     };
     if constant {
-        return Some("constant");
+        return Some(CONSTANT);
     }
     (missing > 0 && imputation == Imputation::Drop).then_some("has missing values")
 }

@@ -26,6 +26,10 @@ enum Node {
 pub(super) struct RegressionTree(Vec<Node>);
 
 impl RegressionTree {
+    pub(super) fn n_leaves(&self) -> usize {
+        self.0.len().div_ceil(2)
+    }
+
     #[inline]
     pub(super) fn value(&self, row: &[f64]) -> f32 {
         let mut node = 0;

@@ -78,6 +78,10 @@ fn mean_loss(scores: &[f32], labels: &[u32], rows: &[usize]) -> f64 {
 }
 
 impl Classifier for Ensemble {
+    fn size(&self) -> usize {
+        self.trees.iter().map(RegressionTree::n_leaves).sum()
+    }
+
     fn shares(&self, x: &Matrix) -> Matrix {
         let n_outputs = self.baselines.len();
         let mut scores = Matrix::from_fn(n_outputs, x.n_rows(), |output, _| self.baselines[output]);

@@ -60,6 +60,10 @@ impl Tree {
 }
 
 impl Classifier for Tree {
+    fn size(&self) -> usize {
+        self.nodes.len().div_ceil(2)
+    }
+
     fn shares(&self, x: &Matrix) -> Matrix {
         let mut shares = Matrix::zeros(x.n_rows(), self.n_classes);
         x.rows().enumerate().for_each(|(index, row)| self.vote(row, shares.row_mut(index)));

@@ -1,0 +1,159 @@
+//! Scans over one row of distances, and over sets of rows held as bits.
+
+use fearless_simd::{f64x8, mask64x8, prelude::*};
+
+/// The least value; infinite if there is none.
+pub(crate) fn least(values: &[f64]) -> f64 {
+    with_simd!(simd => {
+        let (chunks, rest) = values.as_chunks::<8>();
+        let mut least = f64x8::splat(simd, f64::INFINITY);
+        for chunk in chunks {
+            least = least.min(f64x8::from_slice(simd, chunk));
+        }
+        rest.iter().copied().fold(least.reduce_min(), f64::min)
+    })
+}
+
+/// The sum of the square roots.
+pub(crate) fn sum_roots(values: &[f64]) -> f64 {
+    with_simd!(simd => sum_of_roots::<_, false>(simd, values))
+}
+
+/// The sum of 1 / √value; infinite if a value is zero.
+pub(crate) fn sum_inverse_roots(values: &[f64]) -> f64 {
+    with_simd!(simd => sum_of_roots::<_, true>(simd, values))
+}
+
+#[inline(always)]
+fn sum_of_roots<S: Simd, const INVERSE: bool>(simd: S, values: &[f64]) -> f64 {
+    let (chunks, rest) = values.as_chunks::<8>();
+    let mut sums = f64x8::splat(simd, 0.0);
+    for chunk in chunks {
+        let roots = f64x8::from_slice(simd, chunk).sqrt();
+        sums += if INVERSE { roots.recip() } else { roots };
+    }
+    let mut sum = sums.reduce_sum();
+    for value in rest {
+        sum += if INVERSE { value.sqrt().recip() } else { value.sqrt() };
+    }
+    sum
+}
+
+pub(crate) fn count_below(values: &[f64], bound: f64) -> usize {
+    with_simd!(_ => {
+        let mut count = 0;
+        for &value in values {
+            count += usize::from(value < bound);
+        }
+        count
+    })
+}
+
+/// Sets the bit of each value below `bound`.
+pub(crate) fn mark_below(values: &[f64], bound: f64, marks: &mut [u64]) {
+    with_simd!(simd => {
+        for (values, word) in values.chunks(64).zip(marks) {
+            let (chunks, rest) = values.as_chunks::<8>();
+            for (index, chunk) in chunks.iter().enumerate() {
+                *word |= f64x8::from_slice(simd, chunk).simd_lt(bound).to_bitmask() << (8 * index);
+            }
+            for (index, &value) in rest.iter().enumerate() {
+                *word |= u64::from(value < bound) << (8 * chunks.len() + index);
+            }
+        }
+    });
+}
+
+/// Calls `visit(position, value)` for the values below `bound`, which `visit` returns anew.
+#[inline]
+pub(crate) fn each_below(values: &[f64], mut bound: f64, mut visit: impl FnMut(usize, f64) -> f64) {
+    let (chunks, rest) = values.as_chunks::<8>();
+    with_simd!(simd => {
+        for (index, chunk) in chunks.iter().enumerate() {
+            let mut below = f64x8::from_slice(simd, chunk).simd_lt(bound).to_bitmask();
+            while below != 0 {
+                let lane = below.trailing_zeros() as usize;
+                below &= below - 1;
+                if chunk[lane] < bound {
+                    bound = visit(8 * index + lane, chunk[lane]);
+                }
+            }
+        }
+    });
+    for (position, &value) in (8 * chunks.len()..).zip(rest) {
+        if value < bound {
+            bound = visit(position, value);
+        }
+    }
+}
+
+/// A step of Prim's algorithm: lowers each `reach` to its distance, noting `from` as its parent. Returns the first
+/// position of the least reach. A reach of NaN takes no part, and the length is a multiple of 8.
+pub(crate) fn relax(reach: &mut [f64], parents: &mut [f64], distances: &[f64], from: f64) -> usize {
+    with_simd!(simd => {
+        let (mut least, mut chunk_of_least) = (f64x8::splat(simd, f64::INFINITY), f64x8::splat(simd, 0.0));
+        let chunks = reach.chunks_exact_mut(8).zip(parents.chunks_exact_mut(8)).zip(distances.chunks_exact(8));
+        for (index, ((reach, parents), distances)) in chunks.enumerate() {
+            let (old, offered) = (f64x8::from_slice(simd, reach), f64x8::from_slice(simd, distances));
+            let nearer = offered.simd_lt(old);
+            let new = nearer.select(offered, old);
+            new.store_slice(reach);
+            nearer.select(f64x8::splat(simd, from), f64x8::from_slice(simd, parents)).store_slice(parents);
+            let lowest = new.simd_lt(least);
+            least = lowest.select(new, least);
+            chunk_of_least = lowest.select(f64x8::splat(simd, index as f64), chunk_of_least);
+        }
+        let positions = chunk_of_least * 8.0 + f64x8::load_array(simd, [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]);
+        least.simd_eq(least.reduce_min()).select(positions, f64x8::splat(simd, f64::INFINITY)).reduce_min() as usize
+    })
+}
+
+#[inline(always)]
+fn common(a: &[u64], b: &[u64]) -> usize {
+    let mut count = 0;
+    for (a, b) in a.iter().zip(b) {
+        count += (a & b).count_ones() as usize;
+    }
+    count
+}
+
+/// The size of the intersection of two sets.
+pub(crate) fn count_common(a: &[u64], b: &[u64]) -> usize {
+    with_simd!(_ => common(a, b))
+}
+
+/// The sizes of the intersections of `set` with those of `others` that are its members, summed.
+pub(crate) fn count_common_with_each(set: &[u64], others: &[Vec<u64>]) -> usize {
+    with_simd!(_ => {
+        let mut count = 0;
+        for (&word, others) in set.iter().zip(others.chunks(64)) {
+            let mut members = word;
+            while let Some(other) = others.get(members.trailing_zeros() as usize) {
+                count += common(set, other);
+                members &= members - 1;
+            }
+        }
+        count
+    })
+}
+
+/// For each set, the sum of its members' values.
+pub(crate) fn sum_marked(sets: &[Vec<u64>], values: &[f64]) -> Vec<f64> {
+    let mut padded = values.to_vec();
+    padded.resize(values.len().next_multiple_of(64), 0.0);
+    let mut totals = Vec::with_capacity(sets.len());
+    with_simd!(simd => {
+        let zero = f64x8::splat(simd, 0.0);
+        for set in sets {
+            let mut sums = [zero; 4];
+            for (&word, values) in set.iter().zip(padded.as_chunks::<64>().0) {
+                for index in 0..8 {
+                    let marked = mask64x8::from_bitmask(simd, word >> (8 * index) & 0xff);
+                    sums[index % 4] += marked.select(f64x8::from_slice(simd, &values[8 * index..][..8]), zero);
+                }
+            }
+            totals.push(((sums[0] + sums[1]) + (sums[2] + sums[3])).reduce_sum());
+        }
+    });
+    totals
+}
