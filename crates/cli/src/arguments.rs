@@ -5,7 +5,9 @@ use std::str::FromStr;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, value_parser};
+use metakin_core::dissimilarity::Matching;
 use metakin_core::experience::Experience;
+use metakin_core::selectors::Tuning;
 use metakin_core::significance::TTest;
 use metakin_core::{Imputation, Measure, Preparation, Scale};
 use metakin_knowledge::KnowledgeBase;
@@ -168,6 +170,26 @@ pub(crate) struct Scaling {
     pub scale: Scale,
 }
 
+/// `--scale` where a table is compared with known ones.
+#[derive(Args)]
+pub(crate) struct KnownScale {
+    /// The scale of meta-features; that of the knowledge base takes precedence
+    #[arg(long, value_parser = one_of::<Scale>(Scale::NAMES), hide_short_help = true)]
+    scale: Option<Scale>,
+}
+
+impl KnownScale {
+    pub(crate) fn note(&self, experience: &Experience) -> Option<String> {
+        let overruled = experience
+            .settings
+            .values()
+            .any(|settings| self.scale.is_some_and(|scale| scale != settings.scale));
+        overruled.then(|| {
+            "--scale has no effect: tables are scaled as the known ones were, so that they compare".to_owned()
+        })
+    }
+}
+
 /// How learners are judged.
 #[derive(Args)]
 pub(crate) struct Judging {
@@ -177,6 +199,21 @@ pub(crate) struct Judging {
     /// The test of differences between learners, from which meta-labels follow
     #[arg(long, value_name = "TEST", default_value_t, value_parser = one_of::<TTest>(TTest::NAMES))]
     pub t_test: TTest,
+}
+
+#[derive(Args)]
+pub(crate) struct Pairing {
+    /// How the dissimilarity pairs columns
+    #[arg(long, default_value_t, value_parser = one_of::<Matching>(Matching::NAMES))]
+    pub matching: Matching,
+}
+
+impl Pairing {
+    pub(crate) fn tuning(&self, seed: u64) -> Tuning {
+        let mut tuning = Tuning::default();
+        (tuning.matching, tuning.seed) = (self.matching, seed);
+        tuning
+    }
 }
 
 /// The folds of cross-validation.

@@ -20,8 +20,8 @@ impl Session {
         (self.listener)(note);
     }
 
-    pub(crate) fn notes(&self, notes: &[String]) {
-        notes.iter().for_each(|note| self.note(note));
+    pub(crate) fn notes<'a>(&self, notes: impl IntoIterator<Item = &'a String>) {
+        notes.into_iter().for_each(|note| self.note(note));
     }
 
     /// Reads the one table of a command, and passes on what there is to say about it.

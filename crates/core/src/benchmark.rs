@@ -9,7 +9,7 @@ use crate::learners::{Failure, Learner, Portfolio, Training};
 use crate::resampling::{Split, stratified_folds};
 use crate::runtime::Progress;
 use crate::significance::{SUPERIOR, TTest};
-use crate::statistics::{descending_order, deviation, mean};
+use crate::statistics::{appropriate, descending_order, deviation, extremes, mean};
 use crate::task::{Encoder, Scaling};
 use crate::{Error, Matrix, Measure, Result, Task, random};
 
@@ -193,6 +193,8 @@ pub struct LearnerResult {
     pub sd: Option<f64>,
     /// The p-value of its difference from the best learner.
     pub p_value: Option<f64>,
+    /// Whether it is within one standard deviation, across learners, of the best.
+    pub appropriate: bool,
     /// Each fold's score.
     pub scores: Vec<f64>,
     /// The mean time of one fit. It varies between runs, so it is left out of serialised results.
@@ -225,12 +227,15 @@ impl Benchmark {
             .collect();
         let means: Vec<f64> = scores.iter().map(|scores| mean(scores).max(f64::NEG_INFINITY)).collect();
         let order = descending_order(&means);
+        let worst = extremes(means.iter().copied().filter(|mean| mean.is_finite())).0;
+        let appropriate = appropriate(&means.iter().map(|mean| mean.max(worst)).collect::<Vec<_>>());
         let result = |&index: &usize| match &outcomes[index] {
             Ok(Scores { fit_seconds, .. }) => LearnerResult {
                 learner: learners[index].id,
                 mean: Some(means[index]),
                 sd: Some(deviation(scores[index])),
                 p_value: t_test.p_value(scores[order[0]], scores[index], n_folds),
+                appropriate: appropriate[index],
                 scores: scores[index].to_vec(),
                 fit_seconds: *fit_seconds,
                 failed: None,

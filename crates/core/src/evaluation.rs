@@ -9,7 +9,7 @@ use crate::experience::{Case, Experience, family_weights};
 use crate::profile::Part;
 use crate::random::{permutation, stream};
 use crate::runtime::Progress;
-use crate::selectors::Advice;
+use crate::selectors::{Advice, Tuning};
 use crate::significance::TTest;
 use crate::statistics::weighted_mean;
 use crate::{Error, Measure, Result, Selector};
@@ -26,8 +26,8 @@ pub struct Protocol {
     pub t_test: TTest,
     /// The families are dealt into this many folds.
     pub folds: usize,
-    /// The seed of the folds.
-    pub seed: u64,
+    /// The selectors' choices, and the seed of the folds.
+    pub tuning: Tuning,
 }
 
 impl Default for Protocol {
@@ -37,7 +37,7 @@ impl Default for Protocol {
             measure: Measure::default(),
             t_test: TTest::default(),
             folds: 10,
-            seed: 0,
+            tuning: Tuning::default(),
         }
     }
 }
@@ -92,14 +92,14 @@ impl Protocol {
         let (cases, left_out) = experience.cases(&Vec::from_iter(parts), self.measure, self.t_test)?;
         notes.extend(left_out);
         let cases: Vec<&Case<'_>> = cases.iter().collect();
-        let (folds, n_families) = family_folds(&cases, self.folds, self.seed)?;
+        let (folds, n_families) = family_folds(&cases, self.folds, self.tuning.seed)?;
         let n_folds = self.folds.min(n_families);
         let progress = Progress::start("evaluating", selectors.len() as u64);
         let weights = family_weights(&cases);
         let mut results: Vec<SelectorResult> = Vec::new();
         for selector in selectors {
             let advice = held_out(&cases, &folds, |training, tests| {
-                let adviser = selector.fit(training);
+                let adviser = selector.fit(training, self.tuning);
                 tests.par_iter().map(|case| adviser.advise(&case.known.profile)).collect()
             });
             results.push(judge(selector, &cases, &weights, &advice, results.first()));

@@ -61,6 +61,11 @@ impl Case<'_> {
         self.scores.iter().map(|score| best - score).collect()
     }
 
+    /// Whether each learner is within one standard deviation, across learners, of the best.
+    pub fn appropriate(&self) -> Vec<bool> {
+        crate::statistics::appropriate(&self.scores)
+    }
+
     /// The values of a part that the case was chosen to have.
     pub(crate) fn part(&self, part: Part) -> &[f64] {
         &self.known.profile[&part]
@@ -138,7 +143,20 @@ impl Experience {
 
     /// These parts of a new task's profile, under the settings of the known tasks.
     pub fn profile(&self, task: &Task, parts: &[Part], seed: u64) -> Result<Profile> {
-        let settings = |part| self.settings.get(&part).copied().unwrap_or_default();
-        parts.iter().map(|&part| Ok((part, part.compute(task, settings(part), seed)?))).collect()
+        parts.iter().map(|&part| Ok((part, part.compute(task, self.settings_of(part), seed)?))).collect()
+    }
+
+    pub(crate) fn settings_of(&self, part: Part) -> Settings {
+        self.settings.get(&part).copied().unwrap_or_default()
+    }
+
+    /// Says so if these parts of the task's profile rest on a sample.
+    pub(crate) fn sampling_note(&self, task: &Task, parts: &[Part]) -> Option<String> {
+        let rows = parts
+            .iter()
+            .map(|&part| self.settings_of(part).max_rows)
+            .min()
+            .filter(|&rows| rows < task.n_rows())?;
+        Some(format!("described a stratified sample of {rows} rows, as was done for the known tables"))
     }
 }

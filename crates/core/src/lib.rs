@@ -24,6 +24,7 @@
 
 pub mod benchmark;
 pub mod beta;
+pub mod dissimilarity;
 pub mod evaluation;
 pub mod experience;
 pub mod features;

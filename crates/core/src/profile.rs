@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::benchmark::MIN_ROWS;
 use crate::beta::DEFAULT_BINS;
+use crate::dissimilarity::{DESCRIPTORS, GENERAL, compact, describe_columns, general};
 use crate::features::{CONVENTIONAL, Query};
 use crate::task::{Imputation, Scale};
 use crate::{Error, Result, Task, named};
@@ -17,6 +18,10 @@ named! {
         Beta = "beta",
 /// The 55 conventional meta-features of Chen et al.
 Conventional = "conventional",
+/// The meta-features of the dissimilarity's general term.
+General = "general",
+/// The descriptors of the target and of each distinct column.
+Columns = "columns",
     }
 }
 
@@ -39,6 +44,12 @@ impl Default for Settings {
 }
 
 impl Settings {
+    /// The rows and columns of a task that its profile rests on.
+    pub(crate) fn sample(self, task: &Task, seed: u64) -> Result<Task> {
+        self.check()?;
+        Ok(task.sample(self.max_rows, seed).under(self.imputation)?.into_owned())
+    }
+
     /// Refuses a row cap under which nothing can be computed.
     pub fn check(self) -> Result<()> {
         if self.max_rows < MIN_ROWS {
@@ -55,13 +66,17 @@ impl Part {
     /// Raised whenever a change alters its values, which outdates the stored ones.
     pub fn revision(self) -> u32 {
         match self {
-            Self::Beta | Self::Conventional => 1,
+            Self::Beta | Self::Conventional | Self::General | Self::Columns => 1,
         }
     }
 
     /// The names of its values.
     pub fn keys(self) -> Vec<String> {
         match self {
+            Self::General => GENERAL.map(str::to_owned).to_vec(),
+            Self::Columns => {
+                ["count"].into_iter().chain(DESCRIPTORS.map(|(name, _)| name)).map(str::to_owned).collect()
+            }
             Self::Conventional => CONVENTIONAL.map(str::to_owned).to_vec(),
             Self::Beta => (1..=DEFAULT_BINS).map(|bin| format!("beta.bin_{bin}")).collect(),
         }
@@ -70,10 +85,10 @@ impl Part {
     /// Its values for this task, rounded to the `f32` in which they are stored, so that a task is at distance
     /// zero from its own record.
     pub fn compute(self, task: &Task, settings: Settings, seed: u64) -> Result<Vec<f64>> {
-        settings.check()?;
-        let task = task.under(settings.imputation)?;
-        let sample = task.sample(settings.max_rows, seed);
+        let sample = settings.sample(task, seed)?;
         let values = match self {
+            Self::General => general(&sample, task.n_rows())?,
+            Self::Columns => compact(&describe_columns(&sample, settings.scale)?),
             Self::Beta | Self::Conventional => {
                 let query = Query {
                     features: self.keys(),
@@ -90,6 +105,10 @@ impl Part {
                     .collect::<Vec<_>>()
             }
         };
-        Ok(values.into_iter().map(|value| f64::from((value as f32).clamp(f32::MIN, f32::MAX))).collect())
+        Ok(values.into_iter().map(as_stored).collect())
     }
+}
+
+pub(crate) fn as_stored(value: f64) -> f64 {
+    (value as f32).clamp(f32::MIN, f32::MAX).into()
 }

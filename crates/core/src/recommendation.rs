@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use crate::benchmark::MIN_ROWS;
 use crate::experience::{Case, Experience};
+use crate::selectors::Tuning;
 use crate::significance::TTest;
 use crate::{Measure, Result, Selector, Task};
 
@@ -17,8 +18,8 @@ pub struct Request {
     pub measure: Measure,
     /// The test behind the meta-labels.
     pub t_test: TTest,
-    /// The seed of samples.
-    pub seed: u64,
+    /// The selector's choices, and the seed of samples.
+    pub tuning: Tuning,
 }
 
 /// A ranking of every learner for one task.
@@ -48,7 +49,7 @@ pub struct Ranked {
     /// The learner's id.
     pub learner: String,
     /// How far it is expected to fall short of the best learner.
-    pub expected_regret: f64,
+    pub expected_regret: Option<f64>,
 }
 
 impl Request {
@@ -58,18 +59,15 @@ impl Request {
         let selector = self.selector.unwrap_or_default();
         let (cases, mut notes) = experience.cases(selector.parts(), self.measure, self.t_test)?;
         let cases: Vec<&Case<'_>> = cases.iter().collect();
-        let advice = selector.fit(&cases).advise(&experience.profile(task, selector.parts(), self.seed)?);
-        let sampled = selector.parts().iter().filter_map(|part| experience.settings.get(part));
-        if let Some(rows) =
-            sampled.map(|settings| settings.max_rows).min().filter(|&rows| rows < task.n_rows())
-        {
-            notes.push(format!(
-                "described a stratified sample of {rows} rows, as was done for the known tables"
-            ));
-        }
+        let advice = selector.fit(&cases, self.tuning).advise(&experience.profile(
+            task,
+            selector.parts(),
+            self.tuning.seed,
+        )?);
+        notes.extend(experience.sampling_note(task, selector.parts()));
         let ranked = |index: usize| Ranked {
             learner: experience.learners[index].clone(),
-            expected_regret: advice.regrets[index],
+            expected_regret: advice.regrets.as_ref().map(|regrets| regrets[index]),
         };
         Ok(Recommendation {
             portfolio: experience.portfolio.clone(),

@@ -97,6 +97,23 @@ pub fn quantile(sorted: &[f64], level: f64) -> f64 {
     if share < 0.5 { low + (high - low) * share } else { high - (high - low) * (1.0 - share) }
 }
 
+/// The least value above which less than 1 − `level` of the weight lies; NaN for no `(value, weight)` pairs.
+pub fn weighted_quantile(mut pairs: Vec<(f64, f64)>, level: f64) -> f64 {
+    pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
+    let mut left = (level + 1e-12) * pairs.iter().map(|pair| pair.1).sum::<f64>();
+    let passes = |pair: &&(f64, f64)| {
+        left -= pair.1;
+        left < 0.0
+    };
+    pairs.iter().find(passes).or(pairs.last()).map_or(f64::NAN, |pair| pair.0)
+}
+
+/// Whether each score is within one standard deviation, across the scores, of the best (Raynaut et al.).
+pub fn appropriate(scores: &[f64]) -> Vec<bool> {
+    let least = extremes(scores.iter().copied()).1 - deviation(scores).max(0.0) - 1e-12;
+    scores.iter().map(|&score| score >= least).collect()
+}
+
 /// The position of the greatest value; the first on a tie.
 pub fn argmax<T: PartialOrd>(values: &[T]) -> usize {
     (1..values.len()).fold(0, |best, index| if values[index] > values[best] { index } else { best })

@@ -4,6 +4,7 @@ use metakin_core::benchmark::Scores;
 use metakin_core::evaluation::Protocol;
 use metakin_core::experience::{Experience, Known};
 use metakin_core::profile::{Part, Profile};
+use metakin_core::selectors::Tuning;
 use metakin_core::significance::TTest;
 use metakin_core::{Measure, Portfolio, Selector};
 
@@ -27,10 +28,17 @@ fn all_nn_weighs_by_inverse_distance() {
     let experience = experience(&[("a", 0.0, [0.9, 0.8, 0.5]), ("b", 4.0, [0.1, 0.9, 0.5])]);
     let (cases, _) = experience.cases(&[Part::Beta], Measure::Accuracy, TTest::Paper).unwrap();
     let cases = Vec::from_iter(&cases);
-    let adviser = Selector::AllNn.fit(&cases);
+    let adviser = Selector::AllNn.fit(&cases, Tuning::default());
     // Weights 3/4 and 1/4: the vote goes to kNN's label, and the least regret to naive Bayes.
     let advice = adviser.advise(&at(1.0));
-    assert!(advice.regrets.iter().zip([0.2, 0.075, 0.4]).all(|(found, due)| (found - due).abs() < 1e-12));
+    assert!(
+        advice
+            .regrets
+            .iter()
+            .flatten()
+            .zip([0.2, 0.075, 0.4])
+            .all(|(found, due)| (found - due).abs() < 1e-12)
+    );
     assert_eq!((advice.ranking(), advice.meta_label), (vec![1, 0, 2], Some(1)));
     assert_eq!(adviser.advise(&at(4.0)).meta_label, Some(2));
 }

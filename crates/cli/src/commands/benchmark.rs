@@ -56,7 +56,12 @@ impl Answer for About<Benchmark> {
         for (place, result) in benchmark.results.iter().enumerate() {
             let p_value =
                 result.p_value.filter(|_| place > 0).map_or(String::new(), |p_value| format!("{p_value:.3}"));
-            let remark = result.failed.as_ref().map_or(String::new(), |failure| format!("failed: {failure}"));
+            let remark = result
+                .failed
+                .as_ref()
+                .map_or(if result.appropriate { "appropriate" } else { "" }.to_owned(), |failure| {
+                    format!("failed: {failure}")
+                });
             table.row([result.learner.to_owned(), percent(result.mean), points(result.sd), p_value, remark]);
         }
         let label = match benchmark.meta_label {

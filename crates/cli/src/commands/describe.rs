@@ -45,6 +45,9 @@ pub(crate) struct Flags {
     bins: usize,
     #[command(flatten)]
     scaling: Scaling,
+    /// Describe each column of one table instead
+    #[arg(long, conflicts_with_all = ["groups", "features", "list", "bootstrap"])]
+    columns: bool,
     /// Show where the time went
     #[arg(long)]
     timings: bool,
@@ -74,6 +77,13 @@ impl Flags {
         let mut options = self.reading.options();
         if self.no_target {
             options.target = Target::Absent;
+        }
+        if self.columns {
+            let [file] = &self.files[..] else { anyhow::bail!("--columns takes one table") };
+            return super::columns::answer(
+                &session.load_labelling(file, &options, "")?.prepared.task,
+                query.scale,
+            );
         }
         if let [file] = &self.files[..] {
             return Ok(Box::new(Descriptions {

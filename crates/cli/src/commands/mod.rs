@@ -1,13 +1,17 @@
 //! The commands. Each module holds one's flags, its work and its answer.
 
 mod benchmark;
+mod columns;
+mod compare;
 mod describe;
 mod evaluate;
+mod goodness;
 mod hardness;
 mod inspect;
 mod knowledge;
 mod learn;
 mod recommend;
+mod similar;
 
 use clap::Subcommand;
 use metakin_core::Task;
@@ -38,6 +42,12 @@ pub(crate) enum Command {
         after_help = "Example:\n  metakin benchmark examples/penguins.csv --target species --portfolio paper"
     )]
     Benchmark(benchmark::Flags),
+    /// Which known tables are like mine?
+    #[command(after_help = "Example:\n  metakin similar examples/penguins.csv --target species --top 10")]
+    Similar(similar::Flags),
+    /// How do two tables differ?
+    #[command(after_help = "Example:\n  metakin compare spring.csv autumn.csv --target outcome")]
+    Compare(compare::Flags),
     /// Learn from my own tables
     #[command(after_help = "Example:\n  metakin learn tables/ --knowledge mine.sqlite")]
     Learn(learn::Flags),
@@ -57,6 +67,8 @@ impl Command {
             Self::Describe(flags) => flags.run(session),
             Self::Hardness(flags) => flags.run(session),
             Self::Benchmark(flags) => flags.run(session),
+            Self::Similar(flags) => flags.run(session),
+            Self::Compare(flags) => flags.run(session),
             Self::Learn(flags) => flags.run(session),
             Self::Knowledge(flags) => flags.run(session),
             Self::Evaluate(flags) => flags.run(session),

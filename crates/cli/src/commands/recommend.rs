@@ -1,11 +1,11 @@
 //! `recommend`: which classifier to use.
 
+use metakin_core::Selector;
 use metakin_core::recommendation::{Recommendation, Request};
-use metakin_core::{Scale, Selector};
 use serde_json::Value;
 
 use super::{About, Answered};
-use crate::arguments::{Input, Judging, Recall, one_of};
+use crate::arguments::{Input, Judging, KnownScale, Pairing, Recall, one_of};
 use crate::output::{Answer, Rows, TextTable, counted, points, to_json, to_rows};
 use crate::session::Session;
 
@@ -18,9 +18,10 @@ pub(crate) struct Flags {
     judging: Judging,
     #[command(flatten)]
     recall: Recall,
-    /// The scale of meta-features; the knowledge base's own takes precedence
-    #[arg(long, value_parser = one_of::<Scale>(Scale::NAMES), hide_short_help = true)]
-    scale: Option<Scale>,
+    #[command(flatten)]
+    pairing: Pairing,
+    #[command(flatten)]
+    scale: KnownScale,
     #[command(flatten)]
     input: Input,
 }
@@ -29,16 +30,9 @@ impl Flags {
     pub(super) fn run(&self, session: &Session) -> Answered {
         let experience = self.recall.experience()?;
         let task = session.load(&self.input)?.prepared.task;
-        if self
-            .scale
-            .is_some_and(|scale| experience.settings.values().any(|settings| settings.scale != scale))
-        {
-            session.note(
-                "--scale has no effect: the table is scaled as the known tables were, so that they compare",
-            );
-        }
+        session.notes(&self.scale.note(&experience));
         let mut request = Request::default();
-        (request.selector, request.seed) = (self.selector, session.seed);
+        (request.selector, request.tuning) = (self.selector, self.pairing.tuning(session.seed));
         (request.measure, request.t_test) = (self.judging.measure, self.judging.t_test);
         let recommendation = request.recommend(&task, &experience)?;
         session.notes(&recommendation.notes);
