@@ -136,18 +136,32 @@ impl CrossValidation {
         Ok((0..self.repeats).map(repeat).collect())
     }
 
-    /// Each learner's outcome. A learner's scores do not depend on which others run beside it.
-    pub fn run(&self, task: &Task, learners: &[&Learner]) -> Result<Vec<Outcome>> {
+    /// For each fold, the test rows' labels and each learner's attempt.
+    fn attempts(&self, task: &Task, learners: &[&Learner]) -> Result<Vec<(Vec<u32>, Vec<Attempt>)>> {
         let assignments = self.assignments(task)?;
         let progress = Progress::start("cross-validation", (self.folds * self.repeats) as u64);
-        let attempts: Vec<_> = ((0..self.folds * self.repeats).into_par_iter().with_max_len(1))
-            .map(|index| {
-                let split = Split::holding_out(index % self.folds, &assignments[index / self.folds]);
-                let attempts = attempt_each(task, &split, learners, random::derive(self.seed, "fit", index));
-                progress.advance(1);
-                attempts
-            })
-            .collect();
+        let attempt = |index: usize| {
+            let split = Split::holding_out(index % self.folds, &assignments[index / self.folds]);
+            let attempts = attempt_each(task, &split, learners, random::derive(self.seed, "fit", index));
+            progress.advance(1);
+            attempts
+        };
+        Ok((0..self.folds * self.repeats).into_par_iter().with_max_len(1).map(attempt).collect())
+    }
+
+    /// For each fold, repeat by repeat, and each learner: its predictions for the fold's rows, unless it failed.
+    pub fn predictions(&self, task: &Task, learners: &[&Learner]) -> Result<Vec<Vec<Option<Vec<u32>>>>> {
+        let predicted = |attempt: Attempt| attempt.ok().map(|(predicted, _)| predicted);
+        Ok(self
+            .attempts(task, learners)?
+            .into_iter()
+            .map(|(_, attempts)| attempts.into_iter().map(predicted).collect())
+            .collect())
+    }
+
+    /// Each learner's outcome. A learner's scores do not depend on which others run beside it.
+    pub fn run(&self, task: &Task, learners: &[&Learner]) -> Result<Vec<Outcome>> {
+        let attempts = self.attempts(task, learners)?;
         let outcome = |learner: usize| {
             let mut scores = Scores::new(self.folds);
             for (truth, attempts) in &attempts {

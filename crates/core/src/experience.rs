@@ -34,6 +34,8 @@ pub struct Experience {
     pub settings: BTreeMap<Part, Settings>,
     /// For each part, the number of tasks whose stored values are of another revision or other settings.
     pub outdated: BTreeMap<Part, usize>,
+    /// The names of the imported meta-features, if the portfolio came with any.
+    pub imported_keys: Vec<String>,
     /// The command that brings the knowledge base up to date.
     pub refresh: String,
 }
@@ -43,6 +45,10 @@ pub struct Experience {
 pub struct Case<'a> {
     /// The task.
     pub known: &'a Known,
+    /// The learners' ids.
+    pub learners: &'a [String],
+    /// The measure of the scores.
+    pub measure: Measure,
     /// Each learner's mean score. A learner that failed counts as the worst that did not.
     pub scores: Vec<f64>,
     /// For the `paper` portfolio, the meta-label, unless the t-tests contradict each other.
@@ -120,7 +126,7 @@ impl Experience {
         Ok((cases, notes))
     }
 
-    fn case<'a>(&self, known: &'a Known, measure: Measure, t_test: TTest) -> Option<Case<'a>> {
+    fn case<'a>(&'a self, known: &'a Known, measure: Measure, t_test: TTest) -> Option<Case<'a>> {
         let folds = |outcome: &'a Outcome| outcome.as_ref().map_or(&[][..], |scores| scores.of(measure));
         let means: Vec<f64> = known.outcomes.iter().map(|outcome| mean(folds(outcome))).collect();
         let worst = Some(extremes(means.iter().copied()).0).filter(|worst| worst.is_finite())?;
@@ -133,7 +139,13 @@ impl Experience {
             }
             _ => None,
         };
-        Some(Case { known, scores: means.iter().map(|mean| mean.max(worst)).collect(), meta_label })
+        Some(Case {
+            known,
+            learners: &self.learners,
+            measure,
+            scores: means.iter().map(|mean| mean.max(worst)).collect(),
+            meta_label,
+        })
     }
 
     /// Whether the portfolio is that of Chen et al., for which meta-labels are defined.

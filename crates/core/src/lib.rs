@@ -41,12 +41,15 @@ pub mod table;
 pub mod task;
 
 mod classes;
+mod contest;
 mod distance;
 mod error;
+mod landmarks;
 mod linalg;
 mod matrix;
 mod measure;
 mod named;
+mod ridge;
 mod simd;
 
 pub use error::{Error, Result};

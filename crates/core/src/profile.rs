@@ -9,7 +9,7 @@ use crate::beta::DEFAULT_BINS;
 use crate::dissimilarity::{DESCRIPTORS, GENERAL, compact, describe_columns, general};
 use crate::features::{CONVENTIONAL, Query};
 use crate::task::{Imputation, Scale};
-use crate::{Error, Result, Task, named};
+use crate::{Error, Portfolio, Result, Task, landmarks, named, random};
 
 named! {
     /// A part of a profile. Each is computed, stored and outdated as one.
@@ -22,6 +22,10 @@ Conventional = "conventional",
 General = "general",
 /// The descriptors of the target and of each distinct column.
 Columns = "columns",
+/// The scores of the cut-down twins.
+Landmarks = "landmarks",
+/// Meta-features that came with imported results, and cannot be computed here.
+Imported = "imported",
     }
 }
 
@@ -63,16 +67,27 @@ impl Settings {
 pub type Profile = BTreeMap<Part, Vec<f64>>;
 
 impl Part {
+    /// The parts that can be computed from a task.
+    pub const COMPUTED: &[Self] =
+        &[Self::Beta, Self::Conventional, Self::General, Self::Columns, Self::Landmarks];
+
     /// Raised whenever a change alters its values, which outdates the stored ones.
     pub fn revision(self) -> u32 {
         match self {
             Self::Beta | Self::Conventional | Self::General | Self::Columns => 1,
+            Self::Imported => 0,
+            // The twins are part of the landmarkers.
+            Self::Landmarks => {
+                100 + Portfolio::Standard.learners().iter().map(|learner| learner.revision).sum::<u32>()
+            }
         }
     }
 
     /// The names of its values.
     pub fn keys(self) -> Vec<String> {
         match self {
+            Self::Landmarks => landmarks::keys(),
+            Self::Imported => Vec::new(),
             Self::General => GENERAL.map(str::to_owned).to_vec(),
             Self::Columns => {
                 ["count"].into_iter().chain(DESCRIPTORS.map(|(name, _)| name)).map(str::to_owned).collect()
@@ -85,8 +100,18 @@ impl Part {
     /// Its values for this task, rounded to the `f32` in which they are stored, so that a task is at distance
     /// zero from its own record.
     pub fn compute(self, task: &Task, settings: Settings, seed: u64) -> Result<Vec<f64>> {
+        // Landmarkers share no sample and no fold with the scores that judge them.
+        let seed = if self == Self::Landmarks { random::derive(seed, "landmarks", 0) } else { seed };
         let sample = settings.sample(task, seed)?;
         let values = match self {
+            Self::Landmarks => {
+                sample.require(MIN_ROWS, "a recommendation")?;
+                landmarks::measure(&sample, seed)
+            }
+            Self::Imported => {
+                let problem = "imported meta-features cannot be computed for a new table, so this selector serves `evaluate` only";
+                return Err(Error::LacksKnowledge(problem.to_owned()));
+            }
             Self::General => general(&sample, task.n_rows())?,
             Self::Columns => compact(&describe_columns(&sample, settings.scale)?),
             Self::Beta | Self::Conventional => {

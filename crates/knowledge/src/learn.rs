@@ -1,6 +1,6 @@
 //! Resumable learning: plan what is missing or outdated, compute it, and store each result as it comes.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::sync::Mutex;
 
 use metakin_core::benchmark::CrossValidation;
@@ -105,7 +105,7 @@ impl Learning {
                 .iter()
                 .map(move |learner| Work::Scores { learner: learner.id.to_owned(), cross_validation })
         });
-        Part::ALL.iter().copied().map(Work::Profile).chain(scores).collect()
+        Part::COMPUTED.iter().copied().map(Work::Profile).chain(scores).collect()
     }
 
     /// The recipe by which this work is done.
@@ -153,8 +153,7 @@ impl Learning {
     /// Reads each table and finds which of `work` it lacks. A change of family is stored at once.
     pub fn plan(&self, knowledge: &mut KnowledgeBase, sources: &[Source], work: &[Work]) -> Result<Plan> {
         self.settings.check()?;
-        let known: BTreeMap<String, Dataset> =
-            knowledge.datasets()?.into_iter().map(|known| (known.name.clone(), known)).collect();
+        let known = knowledge.datasets_by_name()?;
         let records = knowledge.records()?;
         let progress = Progress::start("reading", sources.len() as u64);
         let (mut plan, mut names) = (Plan::default(), HashSet::new());

@@ -12,6 +12,7 @@
 //! ```
 
 mod error;
+mod exchange;
 mod learn;
 mod recall;
 mod record;
@@ -19,6 +20,7 @@ mod sources;
 mod store;
 
 pub use error::{Error, Result};
+pub use exchange::{Change, Import, export, read_split};
 pub use learn::{Job, Learning, Plan, Summary, Work};
 pub use record::{Dataset, Kind, Recipe, Record};
 pub use sources::{Source, sources};

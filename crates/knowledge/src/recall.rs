@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use metakin_core::Portfolio;
 use metakin_core::experience::{Experience, Known};
-use metakin_core::profile::{Part, Settings};
+use metakin_core::profile::{Part, Profile, Settings};
 use serde_json::Value;
 
 use crate::{Kind, KnowledgeBase, Recipe, Record, Result};
@@ -42,9 +42,9 @@ impl KnowledgeBase {
         for record in records.values().flatten() {
             understood.entry(&record.recipe).or_insert_with(|| Understood::of(&record.recipe));
         }
-        let refresh = self.refresh(&portfolio);
+        let (refresh, imported) = (self.refresh(&portfolio), crate::exchange::imported_name(&portfolio));
         let mut experience = Experience { portfolio, refresh, ..Experience::default() };
-        for &part in Part::ALL {
+        for &part in Part::COMPUTED {
             let stored = records.values().filter_map(|records| find(records, Kind::Profile, part.name()));
             let all: Vec<Option<Settings>> =
                 stored.map(|record| understood[&record.recipe].settings).collect();
@@ -68,7 +68,15 @@ impl KnowledgeBase {
                     understood[&record.recipe].settings == Some(settings) && !record.numbers.is_empty();
                 usable.then(|| (part, record.numbers.clone()))
             };
-            let profile = experience.settings.iter().filter_map(part).collect();
+            let mut profile: Profile = experience.settings.iter().filter_map(part).collect();
+            if let Some(Record { recipe, numbers, .. }) = find(records, Kind::Profile, &imported) {
+                if experience.imported_keys.is_empty() {
+                    experience.imported_keys.clone_from(&recipe.keys);
+                }
+                profile.extend(
+                    (recipe.keys == experience.imported_keys).then(|| (Part::Imported, numbers.clone())),
+                );
+            }
             experience.tasks.push(Known { name: dataset.name, family: dataset.family, profile, outcomes });
         }
         Ok(Experience { learners, ..experience })

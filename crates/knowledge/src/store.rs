@@ -131,6 +131,10 @@ impl KnowledgeBase {
         self.read(|connection| connection.prepare(query)?.query_map([], dataset)?.collect())
     }
 
+    pub(crate) fn datasets_by_name(&self) -> Result<BTreeMap<String, Dataset>> {
+        Ok(self.datasets()?.into_iter().map(|dataset| (dataset.name.clone(), dataset)).collect())
+    }
+
     /// Each portfolio's learners.
     pub fn portfolios(&self) -> Result<BTreeMap<String, Vec<String>>> {
         self.read(|connection| {
@@ -177,30 +181,23 @@ impl KnowledgeBase {
         {
             return Ok(());
         }
-        self.write(|transaction| {
-            transaction.execute("DELETE FROM portfolios WHERE name = ?", [name])?;
-            for (position, learner) in (0u32..).zip(learners) {
-                transaction.execute(
-                    "INSERT INTO portfolios VALUES (?, ?, ?)",
-                    params![name, position, learner.as_ref()],
-                )?;
-            }
-            Ok(())
-        })
+        self.write(|transaction| put_portfolio(transaction, name, learners))
     }
 
     /// Stores a dataset and results of it, each in place of any of the same kind and name. If the dataset's
     /// content has changed, all its earlier results go.
     pub fn put(&mut self, dataset: &Dataset, records: &[Record]) -> Result<()> {
-        self.put_all([(dataset, records)])
+        self.put_all([(dataset, records)], &BTreeMap::new())
     }
 
-    /// As [`put`](Self::put) for several datasets: all of them, or none.
+    /// As [`put`](Self::put) for several datasets, with their portfolios: all of them, or none.
     pub(crate) fn put_all<'a>(
         &mut self,
         entries: impl IntoIterator<Item = (&'a Dataset, &'a [Record])>,
+        portfolios: &BTreeMap<String, Vec<String>>,
     ) -> Result<()> {
         self.write(|transaction| {
+            portfolios.iter().try_for_each(|(name, learners)| put_portfolio(transaction, name, learners))?;
             for (dataset, records) in entries {
                 let id = put_dataset(transaction, dataset)?;
                 records.iter().try_for_each(|record| put_record(transaction, id, record))?;
@@ -255,6 +252,19 @@ fn recipes(connection: &Connection) -> rusqlite::Result<BTreeMap<i64, Recipe>> {
         .prepare("SELECT id, kind, name, revision, settings, keys FROM recipes")?
         .query_map([], recipe)?
         .collect()
+}
+
+fn put_portfolio(
+    transaction: &Transaction<'_>,
+    name: &str,
+    learners: &[impl AsRef<str>],
+) -> rusqlite::Result<()> {
+    transaction.execute("DELETE FROM portfolios WHERE name = ?", [name])?;
+    for (position, learner) in (0u32..).zip(learners) {
+        transaction
+            .execute("INSERT INTO portfolios VALUES (?, ?, ?)", params![name, position, learner.as_ref()])?;
+    }
+    Ok(())
 }
 
 fn put_dataset(transaction: &Transaction<'_>, dataset: &Dataset) -> rusqlite::Result<i64> {

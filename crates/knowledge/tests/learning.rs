@@ -10,7 +10,7 @@ use metakin_knowledge::{Error, KnowledgeBase, Learning, Summary, sources};
 use metakin_read::Options;
 use tempfile::TempDir;
 
-const PARTS: usize = Part::ALL.len();
+const PARTS: usize = Part::COMPUTED.len();
 
 fn write_table(path: &Path, salt: usize) {
     let row =

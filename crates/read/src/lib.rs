@@ -34,7 +34,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use metakin_core::Prepared;
+use metakin_core::{Prepared, Table};
 
 /// A task, and how its source was understood.
 #[derive(Debug, Clone)]
@@ -48,12 +48,29 @@ pub struct Loaded {
 
 /// Reads the file at `path`, or standard input if the path is `-`.
 pub fn load(path: &Path, options: &Options) -> Result<Loaded, Error> {
+    with_stream(path, |stream, name| load_from(stream, name, options))
+}
+
+/// Reads a file as a table without a target, and drops no column as constant or as an identifier.
+pub fn read_table(path: &Path, options: &Options) -> Result<Table, Error> {
+    let options = &Options { target: Target::Absent, ..options.clone() };
+    with_stream(path, |stream, name| {
+        let table =
+            source::read(stream, name, options).and_then(|mut sheet| meaning::interpret(&mut sheet, options));
+        table.map(|(table, _)| table).map_err(|cause| cause.of(name))
+    })
+}
+
+fn with_stream<T>(
+    path: &Path,
+    read: impl FnOnce(&mut dyn Read, &str) -> Result<T, Error>,
+) -> Result<T, Error> {
     if path == Path::new("-") {
-        return load_from(std::io::stdin().lock(), "standard input", options);
+        return read(&mut std::io::stdin().lock(), "standard input");
     }
     let name = path.display().to_string();
     let opened = if path.is_dir() { Err(std::io::ErrorKind::IsADirectory.into()) } else { File::open(path) };
-    load_from(opened.map_err(|error| Cause::Open(error).of(&name))?, &name, options)
+    read(&mut opened.map_err(|error| Cause::Open(error).of(&name))?, &name)
 }
 
 /// Reads a stream. `name` stands in messages, and its extension hints at the format.

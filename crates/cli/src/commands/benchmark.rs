@@ -21,6 +21,9 @@ pub(crate) struct Flags {
     /// Use a stratified sample of at most this many rows [default: all rows]
     #[arg(long, value_name = "N", value_parser = count(10, u64::MAX))]
     max_rows: Option<usize>,
+    /// Give each row's fold and out-of-fold predictions in place of the scores
+    #[arg(long)]
+    predictions: bool,
     #[command(flatten)]
     input: Input,
 }
@@ -37,6 +40,9 @@ impl Flags {
             ));
         }
         let folds = CrossValidation::of(self.portfolio, self.folds.folds, self.folds.repeats, session.seed);
+        if self.predictions {
+            return super::predictions::answer(&sample, self.portfolio, folds);
+        }
         let benchmark =
             Benchmark::run(&sample, self.portfolio, folds, self.judging.measure, self.judging.t_test)?;
         Ok(Box::new(About::new(&sample, benchmark)))

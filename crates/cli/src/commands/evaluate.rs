@@ -18,6 +18,9 @@ pub(crate) struct Flags {
     /// The families are dealt into this many folds
     #[arg(long, value_name = "K", default_value_t = Protocol::default().folds, value_parser = count(2, 100_000))]
     folds: usize,
+    /// A table of each dataset's fold, such as ASlib's cv.arff; the fold `train` is never held out
+    #[arg(long, value_name = "FILE", conflicts_with = "folds")]
+    split: Option<std::path::PathBuf>,
     /// Instead, tell how well distances between tables show where each learner is appropriate
     #[arg(long, conflicts_with = "selectors")]
     goodness: bool,
@@ -47,6 +50,7 @@ impl Flags {
         (protocol.selectors, protocol.folds, protocol.tuning) =
             (self.selectors.clone(), self.folds, self.pairing.tuning(session.seed));
         (protocol.measure, protocol.t_test) = (self.judging.measure, self.judging.t_test);
+        protocol.split = self.split.as_deref().map(metakin_knowledge::read_split).transpose()?;
         let evaluation = protocol.evaluate(&self.recall.experience()?)?;
         session.notes(&evaluation.notes);
         Ok(Box::new(evaluation))
@@ -57,8 +61,10 @@ impl Answer for Evaluation {
     fn text(&self) -> String {
         let mut table = TextTable::new(&[
             "selector",
-            ">regret, points",
+            ">regret",
+            ">of best of 3",
             ">gap closed",
+            ">95% interval",
             ">accuracy",
             ">weighted",
             "counted on",
@@ -67,25 +73,43 @@ impl Answer for Evaluation {
             table.row([
                 format!("{}{}", result.name, if result.default { " (default)" } else { "" }),
                 points(result.regret),
+                points(result.best_of_three_regret),
                 percent(result.gap_closed),
+                result.gap_closed_interval.map_or("-".to_owned(), |[low, high]| {
+                    format!("{:.0} to {:.0}%", 100.0 * low, 100.0 * high)
+                }),
                 percent(result.accuracy),
                 percent(result.weighted_accuracy),
                 if result.predicts_meta_label { "meta-labels" } else { "best learners" }.to_owned(),
             ]);
         }
-        let majority = self
-            .majority_label_share
-            .map(|share| format!("\nAlways the most frequent meta-label scores {}.", percent(share)));
-        format!(
-            "Choosing from the '{}' portfolio for {}, on {} in {}.\nWhole families are held out in {} folds, and each \
-             family weighs the same.\n\n{table}{}",
+        let mut text = format!(
+            "Choosing from the '{}' portfolio for {}, on {} in {}, held out in {}.\nEach family weighs the same. Regrets are in points.\n\n{table}",
             self.portfolio,
             self.measure,
             counted(self.datasets, "table"),
             counted(self.families, "family"),
-            self.folds,
-            majority.unwrap_or_default()
-        )
+            counted(self.folds, "fold"),
+        );
+        text.extend(
+            self.majority_label_share
+                .map(|share| format!("\nAlways the most frequent meta-label scores {}.\n", percent(share))),
+        );
+        if let Some(calibration) = self.selectors.iter().find_map(|result| result.calibration.as_ref()) {
+            let mut chances = TextTable::new(&[">stated chance", ">came true", ">forecasts"]);
+            calibration.chances.iter().for_each(|bin| {
+                chances.row([percent(bin.stated), percent(bin.observed), bin.forecasts.to_string()])
+            });
+            let mut inputs = TextTable::new(&["inputs", ">regret", ">gap closed"]);
+            self.contributions.iter().for_each(|one| {
+                inputs.row([one.inputs.to_owned(), points(one.regret), percent(one.gap_closed)])
+            });
+            text += &format!(
+                "\nOf 'landmarks': its 80% ranges held {} of scores.\n\n{chances}\n{inputs}",
+                percent(calibration.range_coverage)
+            );
+        }
+        text
     }
 
     fn json(&self) -> Value {

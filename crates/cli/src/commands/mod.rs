@@ -10,6 +10,7 @@ mod hardness;
 mod inspect;
 mod knowledge;
 mod learn;
+mod predictions;
 mod recommend;
 mod similar;
 

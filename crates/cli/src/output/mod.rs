@@ -1,6 +1,9 @@
 //! Answers as text, JSON and CSV. Text from a user's file stays text in each.
 
+mod file;
 mod text;
+
+pub(crate) use file::write_whole;
 
 pub(crate) use text::{TextTable, bar, counted, percent, points, significant};
 
@@ -77,7 +80,7 @@ fn escape(text: &str, applies: impl Fn(char) -> bool, prefix: &str, digits: usiz
 }
 
 /// Lists and objects within a row have no place in CSV, and are left to JSON.
-fn csv(rows: Rows<'_>) -> anyhow::Result<String> {
+pub(crate) fn csv(rows: Rows<'_>) -> anyhow::Result<String> {
     let mut rows = rows.peekable();
     let Some(mut columns) = rows.peek().and_then(Value::as_object).cloned() else { return Ok(String::new()) };
     columns.retain(|_, value| !value.is_array() && !value.is_object());

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{Dissimilarity, Matching, PARTS, SELECTOR_COLUMNS, descriptors};
+use super::{Dissimilarity, Matching, PARTS, SELECTOR_PAIRS, descriptors};
 use crate::experience::{Case, Experience, family_weights};
 use crate::profile::Part;
 use crate::runtime::Progress;
@@ -48,7 +48,7 @@ impl Distance {
             progress.advance(1);
             fitted.known[..index]
                 .iter()
-                .map(|earlier| fitted.between(table, earlier, SELECTOR_COLUMNS))
+                .map(|earlier| fitted.between(table, earlier, SELECTOR_PAIRS))
                 .collect()
         };
         let lower: Vec<Vec<f64>> =

@@ -23,13 +23,13 @@ use rayon::prelude::*;
 
 use crate::experience::Case;
 use crate::profile::{Part, Profile};
-use crate::statistics::{argmax, descending_order};
+use crate::statistics::{argmax, descending_order, extremes, quantile, sorted};
 
 /// The parts of a profile that the dissimilarity reads.
 pub const PARTS: &[Part] = &[Part::General, Part::Columns];
 
-/// Pairing takes cubic time. Selectors, which compare many tables, thin two that both have more columns than this.
-pub(crate) const SELECTOR_COLUMNS: usize = 256;
+/// Pairing takes cubic time. Selectors, which compare many tables, thin two whose columns make more pairs than this.
+pub(crate) const SELECTOR_PAIRS: usize = 10_000;
 
 /// The two terms.
 #[derive(Debug, Clone, Copy)]
@@ -55,7 +55,7 @@ impl Dissimilarity {
         fitted.known = cases.par_iter().map(|case| fitted.portray(&case.known.profile)).collect();
         let farthest = |term: fn(Terms) -> f64| {
             let (a, b) = fitted.far_pair(term);
-            Some(term(a.compare(b, Matching::Optimal, SELECTOR_COLUMNS).0))
+            Some(term(a.compare(b, Matching::Optimal, SELECTOR_PAIRS).0))
                 .filter(|&most| most > 0.0)
                 .unwrap_or(1.0)
         };
@@ -89,15 +89,27 @@ impl Dissimilarity {
         terms.general / self.maxima.general + terms.column / self.maxima.column
     }
 
-    /// The dissimilarity of two tables. If both have more than `max_columns` columns, they are thinned to that.
-    pub fn between(&self, a: &Portrait, b: &Portrait, max_columns: usize) -> f64 {
-        self.total(a.compare(b, self.matching, max_columns).0)
+    /// The dissimilarity of two tables. If their columns make more than `max_pairs` pairs, both are thinned.
+    pub fn between(&self, a: &Portrait, b: &Portrait, max_pairs: usize) -> f64 {
+        self.total(a.compare(b, self.matching, max_pairs).0)
+    }
+
+    /// Whether a table lies farther from all known ones than 98% of those lie from other families. For speed this
+    /// goes by the lower bounds, and by at most a few hundred known tables.
+    pub(crate) fn is_stranger(&self, portrait: &Portrait, cases: &[&Case<'_>]) -> bool {
+        let gap = |table: &Portrait, family: Option<&str>| {
+            let others = self.known.iter().zip(cases).filter(|(_, case)| Some(&*case.known.family) != family);
+            extremes(others.map(|(other, _)| self.total(table.lower_bound(other)))).0
+        };
+        let judged = self.known.iter().zip(cases).step_by(1 + cases.len() / 300);
+        gap(portrait, None)
+            > quantile(&sorted(judged.map(|(table, case)| gap(table, Some(&case.known.family)))), 0.98)
     }
 
     /// The `count` nearest known tables as `(case, dissimilarity)`, nearest first and the earlier on a tie.
     ///
     /// Tables are tried by rising lower bound, until no further one can be among the nearest.
-    pub fn nearest(&self, portrait: &Portrait, count: usize, max_columns: usize) -> Vec<(usize, f64)> {
+    pub fn nearest(&self, portrait: &Portrait, count: usize, max_pairs: usize) -> Vec<(usize, f64)> {
         const BATCH: usize = 4;
         let bounds: Vec<f64> =
             self.known.iter().map(|known| -self.total(portrait.lower_bound(known))).collect();
@@ -109,7 +121,7 @@ impl Dissimilarity {
             }
             let hopeful = batch.par_iter().filter(|&&case| -bounds[case] <= to_beat);
             nearest.par_extend(
-                hopeful.map(|&case| (case, self.between(portrait, &self.known[case], max_columns))),
+                hopeful.map(|&case| (case, self.between(portrait, &self.known[case], max_pairs))),
             );
             nearest.sort_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));
             nearest.truncate(count);

@@ -176,12 +176,12 @@ impl Portrait {
 
     /// G and F, before they are divided by their maxima, and the pairing.
     ///
-    /// If even the narrower table has more than `max_columns`, both are thinned evenly by the same factor.
+    /// If the columns make more than `max_pairs` pairs, both are thinned evenly by the same factor.
     pub(super) fn compare(
         &self,
         other: &Self,
         matching: Matching,
-        max_columns: usize,
+        max_pairs: usize,
     ) -> (Terms, Vec<Pairing>) {
         // The same table takes the same side whichever way round they are given.
         let by_content = || {
@@ -194,7 +194,9 @@ impl Portrait {
             .then_with(|| by_content().unwrap_or(std::cmp::Ordering::Equal))
             .is_gt();
         let (narrow, wide) = if swapped { (other, self) } else { (self, other) };
-        let step = narrow.columns.len().div_ceil(max_columns).max(1);
+        let step =
+            ((narrow.columns.len() * wide.columns.len()) as f64 / max_pairs as f64).sqrt().ceil().max(1.0)
+                as usize;
         let [narrow, wide] =
             [narrow, wide].map(|table| table.columns.iter().copied().step_by(step).collect::<Vec<_>>());
 

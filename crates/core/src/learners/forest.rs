@@ -1,10 +1,12 @@
 //! Forests: the twins of scikit-learn's `RandomForestClassifier` and `ExtraTreesClassifier`.
 
 use rand::RngExt;
+use rayon::prelude::*;
 
 use super::tree::{Gini, Grower, Thresholds, Tree};
 use super::{Classifier, Fitted, Training};
 use crate::Matrix;
+use crate::linalg::add_scaled;
 use crate::random::{Stream, stream};
 
 /// Unpruned Gini trees that each try the root of the columns at a node.
@@ -21,20 +23,60 @@ impl Forest {
 
     pub(crate) fn fit(self, training: &Training, seed: u64) -> Fitted {
         let mut grower = Grower::new(training);
-        let trees = (0..self.n_trees).map(|index| self.grow(&mut grower, stream(seed, "forest", index)));
-        Ok(Box::new(Trees { trees: trees.collect(), n_classes: training.n_classes() }))
+        let tree = |index| {
+            let mut random = stream(seed, "forest", index);
+            if self.thresholds == Thresholds::Best {
+                bootstrap(&mut grower, &mut random);
+            }
+            self.grow(&mut grower, random)
+        };
+        Ok(Box::new(Trees { trees: (0..self.n_trees).map(tree).collect(), n_classes: training.n_classes() }))
     }
 
-    /// Grows one tree. For a random forest, the grower is left with the tree's bootstrap weights.
-    pub(crate) fn grow(self, grower: &mut Grower<'_>, mut random: Stream) -> Tree {
-        if self.thresholds == Thresholds::Best {
-            let n_rows = grower.samples.len() as u32;
-            grower.samples.iter_mut().for_each(|sample| sample.weight = 0);
-            (0..n_rows).for_each(|_| grower.samples[random.random_range(0..n_rows) as usize].weight += 1);
+    /// For each row, the mean probabilities of the trees whose bootstrap sample lacks it. To have such rows,
+    /// extra trees get bootstrap samples here too. The training set has every class of its task.
+    pub(crate) fn out_of_bag(self, training: &Training, seed: u64) -> Matrix {
+        // Few enough batches that their votes fit in memory, and a fixed number so that sums repeat exactly.
+        const BATCHES: usize = 8;
+        let x = &training.x;
+        let batch = |first: usize| {
+            let (mut grower, mut votes) =
+                (Grower::new(training), Matrix::zeros(x.n_rows(), training.n_classes()));
+            for index in (first..self.n_trees).step_by(BATCHES) {
+                let mut random = stream(seed, "forest", index);
+                bootstrap(&mut grower, &mut random);
+                let tree = self.grow(&mut grower, random);
+                (0..x.n_rows())
+                    .filter(|&row| grower.samples[row].weight == 0)
+                    .for_each(|row| tree.vote(x.row(row), votes.row_mut(row)));
+            }
+            votes
+        };
+        // A hint of the priors settles ties, and the rare row that every tree saw.
+        let priors = training.priors();
+        let mut votes = Matrix::from_fn(x.n_rows(), priors.len(), |_, class| 1e-6 * priors[class]);
+        for batch in (0..BATCHES).into_par_iter().map(batch).collect::<Vec<_>>() {
+            add_scaled(votes.values_mut(), 1.0, batch.values());
         }
+        for row in 0..x.n_rows() {
+            let total: f64 = votes.row(row).iter().sum();
+            votes.row_mut(row).iter_mut().for_each(|vote| *vote /= total);
+        }
+        votes
+    }
+
+    fn grow(self, grower: &mut Grower<'_>, random: Stream) -> Tree {
+        crate::runtime::checkpoint();
         let n_columns = grower.n_columns();
         grower.grow(&mut Gini::new(n_columns, n_columns.isqrt(), self.thresholds, random))
     }
+}
+
+/// Weighs each row by how often it is drawn in as many draws as there are rows.
+fn bootstrap(grower: &mut Grower<'_>, random: &mut Stream) {
+    let n_rows = grower.samples.len() as u32;
+    grower.samples.iter_mut().for_each(|sample| sample.weight = 0);
+    (0..n_rows).for_each(|_| grower.samples[random.random_range(0..n_rows) as usize].weight += 1);
 }
 
 struct Trees {

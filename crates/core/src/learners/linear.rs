@@ -3,7 +3,7 @@
 use super::{Classifier, Fitted, Training, lbfgs, n_outputs, probabilities_of};
 use crate::Matrix;
 use crate::linalg::{
-    Axes, add_scaled, class_means, column_squares, dot, narrow_product, row_products, scale_columns,
+    Axes, add_scaled, class_means, dot, inverse_norms, narrow_product, row_products, scale_columns,
     within_classes,
 };
 use crate::simd::cross_entropy;
@@ -39,13 +39,8 @@ pub(super) fn fit_discriminant(training: &Training, _seed: u64) -> Fitted {
     priors.iter().zip(means.rows()).for_each(|(&prior, mean)| add_scaled(&mut centre, prior, mean));
     (0..priors.len()).for_each(|class| add_scaled(means.row_mut(class), -1.0, &centre));
 
-    // What rounding leaves of a column that is constant within each class is no spread.
-    let inverse = |((squares, between), centre): ((f64, f64), &f64)| match (squares / n_rows).sqrt() {
-        spread if spread > 1e-13 * (between.sqrt() + centre.abs()) => 1.0 / spread,
-        _ => 0.0,
-    };
-    let factors: Vec<f64> =
-        column_squares(&within).into_iter().zip(column_squares(&means)).zip(&centre).map(inverse).collect();
+    // As in scikit-learn, a column that is constant within each class is left out only if no rounding remains of it.
+    let factors: Vec<f64> = inverse_norms(&within).iter().map(|factor| factor * n_rows.sqrt()).collect();
     let mut scaled_means = means.clone();
     scale_columns(&mut within, &factors);
     scale_columns(&mut scaled_means, &factors);
@@ -68,7 +63,7 @@ pub(crate) struct Logistic {
 }
 
 impl Logistic {
-    pub(super) const DEFAULT: Self = Self { max_iterations: 1000 };
+    pub(crate) const DEFAULT: Self = Self { max_iterations: 1000 };
 
     pub(crate) fn fit(&self, training: &Training) -> Fitted {
         let (n_rows, width, n_outputs) =

@@ -79,12 +79,17 @@ pub struct Model {
 impl Model {
     pub(crate) fn fit(training: &Training, fit: impl FnOnce() -> Fitted) -> Result<Self, Failure> {
         let learnable = training.n_classes() > 1 && training.x.n_columns() > 0;
-        Ok(Self {
-            classifier: if learnable { Some(fit()?) } else { None },
+        Ok(Self { classifier: if learnable { Some(fit()?) } else { None }, ..Self::of_priors(training) })
+    }
+
+    /// The model that gives every row the classes' shares.
+    pub(crate) fn of_priors(training: &Training) -> Self {
+        Self {
+            classifier: None,
             seen_classes: training.seen_classes.clone(),
             priors: training.priors(),
             n_classes: training.n_task_classes,
-        })
+        }
     }
 
     /// For each row, the probability of each class. A class without training rows has none.

@@ -42,7 +42,7 @@ static STANDARD: [Learner; 11] = [
     twin("logistic_regression", 1, "linear_model", "LogisticRegression(max_iter=1000)", |rows, _| {
         Logistic::DEFAULT.fit(rows)
     }),
-    twin("lda", 1, "discriminant_analysis", "LinearDiscriminantAnalysis()", linear::fit_discriminant),
+    twin("lda", 2, "discriminant_analysis", "LinearDiscriminantAnalysis()", linear::fit_discriminant),
     twin("naive_bayes", 1, "naive_bayes", "GaussianNB()", gaussian_bayes::fit),
     twin("knn", 1, "neighbors", "KNeighborsClassifier()", |rows, _| neighbours::fit_nearest(rows, 5)),
     twin("decision_tree", 1, "tree", "DecisionTreeClassifier()", tree::fit_gini),

@@ -1,20 +1,27 @@
 //! Selectors, which turn experience and a new task's profile into a ranking of learners.
 
+mod corrected;
+mod forecast;
+mod forest;
 mod neighbours;
 mod pairs;
 mod space;
 
+pub(crate) use corrected::{Corrected, Inputs};
+pub use forecast::{COVERAGE, Forecast, NEAR_BEST};
 pub use neighbours::{inverse_distance_weights, vote_on_labels};
 pub use space::Space;
 
+use forest::RegretForest;
 use neighbours::{AllNn, Nearest};
 use pairs::Voters;
 
 use crate::dissimilarity::{self, Matching};
-use crate::experience::{Case, family_weights};
-use crate::named;
+use crate::experience::{Case, Experience, family_weights};
 use crate::profile::{Part, Profile};
+use crate::significance::TTest;
 use crate::statistics::{descending_order, weighted_mean};
+use crate::{Measure, named};
 
 named! {
     /// A way to rank learners for a task.
@@ -22,8 +29,10 @@ named! {
     pub enum Selector as "selector" {
         /// The learners in order of their mean regret over known tasks, whatever the new one is like.
         Average = "average",
+/// Trial runs of cut-down learners on the task, corrected by how such runs turned out on known tasks.
+#[default]
+Landmarks = "landmarks",
         /// The meta-learner of Chen et al.: every known task votes with weight 1/d between β-frequencies.
-        #[default]
         AllNn = "all-nn",
         /// The paper's baseline: the same vote, between min-max scaled conventional meta-features.
         AllNnConventional = "all-nn-conventional",
@@ -33,6 +42,10 @@ named! {
         PairVote = "pair-vote",
         /// The same question, answered by boosting such pairs.
         DBoost = "dboost",
+/// allNN on the meta-features that came with imported results.
+AllNnImported = "all-nn-imported",
+/// Extra trees that regress regrets on those meta-features.
+ForestImported = "forest-imported",
     }
 }
 
@@ -46,6 +59,8 @@ pub struct Advice {
     pub regrets: Option<Vec<f64>>,
     /// The share of the vote for "appropriate", if the selector holds one.
     pub appropriate_votes: Option<Vec<f64>>,
+    /// Scores, ranges and chances, if the selector estimates them.
+    pub forecasts: Option<Vec<Forecast>>,
     /// The predicted meta-label, if the selector predicts one.
     pub meta_label: Option<u8>,
 }
@@ -75,7 +90,7 @@ impl Advice {
 }
 
 /// A fitted selector.
-pub trait Adviser: Sync {
+pub trait Adviser: Send + Sync {
     /// The advice for a profile that has the selector's [`parts`](Selector::parts).
     fn advise(&self, profile: &Profile) -> Advice;
 }
@@ -98,10 +113,23 @@ pub struct Tuning {
 }
 
 impl Selector {
+    /// The default selector if the knowledge base can serve it; else the next best, and a note that says why.
+    pub fn best_for(experience: &Experience, measure: Measure) -> (Self, Option<String>) {
+        let refusal = |selector: Self| experience.cases(selector.parts(), measure, TTest::default()).err();
+        let Some(reason) = refusal(Self::default()) else { return (Self::default(), None) };
+        let next = [Self::Dissimilarity, Self::AllNn]
+            .into_iter()
+            .find(|&next| refusal(next).is_none())
+            .unwrap_or(Self::Average);
+        (next, Some(format!("used the selector '{next}', since for '{}' {reason}", Self::default())))
+    }
+
     /// The parts of a profile that it reads.
     pub fn parts(self) -> &'static [Part] {
         match self {
             Self::Average => &[],
+            Self::Landmarks => &[Part::Landmarks],
+            Self::AllNnImported | Self::ForestImported => &[Part::Imported],
             Self::AllNn => &[Part::Beta],
             Self::AllNnConventional => &[Part::Conventional],
             Self::Dissimilarity | Self::PairVote | Self::DBoost => dissimilarity::PARTS,
@@ -112,6 +140,9 @@ impl Selector {
     pub fn fit<'a>(self, cases: &'a [&'a Case<'a>], tuning: Tuning) -> Box<dyn Adviser + 'a> {
         match self {
             Self::Average => Box::new(Advice::of_cases(cases, &family_weights(cases))),
+            Self::Landmarks => Box::new(Corrected::fit(cases, Inputs::Usual, tuning)),
+            Self::AllNnImported => Box::new(AllNn::new(cases, Part::Imported, Space::scaled)),
+            Self::ForestImported => Box::new(RegretForest::fit(cases, Part::Imported, tuning.seed)),
             Self::AllNn => Box::new(AllNn::new(cases, Part::Beta, Space::as_they_are)),
             Self::AllNnConventional => Box::new(AllNn::new(cases, Part::Conventional, Space::scaled)),
             Self::Dissimilarity => Box::new(Nearest::new(cases, tuning.matching)),

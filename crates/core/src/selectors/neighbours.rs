@@ -1,7 +1,7 @@
 //! Selectors in which known tasks vote, each with weight 1 / its distance.
 
 use super::{Advice, Adviser, Space};
-use crate::dissimilarity::{Dissimilarity, Matching, SELECTOR_COLUMNS};
+use crate::dissimilarity::{Dissimilarity, Matching, SELECTOR_PAIRS};
 use crate::experience::Case;
 use crate::profile::{Part, Profile};
 use crate::significance::SUPERIOR;
@@ -48,7 +48,7 @@ impl<'a> Nearest<'a> {
 impl Adviser for Nearest<'_> {
     fn advise(&self, profile: &Profile) -> Advice {
         let nearest =
-            self.dissimilarity.nearest(&self.dissimilarity.portray(profile), NEAREST, SELECTOR_COLUMNS);
+            self.dissimilarity.nearest(&self.dissimilarity.portray(profile), NEAREST, SELECTOR_PAIRS);
         let (cases, distances): (Vec<_>, Vec<_>) =
             nearest.into_iter().map(|(case, distance)| (self.cases[case], distance)).unzip();
         vote(&cases, &distances)

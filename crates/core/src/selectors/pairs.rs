@@ -7,7 +7,7 @@ use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 
 use super::{Advice, Adviser, Tuning};
-use crate::dissimilarity::{Dissimilarity, SELECTOR_COLUMNS};
+use crate::dissimilarity::{Dissimilarity, SELECTOR_PAIRS};
 use crate::experience::{Case, family_weights};
 use crate::profile::Profile;
 use crate::random::{Stream, permutation, stream};
@@ -109,7 +109,7 @@ impl Voters {
         let known = self.dissimilarity.known();
         self.anchors
             .par_iter()
-            .map(|&anchor| self.dissimilarity.between(table, &known[anchor], SELECTOR_COLUMNS))
+            .map(|&anchor| self.dissimilarity.between(table, &known[anchor], SELECTOR_PAIRS))
             .collect()
     }
 }

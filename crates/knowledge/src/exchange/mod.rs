@@ -1,0 +1,214 @@
+//! Results from and for other programs, and from other knowledge bases.
+
+mod aslib;
+mod export;
+mod tables;
+
+pub use export::export;
+pub use tables::read_split;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use indexmap::{IndexMap, IndexSet};
+use metakin_core::Measure;
+use metakin_core::profile::Part;
+use metakin_core::statistics::extremes;
+
+use crate::{Dataset, Error, Kind, KnowledgeBase, Recipe, Record, Result};
+
+/// How to take in other people's results.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Import {
+    /// The name of the portfolio that they make; that of their file or folder if `None`.
+    pub portfolio: Option<String>,
+    /// What the scores count as, where the source does not say.
+    pub measure: Measure,
+    /// Whether the scores of a CSV table are errors or costs.
+    pub lower_is_better: bool,
+    /// A CSV table of meta-features, with a row for each dataset.
+    pub features: Option<PathBuf>,
+}
+
+/// What a change to a knowledge base did.
+#[derive(Debug, Clone, Default, serde::Serialize)]
+#[non_exhaustive]
+pub struct Change {
+    /// The datasets that it touched.
+    pub datasets: usize,
+    /// What was converted or left as it was.
+    pub notes: Vec<String>,
+}
+
+/// Results as a source has them.
+#[derive(Default)]
+struct Foreign {
+    learners: IndexSet<String>,
+    measures: Vec<Measure>,
+    /// For each dataset and learner, each run's value of each measure. NaN is a run that failed.
+    scores: IndexMap<String, BTreeMap<usize, Vec<f64>>>,
+    families: BTreeMap<String, String>,
+    features: Option<Features>,
+    lower_is_better: bool,
+}
+
+struct Features {
+    names: Vec<String>,
+    values: BTreeMap<String, Vec<f64>>,
+}
+
+impl Foreign {
+    fn add(&mut self, dataset: String, learner: String, values: impl IntoIterator<Item = f64>) {
+        let learner = self.learners.insert_full(learner).0;
+        self.scores.entry(dataset).or_default().entry(learner).or_default().extend(values);
+    }
+
+    /// Makes higher better, and percentages fractions. Returns what it did.
+    fn normalise(&mut self) -> Option<String> {
+        let (least, greatest) = extremes(self.scores.values().flat_map(BTreeMap::values).flatten().copied());
+        let (convert, note): (fn(f64) -> f64, _) = match (self.lower_is_better, least >= 0.0, greatest) {
+            (true, true, ..=1.0) => {
+                (|error| 1.0 - error, "the scores are errors, and were stored as 1 − error")
+            }
+            (true, ..) => (|cost| -cost, "the scores are costs, and were stored negated, in their own units"),
+            (false, true, 2.0..=100.0) => {
+                (|percent| percent / 100.0, "the scores look like percentages, and were divided by 100")
+            }
+            _ => return None,
+        };
+        self.scores
+            .values_mut()
+            .flat_map(BTreeMap::values_mut)
+            .flatten()
+            .for_each(|score| *score = convert(*score));
+        Some(note.to_owned())
+    }
+
+    fn records(&self, dataset: &str, portfolio: &str) -> Vec<Record> {
+        let recipe =
+            |kind, name: String, keys| Recipe { kind, name, revision: 0, settings: "{}".to_owned(), keys };
+        let of_learner = |(index, learner): (usize, &String)| {
+            let numbers = self.scores[dataset]
+                .get(&index)
+                .filter(|scores| scores.iter().all(|score| score.is_finite()));
+            Record {
+                recipe: recipe(
+                    Kind::Scores,
+                    learner.clone(),
+                    self.measures.iter().map(Measure::to_string).collect(),
+                ),
+                numbers: numbers.cloned().unwrap_or_default(),
+                failure: numbers.is_none().then(|| "the source has no score".to_owned()),
+                fit_seconds: None,
+            }
+        };
+        let features = self.features.as_ref().and_then(|Features { names, values }| {
+            let recipe = recipe(Kind::Profile, imported_name(portfolio), names.clone());
+            Some(Record { recipe, numbers: values.get(dataset)?.clone(), failure: None, fit_seconds: None })
+        });
+        self.learners.iter().enumerate().map(of_learner).chain(features).collect()
+    }
+}
+
+/// The name under which the meta-features that came with a portfolio are stored.
+pub(crate) fn imported_name(portfolio: &str) -> String {
+    format!("{} with {portfolio}", Part::Imported)
+}
+
+impl Import {
+    /// Reads an ASlib scenario (a folder) or a CSV table, and adds it as a portfolio to the knowledge base at
+    /// `destination`, which is made if need be. A dataset that is known already keeps all that it has.
+    pub fn run(&self, source: &Path, destination: &Path) -> Result<Change> {
+        let mut foreign = if source.is_dir() {
+            aslib::read(source, self.measure)?
+        } else {
+            tables::read_scores(source, self.measure)?
+        };
+        if let Some(path) = &self.features {
+            foreign.features = Some(tables::read_features(path)?);
+        }
+        if foreign.learners.len() < 2 {
+            return Err(Error::file(source, "it needs the scores of at least two learners"));
+        }
+        foreign.lower_is_better |= self.lower_is_better;
+        let mut notes = Vec::from_iter(foreign.normalise());
+        let portfolio = self.portfolio.clone().unwrap_or_else(|| metakin_read::dataset_name(source));
+        let mut knowledge = KnowledgeBase::open_or_create(destination)?;
+        let known = knowledge.datasets_by_name()?;
+        let entry = |name: &String| {
+            let family = foreign.families.get(name).unwrap_or(name).clone();
+            let new =
+                || Dataset { name: name.clone(), family, source: portfolio.clone(), ..Dataset::default() };
+            (known.get(name).cloned().unwrap_or_else(new), foreign.records(name, &portfolio))
+        };
+        let portfolios = BTreeMap::from([(portfolio.clone(), foreign.learners.iter().cloned().collect())]);
+        let change = knowledge.add(foreign.scores.keys().map(entry).collect(), portfolios)?;
+        notes.extend(change.notes);
+        Ok(Change { notes, ..change })
+    }
+}
+
+impl KnowledgeBase {
+    /// Adds all that `other` knows, in one transaction. Where both have a result, this one's stays unless only
+    /// the other's is current.
+    ///
+    /// # Errors
+    /// If the two give one name to different tables or portfolios; nothing is changed then.
+    pub fn merge(&mut self, other: &Self) -> Result<Change> {
+        let mut records = other.records()?;
+        let entry = |dataset: Dataset| {
+            let records = records.remove(&dataset.name).unwrap_or_default();
+            (dataset, records)
+        };
+        self.add(other.datasets()?.into_iter().map(entry).collect(), other.portfolios()?)
+    }
+
+    fn add(
+        &mut self,
+        mut entries: Vec<(Dataset, Vec<Record>)>,
+        portfolios: BTreeMap<String, Vec<String>>,
+    ) -> Result<Change> {
+        let clash = |problem: String| Error::File {
+            path: self.name().to_owned(),
+            problem: format!("{problem}, so nothing was changed"),
+        };
+        let (known, stored) = (self.datasets_by_name()?, self.records()?);
+        if let Some((name, _)) = self
+            .portfolios()?
+            .iter()
+            .find(|(name, learners)| portfolios.get(*name).is_some_and(|new| new != *learners))
+        {
+            return Err(clash(format!("it has a portfolio '{name}' of other learners")));
+        }
+        let mut n_kept = 0;
+        for (dataset, records) in &mut entries {
+            let Some(known) = known.get(&dataset.name) else { continue };
+            if known.fingerprint != dataset.fingerprint {
+                return Err(clash(format!(
+                    "it has another table named '{}' (`knowledge remove` forgets one)",
+                    dataset.name
+                )));
+            }
+            dataset.clone_from(known);
+            records.retain(|new| {
+                let same_slot = |old: &&Record| {
+                    (old.recipe.kind, &old.recipe.name) == (new.recipe.kind, &new.recipe.name)
+                };
+                let Some(old) = stored.get(&dataset.name).and_then(|records| records.iter().find(same_slot))
+                else {
+                    return true;
+                };
+                let replaces = new.recipe.is_current() && !old.recipe.is_current();
+                n_kept += usize::from(
+                    !replaces && old.recipe.kind.encode(&old.numbers) != new.recipe.kind.encode(&new.numbers),
+                );
+                replaces
+            });
+        }
+        self.put_all(entries.iter().map(|(dataset, records)| (dataset, &records[..])), &portfolios)?;
+        let note = (n_kept > 0)
+            .then(|| format!("{n_kept} results were there already with other values, and stay as they were"));
+        Ok(Change { datasets: entries.len(), notes: Vec::from_iter(note) })
+    }
+}
