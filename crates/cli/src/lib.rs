@@ -1,9 +1,11 @@
 //! The `metakin` command, as a library.
 //!
 //! [`run`] is the whole program. Each module of `commands` declares one command's flags, calls the
-//! libraries, and returns an answer that can be written as text, JSON or CSV.
+//! libraries, and returns an answer that can be written as text, JSON or CSV. A [`Call`] does the same for a
+//! program that holds its tables in memory, such as the Python package.
 
 mod arguments;
+mod call;
 mod commands;
 mod output;
 mod session;
@@ -14,6 +16,9 @@ use std::io::Write;
 
 use clap::Parser;
 use metakin_core::Runtime;
+
+pub use call::{Call, Usage};
+pub use commands::Lesson;
 
 use arguments::Arguments;
 use session::Session;
@@ -32,7 +37,7 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
     };
     let terminal = Terminal::new(arguments.quiet);
     let (listener, observer) = (terminal.clone(), terminal.clone());
-    let session = Session::new(arguments.seed, move |note| listener.note(note));
+    let session = Session::new(arguments.seed, Default::default(), move |note| listener.note(note));
     let runtime = Runtime::new(arguments.threads.map_or(0, usize::from))
         .observed_by(move |stage, done, total| observer.progress(stage, done, total));
     let outcome = runtime.run(|| arguments.command.run(&session)).map_err(anyhow::Error::from).flatten();

@@ -1,5 +1,6 @@
 //! Cross-validation of learners on folds that they all share.
 
+use std::collections::BTreeSet;
 use std::time::Instant;
 
 use rayon::prelude::*;
@@ -136,6 +137,11 @@ impl CrossValidation {
         Ok((0..self.repeats).map(repeat).collect())
     }
 
+    /// The folds of a task, for learners that live outside this crate.
+    pub fn prepared(&self, task: Task) -> Result<PreparedFolds> {
+        Ok(PreparedFolds { assignments: self.assignments(&task)?, n_folds: self.folds, task })
+    }
+
     /// For each fold, the test rows' labels and each learner's attempt.
     fn attempts(&self, task: &Task, learners: &[&Learner]) -> Result<Vec<(Vec<u32>, Vec<Attempt>)>> {
         let assignments = self.assignments(task)?;
@@ -171,6 +177,38 @@ impl CrossValidation {
             Ok(scores)
         };
         Ok((0..learners.len()).map(outcome).collect())
+    }
+}
+
+/// Folds as the `standard` portfolio gets them, repeat by repeat.
+pub struct PreparedFolds {
+    task: Task,
+    assignments: Vec<Vec<u32>>,
+    n_folds: usize,
+}
+
+impl PreparedFolds {
+    /// The number of folds in all repeats.
+    pub fn count(&self) -> usize {
+        self.n_folds * self.assignments.len()
+    }
+
+    fn split(&self, index: usize) -> Split {
+        Split::holding_out(index % self.n_folds, &self.assignments[index / self.n_folds])
+    }
+
+    /// A fold's training rows, their labels and its test rows. The labels count the classes that it has from 0.
+    pub fn get(&self, index: usize) -> (Matrix, Vec<u32>, Matrix) {
+        let Fold { training, test } = Fold::new(&self.task, &self.split(index), Scaling::Standard);
+        (training.x, training.labels, test)
+    }
+
+    /// The test rows' labels, and these predictions of them in the task's terms; `None` if they are no such thing.
+    pub fn resolve(&self, index: usize, predicted: &[u32]) -> Option<(Vec<u32>, Vec<u32>)> {
+        let (Split { train, test }, labels) = (self.split(index), self.task.labels());
+        let seen = Vec::from_iter(train.iter().map(|&row| labels[row]).collect::<BTreeSet<_>>());
+        let predicted: Vec<u32> = predicted.iter().map(|&label| seen.get(label as usize).copied()).collect::<Option<_>>()?;
+        (predicted.len() == test.len()).then(|| (test.iter().map(|&row| labels[row]).collect(), predicted))
     }
 }
 

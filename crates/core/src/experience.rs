@@ -45,8 +45,8 @@ pub struct Experience {
 pub struct Case<'a> {
     /// The task.
     pub known: &'a Known,
-    /// The learners' ids.
-    pub learners: &'a [String],
+    /// What it is part of.
+pub experience: &'a Experience,
     /// The measure of the scores.
     pub measure: Measure,
     /// Each learner's mean score. A learner that failed counts as the worst that did not.
@@ -134,23 +134,23 @@ impl Experience {
             all.iter().all(|one| one.n_folds == all[0].n_folds && one.accuracy.len() == all[0].accuracy.len())
         };
         let meta_label = match &known.outcomes[..] {
-            [Ok(knn), Ok(bayes), Ok(tree)] if self.has_meta_labels() && same_folds([knn, bayes, tree]) => {
+            [Ok(knn), Ok(bayes), Ok(tree)] if self.built_in() == Some(Portfolio::Paper) && same_folds([knn, bayes, tree]) => {
                 t_test.meta_label([knn, bayes, tree].map(|scores| scores.of(measure)), knn.n_folds)
             }
             _ => None,
         };
         Some(Case {
             known,
-            learners: &self.learners,
+            experience: self,
             measure,
             scores: means.iter().map(|mean| mean.max(worst)).collect(),
             meta_label,
         })
     }
 
-    /// Whether the portfolio is that of Chen et al., for which meta-labels are defined.
-    pub fn has_meta_labels(&self) -> bool {
-        self.learners == Portfolio::Paper.ids()
+    /// The built-in portfolio that this is about, if it is one. Other learners may bear the same names.
+    pub fn built_in(&self) -> Option<Portfolio> {
+        self.portfolio.parse().ok().filter(|portfolio: &Portfolio| self.learners == portfolio.ids())
     }
 
     /// These parts of a new task's profile, under the settings of the known tasks.

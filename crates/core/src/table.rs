@@ -1,6 +1,6 @@
 //! A table: typed columns, as they were read.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{Error, Result};
 
@@ -8,7 +8,7 @@ use crate::{Error, Result};
 pub const MISSING: u32 = u32::MAX;
 
 /// The cells of a column.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Values {
     /// Finite numbers, with NaN for a missing one.
     Numeric(Vec<f64>),
@@ -22,7 +22,7 @@ pub enum Values {
 }
 
 /// A named column.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Column {
     /// The name, unique in its table.
     pub name: String,

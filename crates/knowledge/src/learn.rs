@@ -1,5 +1,6 @@
 //! Resumable learning: plan what is missing or outdated, compute it, and store each result as it comes.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::sync::Mutex;
 
@@ -12,6 +13,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
+use crate::record::stored_name;
 use crate::{Dataset, Error, Kind, KnowledgeBase, Recipe, Record, Result, Source};
 
 /// What to learn about each table.
@@ -20,6 +22,8 @@ use crate::{Dataset, Error, Kind, KnowledgeBase, Recipe, Record, Result, Source}
 pub struct Learning {
     /// The portfolios to score.
     pub portfolios: Vec<Portfolio>,
+/// A portfolio of the caller's own: its name, and each estimator's name and description.
+own: Option<(String, Vec<(String, String)>)>,
     /// The settings of the profiles. Their row cap and missing-value policy hold for the scores too.
     pub settings: Settings,
     /// The folds of one repeat; each portfolio's own if `None`.
@@ -33,7 +37,7 @@ pub struct Learning {
 impl Default for Learning {
     fn default() -> Self {
         Self {
-            portfolios: vec![Portfolio::default()],
+            portfolios: vec![Portfolio::default()], own: None,
             settings: Settings::default(),
             folds: None,
             repeats: None,
@@ -54,7 +58,21 @@ pub enum Work {
         learner: String,
         /// The folds.
         cross_validation: CrossValidation,
+        /// For an estimator that the caller runs: its portfolio, and a description that changes when it does.
+        own: Option<(String, String)>,
     },
+}
+
+impl Work {
+    /// The folds, if this is for scores.
+    pub fn cross_validation(&self) -> Option<CrossValidation> {
+        if let Self::Scores { cross_validation, .. } = self { Some(*cross_validation) } else { None }
+    }
+
+    /// The estimator's name, if the caller must run it.
+    pub fn estimator(&self) -> Option<&str> {
+        if let Self::Scores { learner, own: Some(_), .. } = self { Some(learner) } else { None }
+    }
 }
 
 /// What one table still needs.
@@ -96,6 +114,22 @@ pub struct Summary {
 }
 
 impl Learning {
+    /// Scores the caller's own estimators, each a name and a description, in place of any built-in portfolio.
+    /// They get the folds of `standard`, and the caller computes their [`Work`].
+    pub fn replace_portfolios(&mut self, name: String, estimators: Vec<(String, String)>) -> Result<()> {
+        if name.parse::<Portfolio>().is_ok() || estimators.len() < 2 {
+            let problem = "a portfolio of your own needs two estimators or more, and a name that no built-in one has";
+            return Err(metakin_core::Error::Setting(problem.to_owned()).into());
+        }
+        (self.portfolios, self.own) = (Vec::new(), Some((name, estimators)));
+        Ok(())
+    }
+
+    /// The rows of a task on which learners are scored.
+    pub fn scored_rows<'a>(&self, task: &'a Task) -> Cow<'a, Task> {
+        task.sample(self.settings.max_rows, self.seed)
+    }
+
     /// All that a table should have.
     pub fn work(&self) -> Vec<Work> {
         let scores = self.portfolios.iter().flat_map(|&portfolio| {
@@ -103,9 +137,14 @@ impl Learning {
             portfolio
                 .learners()
                 .iter()
-                .map(move |learner| Work::Scores { learner: learner.id.to_owned(), cross_validation })
+                .map(move |learner| Work::Scores { learner: learner.id.to_owned(), cross_validation, own: None })
         });
-        Part::COMPUTED.iter().copied().map(Work::Profile).chain(scores).collect()
+        let cross_validation = CrossValidation::of(Portfolio::Standard, self.folds, self.repeats, self.seed);
+        let own = self.own.iter().flat_map(|(portfolio, estimators)| {
+            let own = |description: &String| Some((portfolio.clone(), description.clone()));
+            estimators.iter().map(move |(name, description)| Work::Scores { learner: name.clone(), cross_validation, own: own(description) })
+        });
+        Part::COMPUTED.iter().copied().map(Work::Profile).chain(scores).chain(own).collect()
     }
 
     /// The recipe by which this work is done.
@@ -119,14 +158,18 @@ impl Learning {
                 settings: json!({"scale": scale, "imputation": imputation, "max_rows": max_rows, "seed": self.seed}).to_string(),
                 keys: part.keys(),
             },
-            Work::Scores { learner, cross_validation: CrossValidation { folds, repeats, seed } } => Recipe {
-                kind: Kind::Scores,
-                name: learner.clone(),
-                revision: Learner::named(learner).map_or(0, |learner| learner.revision),
-                settings: json!({"folds": folds, "repeats": repeats, "imputation": imputation, "max_rows": max_rows, "seed": seed})
-                    .to_string(),
-                keys: Measure::NAMES.iter().map(|&name| name.to_owned()).collect(),
-            },
+            Work::Scores { learner, cross_validation: CrossValidation { folds, repeats, seed }, own } => {
+                let mut settings = json!({"folds": folds, "repeats": repeats, "imputation": imputation, "max_rows": max_rows, "seed": seed});
+                own.iter().for_each(|(_, description)| settings["estimator"] = json!(description));
+                let name = own.as_ref().map_or(learner.clone(), |(portfolio, _)| stored_name(portfolio, learner));
+                Recipe {
+                    kind: Kind::Scores,
+                    revision: Learner::named(&name).map_or(0, |learner| learner.revision),
+                    name,
+                    settings: settings.to_string(),
+                    keys: Measure::NAMES.iter().map(|&name| name.to_owned()).collect(),
+                }
+            }
         }
     }
 
@@ -140,18 +183,16 @@ impl Learning {
                 failure: None,
                 fit_seconds: None,
             },
-            Work::Scores { learner, cross_validation } => {
-                let sample = task.sample(self.settings.max_rows, self.seed);
-                Record::of_outcome(
-                    recipe,
-                    cross_validation.run(&sample, &[Learner::named(learner)?])?.remove(0),
-                )
+            Work::Scores { cross_validation, .. } => {
+                let outcome = cross_validation.run(&self.scored_rows(task), &[Learner::named(&recipe.name)?])?.remove(0);
+                Record::of_outcome(recipe, outcome)
             }
-        })
+})
     }
 
-    /// Reads each table and finds which of `work` it lacks. A change of family is stored at once.
-    pub fn plan(&self, knowledge: &mut KnowledgeBase, sources: &[Source], work: &[Work]) -> Result<Plan> {
+    /// Reads each table and finds what it lacks. The portfolios' lists, and a change of family, are stored at once.
+    pub fn plan(&self, knowledge: &mut KnowledgeBase, sources: &[Source]) -> Result<Plan> {
+let work = &self.work();
         self.settings.check()?;
         let known = knowledge.datasets_by_name()?;
         let records = knowledge.records()?;
@@ -187,19 +228,23 @@ impl Learning {
                 plan.jobs.push(Job { source: source.clone(), dataset, work: lacking, cost });
             }
         }
+        if plan.summary.datasets > 0 {
+            self.portfolios.iter().try_for_each(|portfolio| knowledge.set_portfolio(portfolio.name(), &portfolio.ids()))?;
+            if let Some((name, estimators)) = &self.own {
+                knowledge.set_portfolio(name, &estimators.iter().map(|(learner, _)| learner).collect::<Vec<_>>())?;
+            }
+        }
         plan.jobs.sort_by_key(|job| std::cmp::Reverse(job.cost));
         Ok(plan)
     }
 
     /// Checks that a table can be learned from, and estimates its cost.
     fn survey(&self, source: &Source, work: &[Work]) -> Result<(Dataset, u64)> {
-        let task = source.load()?.prepared.task;
-        for work in work {
-            if let Work::Scores { cross_validation, .. } = work {
-                cross_validation.check(&task).map_err(|error| Error::file(&source.path, error))?;
-            }
-        }
-        let rows = task.n_rows().min(self.settings.max_rows);
+        let task = source.load()?;
+        for cross_validation in work.iter().filter_map(Work::cross_validation) {
+cross_validation.check(&task).map_err(|error| Error::file(&source.path, error))?;
+}
+let rows = task.n_rows().min(self.settings.max_rows);
         Ok((
             Dataset::of(&task, source),
             (rows * (task.features().len() + 20) * (task.n_classes() + 8)) as u64,
@@ -216,11 +261,8 @@ impl Learning {
         sources: &[Source],
         report: impl Fn(&str),
     ) -> Result<Summary> {
-        let Plan { jobs, mut summary } = self.plan(knowledge, sources, &self.work())?;
+        let Plan { jobs, mut summary } = self.plan(knowledge, sources)?;
         summary.skipped.iter().for_each(|reason| report(reason));
-        for portfolio in self.portfolios.iter().filter(|_| summary.datasets > 0) {
-            knowledge.set_portfolio(portfolio.name(), &portfolio.ids())?;
-        }
         let progress =
             Progress::start("learning", jobs.iter().map(|job| job.cost * job.work.len() as u64).sum());
         let store = Mutex::new((knowledge, 0));
@@ -257,7 +299,7 @@ impl Learning {
 impl Job {
     /// Reads the table again, and checks that it is still the one that was planned for.
     pub fn load(&self) -> Result<Task> {
-        let task = self.source.load()?.prepared.task;
+        let task = self.source.load()?;
         if Dataset::of(&task, &self.source) != self.dataset {
             return Err(Error::file(&self.source.path, "it changed during the run; run `learn` again"));
         }

@@ -7,6 +7,7 @@ use metakin_core::experience::{Experience, Known};
 use metakin_core::profile::{Part, Profile, Settings};
 use serde_json::Value;
 
+use crate::record::stored_name;
 use crate::{Kind, KnowledgeBase, Recipe, Record, Result};
 
 /// What a recipe's text says, parsed once for all its results.
@@ -58,6 +59,7 @@ impl KnowledgeBase {
         for dataset in self.datasets()? {
             let Some(records) = records.get(&dataset.name) else { continue };
             let outcome = |learner: &String| {
+let learner = &stored_name(&experience.portfolio, learner);
                 find(records, Kind::Scores, learner)
                     .map(|record| record.outcome(understood[&record.recipe].n_folds))
             };

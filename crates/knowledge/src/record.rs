@@ -3,7 +3,7 @@
 use metakin_core::benchmark::{Outcome, Scores};
 use metakin_core::profile::Part;
 use metakin_core::table::Values;
-use metakin_core::{Measure, Task, learners::Learner, named};
+use metakin_core::{Measure, Portfolio, Task, learners::Learner, named};
 use serde::{Deserialize, Serialize};
 
 /// A known table.
@@ -82,6 +82,12 @@ pub struct Recipe {
     pub keys: Vec<String>,
 }
 
+/// The name under which a learner's scores are stored. Those that are not built in belong to their portfolio,
+/// so that they can share a name with any other.
+pub(crate) fn stored_name(portfolio: &str, learner: &str) -> String {
+    if portfolio.parse::<Portfolio>().is_ok() { learner.to_owned() } else { format!("{portfolio}/{learner}") }
+}
+
 impl Recipe {
     /// Whether this release would compute it by the same algorithm. Results of algorithms that it does not have,
     /// such as other people's learners, never go out of date.
@@ -90,15 +96,14 @@ impl Recipe {
             Kind::Profile => (self.name.parse().ok())
                 .is_none_or(|part: Part| self.revision == part.revision() && self.keys == part.keys()),
             Kind::Scores => {
-                self.revision == 0
-                    || Learner::named(&self.name).ok().is_none_or(|learner| self.revision == learner.revision)
+                 Learner::named(&self.name).ok().is_none_or(|learner| self.revision == learner.revision)
             }
         }
     }
 }
 
 /// One result.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Record {
     /// How it was made.
     pub recipe: Recipe,

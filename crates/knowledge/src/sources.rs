@@ -1,8 +1,10 @@
 //! The tables to learn from: a folder's, or those that a manifest lists.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use metakin_read::{Loaded, Options, Target, dataset_name, has_table_extension};
+use metakin_core::Task;
+use metakin_read::{ Options, Target, dataset_name, has_table_extension};
 use serde::Deserialize;
 
 use crate::{Error, Result};
@@ -24,18 +26,21 @@ pub struct Source {
     pub credit: String,
     /// How to read it.
     pub options: Options,
+/// The task itself, if it is in memory and not in the file.
+pub task: Option<Arc<Task>>,
 }
 
 impl Source {
-    fn new(path: PathBuf, options: &Options) -> Self {
+    /// The table in this file, under the file's name.
+pub fn new(path: PathBuf, options: &Options) -> Self {
         let name = dataset_name(&path);
-        Self { path, family: name.clone(), name, credit: String::new(), options: options.clone() }
+        Self { path, family: name.clone(), name, credit: String::new(), options: options.clone(), task: None }
     }
 
     /// Reads the table.
-    pub fn load(&self) -> Result<Loaded> {
-        Ok(metakin_read::load(&self.path, &self.options)?)
-    }
+    pub fn load(&self) -> Result<Task> {
+        self.task.as_deref().cloned().map_or_else(|| Ok(metakin_read::load(&self.path, &self.options)?.prepared.task), Ok)
+}
 }
 
 /// A row of a manifest. Other columns are passed over.
@@ -73,7 +78,7 @@ pub fn sources(path: &Path, options: &Options) -> Result<Vec<Source>> {
 }
 
 /// A reader of a small CSV file that a spreadsheet may have saved, with its header in lower case.
-pub(crate) fn csv_reader(path: &Path) -> Result<csv::Reader<std::io::Cursor<String>>> {
+fn csv_reader(path: &Path) -> Result<csv::Reader<std::io::Cursor<String>>> {
     let bytes =
         std::fs::read(path).map_err(|error| Error::file(path, format!("cannot open the file: {error}")))?;
     let text = String::from_utf8(bytes).map_err(|_| Error::file(path, "it is not plain text in UTF-8"))?;

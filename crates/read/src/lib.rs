@@ -26,7 +26,7 @@ mod source;
 
 pub use cells::{Cells, Declared};
 pub use error::{Cause, Error};
-pub use formats::columnar::sheet_from_batches;
+
 pub use options::{DateOrder, DecimalMark, Limits, Options, Target};
 pub use sheet::{Guess, Sheet};
 

@@ -45,7 +45,10 @@ impl Sheet {
         self.columns.push(labels);
     }
 
-    /// Decides what the cells mean, and prepares the task.
+    /// Whether it says which column is the target.
+pub fn declares_target(&self) -> bool { self.target.is_some() }
+
+/// Decides what the cells mean, and prepares the task.
     pub fn interpret(mut self, options: &Options) -> Result<Loaded> {
         let (table, preparation) = crate::meaning::interpret(&mut self, options)?;
         Ok(Loaded { prepared: preparation.apply(table)?, guesses: self.guesses })

@@ -35,17 +35,33 @@ pub(crate) struct Flags {
     reading: Reading,
 }
 
+/// What a `learn` command asks for.
+pub struct Lesson {
+    /// What to learn about each table.
+    pub learning: Learning,
+    /// The folder or manifest.
+    pub tables: PathBuf,
+    /// How to read its tables.
+    pub options: metakin_read::Options,
+    /// The knowledge base.
+    pub knowledge: PathBuf,
+}
+
 impl Flags {
-    pub(super) fn run(&self, session: &Session) -> Answered {
-        let sources = sources(&self.tables, &self.reading.options())?;
-        let mut learning = Learning::default();
+    pub(crate) fn lesson(&self, seed: u64) -> Lesson {
+let mut learning = Learning::default();
         learning.portfolios =
             Portfolio::ALL.iter().copied().filter(|portfolio| self.portfolios.contains(portfolio)).collect();
         learning.settings =
             Settings { scale: self.scaling.scale, imputation: self.reading.impute, max_rows: self.max_rows };
         (learning.folds, learning.repeats, learning.seed) =
-            (self.folds.folds, self.folds.repeats, session.seed);
-        let mut knowledge = KnowledgeBase::open_or_create(&self.knowledge)?;
+            (self.folds.folds, self.folds.repeats, seed);
+        Lesson { learning, tables: self.tables.clone(), options: self.reading.options(), knowledge: self.knowledge.clone() }
+    }
+
+    pub(super) fn run(&self, session: &Session) -> Answered {
+        let Lesson { learning, tables, options, knowledge } = self.lesson(session.seed);
+        let (sources, mut knowledge) = (sources(&tables, &options)?, KnowledgeBase::open_or_create(&knowledge)?);
         Ok(Box::new(
             learning.run(&mut knowledge, &sources, |reason| session.note(&format!("skipped {reason}")))?,
         ))

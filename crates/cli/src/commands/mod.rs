@@ -14,6 +14,8 @@ mod predictions;
 mod recommend;
 mod similar;
 
+pub use learn::Lesson;
+
 use clap::Subcommand;
 use metakin_core::Task;
 

@@ -157,7 +157,7 @@ impl Protocol {
         let is_possible = |(_, inputs): &(_, Inputs)| match inputs {
             _ if !selectors.contains(&Selector::Landmarks) => false,
             Inputs::With(part) => cases.iter().all(|case| case.known.profile.contains_key(part)),
-            Inputs::Uncorrected => experience.learners == crate::Portfolio::Standard.ids(),
+            Inputs::Uncorrected => experience.built_in() == Some(crate::Portfolio::Standard),
             _ => true,
         };
         let contribution = |(name, inputs)| {

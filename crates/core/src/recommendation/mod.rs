@@ -17,7 +17,7 @@ use crate::profile::Part;
 use crate::ridge::{Example, Ridge};
 use crate::selectors::{Forecast, Tuning};
 use crate::significance::TTest;
-use crate::{Measure, Result, Selector, Task};
+use crate::{Error, Measure, Result, Selector, Task};
 
 /// The known tables that a recommendation names.
 const NEIGHBOURS: usize = 3;
@@ -84,19 +84,26 @@ pub struct Ranked {
     pub fit_seconds: Option<f64>,
     /// Its result in the race, if it ran.
     pub measured: Option<Measured>,
-    /// The scikit-learn estimator that it stands for.
-    pub scikit_learn: Option<&'static str>,
+    /// The scikit-learn estimator that it stands for, such as `svm.SVC()`.
+    pub scikit_learn: Option<String>,
 }
 
 impl Request {
     /// Ranks the learners that `experience` knows for this task.
     pub fn recommend(&self, task: &Task, experience: &Experience) -> Result<Recommendation> {
         task.require(MIN_ROWS, "a recommendation")?;
+        if self.race && experience.built_in().is_none() {
+            return Err(Error::Setting(format!("--race runs built-in learners, and those of '{}' are not", experience.portfolio)));
+        }
+        let built_in = |id: &str| experience.built_in().and_then(|_| Learner::named(id).ok());
         let (selector, fallback) =
             self.selector.map_or_else(|| Selector::best_for(experience, self.measure), |named| (named, None));
         let (cases, mut notes) = experience.cases(selector.parts(), self.measure, self.t_test)?;
         let cases: Vec<&Case<'_>> = cases.iter().collect();
         notes.extend(fallback.into_iter().chain(experience.sampling_note(task, selector.parts())));
+        if !self.race && selector == Selector::Landmarks && task.n_rows() > 2 * experience.settings_of(Part::Landmarks).max_rows {
+            notes.push("expected scores are for a sample of that size; flexible learners gain from more rows, which --race measures".to_owned());
+        }
         let (profile, (adviser, kin)) = rayon::join(
             || experience.profile(task, selector.parts(), self.tuning.seed),
             || (selector.fit(&cases, self.tuning), self.kin(task, experience)),
@@ -114,7 +121,7 @@ impl Request {
                 fit_seconds: landmarks
                     .and_then(|landmarks| fit_seconds(&cases, index, task.n_rows(), landmarks)),
                 measured: None,
-                scikit_learn: Learner::named(&learner).ok().and_then(|learner| Some(learner.scikit_learn?.1)),
+                scikit_learn: built_in(&learner).and_then(|learner| learner.scikit_learn).map(|(module, call)| format!("{module}.{call}")),
                 learner,
             }
         };
@@ -137,7 +144,7 @@ impl Request {
             meta_label: advice.meta_label,
             reasons: facts.reasons(),
             warnings: facts.warnings(is_stranger, cases.len()),
-            code: Learner::named(&ranking[0].learner).ok().and_then(|learner| code::pipeline(learner, task)),
+            code: built_in(&ranking[0].learner).and_then(|learner| code::pipeline(learner, task)),
             ranking,
             neighbours,
             notes,

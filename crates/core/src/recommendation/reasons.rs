@@ -30,7 +30,7 @@ fn best_of(landmarks: Landmarks<'_>, measure: Measure, ids: &[&str]) -> f64 {
 impl Facts<'_> {
     pub(super) fn reasons(&self) -> Vec<String> {
         let first = &self.ranking[0].learner;
-        let mut reasons = self.landmarks.map(|landmarks| self.from_trials(landmarks)).unwrap_or_default();
+        let mut reasons = self.landmarks.map(|landmarks| self.trial_reasons(landmarks)).unwrap_or_default();
         let agreeing =
             self.neighbours.iter().filter(|neighbour| neighbour.appropriate.contains(first)).count();
         if 2 * agreeing > self.neighbours.len() {
@@ -42,12 +42,12 @@ impl Facts<'_> {
         reasons
     }
 
-    fn from_trials(&self, landmarks: Landmarks<'_>) -> Vec<String> {
+    fn trial_reasons(&self, landmarks: Landmarks<'_>) -> Vec<String> {
         let points = |ids: &[&str]| 100.0 * best_of(landmarks, self.measure, ids);
         let (first, rows, baseline) =
             (&*self.ranking[0].learner, landmarks.sampled_rows(), 100.0 * landmarks.baseline(self.measure));
         let (who, score) = match points(&[first]) {
-            score if score.is_finite() => (first, score),
+            score if score.is_finite() && self.ranking[0].scikit_learn.is_some() => (first, score),
             _ => ("the best built-in learner", points(&Portfolio::Standard.ids())),
         };
         let mut reasons = vec![format!(

@@ -86,13 +86,8 @@ struct Correction {
 
 impl Correction {
     fn fit(cases: &[&Case<'_>], trials: &[Trial<'_>], inputs: Inputs, seed: u64) -> Self {
-        let twin = |id: &String| {
-            Portfolio::Standard
-                .ids()
-                .iter()
-                .position(|twin| twin == id && inputs != Inputs::WithoutLandmarkers)
-        };
-        let extra = match inputs {
+        let has_twins = cases[0].experience.built_in() == Some(Portfolio::Standard) && inputs != Inputs::WithoutLandmarkers;
+let extra = match inputs {
             Inputs::With(part) => Some((
                 part,
                 Space::scaled(&cases.iter().map(|case| case.part(part).to_vec()).collect::<Vec<_>>()),
@@ -101,7 +96,7 @@ impl Correction {
         };
         let mut correction = Self {
             inputs,
-            twins: cases[0].learners.iter().map(twin).collect(),
+            twins: (0..cases[0].scores.len()).map(|learner| has_twins.then_some(learner)).collect(),
             extra,
             pooled: None,
             own: Vec::new(),
@@ -122,7 +117,7 @@ impl Correction {
                 Some(twin) => {
                     (flattened(regret - expected), weight / (1.0 + (trial.regrets[*twin] / FOCUS).powi(2)))
                 }
-                None => (2.0 * flattened(regret / 2.0), weight),
+                None => (4.0 * flattened(regret / 4.0), families[case]),
             };
             cases[case].regrets().into_iter().zip(expected).zip(&correction.twins).map(miss).collect()
         };

@@ -21,7 +21,7 @@ use crate::table::{Column, renumber};
 use crate::{Error, Matrix, Result};
 
 /// Labelled rows. Classes and levels are numbered by first appearance, so their names decide nothing.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Task {
     features: Vec<Column>,
     labels: Vec<u32>,

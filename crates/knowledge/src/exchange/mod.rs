@@ -15,6 +15,7 @@ use metakin_core::Measure;
 use metakin_core::profile::Part;
 use metakin_core::statistics::extremes;
 
+use crate::record::stored_name;
 use crate::{Dataset, Error, Kind, KnowledgeBase, Recipe, Record, Result};
 
 /// How to take in other people's results.
@@ -94,8 +95,7 @@ impl Foreign {
                 .filter(|scores| scores.iter().all(|score| score.is_finite()));
             Record {
                 recipe: recipe(
-                    Kind::Scores,
-                    learner.clone(),
+                    Kind::Scores, stored_name(portfolio, learner),
                     self.measures.iter().map(Measure::to_string).collect(),
                 ),
                 numbers: numbers.cloned().unwrap_or_default(),
@@ -133,7 +133,11 @@ impl Import {
         }
         foreign.lower_is_better |= self.lower_is_better;
         let mut notes = Vec::from_iter(foreign.normalise());
-        let portfolio = self.portfolio.clone().unwrap_or_else(|| metakin_read::dataset_name(source));
+        let mut portfolio = self.portfolio.clone().unwrap_or_else(|| metakin_read::dataset_name(&source.canonicalize().unwrap_or(source.into())));
+        if portfolio.parse::<metakin_core::Portfolio>().is_ok() {
+            portfolio += "-imported";
+            notes.push(format!("the name of a built-in portfolio is taken, so this one is '{portfolio}'"));
+        }
         let mut knowledge = KnowledgeBase::open_or_create(destination)?;
         let known = knowledge.datasets_by_name()?;
         let entry = |name: &String| {

@@ -1,4 +1,4 @@
-//! Parquet files and Arrow batches.
+//! Parquet files.
 
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Float64Type, Int64Type};
@@ -26,14 +26,7 @@ pub(crate) fn read_parquet(bytes: Vec<u8>, options: &Options) -> Result<Sheet> {
     Ok(sheet)
 }
 
-/// The sheet of a stream of Arrow batches.
-///
 /// Booleans and dictionaries are categories, dates and times are numbers, and nested columns are set aside.
-pub fn sheet_from_batches(batches: impl RecordBatchReader, limits: Limits) -> Result<Sheet> {
-    let indices = pandas_indices(&batches.schema());
-    read_batches(batches, &indices, limits)
-}
-
 fn read_batches(batches: impl RecordBatchReader, indices: &[String], limits: Limits) -> Result<Sheet> {
     let column = |field: &Field| {
         let declared = declared(field.data_type());

@@ -1,0 +1,21 @@
+"""What metakin raises. The messages are the command's, so they name a keyword such as `target` as ``--target``."""
+
+
+class MetakinError(Exception):
+    """Any refusal."""
+
+
+class InputError(MetakinError, ValueError):
+    """A table cannot be read, or is no classification task."""
+
+
+class MissingFileError(InputError, FileNotFoundError):
+    """A table's file does not exist."""
+
+
+class UsageError(MetakinError, ValueError, TypeError):
+    """An argument is unknown, or its value is not allowed."""
+
+
+class KnowledgeError(MetakinError, RuntimeError):
+    """A knowledge base cannot be used, or lacks what was asked of it."""
