@@ -18,7 +18,11 @@ import metakin
 
 def run(folder: Path) -> None:
     source, entries = corpus()
-    small = [entry for entry in entries if int(entry["rows"]) <= 1000 and int(entry["columns"]) <= 40 and int(entry["classes"]) <= 6]
+    small = [
+        entry
+        for entry in entries
+        if int(entry["rows"]) <= 1000 and int(entry["columns"]) <= 40 and int(entry["classes"]) <= 6
+    ]
     with (folder / "manifest.csv").open("w") as manifest:
         writer = csv.DictWriter(manifest, list(small[0]))
         writer.writeheader()
@@ -32,6 +36,8 @@ def run(folder: Path) -> None:
         "15 neighbours": KNeighborsClassifier(15, weights="distance"),
     }
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        learned = metakin.learn(folder / "manifest.csv", folder / "own.sqlite", portfolio=portfolio, executor=pool, quiet=True)
+        learned = metakin.learn(
+            folder / "manifest.csv", folder / "own.sqlite", portfolio=portfolio, executor=pool, quiet=True
+        )
     print(f"{len(learned.failed)} failures were recorded")
     print(metakin.evaluate(folder / "own.sqlite", selector="landmarks"))

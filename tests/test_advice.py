@@ -18,7 +18,11 @@ def learners(found):
 
 def test_the_advice_follows_the_boundary(tmp_path):
     x = np.random.default_rng(0).normal(size=(600, 10))
-    assert learners(as_json("recommend", write(tmp_path, x, x.sum(1) > 0)))[0] in {"logistic_regression", "lda", "mlp"}
+    assert learners(as_json("recommend", write(tmp_path, x, x.sum(1) > 0)))[0] in {
+        "logistic_regression",
+        "lda",
+        "mlp",
+    }
     crossed = as_json("recommend", write(tmp_path, x[:, :4], x[:, 0] * x[:, 1] > 0))
     assert {"logistic_regression", "lda"} < set(learners(crossed)[-4:])
     assert any("Linear models trail" in reason for reason in crossed["reasons"])
@@ -30,9 +34,14 @@ def test_names_and_units_change_nothing(tmp_path):
     frame["species"] = frame["species"].str[::-1]
     frame["island"] = frame["island"].str[::-1]
     frame.add_prefix("z").to_csv(tmp_path / "other.csv", index=False)
-    ours, other = as_json("recommend", *PENGUINS), as_json("recommend", tmp_path / "other.csv", "-t", "zspecies")
+    ours, other = (
+        as_json("recommend", *PENGUINS),
+        as_json("recommend", tmp_path / "other.csv", "-t", "zspecies"),
+    )
     assert learners(ours) == learners(other)
-    assert [e["expected_score"] for e in ours["ranking"]] == pytest.approx([e["expected_score"] for e in other["ranking"]], abs=1e-3)
+    assert [e["expected_score"] for e in ours["ranking"]] == pytest.approx(
+        [e["expected_score"] for e in other["ranking"]], abs=1e-3
+    )
 
 
 def test_the_code_to_paste_fits_the_raw_table():
@@ -44,7 +53,9 @@ def test_the_code_to_paste_fits_the_raw_table():
 
 def test_warnings(tmp_path):
     rng = np.random.default_rng(0)
-    warnings = " ".join(as_json("recommend", write(tmp_path, rng.normal(size=(400, 5)), rng.random(400) < 0.1))["warnings"])
+    warnings = " ".join(
+        as_json("recommend", write(tmp_path, rng.normal(size=(400, 5)), rng.random(400) < 0.1))["warnings"]
+    )
     assert "majority class" in warnings
     assert "--measure balanced-accuracy" in warnings
     strange = write(tmp_path, rng.normal(size=(1500, 1)), [f"c{row % 500}" for row in range(1500)])
@@ -60,7 +71,9 @@ def test_a_race_measures_what_a_benchmark_does():
     assert all(abs(entry["measured"]["mean"] - means[entry["learner"]]) < 0.015 for entry in raced)
 
 
-@pytest.mark.parametrize("selector", ["average", "all-nn", "all-nn-conventional", "dissimilarity", "pair-vote", "dboost"])
+@pytest.mark.parametrize(
+    "selector", ["average", "all-nn", "all-nn-conventional", "dissimilarity", "pair-vote", "dboost"]
+)
 def test_every_selector_ranks_every_learner(selector):
     assert len(set(learners(as_json("recommend", *PENGUINS, "--selector", selector)))) == 11
 
@@ -80,7 +93,11 @@ def test_compare_and_similar():
     assert distances == sorted(distances)
     assert len(distances) == 8
     columns = {column["name"]: column for column in as_json("describe", *PENGUINS, "--columns")["columns"]}
-    assert (columns["island"]["distinct"], columns["island"]["mean"], columns["sex"]["missing_share"]) == (3, None, 11 / 344)
+    assert (columns["island"]["distinct"], columns["island"]["mean"], columns["sex"]["missing_share"]) == (
+        3,
+        None,
+        11 / 344,
+    )
 
 
 @pytest.mark.parametrize("destination", ["scores.csv", "scenario"])
@@ -90,7 +107,10 @@ def test_exported_results_import_as_they_were(destination, tmp_path):
     run("knowledge", "import", tmp_path / destination, *store)
     run("knowledge", "export", tmp_path / "again.csv", *store)
     run("knowledge", "export", tmp_path / "first.csv")
-    first, again = (pd.read_csv(tmp_path / name).groupby(["dataset", "learner"])["accuracy"].mean() for name in ["first.csv", "again.csv"])
+    first, again = (
+        pd.read_csv(tmp_path / name).groupby(["dataset", "learner"])["accuracy"].mean()
+        for name in ["first.csv", "again.csv"]
+    )
     pd.testing.assert_series_equal(first, again, rtol=1e-12)
 
 
@@ -100,7 +120,9 @@ def test_a_table_of_errors_under_a_given_split(tmp_path):
     store = ["--knowledge", tmp_path / "mine.sqlite"]
     run("knowledge", "import", tmp_path / "errors.csv", "--lower-is-better", *store)
     # Training prefers p. It then loses 0.4 on one table, and where it failed it counts as the worst that did not.
-    assert as_json("evaluate", *store, "--split", tmp_path / "split.csv")["selectors"][0]["regret"] == pytest.approx(0.2)
+    assert as_json("evaluate", *store, "--split", tmp_path / "split.csv")["selectors"][0][
+        "regret"
+    ] == pytest.approx(0.2)
     assert learners(as_json("recommend", *PENGUINS, *store)) == ["q", "p"]
     assert "built-in" in refusal("recommend", *PENGUINS, *store, "--race")
 

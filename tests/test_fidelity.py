@@ -30,7 +30,9 @@ def test_twins_agree_with_scikit_learn(rows, columns, classes, tmp_path):
     # metakin numbers classes by first appearance, and both give a tied vote to the lowest number.
     y = pd.factorize(y)[0]
     pd.DataFrame(x).add_prefix("x").assign(y=y).to_csv(tmp_path / "table.csv", index=False)
-    ours = pd.DataFrame(as_rows("benchmark", tmp_path / "table.csv", "--folds", 3, "--repeats", 1, "--predictions"))
+    ours = pd.DataFrame(
+        as_rows("benchmark", tmp_path / "table.csv", "--folds", 3, "--repeats", 1, "--predictions")
+    )
     ours = ours.astype(int).sort_values("row")
 
     def predict(call, seed):

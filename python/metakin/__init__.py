@@ -5,7 +5,7 @@ Start with `recommend`. Every function takes ``(X, y)`` or ``(data, target="name
 
 from typing import TYPE_CHECKING, Any
 
-from ._api import benchmark, compare, describe, evaluate, hardness, inspect, recommend, similar
+from ._api import benchmark, compare, describe, evaluate, hardness, inspect, recommend, report, similar
 from ._knowledge import KnowledgeBase
 from ._learn import learn
 from ._native import __version__
@@ -30,6 +30,7 @@ __all__ = [
     "inspect",
     "learn",
     "recommend",
+    "report",
     "similar",
 ]
 

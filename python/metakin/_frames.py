@@ -43,7 +43,12 @@ def word_of(cell: object) -> str | None:
 
 
 def _is_missing(cell: Any) -> bool:
-    return cell is None or type(cell).__name__ in ("NAType", "NaTType") or (cell != cell) is True or (cell != cell) is np.True_
+    return (
+        cell is None
+        or type(cell).__name__ in ("NAType", "NaTType")
+        or (cell != cell) is True
+        or (cell != cell) is np.True_
+    )
 
 
 def _of_words(name: str, kind: Kind, cells: Sequence[Any]) -> Column:
@@ -71,7 +76,9 @@ def _of_array(name: str, array: NDArray[Any]) -> Column:
     if types and types <= {bool, np.bool_}:
         return _of_words(name, "category", cells)
     if all(issubclass(kind, numbers.Real | decimal.Decimal) for kind in types):
-        return Column(name, "number", np.array([np.nan if _is_missing(cell) else cell for cell in cells], float), [])
+        return Column(
+            name, "number", np.array([np.nan if _is_missing(cell) else cell for cell in cells], float), []
+        )
     if all(issubclass(kind, datetime.timedelta) for kind in types):
         return _of_array(name, np.array([None if _is_missing(cell) else cell for cell in cells], "m8[us]"))
     return _of_words(name, "text", cells)
@@ -83,7 +90,12 @@ def _of_pandas(name: str, series: Any) -> Column:
     series = pd.Series(series)
     if isinstance(series.dtype, pd.CategoricalDtype):
         codes = series.cat.codes.to_numpy()
-        return Column(name, "category", np.where(codes < 0, np.nan, codes), [word_of(level) or "" for level in series.cat.categories])
+        return Column(
+            name,
+            "category",
+            np.where(codes < 0, np.nan, codes),
+            [word_of(level) or "" for level in series.cat.categories],
+        )
     if isinstance(series.dtype, pd.ArrowDtype):
         return _of_arrow(name, series.array.__arrow_array__())
     if isinstance(series.dtype, pd.DatetimeTZDtype):
@@ -96,7 +108,9 @@ def _of_pandas(name: str, series: Any) -> Column:
 def _of_polars(name: str, series: Any) -> Column:
     if str(series.dtype.base_type()) in ("Categorical", "Enum"):
         return _of_words(name, "category", series.to_list())
-    return _of_array(name, np.fromiter(series.to_list(), object) if series.dtype.is_nested() else series.to_numpy())
+    return _of_array(
+        name, np.fromiter(series.to_list(), object) if series.dtype.is_nested() else series.to_numpy()
+    )
 
 
 def _of_arrow(name: str, array: Any) -> Column:
@@ -142,16 +156,30 @@ class Frame:
             self._cells = lambda index: data[names[index]]
         elif library == "scipy":
             matrix = data.tocsc()
-            names, self._cells = [f"x{index}" for index in range(matrix.shape[1])], lambda index: matrix[:, [index]].toarray().ravel()
+            names, self._cells = (
+                [f"x{index}" for index in range(matrix.shape[1])],
+                lambda index: matrix[:, [index]].toarray().ravel(),
+            )
             self._used = np.flatnonzero(np.diff(matrix.indptr)).tolist()
         else:
-            array = data if np.ma.isMaskedArray(data) else np.asarray(data, object if isinstance(data, list) else None)
+            array = (
+                data
+                if np.ma.isMaskedArray(data)
+                else np.asarray(data, object if isinstance(data, list) else None)
+            )
             if array.ndim != 2:
-                raise InputError(f"the table must have rows and columns, and this {type(data).__name__} has shape {array.shape}")
-            names, self._cells = [f"x{index}" for index in range(array.shape[1])], lambda index: array[:, index]
+                raise InputError(
+                    f"the table must have rows and columns, and this {type(data).__name__} has shape {array.shape}"
+                )
+            names, self._cells = (
+                [f"x{index}" for index in range(array.shape[1])],
+                lambda index: array[:, index],
+            )
         written = [str(name).strip() for name in names]
         counts = Counter(written)
-        self.names = [name if counts[name] == 1 else f"{name}_{index + 1}" for index, name in enumerate(written)]
+        self.names = [
+            name if counts[name] == 1 else f"{name}_{index + 1}" for index, name in enumerate(written)
+        ]
 
     def column(self, index: int) -> Column:
         return column_of(self.names[index], self._cells(index))

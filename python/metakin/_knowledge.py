@@ -42,7 +42,10 @@ class KnowledgeBase:
 
     def merge(self, *others: "KnowledgeBase | PathLike") -> None:
         """Adds all that the others know."""
-        self._do("merge", *(other.path or "shipped" if isinstance(other, KnowledgeBase) else other for other in others))
+        self._do(
+            "merge",
+            *(other.path or "shipped" if isinstance(other, KnowledgeBase) else other for other in others),
+        )
 
     def import_results(self, source: PathLike, **options: Any) -> None:
         """Adds an ASlib scenario or a table of scores as a portfolio."""

@@ -34,11 +34,17 @@ def dumps(estimator: Any) -> bytes:
 
 class _Child:
     def __init__(self, threads: int) -> None:
-        caps = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], str(threads)) if threads else {}
+        caps = (
+            dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], str(threads))
+            if threads
+            else {}
+        )
         environment = os.environ | caps | {"PYTHONPATH": os.pathsep.join(sys.path)}
         command = [sys.executable, "-c", "from metakin._trial import serve; serve()"]
         # In a session of its own, so that Ctrl-C does not make it look as if the estimator had crashed.
-        self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, start_new_session=True)
+        self.process = subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment, start_new_session=True
+        )
         self.identity, self.timed_out = (os.getpid(), threads), False
         self.close = weakref.finalize(self, _end, self.process, os.getpid())
 
@@ -79,7 +85,9 @@ def score(task: bytes, order: bytes, estimator: bytes, time_limit: float | None,
     except (EOFError, OSError, pickle.UnpicklingError):
         child.close()
         crash = f"crashed with exit status {child.process.returncode}"
-        return _native.Folds(task, order).record(f"passed its time limit of {time_limit} s" if child.timed_out else crash)
+        return _native.Folds(task, order).record(
+            f"passed its time limit of {time_limit} s" if child.timed_out else crash
+        )
     except BaseException:
         child.close()
         raise
@@ -96,7 +104,9 @@ def _cross_validate(folds: _native.Folds, pickled: bytes) -> bytes:
             seconds = time.perf_counter() - start
             folds.add(index, np.ravel(estimator.predict(test)).astype(np.uint32).tolist(), seconds)
     except Exception as error:
-        return folds.record(f"raised {type(error).__name__}: {str(error).strip().partition(chr(10))[0][:200]}")
+        return folds.record(
+            f"raised {type(error).__name__}: {str(error).strip().partition(chr(10))[0][:200]}"
+        )
     return folds.record()
 
 

@@ -1,5 +1,6 @@
 """Python gives the command's numbers, from any kind of table."""
 
+import io
 import os
 import pickle
 import re
@@ -7,6 +8,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 
 import numpy as np
 import pandas as pd
@@ -50,10 +52,15 @@ def test_every_kind_of_frame_reads_like_its_file(container, tmp_path):
     frame = random_frame(3)
     frame.to_csv(tmp_path / "twin.csv", index=False)
     data = CONTAINERS[container](frame)
-    assert metakin.hardness(data).beta == pytest.approx(metakin.hardness(tmp_path / "twin.csv").beta, abs=1e-6)
+    assert metakin.hardness(data).beta == pytest.approx(
+        metakin.hardness(tmp_path / "twin.csv").beta, abs=1e-6
+    )
     labelled = frame.dropna(subset="class")
     pipeline = metakin.recommend(data).estimator("decision_tree")
-    assert pipeline.fit(CONTAINERS[container](labelled), labelled["class"]).score(labelled, labelled["class"]) == 1
+    assert (
+        pipeline.fit(CONTAINERS[container](labelled), labelled["class"]).score(labelled, labelled["class"])
+        == 1
+    )
 
 
 def test_arrays_lists_and_sparse_matrices_agree():
@@ -84,13 +91,19 @@ def test_errors_have_types_and_the_commands_messages(tmp_path):
         metakin.evaluate(tmp_path / "absent.sqlite")
 
 
-def test_a_long_call_lets_other_threads_run_shows_progress_and_stops_at_ctrl_c(capsys):
+def test_a_long_call_lets_other_threads_run_shows_progress_and_stops_at_ctrl_c(monkeypatch):
     # Many minutes of work, which only a thread that gets the interpreter lock can interrupt.
-    x = np.random.default_rng(0).random((1_500_000, 3))
-    threading.Timer(3, os.kill, [os.getpid(), signal.SIGINT]).start()
+    x, screen = np.random.default_rng(0).random((1_000_000, 3)), io.StringIO()
+    monkeypatch.setattr(sys, "stderr", screen)
+
+    def interrupt_once_progress_shows():
+        while "s left" not in screen.getvalue():
+            time.sleep(0.05)
+        os.kill(os.getpid(), signal.SIGINT)
+
+    threading.Thread(target=interrupt_once_progress_shows, daemon=True).start()
     with pytest.raises(KeyboardInterrupt):
         metakin.hardness(x, x[:, 0] > 0.5, progress=True)
-    assert "s left" in capsys.readouterr().err
 
 
 def test_use_after_a_fork_does_not_hang():

@@ -84,7 +84,9 @@ def test_a_cluster_survives_a_killed_worker_and_a_killed_caller(folder, local, t
     settings = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard": False}}
     with LocalCluster(n_workers=2, threads_per_worker=1, **settings) as cluster, Client(cluster) as client:
         code = "import sys, distributed, metakin\nmetakin.learn(*sys.argv[1:3], executor=distributed.Client(sys.argv[3]))"
-        with subprocess.Popen([sys.executable, "-c", code, folder, tmp_path / "k", cluster.scheduler_address]) as caller:
+        with subprocess.Popen(
+            [sys.executable, "-c", code, folder, tmp_path / "k", cluster.scheduler_address]
+        ) as caller:
             await_results(tmp_path / "k", 10)
             caller.kill()
         stored = len(content(tmp_path / "k"))
@@ -111,10 +113,14 @@ def test_your_own_estimators_see_the_same_folds_and_may_fail(folder, local, tmp_
         def fit(self, x, y):
             print("noise on standard output")
             if len(x) < 150:
-                {"raises": lambda: 1 / 0, "crashes": lambda: os._exit(3), "hangs": lambda: time.sleep(600)}[self.fault]()
+                {"raises": lambda: 1 / 0, "crashes": lambda: os._exit(3), "hangs": lambda: time.sleep(600)}[
+                    self.fault
+                ]()
             return super().fit(x, y)
 
-    portfolio = {fault: Faulty(fault) for fault in ["raises", "crashes", "hangs"]} | {"knn": KNeighborsClassifier()}
+    portfolio = {fault: Faulty(fault) for fault in ["raises", "crashes", "hangs"]} | {
+        "knn": KNeighborsClassifier()
+    }
     failed = metakin.learn(folder, tmp_path / "k", portfolio=portfolio, time_limit=4).failed
     assert [reason.split(": ")[1].split()[0] for reason in failed] == ["raised", "crashed", "passed"]
 

@@ -23,7 +23,9 @@ def test_the_estimator_checks(estimator, check):
 
 def test_it_works_in_pipelines_and_searches():
     assert cross_val_score(make_pipeline(metakin.MetakinClassifier()), X, Y, cv=3).mean() > 0.95
-    search = GridSearchCV(metakin.MetakinClassifier(), {"measure": ["accuracy", "balanced-accuracy"]}, cv=2, n_jobs=2)
+    search = GridSearchCV(
+        metakin.MetakinClassifier(), {"measure": ["accuracy", "balanced-accuracy"]}, cv=2, n_jobs=2
+    )
     assert set(search.fit(X, Y).predict(X)) == set(Y)
 
 
@@ -34,7 +36,7 @@ def test_every_learner_has_a_pipeline_that_ignores_identifiers_and_copes_with_ne
         recommendation.estimator().predict(table)
     for entry in recommendation.ranking:
         pipeline = recommendation.estimator(entry.learner).fit(table, Y)
-        assert pipeline.score(X[X.columns[::-1]], Y) >= entry.expected_score - 0.03, entry.learner
+        assert pipeline.score(X[X.columns[::-1]], Y) >= entry.low - 0.03, entry.learner
     assert len(pipeline.predict(X.assign(island="Anvers", body_mass_g=None))) == len(X)
     with pytest.raises(metakin.InputError, match="lacks the column 'sex'"):
         pipeline.predict(X.drop(columns="sex"))

@@ -232,7 +232,7 @@ pub(crate) struct Folds {
 pub(crate) struct Recall {
     /// The knowledge base [default: the shipped one]
     #[arg(long, value_name = "FILE")]
-    knowledge: Option<PathBuf>,
+    pub knowledge: Option<PathBuf>,
     /// The learners to choose among: standard, paper, or another that the knowledge base holds
     #[arg(long, value_name = "NAME")]
     portfolio: Option<String>,

@@ -8,6 +8,7 @@ mod arguments;
 mod call;
 mod commands;
 mod output;
+mod report;
 mod session;
 mod terminal;
 
@@ -42,7 +43,10 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
         .observed_by(move |stage, done, total| observer.progress(stage, done, total));
     let outcome = runtime.run(|| arguments.command.run(&session)).map_err(anyhow::Error::from).flatten();
     let written = outcome.and_then(|answer| {
-        let text = output::render(&*answer, arguments.format)?;
+        let mut text = output::render(&*answer, arguments.format)?;
+        if matches!(arguments.format, output::Format::Text) && terminal::wants_colour() {
+            text = output::colour_bars(&text);
+        }
         let mut stdout = std::io::stdout().lock();
         match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
             Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {

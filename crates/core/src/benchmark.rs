@@ -207,7 +207,8 @@ impl PreparedFolds {
     pub fn resolve(&self, index: usize, predicted: &[u32]) -> Option<(Vec<u32>, Vec<u32>)> {
         let (Split { train, test }, labels) = (self.split(index), self.task.labels());
         let seen = Vec::from_iter(train.iter().map(|&row| labels[row]).collect::<BTreeSet<_>>());
-        let predicted: Vec<u32> = predicted.iter().map(|&label| seen.get(label as usize).copied()).collect::<Option<_>>()?;
+        let predicted: Vec<u32> =
+            predicted.iter().map(|&label| seen.get(label as usize).copied()).collect::<Option<_>>()?;
         (predicted.len() == test.len()).then(|| (test.iter().map(|&row| labels[row]).collect(), predicted))
     }
 }

@@ -46,7 +46,7 @@ pub struct Case<'a> {
     /// The task.
     pub known: &'a Known,
     /// What it is part of.
-pub experience: &'a Experience,
+    pub experience: &'a Experience,
     /// The measure of the scores.
     pub measure: Measure,
     /// Each learner's mean score. A learner that failed counts as the worst that did not.
@@ -134,7 +134,9 @@ impl Experience {
             all.iter().all(|one| one.n_folds == all[0].n_folds && one.accuracy.len() == all[0].accuracy.len())
         };
         let meta_label = match &known.outcomes[..] {
-            [Ok(knn), Ok(bayes), Ok(tree)] if self.built_in() == Some(Portfolio::Paper) && same_folds([knn, bayes, tree]) => {
+            [Ok(knn), Ok(bayes), Ok(tree)]
+                if self.built_in() == Some(Portfolio::Paper) && same_folds([knn, bayes, tree]) =>
+            {
                 t_test.meta_label([knn, bayes, tree].map(|scores| scores.of(measure)), knn.n_folds)
             }
             _ => None,

@@ -28,6 +28,7 @@ pub mod dissimilarity;
 pub mod evaluation;
 pub mod experience;
 pub mod features;
+pub mod hardness;
 pub mod learners;
 pub mod profile;
 pub mod random;

@@ -20,7 +20,12 @@ fn experience(tasks: &[(&str, f64, [f64; 3])]) -> Experience {
         ..Known::default()
     };
     let learners = Portfolio::Paper.ids().into_iter().map(str::to_owned).collect();
-    Experience { portfolio: "paper".to_owned(), learners, tasks: tasks.iter().map(known).collect(), ..Experience::default() }
+    Experience {
+        portfolio: "paper".to_owned(),
+        learners,
+        tasks: tasks.iter().map(known).collect(),
+        ..Experience::default()
+    }
 }
 
 #[test]

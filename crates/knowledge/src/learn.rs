@@ -22,8 +22,8 @@ use crate::{Dataset, Error, Kind, KnowledgeBase, Recipe, Record, Result, Source}
 pub struct Learning {
     /// The portfolios to score.
     pub portfolios: Vec<Portfolio>,
-/// A portfolio of the caller's own: its name, and each estimator's name and description.
-own: Option<(String, Vec<(String, String)>)>,
+    /// A portfolio of the caller's own: its name, and each estimator's name and description.
+    own: Option<(String, Vec<(String, String)>)>,
     /// The settings of the profiles. Their row cap and missing-value policy hold for the scores too.
     pub settings: Settings,
     /// The folds of one repeat; each portfolio's own if `None`.
@@ -37,7 +37,8 @@ own: Option<(String, Vec<(String, String)>)>,
 impl Default for Learning {
     fn default() -> Self {
         Self {
-            portfolios: vec![Portfolio::default()], own: None,
+            portfolios: vec![Portfolio::default()],
+            own: None,
             settings: Settings::default(),
             folds: None,
             repeats: None,
@@ -118,7 +119,8 @@ impl Learning {
     /// They get the folds of `standard`, and the caller computes their [`Work`].
     pub fn replace_portfolios(&mut self, name: String, estimators: Vec<(String, String)>) -> Result<()> {
         if name.parse::<Portfolio>().is_ok() || estimators.len() < 2 {
-            let problem = "a portfolio of your own needs two estimators or more, and a name that no built-in one has";
+            let problem =
+                "a portfolio of your own needs two estimators or more, and a name that no built-in one has";
             return Err(metakin_core::Error::Setting(problem.to_owned()).into());
         }
         (self.portfolios, self.own) = (Vec::new(), Some((name, estimators)));
@@ -134,15 +136,20 @@ impl Learning {
     pub fn work(&self) -> Vec<Work> {
         let scores = self.portfolios.iter().flat_map(|&portfolio| {
             let cross_validation = CrossValidation::of(portfolio, self.folds, self.repeats, self.seed);
-            portfolio
-                .learners()
-                .iter()
-                .map(move |learner| Work::Scores { learner: learner.id.to_owned(), cross_validation, own: None })
+            portfolio.learners().iter().map(move |learner| Work::Scores {
+                learner: learner.id.to_owned(),
+                cross_validation,
+                own: None,
+            })
         });
         let cross_validation = CrossValidation::of(Portfolio::Standard, self.folds, self.repeats, self.seed);
         let own = self.own.iter().flat_map(|(portfolio, estimators)| {
             let own = |description: &String| Some((portfolio.clone(), description.clone()));
-            estimators.iter().map(move |(name, description)| Work::Scores { learner: name.clone(), cross_validation, own: own(description) })
+            estimators.iter().map(move |(name, description)| Work::Scores {
+                learner: name.clone(),
+                cross_validation,
+                own: own(description),
+            })
         });
         Part::COMPUTED.iter().copied().map(Work::Profile).chain(scores).chain(own).collect()
     }
@@ -155,13 +162,16 @@ impl Learning {
                 kind: Kind::Profile,
                 name: part.name().to_owned(),
                 revision: part.revision(),
-                settings: json!({"scale": scale, "imputation": imputation, "max_rows": max_rows, "seed": self.seed}).to_string(),
+                settings:
+                    json!({"scale": scale, "imputation": imputation, "max_rows": max_rows, "seed": self.seed})
+                        .to_string(),
                 keys: part.keys(),
             },
             Work::Scores { learner, cross_validation: CrossValidation { folds, repeats, seed }, own } => {
                 let mut settings = json!({"folds": folds, "repeats": repeats, "imputation": imputation, "max_rows": max_rows, "seed": seed});
                 own.iter().for_each(|(_, description)| settings["estimator"] = json!(description));
-                let name = own.as_ref().map_or(learner.clone(), |(portfolio, _)| stored_name(portfolio, learner));
+                let name =
+                    own.as_ref().map_or(learner.clone(), |(portfolio, _)| stored_name(portfolio, learner));
                 Recipe {
                     kind: Kind::Scores,
                     revision: Learner::named(&name).map_or(0, |learner| learner.revision),
@@ -184,15 +194,17 @@ impl Learning {
                 fit_seconds: None,
             },
             Work::Scores { cross_validation, .. } => {
-                let outcome = cross_validation.run(&self.scored_rows(task), &[Learner::named(&recipe.name)?])?.remove(0);
+                let outcome = cross_validation
+                    .run(&self.scored_rows(task), &[Learner::named(&recipe.name)?])?
+                    .remove(0);
                 Record::of_outcome(recipe, outcome)
             }
-})
+        })
     }
 
     /// Reads each table and finds what it lacks. The portfolios' lists, and a change of family, are stored at once.
     pub fn plan(&self, knowledge: &mut KnowledgeBase, sources: &[Source]) -> Result<Plan> {
-let work = &self.work();
+        let work = &self.work();
         self.settings.check()?;
         let known = knowledge.datasets_by_name()?;
         let records = knowledge.records()?;
@@ -229,9 +241,14 @@ let work = &self.work();
             }
         }
         if plan.summary.datasets > 0 {
-            self.portfolios.iter().try_for_each(|portfolio| knowledge.set_portfolio(portfolio.name(), &portfolio.ids()))?;
+            self.portfolios
+                .iter()
+                .try_for_each(|portfolio| knowledge.set_portfolio(portfolio.name(), &portfolio.ids()))?;
             if let Some((name, estimators)) = &self.own {
-                knowledge.set_portfolio(name, &estimators.iter().map(|(learner, _)| learner).collect::<Vec<_>>())?;
+                knowledge.set_portfolio(
+                    name,
+                    &estimators.iter().map(|(learner, _)| learner).collect::<Vec<_>>(),
+                )?;
             }
         }
         plan.jobs.sort_by_key(|job| std::cmp::Reverse(job.cost));
@@ -242,9 +259,9 @@ let work = &self.work();
     fn survey(&self, source: &Source, work: &[Work]) -> Result<(Dataset, u64)> {
         let task = source.load()?;
         for cross_validation in work.iter().filter_map(Work::cross_validation) {
-cross_validation.check(&task).map_err(|error| Error::file(&source.path, error))?;
-}
-let rows = task.n_rows().min(self.settings.max_rows);
+            cross_validation.check(&task).map_err(|error| Error::file(&source.path, error))?;
+        }
+        let rows = task.n_rows().min(self.settings.max_rows);
         Ok((
             Dataset::of(&task, source),
             (rows * (task.features().len() + 20) * (task.n_classes() + 8)) as u64,

@@ -59,7 +59,7 @@ impl KnowledgeBase {
         for dataset in self.datasets()? {
             let Some(records) = records.get(&dataset.name) else { continue };
             let outcome = |learner: &String| {
-let learner = &stored_name(&experience.portfolio, learner);
+                let learner = &stored_name(&experience.portfolio, learner);
                 find(records, Kind::Scores, learner)
                     .map(|record| record.outcome(understood[&record.recipe].n_folds))
             };

@@ -96,7 +96,7 @@ impl Recipe {
             Kind::Profile => (self.name.parse().ok())
                 .is_none_or(|part: Part| self.revision == part.revision() && self.keys == part.keys()),
             Kind::Scores => {
-                 Learner::named(&self.name).ok().is_none_or(|learner| self.revision == learner.revision)
+                Learner::named(&self.name).ok().is_none_or(|learner| self.revision == learner.revision)
             }
         }
     }

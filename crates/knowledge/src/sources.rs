@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use metakin_core::Task;
-use metakin_read::{ Options, Target, dataset_name, has_table_extension};
+use metakin_read::{Options, Target, dataset_name, has_table_extension};
 use serde::Deserialize;
 
 use crate::{Error, Result};
@@ -26,21 +26,24 @@ pub struct Source {
     pub credit: String,
     /// How to read it.
     pub options: Options,
-/// The task itself, if it is in memory and not in the file.
-pub task: Option<Arc<Task>>,
+    /// The task itself, if it is in memory and not in the file.
+    pub task: Option<Arc<Task>>,
 }
 
 impl Source {
     /// The table in this file, under the file's name.
-pub fn new(path: PathBuf, options: &Options) -> Self {
+    pub fn new(path: PathBuf, options: &Options) -> Self {
         let name = dataset_name(&path);
         Self { path, family: name.clone(), name, credit: String::new(), options: options.clone(), task: None }
     }
 
     /// Reads the table.
     pub fn load(&self) -> Result<Task> {
-        self.task.as_deref().cloned().map_or_else(|| Ok(metakin_read::load(&self.path, &self.options)?.prepared.task), Ok)
-}
+        self.task
+            .as_deref()
+            .cloned()
+            .map_or_else(|| Ok(metakin_read::load(&self.path, &self.options)?.prepared.task), Ok)
+    }
 }
 
 /// A row of a manifest. Other columns are passed over.

@@ -30,6 +30,7 @@ pub(crate) fn raise(py: Python<'_>, error: &anyhow::Error) -> PyErr {
         .or(error.downcast_ref().map(of_knowledge))
         .or(error.is::<metakin_cli::Usage>().then_some("UsageError"))
         .unwrap_or("MetakinError");
-    let made = py.import("metakin.errors").and_then(|errors| errors.call_method1(class, (error.to_string(),)));
+    let made =
+        py.import("metakin.errors").and_then(|errors| errors.call_method1(class, (error.to_string(),)));
     made.map_or_else(|failure| failure, PyErr::from_value)
 }

@@ -61,16 +61,22 @@ impl Plan {
             Given::Path(path) => Ok((name, family, Ok(path))),
             Given::Table(table) => Ok((name, family, Err(table.into_sheet()?))),
         };
-        let (tables, threads) = (tables.into_iter().map(given).collect::<PyResult<Vec<_>>>()?, call.threads());
+        let (tables, threads) =
+            (tables.into_iter().map(given).collect::<PyResult<Vec<_>>>()?, call.threads());
         supervised(py, threads, Some(progress), move || {
             let metakin_cli::Lesson { mut learning, tables: folder, options, knowledge } = call.lesson()?;
-            let mut sources = if tables.is_empty() { metakin_knowledge::sources(&folder, &options)? } else { Vec::new() };
+            let mut sources =
+                if tables.is_empty() { metakin_knowledge::sources(&folder, &options)? } else { Vec::new() };
             let mut unread = Vec::new();
             for (name, family, given) in tables {
-                let mut source = metakin_knowledge::Source::new(given.as_ref().map_or(name.as_ref(), |path| path.as_path()).to_owned(), &options);
+                let mut source = metakin_knowledge::Source::new(
+                    given.as_ref().map_or(name.as_ref(), |path| path.as_path()).to_owned(),
+                    &options,
+                );
                 match given.err().map(|sheet| sheet.interpret(&options)).transpose() {
                     Ok(loaded) => {
-                        (source.name, source.family, source.task) = (name, family, loaded.map(|loaded| Arc::new(loaded.prepared.task)));
+                        (source.name, source.family, source.task) =
+                            (name, family, loaded.map(|loaded| Arc::new(loaded.prepared.task)));
                         sources.push(source);
                     }
                     Err(cause) => unread.push(cause.of(&name).to_string()),
@@ -80,7 +86,8 @@ impl Plan {
                 learning.replace_portfolios(own.0, own.1)?;
             }
             let mut knowledge = KnowledgeBase::open_or_create(&knowledge)?;
-            let metakin_knowledge::Plan { jobs, mut summary, .. } = learning.plan(&mut knowledge, &sources)?;
+            let metakin_knowledge::Plan { jobs, mut summary, .. } =
+                learning.plan(&mut knowledge, &sources)?;
             summary.skipped.extend(unread);
             Ok(Self { knowledge: Mutex::new(knowledge), learning, jobs, summary, threads })
         })
@@ -94,7 +101,10 @@ impl Plan {
     /// For each job: its dataset, the cost of one result, and for each result its estimator if it is the caller's own.
     fn jobs(&self) -> Vec<(String, u64, Vec<Option<String>>)> {
         let estimator = |work: &Work| work.estimator().map(str::to_owned);
-        self.jobs.iter().map(|job| (job.dataset.name.clone(), job.cost, job.work.iter().map(estimator).collect())).collect()
+        self.jobs
+            .iter()
+            .map(|job| (job.dataset.name.clone(), job.cost, job.work.iter().map(estimator).collect()))
+            .collect()
     }
 
     /// A job's task, which each of its orders needs.
@@ -110,7 +120,8 @@ impl Plan {
     /// Commits a record. Returns its failure, if it is one.
     fn store(&self, py: Python<'_>, job: usize, record: &[u8]) -> PyResult<Option<String>> {
         let record: Record = unpack(record)?;
-        let stored = py.detach(|| self.knowledge().put(&self.jobs[job].dataset, std::slice::from_ref(&record)));
+        let stored =
+            py.detach(|| self.knowledge().put(&self.jobs[job].dataset, std::slice::from_ref(&record)));
         stored.map(|()| record.failure).map_err(|error| raise(py, &error.into()))
     }
 
@@ -148,8 +159,11 @@ impl Folds {
     #[new]
     fn new(py: Python<'_>, task: &[u8], order: &[u8]) -> PyResult<Self> {
         let (task, (learning, work)): (Task, (Learning, Work)) = (unpack(task)?, unpack(order)?);
-        let plan = work.cross_validation().ok_or_else(|| PyValueError::new_err("this order is for no scores"))?;
-        let folds = plan.prepared(learning.scored_rows(&task).into_owned()).map_err(|error| raise(py, &error.into()))?;
+        let plan =
+            work.cross_validation().ok_or_else(|| PyValueError::new_err("this order is for no scores"))?;
+        let folds = plan
+            .prepared(learning.scored_rows(&task).into_owned())
+            .map_err(|error| raise(py, &error.into()))?;
         Ok(Self { learning, work, folds, scores: Scores::new(plan.folds) })
     }
 
@@ -158,15 +172,24 @@ impl Folds {
     }
 
     /// A fold's training rows, their labels and its test rows. The labels count from 0 without a gap.
-    fn get<'py>(&self, py: Python<'py>, index: usize) -> PyResult<(Rows<'py>, Bound<'py, PyArray1<u32>>, Rows<'py>)> {
+    fn get<'py>(
+        &self,
+        py: Python<'py>,
+        index: usize,
+    ) -> PyResult<(Rows<'py>, Bound<'py, PyArray1<u32>>, Rows<'py>)> {
         let (train, labels, test) = self.folds.get(index);
-        let rows = |matrix: metakin_core::Matrix| PyArray1::from_slice(py, matrix.values()).reshape([matrix.n_rows(), matrix.n_columns()]);
+        let rows = |matrix: metakin_core::Matrix| {
+            PyArray1::from_slice(py, matrix.values()).reshape([matrix.n_rows(), matrix.n_columns()])
+        };
         Ok((rows(train)?, PyArray1::from_vec(py, labels), rows(test)?))
     }
 
     /// Scores a fold's predictions.
     fn add(&mut self, index: usize, predicted: Vec<u32>, fit_seconds: f64) -> PyResult<()> {
-        let (truth, predicted) = self.folds.resolve(index, &predicted).ok_or_else(|| PyValueError::new_err("it did not predict a known class for each row"))?;
+        let (truth, predicted) = self
+            .folds
+            .resolve(index, &predicted)
+            .ok_or_else(|| PyValueError::new_err("it did not predict a known class for each row"))?;
         self.scores.record(&truth, &predicted, fit_seconds);
         Ok(())
     }
@@ -174,6 +197,9 @@ impl Folds {
     /// The record of the scores so far, or of a failure.
     #[pyo3(signature = (failure=None))]
     fn record(&self, failure: Option<String>) -> Vec<u8> {
-        pack(&Record::of_outcome(self.learning.recipe(&self.work), failure.map_or_else(|| Ok(self.scores.clone()), Err)))
+        pack(&Record::of_outcome(
+            self.learning.recipe(&self.work),
+            failure.map_or_else(|| Ok(self.scores.clone()), Err),
+        ))
     }
 }

@@ -22,8 +22,16 @@ fn run(py: Python<'_>, arguments: Vec<std::ffi::OsString>) -> u8 {
 
 /// The command's reply to these arguments, as JSON. `tables` stand in for the files of their names.
 #[pyfunction]
-fn answer(py: Python<'_>, arguments: Vec<std::ffi::OsString>, tables: Vec<(String, Table<'_>)>, progress: &Bound<'_, PyAny>) -> PyResult<String> {
-    let sheets = tables.into_iter().map(|(name, table)| Ok((name.into(), table.into_sheet()?))).collect::<PyResult<_>>()?;
+fn answer(
+    py: Python<'_>,
+    arguments: Vec<std::ffi::OsString>,
+    tables: Vec<(String, Table<'_>)>,
+    progress: &Bound<'_, PyAny>,
+) -> PyResult<String> {
+    let sheets = tables
+        .into_iter()
+        .map(|(name, table)| Ok((name.into(), table.into_sheet()?)))
+        .collect::<PyResult<_>>()?;
     let call = metakin_cli::Call::parse(arguments).map_err(|error| errors::raise(py, &error.into()))?;
     supervised(py, call.threads(), Some(progress), move || Ok(call.reply(sheets)?.to_string()))
 }

@@ -24,20 +24,29 @@ pub(crate) fn supervised<T: Send + 'static>(
 ) -> PyResult<T> {
     let (cancelled, latest) = (Arc::new(AtomicBool::new(false)), Arc::new(Mutex::new(None)));
     let heard = latest.clone();
-    let runtime = Runtime::new(threads).cancelled_by(cancelled.clone()).observed_by(move |stage, done, total| {
-        *heard.lock().unwrap_or_else(PoisonError::into_inner) = Some((stage.to_owned(), done, total));
-    });
+    let runtime =
+        Runtime::new(threads).cancelled_by(cancelled.clone()).observed_by(move |stage, done, total| {
+            *heard.lock().unwrap_or_else(PoisonError::into_inner) = Some((stage.to_owned(), done, total));
+        });
     let (sender, mut receiver) = channel();
     std::thread::Builder::new().spawn(move || sender.send(runtime.run(work)).ok())?;
     loop {
         let waiting = &mut receiver;
         match py.detach(move || waiting.recv_timeout(BEAT)) {
-            Ok(outcome) => return outcome.map_err(anyhow::Error::from).flatten().map_err(|error| crate::errors::raise(py, &error)),
-            Err(RecvTimeoutError::Disconnected) => return Err(PyRuntimeError::new_err("metakin met a bug; its message is on standard error")),
+            Ok(outcome) => {
+                return outcome
+                    .map_err(anyhow::Error::from)
+                    .flatten()
+                    .map_err(|error| crate::errors::raise(py, &error));
+            }
+            Err(RecvTimeoutError::Disconnected) => {
+                return Err(PyRuntimeError::new_err("metakin met a bug; its message is on standard error"));
+            }
             Err(RecvTimeoutError::Timeout) => {}
         }
         let report = latest.lock().unwrap_or_else(PoisonError::into_inner).take();
-        let show = || progress.zip(report).map_or(Ok(()), |(progress, report)| progress.call1(report).map(drop));
+        let show =
+            || progress.zip(report).map_or(Ok(()), |(progress, report)| progress.call1(report).map(drop));
         py.check_signals().and_then(|()| show()).inspect_err(|_| cancelled.store(true, Ordering::Relaxed))?;
     }
 }

@@ -20,8 +20,11 @@ impl Column<'_> {
             "number" => Cells::from_numbers(name, Declared::Numeric, values),
             "date" => Cells::from_numbers(name, Declared::Date, values),
             kind => {
-                let mut cells = Cells::new(name, if kind == "category" { Declared::Nominal } else { Declared::Nothing });
-                let word = |position: f64| words.get(position as usize).filter(|_| position >= 0.0).map_or("", String::as_str);
+                let mut cells =
+                    Cells::new(name, if kind == "category" { Declared::Nominal } else { Declared::Nothing });
+                let word = |position: f64| {
+                    words.get(position as usize).filter(|_| position >= 0.0).map_or("", String::as_str)
+                };
                 values.into_iter().for_each(|position| cells.push_string(word(position)));
                 cells
             }
@@ -42,6 +45,8 @@ impl Table<'_> {
 #[pyfunction]
 pub(crate) fn read_numbers<'py>(py: Python<'py>, column: Column<'py>) -> PyResult<Bound<'py, PyArray1<f64>>> {
     let cells = column.into_cells();
-    let numbers = crate::supervised(py, 1, None, || Ok(cells.into_numbers().map_err(|cause| cause.of("the table"))?))?;
+    let numbers = crate::supervised(py, 1, None, || {
+        Ok(cells.into_numbers().map_err(|cause| cause.of("the table"))?)
+    })?;
     Ok(PyArray1::from_vec(py, numbers))
 }

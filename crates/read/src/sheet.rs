@@ -46,9 +46,11 @@ impl Sheet {
     }
 
     /// Whether it says which column is the target.
-pub fn declares_target(&self) -> bool { self.target.is_some() }
+    pub fn declares_target(&self) -> bool {
+        self.target.is_some()
+    }
 
-/// Decides what the cells mean, and prepares the task.
+    /// Decides what the cells mean, and prepares the task.
     pub fn interpret(mut self, options: &Options) -> Result<Loaded> {
         let (table, preparation) = crate::meaning::interpret(&mut self, options)?;
         Ok(Loaded { prepared: preparation.apply(table)?, guesses: self.guesses })

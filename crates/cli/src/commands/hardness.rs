@@ -1,17 +1,28 @@
-//! `hardness`: β of each row.
+//! `hardness`: which rows are hard, or mislabelled.
 
 use metakin_core::beta::{DEFAULT_BINS, beta, frequencies};
+use metakin_core::hardness::{Neighbourhood, Suspect, nearest_rows, neighbourhoods, suspects};
 use metakin_core::statistics::{descending_order, extremes, mean};
-use metakin_core::{Prepared, Task};
+use metakin_core::{Matrix, Prepared};
 use serde_json::{Value, json};
 
 use super::{About, Answered};
 use crate::arguments::{Input, Scaling, count};
-use crate::output::{Answer, Rows, TextTable, bar, percent};
+use crate::output::{Answer, Rows, TextTable, bar, counted, percent, to_json};
 use crate::session::Session;
+
+/// How many columns and neighbours a listed row shows.
+const SHOWN_COLUMNS: usize = 8;
+const SHOWN_NEIGHBOURS: usize = 3;
 
 #[derive(clap::Args)]
 pub(crate) struct Flags {
+    /// Also tell how likely each label is wrong, and suggest another
+    #[arg(long)]
+    suspects: bool,
+    /// Also give each row's kDN, N1, N2 and local set size
+    #[arg(long)]
+    neighbourhood: bool,
     #[command(flatten)]
     scaling: Scaling,
     /// The bins of the histogram
@@ -27,8 +38,52 @@ pub(crate) struct Flags {
 impl Flags {
     pub(super) fn run(&self, session: &Session) -> Answered {
         let prepared = session.load(&self.input)?.prepared;
-        let betas = beta(&prepared.task.matrix(self.scaling.scale)?, prepared.task.labels());
-        Ok(Box::new(Hardness { frequencies: frequencies(&betas, self.bins), betas, prepared, top: self.top }))
+        let (task, x) = (&prepared.task, prepared.task.matrix(self.scaling.scale)?);
+        let suspects = if self.suspects { suspects(task, session.seed)? } else { Vec::new() };
+        let neighbourhoods = if self.neighbourhood { neighbourhoods(task)? } else { Vec::new() };
+        let betas = beta(&x, task.labels());
+        let badness: Vec<f64> = match self.suspects {
+            true => suspects.iter().map(|suspect| suspect.suspicion).collect(),
+            false => betas.iter().map(|beta| -beta).collect(),
+        };
+        let worst = Listed::worst(&prepared, &x, &badness, self.top);
+        Ok(Box::new(Hardness { frequencies: frequencies(&betas, self.bins), betas, suspects, neighbourhoods, worst, prepared }))
+    }
+}
+
+/// A row as a person looks it up.
+pub(crate) struct Listed {
+    /// Its position in the task.
+    pub row: usize,
+    /// `line 12`, or `row 11` if the source has no lines.
+    pub place: String,
+    pub class: String,
+    pub values: String,
+    pub neighbours: String,
+}
+
+impl Listed {
+    /// The `count` rows of greatest `badness`.
+    pub(crate) fn worst(prepared: &Prepared, x: &Matrix, badness: &[f64], count: usize) -> Vec<Self> {
+        let task = &prepared.task;
+        let place = |row: usize| match (task.source_rows()[row], &prepared.lines) {
+            (source, lines) if source < lines.len() => format!("line {}", lines[source]),
+            (source, _) => format!("row {}", source + 1),
+        };
+        let class = |row: usize| task.classes()[task.labels()[row] as usize].clone();
+        let rows: Vec<usize> = descending_order(badness).into_iter().take(count).collect();
+        let listed = |(&row, nearest): (&usize, Vec<usize>)| {
+            let cells = task.features().iter().take(SHOWN_COLUMNS).map(|column| format!("{}={}", column.name, column.text(row).unwrap_or("?".into())));
+            let more = (task.features().len() > SHOWN_COLUMNS).then(|| "…".to_owned());
+            Self {
+                row,
+                place: place(row),
+                class: class(row),
+                values: cells.chain(more).collect::<Vec<_>>().join(", "),
+                neighbours: nearest.into_iter().map(|other| format!("{} ({})", place(other), class(other))).collect::<Vec<_>>().join(", "),
+            }
+        };
+        rows.iter().zip(nearest_rows(x, &rows, SHOWN_NEIGHBOURS)).map(listed).collect()
     }
 }
 
@@ -36,41 +91,52 @@ struct Hardness {
     prepared: Prepared,
     betas: Vec<f64>,
     frequencies: Vec<f64>,
-    top: usize,
+    /// These two are empty unless they were asked for.
+    suspects: Vec<Suspect>,
+    neighbourhoods: Vec<Neighbourhood>,
+    worst: Vec<Listed>,
 }
 
-fn class_of(task: &Task, row: usize) -> &String {
-    &task.classes()[task.labels()[row] as usize]
-}
-
-impl Answer for Hardness {
-    fn text(&self) -> String {
-        let task = &self.prepared.task;
+impl Hardness {
+    fn histogram(&self) -> TextTable {
         let (n_bins, tallest) = (self.frequencies.len() as f64, extremes(self.frequencies.iter().copied()).1);
         let mut histogram = TextTable::new(&["β", ">rows", ""]);
         for (bin, &share) in self.frequencies.iter().enumerate() {
             let range = format!("{:.2}–{:.2}", bin as f64 / n_bins, (bin + 1) as f64 / n_bins);
             histogram.row([range, percent(share), bar(share / tallest, 30)]);
         }
-        let mut hardest = TextTable::new(&[">row", ">line", "class", ">β"]);
-        for row in descending_order(&self.betas.iter().map(|beta| -beta).collect::<Vec<_>>())
-            .into_iter()
-            .take(self.top)
-        {
-            let source = task.source_rows()[row];
-            let line = self.prepared.lines.get(source).map_or("-".to_owned(), u32::to_string);
-            hardest.row([
-                (source + 1).to_string(),
-                line,
-                class_of(task, row).clone(),
-                format!("{:.3}", self.betas[row]),
-            ]);
-        }
+        histogram
+    }
+
+    fn listing(&self) -> String {
+        let classes = self.prepared.task.classes();
+        let entry = |Listed { row, place, class, values, neighbours }: &Listed| {
+            let mut facts = vec![format!("{place}: {class}"), format!("β {:.2}", self.betas[*row])];
+            facts.extend(self.suspects.get(*row).map(|suspect| match &classes[suspect.suggested as usize] {
+                suggested if suggested == class => format!("suspicion {:.2}", suspect.suspicion),
+                suggested => format!("suspicion {:.2}, suggested {suggested}", suspect.suspicion),
+            }));
+            facts.extend(self.neighbourhoods.get(*row).map(|around| format!("kDN {:.1}, local set {}", around.kdn, around.local_set)));
+            let lines = [format!("  {}", facts.join(", ")), format!("      {values}"), format!("      nearest: {neighbours}")];
+            lines.map(|line| crate::output::escape_controls(&line) + "\n").concat()
+        };
+        self.worst.iter().map(entry).collect()
+    }
+}
+
+impl Answer for Hardness {
+    fn text(&self) -> String {
+        let heading = match self.suspects.iter().filter(|suspect| suspect.suspicion > 0.5).count() {
+            _ if self.suspects.is_empty() => "The hardest rows".to_owned(),
+            doubted => format!("Another class looks likelier for {}. The most suspect", counted(doubted, "row")),
+        };
         format!(
-            "{}\nMean β is {:.3}. A row among strangers has 0, and a row deep in its own class nears 1.\n\n{histogram}\n\
-             The hardest rows (--format csv lists all):\n\n{hardest}",
-            About::new(task, ()).headline,
-            mean(&self.betas)
+            "{}\nMean β is {:.3}. A row among strangers has 0, and a row deep in its own class nears 1.\n\n{}\n\
+             {heading} (--format csv lists all):\n\n{}",
+            About::new(&self.prepared.task, ()).headline,
+            mean(&self.betas),
+            self.histogram(),
+            self.listing()
         )
     }
 
@@ -81,7 +147,16 @@ impl Answer for Hardness {
 
     fn rows(&self) -> Rows<'_> {
         let task = &self.prepared.task;
-        let row = move |(row, beta): (usize, &f64)| json!({"row": task.source_rows()[row] + 1, "class": class_of(task, row), "beta": beta});
-        Box::new(self.betas.iter().enumerate().map(row))
+        let class = |label: u32| &task.classes()[label as usize];
+        Box::new(self.betas.iter().enumerate().map(move |(row, beta)| {
+            let mut cells = json!({"row": task.source_rows()[row] + 1, "class": class(task.labels()[row]), "beta": beta});
+            if let Some(suspect) = self.suspects.get(row) {
+                (cells["suspicion"], cells["suggested"]) = (json!(suspect.suspicion), json!(class(suspect.suggested)));
+            }
+            if let Some(Value::Object(measures)) = self.neighbourhoods.get(row).map(to_json) {
+                measures.into_iter().for_each(|(name, value)| cells[name] = value);
+            }
+            cells
+        }))
     }
 }

@@ -36,7 +36,7 @@ fn column_json(column: &Column) -> Value {
 }
 
 /// A few words on a column's values.
-fn column_values(column: &Column) -> String {
+pub(crate) fn column_values(column: &Column) -> String {
     match &column.values {
         Values::Numeric(_) => {
             let json = column_json(column);

@@ -6,12 +6,13 @@ mod compare;
 mod describe;
 mod evaluate;
 mod goodness;
-mod hardness;
-mod inspect;
+pub(crate) mod hardness;
+pub(crate) mod inspect;
 mod knowledge;
 mod learn;
 mod predictions;
-mod recommend;
+pub(crate) mod recommend;
+mod report;
 mod similar;
 
 pub use learn::Lesson;
@@ -35,9 +36,9 @@ pub(crate) enum Command {
     /// What is this table like?
     #[command(after_help = "Example:\n  metakin describe tables/*.csv --groups beta --format csv")]
     Describe(describe::Flags),
-    /// Which rows are hard?
+    /// Which rows are hard, or mislabelled?
     #[command(
-        after_help = "Example:\n  metakin hardness examples/penguins.csv --target species --format csv"
+        after_help = "Example:\n  metakin hardness examples/penguins.csv --target species --suspects"
     )]
     Hardness(hardness::Flags),
     /// What does trying every learner say?
@@ -51,7 +52,10 @@ pub(crate) enum Command {
     /// How do two tables differ?
     #[command(after_help = "Example:\n  metakin compare spring.csv autumn.csv --target outcome")]
     Compare(compare::Flags),
-    /// Learn from my own tables
+    /// All of it, with plots, on one page
+#[command(after_help = "Example:\n  metakin report examples/penguins.csv --target species --output penguins.html")]
+Report(report::Flags),
+/// Learn from my own tables
     #[command(after_help = "Example:\n  metakin learn tables/ --knowledge mine.sqlite")]
     Learn(learn::Flags),
     /// What does it know?
@@ -72,7 +76,8 @@ impl Command {
             Self::Benchmark(flags) => flags.run(session),
             Self::Similar(flags) => flags.run(session),
             Self::Compare(flags) => flags.run(session),
-            Self::Learn(flags) => flags.run(session),
+            Self::Report(flags) => flags.run(session),
+Self::Learn(flags) => flags.run(session),
             Self::Knowledge(flags) => flags.run(session),
             Self::Evaluate(flags) => flags.run(session),
         }

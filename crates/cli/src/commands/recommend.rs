@@ -1,6 +1,10 @@
 //! `recommend`: which classifier to use.
 
+use std::path::Path;
+
 use metakin_core::Selector;
+use metakin_core::experience::Experience;
+use metakin_read::Loaded;
 use metakin_core::recommendation::{Ranked, Recommendation, Request};
 use serde_json::Value;
 
@@ -31,21 +35,30 @@ pub(crate) struct Flags {
 
 impl Flags {
     pub(super) fn run(&self, session: &Session) -> Answered {
-        let experience = self.recall.experience()?;
-        let task = session.load(&self.input)?.prepared.task;
+        let (loaded, _, recommendation) = self.advise(session)?;
+        Ok(Box::new(About::new(&loaded.prepared.task, recommendation)))
+    }
+
+    /// The files that it reads, the table first.
+    pub(super) fn inputs(&self) -> Vec<&Path> {
+        [&*self.input.file].into_iter().chain(self.recall.knowledge.as_deref()).collect()
+    }
+
+    pub(super) fn advise(&self, session: &Session) -> anyhow::Result<(Loaded, Experience, Recommendation)> {
+        let (experience, loaded) = (self.recall.experience()?, session.load(&self.input)?);
         session.notes(&self.scale.note(&experience));
         let mut request = Request::default();
         (request.selector, request.tuning) = (self.selector, self.pairing.tuning(session.seed));
         (request.measure, request.t_test) = (self.judging.measure, self.judging.t_test);
         request.race = self.race;
-        let recommendation = request.recommend(&task, &experience)?;
+        let recommendation = request.recommend(&loaded.prepared.task, &experience)?;
         session.notes(&recommendation.notes);
-        Ok(Box::new(About::new(&task, recommendation)))
+        Ok((loaded, experience, recommendation))
     }
 }
 
 /// A column of the ranking: its heading, and its cell for a learner that has one.
-pub(super) type RankingColumn = (&'static str, fn(&Ranked) -> Option<String>);
+pub(crate) type RankingColumn = (&'static str, fn(&Ranked) -> Option<String>);
 
 const COLUMNS: [RankingColumn; 8] = [
     (">measured", |ranked| {
@@ -67,7 +80,7 @@ const COLUMNS: [RankingColumn; 8] = [
 ];
 
 /// The columns in which some learner has a cell.
-pub(super) fn ranking_columns(ranking: &[Ranked]) -> Vec<RankingColumn> {
+pub(crate) fn ranking_columns(ranking: &[Ranked]) -> Vec<RankingColumn> {
     COLUMNS.into_iter().filter(|(_, cell)| ranking.iter().any(|ranked| cell(ranked).is_some())).collect()
 }
 
@@ -81,7 +94,7 @@ fn duration(seconds: f64) -> String {
 }
 
 /// The first choice and its closest rivals, in a sentence or two.
-pub(super) fn verdict(Recommendation { ranking, measure, .. }: &Recommendation) -> String {
+pub(crate) fn verdict(Recommendation { ranking, measure, .. }: &Recommendation) -> String {
     let (first, rest) = (&ranking[0], &ranking[1..]);
     let score = match (first.measured, first.forecast) {
         (Some(measured), _) => format!(": it measured {} {measure}", percent(measured.mean)),

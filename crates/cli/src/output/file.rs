@@ -1,17 +1,20 @@
 //! Output files, which appear whole or not at all.
 
 use std::io::Write;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-/// Writes beside `path`, then renames. It refuses to take the place of one of the command's `inputs`.
-pub(crate) fn write_whole(path: &Path, content: &str, inputs: &[&Path]) -> anyhow::Result<()> {
+/// Refuses a path that is one of the command's `inputs`. Returns the file that it leads to.
+pub(crate) fn check_destination(path: &Path, inputs: &[&Path]) -> anyhow::Result<PathBuf> {
     let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     if inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == real)) {
-        anyhow::bail!(
-            "{}: this is an input, and will not be written over; name another file",
-            path.display()
-        );
+        anyhow::bail!("{}: this is an input, and will not be written over; name another file", path.display());
     }
+    Ok(real)
+}
+
+/// Writes beside `path`, then renames.
+pub(crate) fn write_whole(path: &Path, content: &str, inputs: &[&Path]) -> anyhow::Result<()> {
+    let real = check_destination(path, inputs)?;
     let write = || {
         // A device or a pipe cannot be replaced.
         if real.metadata().is_ok_and(|metadata| !metadata.is_file()) {

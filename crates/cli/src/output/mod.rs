@@ -3,9 +3,9 @@
 mod file;
 mod text;
 
-pub(crate) use file::write_whole;
+pub(crate) use file::{check_destination, write_whole};
 
-pub(crate) use text::{TextTable, bar, counted, percent, points, significant};
+pub(crate) use text::{TextTable, bar, colour_bars, counted, percent, points, significant};
 
 use serde_json::Value;
 

@@ -71,3 +71,12 @@ pub(crate) fn bar(share: f64, width: usize) -> String {
     let eighths = (share.clamp(0.0, 1.0) * 8.0 * width as f64).round() as usize;
     "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
 }
+
+/// Colours the bars, which end their lines. It comes after escaping, so these are the only control codes.
+pub(crate) fn colour_bars(text: &str) -> String {
+    let coloured = |line: &str| match line.split_at(line.trim_end_matches(|letter| matches!(letter, '█'..='▏')).len()) {
+        (words, "") => format!("{words}\n"),
+        (words, bar) => format!("{words}\x1b[36m{bar}\x1b[0m\n"),
+    };
+    text.lines().map(coloured).collect()
+}

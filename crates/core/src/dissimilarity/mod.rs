@@ -16,7 +16,7 @@ pub use goodness::{Bound, Distance, DistanceGoodness, Goodness, LearnerGoodness,
 pub use matching::Matching;
 pub use portrait::Portrait;
 pub(crate) use similar::neighbours;
-pub use similar::{Comparison, Neighbour, Pair, compare, similar};
+pub use similar::{Comparison, Counterpart, Neighbour, Pair, compare, counterparts, similar};
 
 use portrait::Bounds;
 use rayon::prelude::*;

@@ -2,7 +2,10 @@
 
 use serde::Serialize;
 
-use super::{Dissimilarity, GENERAL, Matching, PARTS, Portrait, describe_columns};
+use super::descriptors::expand;
+use super::{
+    DESCRIPTORS, Dissimilarity, GENERAL, Matching, PARTS, Portrait, SELECTOR_PAIRS, describe_columns,
+};
 use crate::experience::{Case, Experience};
 use crate::profile::{Part, Profile, as_stored};
 use crate::significance::TTest;
@@ -137,14 +140,73 @@ pub fn compare(
     let fitted = Dissimilarity::fit(&cases.iter().collect::<Vec<_>>(), matching);
     notes.extend(experience.sampling_note(a, PARTS).or(experience.sampling_note(b, PARTS)));
     let (a, b) = (fitted.portray_named(a, experience, seed)?, fitted.portray_named(b, experience, seed)?);
-    Ok(Comparison { notes, ..fitted.comparison(&a, &b) })
+    Ok(Comparison { notes, ..fitted.comparison(&a, &b, usize::MAX) })
+}
+
+/// A column of the user's, and the known table's column that plays its role.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Counterpart {
+    /// The user's column.
+    pub column: String,
+    /// The other in words, since a knowledge base keeps no names.
+    pub counterpart: String,
+    /// What the pair adds to the dissimilarity.
+    pub cost: f64,
+}
+
+/// The `count` closest pairs of columns of a task and one of its neighbours.
+pub fn counterparts(
+    task: &Task,
+    experience: &Experience,
+    neighbour: &Neighbour,
+    count: usize,
+    seed: u64,
+) -> Result<Vec<Counterpart>> {
+    let (cases, _) = experience
+        .cases(PARTS, Measure::default(), TTest::default())
+        .or_else(|_| experience.cases(PARTS, Measure::BalancedAccuracy, TTest::default()))?;
+    let fitted = Dissimilarity::fit(&cases.iter().collect::<Vec<_>>(), Matching::default());
+    let Some(case) = cases.iter().find(|case| case.known.name == neighbour.dataset) else {
+        return Ok(Vec::new());
+    };
+    let known = (
+        fitted.portray(&case.known.profile),
+        expand(case.part(Part::Columns)).skip(1).map(in_words).collect(),
+    );
+    let pairs =
+        fitted.comparison(&fitted.portray_named(task, experience, seed)?, &known, SELECTOR_PAIRS).pairs;
+    Ok(pairs
+        .into_iter()
+        .filter_map(|Pair { a, b, cost }| Some(Counterpart { column: a?, counterpart: b?, cost }))
+        .take(count)
+        .collect())
+}
+
+fn in_words(descriptors: &[f64]) -> String {
+    let value = |name: &str| {
+        DESCRIPTORS
+            .iter()
+            .zip(descriptors)
+            .find(|(entry, _)| entry.0 == name)
+            .map_or(f64::NAN, |(_, &value)| value)
+    };
+    let kind = match value("mean").is_nan() {
+        true => format!("{} categories", value("distinct")),
+        false => format!(
+            "{} distinct {}numbers",
+            value("distinct"),
+            if value("skewness").abs() > 1.0 { "skewed " } else { "" }
+        ),
+    };
+    format!("{kind}, with an AUC of {:.2} by itself", value("tree_auc"))
 }
 
 /// A portrait, and the names of its features.
-pub(crate) type Named = (Portrait, Vec<String>);
+type Named = (Portrait, Vec<String>);
 
 impl Dissimilarity {
-    pub(crate) fn portray_named(&self, task: &Task, experience: &Experience, seed: u64) -> Result<Named> {
+    fn portray_named(&self, task: &Task, experience: &Experience, seed: u64) -> Result<Named> {
         let settings = experience.settings_of(Part::Columns);
         let general = experience.profile(task, &[Part::General], seed)?;
         let sample = settings.sample(task, seed)?;
@@ -157,8 +219,8 @@ impl Dissimilarity {
         Ok((portrait, sample.features().iter().map(|column| column.name.clone()).collect()))
     }
 
-    pub(crate) fn comparison(&self, (a, a_names): &Named, (b, b_names): &Named) -> Comparison {
-        let (terms, mut pairs) = a.compare(b, self.matching, usize::MAX);
+    fn comparison(&self, (a, a_names): &Named, (b, b_names): &Named, max_pairs: usize) -> Comparison {
+        let (terms, mut pairs) = a.compare(b, self.matching, max_pairs);
         pairs.sort_by(|x, y| x.2.total_cmp(&y.2).then(x.0.cmp(&y.0)));
         let unit = a.width(b) * self.maxima.column;
         let name = |names: &[String], column: Option<usize>| column.map(|column| names[column].clone());

@@ -93,7 +93,10 @@ impl Request {
     pub fn recommend(&self, task: &Task, experience: &Experience) -> Result<Recommendation> {
         task.require(MIN_ROWS, "a recommendation")?;
         if self.race && experience.built_in().is_none() {
-            return Err(Error::Setting(format!("--race runs built-in learners, and those of '{}' are not", experience.portfolio)));
+            return Err(Error::Setting(format!(
+                "--race runs built-in learners, and those of '{}' are not",
+                experience.portfolio
+            )));
         }
         let built_in = |id: &str| experience.built_in().and_then(|_| Learner::named(id).ok());
         let (selector, fallback) =
@@ -101,7 +104,10 @@ impl Request {
         let (cases, mut notes) = experience.cases(selector.parts(), self.measure, self.t_test)?;
         let cases: Vec<&Case<'_>> = cases.iter().collect();
         notes.extend(fallback.into_iter().chain(experience.sampling_note(task, selector.parts())));
-        if !self.race && selector == Selector::Landmarks && task.n_rows() > 2 * experience.settings_of(Part::Landmarks).max_rows {
+        if !self.race
+            && selector == Selector::Landmarks
+            && task.n_rows() > 2 * experience.settings_of(Part::Landmarks).max_rows
+        {
             notes.push("expected scores are for a sample of that size; flexible learners gain from more rows, which --race measures".to_owned());
         }
         let (profile, (adviser, kin)) = rayon::join(
@@ -121,7 +127,9 @@ impl Request {
                 fit_seconds: landmarks
                     .and_then(|landmarks| fit_seconds(&cases, index, task.n_rows(), landmarks)),
                 measured: None,
-                scikit_learn: built_in(&learner).and_then(|learner| learner.scikit_learn).map(|(module, call)| format!("{module}.{call}")),
+                scikit_learn: built_in(&learner)
+                    .and_then(|learner| learner.scikit_learn)
+                    .map(|(module, call)| format!("{module}.{call}")),
                 learner,
             }
         };

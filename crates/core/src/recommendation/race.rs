@@ -45,8 +45,9 @@ pub(super) fn run(task: &Task, ranking: &mut [Ranked], measure: Measure, seed: u
         *place < 3 || ranked.forecast.is_none_or(|forecast| forecast.chance >= MIN_CHANCE)
     };
     let shortlist = ranking.iter().enumerate().take(if is_small { 6 } else { 4 }).take_while(has_hope);
-    let learners: Vec<&Learner> = shortlist.map(|(_, ranked)| Learner::named(&ranked.learner)).collect::<Result<_>>()?;
-let (seed, stages) = (derive(seed, "race", 0), &STAGES[..if is_small { STAGES.len() } else { 3 }]);
+    let learners: Vec<&Learner> =
+        shortlist.map(|(_, ranked)| Learner::named(&ranked.learner)).collect::<Result<_>>()?;
+    let (seed, stages) = (derive(seed, "race", 0), &STAGES[..if is_small { STAGES.len() } else { 3 }]);
     let (mut contest, progress) =
         (Contest::new(task, learners.len()), Progress::start("racing", stages.iter().sum::<usize>() as u64));
     for &n_folds in stages {

@@ -86,8 +86,9 @@ struct Correction {
 
 impl Correction {
     fn fit(cases: &[&Case<'_>], trials: &[Trial<'_>], inputs: Inputs, seed: u64) -> Self {
-        let has_twins = cases[0].experience.built_in() == Some(Portfolio::Standard) && inputs != Inputs::WithoutLandmarkers;
-let extra = match inputs {
+        let has_twins = cases[0].experience.built_in() == Some(Portfolio::Standard)
+            && inputs != Inputs::WithoutLandmarkers;
+        let extra = match inputs {
             Inputs::With(part) => Some((
                 part,
                 Space::scaled(&cases.iter().map(|case| case.part(part).to_vec()).collect::<Vec<_>>()),

@@ -95,7 +95,8 @@ impl Foreign {
                 .filter(|scores| scores.iter().all(|score| score.is_finite()));
             Record {
                 recipe: recipe(
-                    Kind::Scores, stored_name(portfolio, learner),
+                    Kind::Scores,
+                    stored_name(portfolio, learner),
                     self.measures.iter().map(Measure::to_string).collect(),
                 ),
                 numbers: numbers.cloned().unwrap_or_default(),
@@ -133,7 +134,10 @@ impl Import {
         }
         foreign.lower_is_better |= self.lower_is_better;
         let mut notes = Vec::from_iter(foreign.normalise());
-        let mut portfolio = self.portfolio.clone().unwrap_or_else(|| metakin_read::dataset_name(&source.canonicalize().unwrap_or(source.into())));
+        let mut portfolio = self
+            .portfolio
+            .clone()
+            .unwrap_or_else(|| metakin_read::dataset_name(&source.canonicalize().unwrap_or(source.into())));
         if portfolio.parse::<metakin_core::Portfolio>().is_ok() {
             portfolio += "-imported";
             notes.push(format!("the name of a built-in portfolio is taken, so this one is '{portfolio}'"));

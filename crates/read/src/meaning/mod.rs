@@ -30,7 +30,10 @@ pub(crate) fn interpret(sheet: &mut Sheet, options: &Options) -> Result<(Table, 
     options.limits.check(1, sheet.columns.len())?;
     options.limits.check(n_rows, sheet.columns.iter().filter(|cells| cells.len() > 0).count())?;
     if let Some(odd) = sheet.columns.iter().find(|cells| cells.len() != n_rows && cells.set_aside.is_none()) {
-        return Err(Cause::Column { column: odd.name.clone(), problem: format!("it has {} rows, and others have {n_rows}", odd.len()) });
+        return Err(Cause::Column {
+            column: odd.name.clone(),
+            problem: format!("it has {} rows, and others have {n_rows}", odd.len()),
+        });
     }
     let roles = Roles::assign(sheet, options)?;
     let mut table = Table { lines: std::mem::take(&mut sheet.lines), ..Table::default() };

@@ -5,6 +5,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::ops::Range;
 
 use rand::RngExt;
 
@@ -29,7 +30,7 @@ const GRAPH_PERCENT: usize = 15;
 
 /// The rows as the Gower metric takes them: numbers that span 0 to 1, and categories as whole numbers.
 pub(crate) struct GowerRows {
-    x: Matrix,
+    pub x: Matrix,
     /// In order of class.
     panel: Panel<f64>,
 }
@@ -84,54 +85,71 @@ fn excluding(distance: f64) -> f64 {
 
 impl Intermediate for Neighbourhoods {
     fn compute(view: &View<'_>) -> Self {
-        let (by_class, labels) = (&*view.get::<ByClass>(), view.task.labels());
-        let n_chosen = (labels.len() * GRAPH_PERCENT / 100).max(1);
-        let survey =
-            WholeRow::new(labels.len(), |place, distances: &mut [f64], selection: &mut Selection<f64>| {
-                let own = by_class.places(labels[by_class.order[place]] as usize);
-                let (friend, enemy) = (
-                    least(&distances[own.clone()]),
-                    least(&distances[..own.start]).min(least(&distances[own.end..])),
-                );
-                // The earliest row, and the earliest enemy, that is as near as `distance`.
-                let earliest = |distance: f64, enemies_only: bool| {
-                    let mut found = (usize::MAX, place);
-                    each_below(distances, including(distance), |other, _| {
-                        if !(enemies_only && own.contains(&other)) {
-                            found = found.min((by_class.order[other], other));
-                        }
-                        including(distance)
-                    });
-                    found.1
-                };
-                let cut = selection.nth(distances, n_chosen - 1);
-                let mut chosen = bits::empty(own.len());
-                if count_below(distances, including(cut)) == n_chosen {
-                    mark_below(&distances[own.clone()], including(cut), &mut chosen);
-                } else {
-                    mark_below(&distances[own.clone()], excluding(cut), &mut chosen);
-                    let mut tied: Vec<usize> = (0..distances.len())
-                        .filter(|&other| (excluding(cut)..including(cut)).contains(&distances[other]))
-                        .collect();
-                    let n_left = n_chosen - count_below(distances, excluding(cut));
-                    tied.select_nth_unstable_by_key(n_left, |&other| by_class.order[other]);
-                    tied[..n_left]
-                        .iter()
-                        .filter(|other| own.contains(other))
-                        .for_each(|other| bits::insert(&mut chosen, other - own.start));
-                }
-                Row {
-                    friend,
-                    enemy,
-                    enemy_place: earliest(enemy, true),
-                    is_misled: !own.contains(&earliest(friend.min(enemy), false)),
-                    local_set: count_below(&distances[own.clone()], excluding(enemy))
-                        + usize::from(enemy > 0.0),
-                    chosen,
-                }
-            });
-        Self { rows: Pairs::within(&view.get::<GowerRows>().panel).reduce::<Gower, _>(&survey) }
+        Self { rows: survey(view, Some((view.task.n_rows() * GRAPH_PERCENT / 100).max(1))) }
     }
+}
+
+/// Each row's surroundings, in order of class. Without `n_chosen` no graph is kept, and memory stays linear.
+pub(crate) fn survey(view: &View<'_>, n_chosen: Option<usize>) -> Vec<Row> {
+    let (by_class, labels) = (&*view.get::<ByClass>(), view.task.labels());
+    let survey =
+        WholeRow::new(labels.len(), |place, distances: &mut [f64], selection: &mut Selection<f64>| {
+            let own = by_class.places(labels[by_class.order[place]] as usize);
+            let (friend, enemy) = (
+                least(&distances[own.clone()]),
+                least(&distances[..own.start]).min(least(&distances[own.end..])),
+            );
+            // The earliest row, and the earliest enemy, that is as near as `distance`.
+            let earliest = |distance: f64, enemies_only: bool| {
+                let mut found = (usize::MAX, place);
+                each_below(distances, including(distance), |other, _| {
+                    if !(enemies_only && own.contains(&other)) {
+                        found = found.min((by_class.order[other], other));
+                    }
+                    including(distance)
+                });
+                found.1
+            };
+            let chosen = n_chosen
+                .map(|n_chosen| nearest_friends(distances, &own, n_chosen, by_class, selection))
+                .unwrap_or_default();
+            Row {
+                friend,
+                enemy,
+                enemy_place: earliest(enemy, true),
+                is_misled: !own.contains(&earliest(friend.min(enemy), false)),
+                local_set: count_below(&distances[own.clone()], excluding(enemy)) + usize::from(enemy > 0.0),
+                chosen,
+            }
+        });
+    Pairs::within(&view.get::<GowerRows>().panel).reduce::<Gower, _>(&survey)
+}
+
+/// The rows at the places `own` that are among the `n_chosen` nearest.
+fn nearest_friends(
+    distances: &[f64],
+    own: &Range<usize>,
+    n_chosen: usize,
+    by_class: &ByClass,
+    selection: &mut Selection<f64>,
+) -> Vec<u64> {
+    let cut = selection.nth(distances, n_chosen - 1);
+    let mut chosen = bits::empty(own.len());
+    if count_below(distances, including(cut)) == n_chosen {
+        mark_below(&distances[own.clone()], including(cut), &mut chosen);
+    } else {
+        mark_below(&distances[own.clone()], excluding(cut), &mut chosen);
+        let mut tied: Vec<usize> = (0..distances.len())
+            .filter(|&other| (excluding(cut)..including(cut)).contains(&distances[other]))
+            .collect();
+        let n_left = n_chosen - count_below(distances, excluding(cut));
+        tied.select_nth_unstable_by_key(n_left, |&other| by_class.order[other]);
+        tied[..n_left]
+            .iter()
+            .filter(|other| own.contains(other))
+            .for_each(|other| bits::insert(&mut chosen, other - own.start));
+    }
+    chosen
 }
 
 /// For each row, whether a minimum spanning tree joins it to an enemy.
