@@ -28,8 +28,17 @@ impl Call {
     pub fn parse(arguments: Vec<OsString>) -> Result<Self, Usage> {
         Arguments::try_parse_from(arguments).map(Self).map_err(|error| {
             let text = error.to_string();
-            let lines = text.lines().take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
-            Usage(lines.map(str::trim).collect::<Vec<_>>().join(" ").trim_start_matches("error: ").trim().to_owned())
+            let lines =
+                text.lines().take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
+            Usage(
+                lines
+                    .map(str::trim)
+                    .collect::<Vec<_>>()
+                    .join(" ")
+                    .trim_start_matches("error: ")
+                    .trim()
+                    .to_owned(),
+            )
         })
     }
 

@@ -11,14 +11,18 @@ use crate::arguments::Input;
 
 pub(crate) struct Session {
     pub seed: u64,
-/// Tables in memory, each standing in for a file.
-sheets: Mutex<HashMap<PathBuf, Sheet>>,
-last_columns: Mutex<Value>,
+    /// Tables in memory, each standing in for a file.
+    sheets: Mutex<HashMap<PathBuf, Sheet>>,
+    last_columns: Mutex<Value>,
     listener: Box<dyn Fn(&str) + Send + Sync>,
 }
 
 impl Session {
-    pub(crate) fn new(seed: u64, sheets: HashMap<PathBuf, Sheet>, listener: impl Fn(&str) + Send + Sync + 'static) -> Self {
+    pub(crate) fn new(
+        seed: u64,
+        sheets: HashMap<PathBuf, Sheet>,
+        listener: impl Fn(&str) + Send + Sync + 'static,
+    ) -> Self {
         Self { seed, sheets: sheets.into(), last_columns: Mutex::default(), listener: Box::new(listener) }
     }
 
@@ -53,7 +57,12 @@ impl Session {
             Some(sheet) => sheet.interpret(options).map_err(|cause| cause.of(&path.to_string_lossy()))?,
             None => metakin_read::load(path, options)?,
         };
-        let columns = loaded.prepared.task.features().iter().map(|column| json!({"name": column.name, "kind": column.kind()}));
+        let columns = loaded
+            .prepared
+            .task
+            .features()
+            .iter()
+            .map(|column| json!({"name": column.name, "kind": column.kind()}));
         *self.last_columns.lock().unwrap_or_else(PoisonError::into_inner) = columns.collect();
         let target = loaded.guesses.iter().find(|guess| guess.subject == "target");
         if let Some(target) = target.filter(|_| options.target == Target::Default && !labelled_apart) {

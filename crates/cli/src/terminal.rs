@@ -92,5 +92,7 @@ fn write_line(line: &str) {
 /// Whether standard output is a terminal whose user has not opted out of colour (no-color.org).
 pub(crate) fn wants_colour() -> bool {
     let opted_out = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
-    std::io::stdout().is_terminal() && !opted_out && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
+    std::io::stdout().is_terminal()
+        && !opted_out
+        && std::env::var_os("TERM").is_none_or(|term| term != "dumb")
 }

@@ -114,6 +114,21 @@ pub fn appropriate(scores: &[f64]) -> Vec<bool> {
     scores.iter().map(|&score| score >= least).collect()
 }
 
+/// The in-sample R² of least squares with an intercept; `None` if `y` is constant. Columns may depend on each other.
+pub fn r_squared(x: &crate::Matrix, y: &[f64]) -> Option<f64> {
+    let (least, greatest) = extremes(y.iter().copied());
+    if least >= greatest {
+        return None;
+    }
+    let (mut x, middle) = (crate::linalg::centred(x), mean(y));
+    let factors = crate::linalg::inverse_norms(&x);
+    crate::linalg::scale_columns(&mut x, &factors);
+    // The whitened columns are an orthonormal basis of what a fit can reach.
+    let basis = crate::linalg::Axes::of(&x, 1e-11)?.whiten(&x);
+    let along = |axis| basis.column(axis).zip(y).map(|(cell, y)| cell * (y - middle)).sum::<f64>().powi(2);
+    Some((0..basis.n_columns()).map(along).sum::<f64>() / y.iter().map(|y| (y - middle).powi(2)).sum::<f64>())
+}
+
 /// The position of the greatest value; the first on a tie.
 pub fn argmax<T: PartialOrd>(values: &[T]) -> usize {
     (1..values.len()).fold(0, |best, index| if values[index] > values[best] { index } else { best })
@@ -140,6 +155,14 @@ pub fn counts(codes: impl IntoIterator<Item = u32>, n_codes: usize) -> Vec<usize
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    /// For x = 0, 1, 2 and y = 0, 0, 3, the line −0.5 + 1.5 x explains 4.5 of 6.
+    #[test]
+    fn r_squared_ignores_columns_that_add_nothing() {
+        let x = crate::Matrix::new(3, 3, vec![0.0, 1.0, 7.0, 1.0, 0.0, 7.0, 2.0, -1.0, 7.0]);
+        assert!((r_squared(&x, &[0.0, 0.0, 3.0]).unwrap() - 0.75).abs() < 1e-12);
+        assert_eq!(r_squared(&x, &[2.0; 3]), None);
+    }
 
     #[test]
     fn hand_worked_values() {

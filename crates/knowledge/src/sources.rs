@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use metakin_core::Task;
+use metakin_core::task::Variant;
 use metakin_read::{Options, Target, dataset_name, has_table_extension};
 use serde::Deserialize;
 
@@ -28,21 +29,49 @@ pub struct Source {
     pub options: Options,
     /// The task itself, if it is in memory and not in the file.
     pub task: Option<Arc<Task>>,
+    /// The variant of the table that takes its place, if any.
+    variant: Option<Variant>,
 }
 
 impl Source {
     /// The table in this file, under the file's name.
     pub fn new(path: PathBuf, options: &Options) -> Self {
         let name = dataset_name(&path);
-        Self { path, family: name.clone(), name, credit: String::new(), options: options.clone(), task: None }
+        Self {
+            path,
+            family: name.clone(),
+            name,
+            credit: String::new(),
+            options: options.clone(),
+            task: None,
+            variant: None,
+        }
     }
 
     /// Reads the table.
     pub fn load(&self) -> Result<Task> {
-        self.task
-            .as_deref()
-            .cloned()
-            .map_or_else(|| Ok(metakin_read::load(&self.path, &self.options)?.prepared.task), Ok)
+        let task = match &self.task {
+            Some(task) => Task::clone(task),
+            None => metakin_read::load(&self.path, &self.options)?.prepared.task,
+        };
+        Ok(match &self.variant {
+            Some(variant) => task.variant(variant)?,
+            None => task,
+        })
+    }
+
+    /// The table, then its [variants](Task::variants) in its family. One that cannot be read has none.
+    pub fn augmented(&self, max_codes: usize, seed: u64) -> Vec<Self> {
+        let variants = self.load().map_or(Vec::new(), |task| {
+            // The first variant of a binary task is the task itself.
+            task.variants(max_codes, seed).into_iter().skip(usize::from(task.n_classes() == 2)).collect()
+        });
+        let derived = |variant: Variant| Self {
+            name: format!("{}+{}", self.name, variant.name),
+            variant: Some(variant),
+            ..self.clone()
+        };
+        std::iter::once(self.clone()).chain(variants.into_iter().map(derived)).collect()
     }
 }
 

@@ -64,16 +64,20 @@ impl Plan {
         let (tables, threads) =
             (tables.into_iter().map(given).collect::<PyResult<Vec<_>>>()?, call.threads());
         supervised(py, threads, Some(progress), move || {
-            let metakin_cli::Lesson { mut learning, tables: folder, options, knowledge } = call.lesson()?;
-            let mut sources =
-                if tables.is_empty() { metakin_knowledge::sources(&folder, &options)? } else { Vec::new() };
+            let lesson = call.lesson()?;
+            let (mut learning, options) = (lesson.learning.clone(), &lesson.options);
+            let mut sources = if tables.is_empty() {
+                metakin_knowledge::sources(&lesson.tables, options)?
+            } else {
+                Vec::new()
+            };
             let mut unread = Vec::new();
             for (name, family, given) in tables {
                 let mut source = metakin_knowledge::Source::new(
                     given.as_ref().map_or(name.as_ref(), |path| path.as_path()).to_owned(),
-                    &options,
+                    options,
                 );
-                match given.err().map(|sheet| sheet.interpret(&options)).transpose() {
+                match given.err().map(|sheet| sheet.interpret(options)).transpose() {
                     Ok(loaded) => {
                         (source.name, source.family, source.task) =
                             (name, family, loaded.map(|loaded| Arc::new(loaded.prepared.task)));
@@ -85,7 +89,8 @@ impl Plan {
             if let Some(own) = own {
                 learning.replace_portfolios(own.0, own.1)?;
             }
-            let mut knowledge = KnowledgeBase::open_or_create(&knowledge)?;
+            let (sources, mut knowledge) =
+                (lesson.expand(sources), KnowledgeBase::open_or_create(&lesson.knowledge)?);
             let metakin_knowledge::Plan { jobs, mut summary, .. } =
                 learning.plan(&mut knowledge, &sources)?;
             summary.skipped.extend(unread);

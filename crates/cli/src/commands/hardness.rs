@@ -47,7 +47,14 @@ impl Flags {
             false => betas.iter().map(|beta| -beta).collect(),
         };
         let worst = Listed::worst(&prepared, &x, &badness, self.top);
-        Ok(Box::new(Hardness { frequencies: frequencies(&betas, self.bins), betas, suspects, neighbourhoods, worst, prepared }))
+        Ok(Box::new(Hardness {
+            frequencies: frequencies(&betas, self.bins),
+            betas,
+            suspects,
+            neighbourhoods,
+            worst,
+            prepared,
+        }))
     }
 }
 
@@ -73,14 +80,22 @@ impl Listed {
         let class = |row: usize| task.classes()[task.labels()[row] as usize].clone();
         let rows: Vec<usize> = descending_order(badness).into_iter().take(count).collect();
         let listed = |(&row, nearest): (&usize, Vec<usize>)| {
-            let cells = task.features().iter().take(SHOWN_COLUMNS).map(|column| format!("{}={}", column.name, column.text(row).unwrap_or("?".into())));
+            let cells = task
+                .features()
+                .iter()
+                .take(SHOWN_COLUMNS)
+                .map(|column| format!("{}={}", column.name, column.text(row).unwrap_or("?".into())));
             let more = (task.features().len() > SHOWN_COLUMNS).then(|| "…".to_owned());
             Self {
                 row,
                 place: place(row),
                 class: class(row),
                 values: cells.chain(more).collect::<Vec<_>>().join(", "),
-                neighbours: nearest.into_iter().map(|other| format!("{} ({})", place(other), class(other))).collect::<Vec<_>>().join(", "),
+                neighbours: nearest
+                    .into_iter()
+                    .map(|other| format!("{} ({})", place(other), class(other)))
+                    .collect::<Vec<_>>()
+                    .join(", "),
             }
         };
         rows.iter().zip(nearest_rows(x, &rows, SHOWN_NEIGHBOURS)).map(listed).collect()
@@ -116,8 +131,16 @@ impl Hardness {
                 suggested if suggested == class => format!("suspicion {:.2}", suspect.suspicion),
                 suggested => format!("suspicion {:.2}, suggested {suggested}", suspect.suspicion),
             }));
-            facts.extend(self.neighbourhoods.get(*row).map(|around| format!("kDN {:.1}, local set {}", around.kdn, around.local_set)));
-            let lines = [format!("  {}", facts.join(", ")), format!("      {values}"), format!("      nearest: {neighbours}")];
+            facts.extend(
+                self.neighbourhoods
+                    .get(*row)
+                    .map(|around| format!("kDN {:.1}, local set {}", around.kdn, around.local_set)),
+            );
+            let lines = [
+                format!("  {}", facts.join(", ")),
+                format!("      {values}"),
+                format!("      nearest: {neighbours}"),
+            ];
             lines.map(|line| crate::output::escape_controls(&line) + "\n").concat()
         };
         self.worst.iter().map(entry).collect()
@@ -128,7 +151,9 @@ impl Answer for Hardness {
     fn text(&self) -> String {
         let heading = match self.suspects.iter().filter(|suspect| suspect.suspicion > 0.5).count() {
             _ if self.suspects.is_empty() => "The hardest rows".to_owned(),
-            doubted => format!("Another class looks likelier for {}. The most suspect", counted(doubted, "row")),
+            doubted => {
+                format!("Another class looks likelier for {}. The most suspect", counted(doubted, "row"))
+            }
         };
         format!(
             "{}\nMean β is {:.3}. A row among strangers has 0, and a row deep in its own class nears 1.\n\n{}\n\
@@ -149,9 +174,11 @@ impl Answer for Hardness {
         let task = &self.prepared.task;
         let class = |label: u32| &task.classes()[label as usize];
         Box::new(self.betas.iter().enumerate().map(move |(row, beta)| {
-            let mut cells = json!({"row": task.source_rows()[row] + 1, "class": class(task.labels()[row]), "beta": beta});
+            let mut cells =
+                json!({"row": task.source_rows()[row] + 1, "class": class(task.labels()[row]), "beta": beta});
             if let Some(suspect) = self.suspects.get(row) {
-                (cells["suspicion"], cells["suggested"]) = (json!(suspect.suspicion), json!(class(suspect.suggested)));
+                (cells["suspicion"], cells["suggested"]) =
+                    (json!(suspect.suspicion), json!(class(suspect.suggested)));
             }
             if let Some(Value::Object(measures)) = self.neighbourhoods.get(row).map(to_json) {
                 measures.into_iter().for_each(|(name, value)| cells[name] = value);

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use metakin_core::Portfolio;
 use metakin_core::profile::Settings;
-use metakin_knowledge::{KnowledgeBase, Learning, Summary, sources};
+use metakin_knowledge::{KnowledgeBase, Learning, Source, Summary, sources};
 use serde_json::Value;
 
 use super::Answered;
@@ -29,6 +29,9 @@ pub(crate) struct Flags {
     /// Use a stratified sample of at most this many rows of each table
     #[arg(long, value_name = "N", default_value_t = Settings::default().max_rows, value_parser = count(10, u64::MAX))]
     max_rows: usize,
+    /// Also learn binary tasks made from each table: each missing-value policy with up to this many divisions of the classes
+    #[arg(long, value_name = "CODES", num_args = 0..=1, require_equals = true, default_missing_value = "7", value_parser = count(1, 1000))]
+    augment: Option<usize>,
     #[command(flatten)]
     scaling: Scaling,
     #[command(flatten)]
@@ -45,25 +48,44 @@ pub struct Lesson {
     pub options: metakin_read::Options,
     /// The knowledge base.
     pub knowledge: PathBuf,
+    augment: Option<usize>,
+}
+
+impl Lesson {
+    /// These tables, and the tasks that `--augment` makes from them.
+    pub fn expand(&self, sources: Vec<Source>) -> Vec<Source> {
+        let Some(max_codes) = self.augment else { return sources };
+        sources.iter().flat_map(|source| source.augmented(max_codes, self.learning.seed)).collect()
+    }
 }
 
 impl Flags {
     pub(crate) fn lesson(&self, seed: u64) -> Lesson {
-let mut learning = Learning::default();
+        let mut learning = Learning::default();
         learning.portfolios =
             Portfolio::ALL.iter().copied().filter(|portfolio| self.portfolios.contains(portfolio)).collect();
         learning.settings =
             Settings { scale: self.scaling.scale, imputation: self.reading.impute, max_rows: self.max_rows };
-        (learning.folds, learning.repeats, learning.seed) =
-            (self.folds.folds, self.folds.repeats, seed);
-        Lesson { learning, tables: self.tables.clone(), options: self.reading.options(), knowledge: self.knowledge.clone() }
+        (learning.folds, learning.repeats, learning.seed) = (self.folds.folds, self.folds.repeats, seed);
+        Lesson {
+            learning,
+            tables: self.tables.clone(),
+            options: self.reading.options(),
+            knowledge: self.knowledge.clone(),
+            augment: self.augment,
+        }
     }
 
     pub(super) fn run(&self, session: &Session) -> Answered {
-        let Lesson { learning, tables, options, knowledge } = self.lesson(session.seed);
-        let (sources, mut knowledge) = (sources(&tables, &options)?, KnowledgeBase::open_or_create(&knowledge)?);
+        let lesson = self.lesson(session.seed);
+        let (sources, mut knowledge) = (
+            lesson.expand(sources(&lesson.tables, &lesson.options)?),
+            KnowledgeBase::open_or_create(&lesson.knowledge)?,
+        );
         Ok(Box::new(
-            learning.run(&mut knowledge, &sources, |reason| session.note(&format!("skipped {reason}")))?,
+            lesson
+                .learning
+                .run(&mut knowledge, &sources, |reason| session.note(&format!("skipped {reason}")))?,
         ))
     }
 }

@@ -37,9 +37,7 @@ pub(crate) enum Command {
     #[command(after_help = "Example:\n  metakin describe tables/*.csv --groups beta --format csv")]
     Describe(describe::Flags),
     /// Which rows are hard, or mislabelled?
-    #[command(
-        after_help = "Example:\n  metakin hardness examples/penguins.csv --target species --suspects"
-    )]
+    #[command(after_help = "Example:\n  metakin hardness examples/penguins.csv --target species --suspects")]
     Hardness(hardness::Flags),
     /// What does trying every learner say?
     #[command(
@@ -53,9 +51,11 @@ pub(crate) enum Command {
     #[command(after_help = "Example:\n  metakin compare spring.csv autumn.csv --target outcome")]
     Compare(compare::Flags),
     /// All of it, with plots, on one page
-#[command(after_help = "Example:\n  metakin report examples/penguins.csv --target species --output penguins.html")]
-Report(report::Flags),
-/// Learn from my own tables
+    #[command(
+        after_help = "Example:\n  metakin report examples/penguins.csv --target species --output penguins.html"
+    )]
+    Report(report::Flags),
+    /// Learn from my own tables
     #[command(after_help = "Example:\n  metakin learn tables/ --knowledge mine.sqlite")]
     Learn(learn::Flags),
     /// What does it know?
@@ -77,7 +77,7 @@ impl Command {
             Self::Similar(flags) => flags.run(session),
             Self::Compare(flags) => flags.run(session),
             Self::Report(flags) => flags.run(session),
-Self::Learn(flags) => flags.run(session),
+            Self::Learn(flags) => flags.run(session),
             Self::Knowledge(flags) => flags.run(session),
             Self::Evaluate(flags) => flags.run(session),
         }

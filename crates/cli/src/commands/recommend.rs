@@ -4,8 +4,8 @@ use std::path::Path;
 
 use metakin_core::Selector;
 use metakin_core::experience::Experience;
-use metakin_read::Loaded;
 use metakin_core::recommendation::{Ranked, Recommendation, Request};
+use metakin_read::Loaded;
 use serde_json::Value;
 
 use super::{About, Answered};

@@ -23,10 +23,15 @@ impl Flags {
         let inputs = self.advice.inputs();
         crate::output::check_destination(&self.output, &inputs)?;
         let (loaded, experience, recommendation) = self.advice.advise(session)?;
-        let (name, headline) = (metakin_read::dataset_name(inputs[0]), About::new(&loaded.prepared.task, ()).headline);
-        let page = crate::report::page([name, headline], &loaded, &experience, &recommendation, session.seed)?;
+        let (name, headline) =
+            (metakin_read::dataset_name(inputs[0]), About::new(&loaded.prepared.task, ()).headline);
+        let page =
+            crate::report::page([name, headline], &loaded, &experience, &recommendation, session.seed)?;
         write_whole(&self.output, &page, &inputs)?;
-        Ok(Box::new(Written { path: self.output.display().to_string(), verdict: recommend::verdict(&recommendation) }))
+        Ok(Box::new(Written {
+            path: self.output.display().to_string(),
+            verdict: recommend::verdict(&recommendation),
+        }))
     }
 }
 

@@ -7,7 +7,10 @@ use std::path::{Path, PathBuf};
 pub(crate) fn check_destination(path: &Path, inputs: &[&Path]) -> anyhow::Result<PathBuf> {
     let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
     if inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == real)) {
-        anyhow::bail!("{}: this is an input, and will not be written over; name another file", path.display());
+        anyhow::bail!(
+            "{}: this is an input, and will not be written over; name another file",
+            path.display()
+        );
     }
     Ok(real)
 }

@@ -74,7 +74,9 @@ pub(crate) fn bar(share: f64, width: usize) -> String {
 
 /// Colours the bars, which end their lines. It comes after escaping, so these are the only control codes.
 pub(crate) fn colour_bars(text: &str) -> String {
-    let coloured = |line: &str| match line.split_at(line.trim_end_matches(|letter| matches!(letter, '█'..='▏')).len()) {
+    let coloured = |line: &str| match line
+        .split_at(line.trim_end_matches(|letter| matches!(letter, '█'..='▏')).len())
+    {
         (words, "") => format!("{words}\n"),
         (words, bar) => format!("{words}\x1b[36m{bar}\x1b[0m\n"),
     };

@@ -7,11 +7,13 @@
 mod encode;
 mod prepare;
 mod screen;
+mod variants;
 mod warnings;
 
 pub(crate) use encode::{Affine, Scaling};
 pub use encode::{Encoder, LEVEL_CAP, Scale};
 pub use prepare::{Imputation, Preparation, Prepared};
+pub use variants::Variant;
 
 use std::borrow::Cow;
 
