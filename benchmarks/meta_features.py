@@ -19,9 +19,7 @@ def run(folder: Path) -> None:
         pymfe = peer(READ, f"MFE(groups='{group}', random_state=0).fit(x, y).extract()", path)
         print(f"{group}, 5,000 × 20, reading included: {ours}")
         print(f"  pymfe, imports and reading left out: {pymfe}")
-        print(
-            f"  {pymfe.cpu / ours.cpu:.0f}× our CPU time, {pymfe.megabytes / ours.megabytes:.0f}× our memory"
-        )
+        print(f"  {pymfe.cpu / ours.cpu:.0f}× our CPU time, {pymfe.megabytes / ours.megabytes:.0f}× our memory")
     for rows, columns in ((1_000_000, 50), (500, 5000)):
         print(
             f"all, {rows:,} × {columns:,}: {metakin('describe', write_table(folder, rows, columns), '--groups', 'all')}"

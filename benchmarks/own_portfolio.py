@@ -5,6 +5,7 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import metakin
 from lightgbm import LGBMClassifier
 from selection import corpus
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
@@ -12,8 +13,6 @@ from sklearn.linear_model import RidgeClassifier
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 from xgboost import XGBClassifier
-
-import metakin
 
 
 def run(folder: Path) -> None:

@@ -57,9 +57,7 @@ def cost() -> None:
             f"  {entry['file']}: scikit-learn {theirs[-1]:.1f} s, ours",
             *(f"{times[-1]:.2f}" for times in commands.values()),
         )
-    print(
-        f"scikit-learn, 5 folds of all 11 on {len(sample)} tables, preparation left out: {sum(theirs):.0f} s CPU"
-    )
+    print(f"scikit-learn, 5 folds of all 11 on {len(sample)} tables, preparation left out: {sum(theirs):.0f} s CPU")
     for command, seconds in commands.items():
         print(f"  {command}: {sum(seconds):.1f} s CPU, {sum(theirs) / sum(seconds):.1f}× less")
 
@@ -69,7 +67,8 @@ def run(folder: Path) -> None:
     path = write_table(folder, 1_000_000, 50)
     reading, advising = metakin("inspect", path, repeats=2), metakin("recommend", path, repeats=2)
     print(
-        f"1,000,000 × 50: recommend adds {advising.wall - reading.wall:.2f} s wall, {advising.cpu - reading.cpu:.2f} s CPU"
+        f"1,000,000 × 50: recommend adds {advising.wall - reading.wall:.2f} s wall, "
+        f"{advising.cpu - reading.cpu:.2f} s CPU"
     )
     example = Path(__file__).parent.parent / "examples" / "penguins.csv"
     print(f"the example: {metakin('recommend', example, '--target', 'species', repeats=5)}")

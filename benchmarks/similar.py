@@ -23,7 +23,10 @@ def enlarge(path: Path, size: int) -> None:
                 f"INSERT INTO datasets SELECT ?, name || ?, {columns} FROM datasets WHERE id = ?",
                 (id, id, original),
             )
-            query = "SELECT recipe, name, numbers, failure, fit_seconds FROM results JOIN recipes ON id = recipe WHERE dataset = ?"
+            query = (
+                "SELECT recipe, name, numbers, failure, fit_seconds FROM results "
+                "JOIN recipes ON id = recipe WHERE dataset = ?"
+            )
             for recipe, name, numbers, failure, seconds in store.execute(query, (original,)).fetchall():
                 if name in ("columns", "general"):
                     values = np.frombuffer(numbers, "<f4")
@@ -31,9 +34,7 @@ def enlarge(path: Path, size: int) -> None:
                     if name == "columns":
                         moved[::DESCRIPTORS] = values[::DESCRIPTORS]
                     numbers = moved.tobytes()
-                store.execute(
-                    "INSERT INTO results VALUES (?, ?, ?, ?, ?)", (id, recipe, numbers, failure, seconds)
-                )
+                store.execute("INSERT INTO results VALUES (?, ?, ?, ?, ?)", (id, recipe, numbers, failure, seconds))
 
 
 def run(folder: Path) -> None:
@@ -43,12 +44,11 @@ def run(folder: Path) -> None:
         metakin("similar", path, repeats=3),
     )
     print(
-        f"2,000 × 100: similar takes {searching.wall:.2f} s, {searching.wall - describing.wall:.2f} s more than describing"
+        f"2,000 × 100: similar takes {searching.wall:.2f} s, "
+        f"{searching.wall - describing.wall:.2f} s more than describing"
     )
     enlarge(folder / "large.sqlite", 10_000)
-    print(
-        f"  against 10,000 datasets: {metakin('similar', path, '--knowledge', folder / 'large.sqlite', repeats=2)}"
-    )
+    print(f"  against 10,000 datasets: {metakin('similar', path, '--knowledge', folder / 'large.sqlite', repeats=2)}")
     path = write_table(folder, 500, 5000)
     print(f"500 × 5,000: similar {metakin('similar', path)}")
     print(f"  compare with another such: {metakin('compare', path, write_table(folder, 400, 5000))}")

@@ -4,14 +4,13 @@ import gzip
 import io
 from pathlib import Path
 
+import metakin
 import numpy as np
 import pandas as pd
 import scipy.io.arff
 from selection import corpus
 from sklearn.metrics import roc_auc_score
 from sklearn.neighbors import NearestNeighbors
-
-import metakin
 
 
 def read(path: Path) -> pd.DataFrame:
@@ -34,9 +33,7 @@ def disagreement(table: pd.DataFrame, labels: np.ndarray) -> np.ndarray:
 def run(_: Path) -> None:
     folder, entries = corpus()
     results, rng = [], np.random.default_rng(0)
-    for entry in [entry for entry in entries if int(entry["rows"]) <= 5000 and int(entry["columns"]) <= 100][
-        ::4
-    ]:
+    for entry in [entry for entry in entries if int(entry["rows"]) <= 5000 and int(entry["columns"]) <= 100][::4]:
         try:
             table = read(folder / entry["file"]).dropna(subset=entry["target"])
         except (ValueError, UnicodeError):
@@ -46,13 +43,10 @@ def run(_: Path) -> None:
         labels, classes = pd.factorize(table.pop(entry["target"]))
         # A tenth of the rows get another class, drawn evenly.
         flipped = rng.permutation(len(labels)) < len(labels) // 10
-        labels = np.where(
-            flipped, (labels + rng.integers(1, len(classes), len(labels))) % len(classes), labels
-        )
+        labels = np.where(flipped, (labels + rng.integers(1, len(classes), len(labels))) % len(classes), labels)
         found = metakin.hardness(table, labels.astype(str), suspects=True, quiet=True).to_pandas()
         used = [
-            column["name"]
-            for column in metakin.inspect(table, labels.astype(str), quiet=True).to_dict()["columns"]
+            column["name"] for column in metakin.inspect(table, labels.astype(str), quiet=True).to_dict()["columns"]
         ]
         scores = {
             "suspicion": found["suspicion"],

@@ -12,9 +12,7 @@ PENGUINS = [ROOT / "examples" / "penguins.csv", "--target", "species"]
 
 
 def run(*arguments, status=0, **options):
-    done = subprocess.run(
-        [METAKIN, *map(str, arguments)], capture_output=True, text=True, timeout=600, **options
-    )
+    done = subprocess.run([METAKIN, *map(str, arguments)], capture_output=True, text=True, timeout=600, **options)
     assert done.returncode == status, done.stderr
     assert "panicked" not in done.stderr
     return done

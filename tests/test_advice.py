@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-
 from command import PENGUINS, as_json, refusal, run
 
 
@@ -120,9 +119,9 @@ def test_a_table_of_errors_under_a_given_split(tmp_path):
     store = ["--knowledge", tmp_path / "mine.sqlite"]
     run("knowledge", "import", tmp_path / "errors.csv", "--lower-is-better", *store)
     # Training prefers p. It then loses 0.4 on one table, and where it failed it counts as the worst that did not.
-    assert as_json("evaluate", *store, "--split", tmp_path / "split.csv")["selectors"][0][
-        "regret"
-    ] == pytest.approx(0.2)
+    assert as_json("evaluate", *store, "--split", tmp_path / "split.csv")["selectors"][0]["regret"] == pytest.approx(
+        0.2
+    )
     assert learners(as_json("recommend", *PENGUINS, *store)) == ["q", "p"]
     assert "built-in" in refusal("recommend", *PENGUINS, *store, "--race")
 

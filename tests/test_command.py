@@ -121,3 +121,20 @@ def test_a_closed_pipe_is_a_clean_exit():
     with subprocess.Popen([METAKIN, "hardness", *PENGUINS, "--format", "json"], **pipes) as process:
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+def test_augmenting_adds_each_policy_with_each_code(tmp_path):
+    (tmp_path / "tables").mkdir()
+    rows = [f"{row % 7}.5,{'' if row == 3 else row % 5},{'abc'[row % 3]}" for row in range(45)]
+    (tmp_path / "tables" / "t.csv").write_text("\n".join(["x,y,class", *rows]))
+    learn = ["learn", tmp_path / "tables", "--knowledge", tmp_path / "k.sqlite", "--portfolio", "paper", "--augment"]
+    # The table, and three codes with the gap filled and with its column dropped.
+    assert as_json(*learn)["datasets"] == 7
+    assert as_json(*learn)["computed"] == 0
+    assert {row["family"] for row in as_rows("knowledge", "list", *learn[2:4])} == {"t"}
+
+
+def test_bash_completes_a_flag():
+    script = run("completions", "bash").stdout
+    ask = 'COMP_WORDS=(metakin recommend --ra); COMP_CWORD=2; _metakin metakin --ra recommend; echo "${COMPREPLY[@]}"'
+    assert subprocess.check_output(["bash"], input=f"{script}\n{ask}", text=True).split() == ["--race"]

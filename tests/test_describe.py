@@ -4,9 +4,8 @@ import shutil
 import subprocess
 import sys
 
-from scipy.stats import rankdata
-
 from command import PENGUINS, ROOT, as_json, as_rows, refusal, run
+from scipy.stats import rankdata
 
 
 def test_only_what_is_asked_for_is_given():
@@ -40,9 +39,7 @@ def test_many_files_give_a_row_each_and_a_bad_one_is_skipped(tmp_path):
 
 
 def test_relative_landmarkers_are_ranks():
-    found = as_json("describe", *PENGUINS, "--groups", "landmarking,relative", "--summaries", "mean")[
-        "features"
-    ]
+    found = as_json("describe", *PENGUINS, "--groups", "landmarking,relative", "--summaries", "mean")["features"]
     values = list(found.values())
     assert values[7:] == list(rankdata([round(value, 12) for value in values[:7]]))
 
@@ -51,6 +48,4 @@ def test_the_reference_page_is_that_of_the_catalogue():
     page = subprocess.run(
         [sys.executable, ROOT / "scripts" / "catalogue.py"], capture_output=True, text=True, check=True
     )
-    assert page.stdout == (ROOT / "docs" / "catalogue.md").read_text(), (
-        "run scripts/catalogue.py > docs/catalogue.md"
-    )
+    assert page.stdout == (ROOT / "docs" / "catalogue.md").read_text(), "run scripts/catalogue.py > docs/catalogue.md"

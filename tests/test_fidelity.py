@@ -6,11 +6,10 @@ import warnings
 import numpy as np
 import pandas as pd
 import pytest
+from command import PENGUINS, as_json, as_rows
 from sklearn.datasets import make_classification
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-
-from command import PENGUINS, as_json, as_rows
 
 # These have no random choices. The rest can agree only as two seeds of the original would.
 EXACT = ["logistic_regression", "lda", "naive_bayes", "knn", "rbf_svm", "adaboost"]
@@ -30,9 +29,7 @@ def test_twins_agree_with_scikit_learn(rows, columns, classes, tmp_path):
     # metakin numbers classes by first appearance, and both give a tied vote to the lowest number.
     y = pd.factorize(y)[0]
     pd.DataFrame(x).add_prefix("x").assign(y=y).to_csv(tmp_path / "table.csv", index=False)
-    ours = pd.DataFrame(
-        as_rows("benchmark", tmp_path / "table.csv", "--folds", 3, "--repeats", 1, "--predictions")
-    )
+    ours = pd.DataFrame(as_rows("benchmark", tmp_path / "table.csv", "--folds", 3, "--repeats", 1, "--predictions"))
     ours = ours.astype(int).sort_values("row")
 
     def predict(call, seed):

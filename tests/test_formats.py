@@ -49,9 +49,7 @@ def test_binary_formats_read_like_csv(kind, seed, tmp_path):
     (tmp_path / "nameless").write_bytes(gzip.compress(content) if seed % 2 else content)
     ours, twin = (as_rows("hardness", tmp_path / name) for name in ["nameless", "twin.csv"])
     assert [(row["row"], row["class"]) for row in ours] == [(row["row"], row["class"]) for row in twin]
-    assert [float(row["beta"]) for row in ours] == pytest.approx(
-        [float(row["beta"]) for row in twin], abs=1e-5
-    )
+    assert [float(row["beta"]) for row in ours] == pytest.approx([float(row["beta"]) for row in twin], abs=1e-5)
     kinds = [column["kind"][0] for column in as_json("inspect", tmp_path / "nameless")["columns"]]
     assert "".join(kinds) == "nncccn"
 
@@ -74,9 +72,7 @@ def far_cell_in_xlsx(path):
 
 
 def far_cell_in_ods(path):
-    cell = (
-        '<table:table-cell table:number-columns-repeated="9000" office:value-type="float" office:value="1"/>'
-    )
+    cell = '<table:table-cell table:number-columns-repeated="9000" office:value-type="float" office:value="1"/>'
     row = f'<table:table-row table:number-rows-repeated="50000">{cell}</table:table-row>'
     with zipfile.ZipFile(path, "w") as archive:
         archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")

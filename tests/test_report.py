@@ -8,7 +8,6 @@ import subprocess
 import numpy as np
 import pandas as pd
 import pytest
-
 from command import METAKIN, PENGUINS, as_rows, refusal, run
 
 SECTIONS = ["recommendation", "why", "hardness", "map", "suspects", "complexity", "neighbours", "reading"]
@@ -23,9 +22,7 @@ def test_swapped_labels_are_the_most_suspect(tmp_path):
     arguments = ["hardness", tmp_path / "swapped.csv", "--target", "species", "--suspects"]
     rows = as_rows(*arguments, "--neighbourhood")
     assert sorted(np.argsort([-float(row["suspicion"]) for row in rows])[:3]) == swapped
-    assert [(rows[row]["suggested"], rows[row]["kdn"]) for row in swapped] == [
-        (label, "1.0") for label in truth
-    ]
+    assert [(rows[row]["suggested"], rows[row]["kdn"]) for row in swapped] == [(label, "1.0") for label in truth]
     assert rows == as_rows(*arguments, "--neighbourhood", "--threads", 1)
     assert "line 202: Chinstrap" in run(*arguments).stdout
 
@@ -62,9 +59,7 @@ def test_the_page_in_a_browser(rows, classes, tmp_path):
     from playwright.sync_api import sync_playwright
 
     names = ["<script>alert(1)</script>", "a & b", "$10_k-$20", "שלום עולם"]
-    labels = np.array(["</svg><img src=x>", "مرحبا", *map("c{}".format, range(classes - 2))])[
-        np.arange(rows) % classes
-    ]
+    labels = np.array(["</svg><img src=x>", "مرحبا", *map("c{}".format, range(classes - 2))])[np.arange(rows) % classes]
     x = np.random.default_rng(0).normal(size=(rows, 4)) + (np.arange(rows) % classes)[:, None]
     pd.DataFrame(x, columns=names).assign(label=labels).to_csv(tmp_path / "table.csv", index=False)
     path = tmp_path / "page.html"

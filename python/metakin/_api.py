@@ -29,9 +29,7 @@ from .results import (
 OWN_PORTFOLIO = "custom"
 
 
-def _on_table(
-    command: str, data: Any, y: Any, target: str | None, options: Mapping[str, Any]
-) -> dict[str, Any]:
+def _on_table(command: str, data: Any, y: Any, target: str | None, options: Mapping[str, Any]) -> dict[str, Any]:
     if isinstance(y, str) and target is None:
         y, target = None, y
     if y is not None and target is not None:
@@ -54,9 +52,7 @@ def recommend(
     With `race`, the shortlist is cross-validated on all rows. `portfolio` is a name that the knowledge base holds,
     or the estimators that `learn` was given.
     """
-    name = (
-        portfolio if portfolio is None or isinstance(portfolio, str) else options.pop("name", OWN_PORTFOLIO)
-    )
+    name = portfolio if portfolio is None or isinstance(portfolio, str) else options.pop("name", OWN_PORTFOLIO)
     options |= {"measure": measure, "race": race, "portfolio": name}
     recommendation = Recommendation(_on_table("recommend", data, y, target, options))
     recommendation._estimators = portfolio if isinstance(portfolio, Mapping) else None
@@ -98,24 +94,19 @@ def similar(data: Any, y: Any = None, *, target: str | None = None, **options: A
     return Similar(_on_table("similar", data, y, target, options))
 
 
-def report(
-    data: Any, y: Any = None, *, target: str | None = None, output: Any = None, **options: Any
-) -> Report:
+def report(data: Any, y: Any = None, *, target: str | None = None, output: Any = None, **options: Any) -> Report:
     """Makes the HTML report, which shows inline in a notebook. With `output`, it is also written there."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(output or Path(folder, "report.html"))
         reply = _on_table("report", data, y, target, options | {"output": path})
         found = {"html": path.read_text("utf-8"), "verdict": reply["json"]["verdict"]}
-    return Report(
-        reply | {"json": found, "rows": [found], "text": reply["text"] if output else found["verdict"]}
-    )
+    return Report(reply | {"json": found, "rows": [found], "text": reply["text"] if output else found["verdict"]})
 
 
 def compare(a: Any, b: Any, *, target: str | None = None, **options: Any) -> Comparison:
     """Compares two tables column by column. Each is a table, or a pair ``(X, y)``."""
     tables = {
-        name: table_of(*data) if isinstance(data, tuple) else table_of(data)
-        for name, data in (("a", a), ("b", b))
+        name: table_of(*data) if isinstance(data, tuple) else table_of(data) for name, data in (("a", a), ("b", b))
     }
     return Comparison(call(["compare"], tables, {"target": target, **options}))
 

@@ -32,9 +32,7 @@ class Progress:
             self.stage, self.started = stage, now
         if self.wanted and done and now - self.opened > 0.5:
             left = (now - self.started) * (total - done) / done
-            self._draw(
-                f"{stage} {'█' * (20 * done // total):░<20} {100 * done // total}%, about {left:.0f} s left"
-            )
+            self._draw(f"{stage} {'█' * (20 * done // total):░<20} {100 * done // total}%, about {left:.0f} s left")
 
     def _draw(self, line: str) -> None:
         self.stream.write(f"\r{line:<{self.shown}}\r")
@@ -78,9 +76,7 @@ def table_of(data: Any, y: Any = None) -> str | Table:
     return Frame(data), None if y is None else column_of(name if isinstance(name, str) and name else "y", y)
 
 
-def call(
-    command: Sequence[str], inputs: Mapping[str, str | Table], options: Mapping[str, Any]
-) -> dict[str, Any]:
+def call(command: Sequence[str], inputs: Mapping[str, str | Table], options: Mapping[str, Any]) -> dict[str, Any]:
     """The command's reply. Its notes go to the `metakin` logger, as they would to standard error."""
     options = dict(options)
     files = [table if isinstance(table, str) else f"<{name}>" for name, table in inputs.items()]

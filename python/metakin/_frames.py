@@ -59,8 +59,8 @@ def _of_words(name: str, kind: Kind, cells: Sequence[Any]) -> Column:
 
 
 def _of_array(name: str, array: NDArray[Any]) -> Column:
-    if np.ma.isMaskedArray(array):
-        array = np.where(np.ma.getmaskarray(array), np.array(None), np.ma.getdata(array))
+    if isinstance(array, np.ma.MaskedArray):
+        array = np.where(array.mask, np.array(None), array.data)
     match array.dtype.kind:
         case "f" | "i" | "u":
             return Column(name, "number", array.astype(float), [])
@@ -76,9 +76,7 @@ def _of_array(name: str, array: NDArray[Any]) -> Column:
     if types and types <= {bool, np.bool_}:
         return _of_words(name, "category", cells)
     if all(issubclass(kind, numbers.Real | decimal.Decimal) for kind in types):
-        return Column(
-            name, "number", np.array([np.nan if _is_missing(cell) else cell for cell in cells], float), []
-        )
+        return Column(name, "number", np.array([np.nan if _is_missing(cell) else cell for cell in cells], float), [])
     if all(issubclass(kind, datetime.timedelta) for kind in types):
         return _of_array(name, np.array([None if _is_missing(cell) else cell for cell in cells], "m8[us]"))
     return _of_words(name, "text", cells)
@@ -108,9 +106,7 @@ def _of_pandas(name: str, series: Any) -> Column:
 def _of_polars(name: str, series: Any) -> Column:
     if str(series.dtype.base_type()) in ("Categorical", "Enum"):
         return _of_words(name, "category", series.to_list())
-    return _of_array(
-        name, np.fromiter(series.to_list(), object) if series.dtype.is_nested() else series.to_numpy()
-    )
+    return _of_array(name, np.fromiter(series.to_list(), object) if series.dtype.is_nested() else series.to_numpy())
 
 
 def _of_arrow(name: str, array: Any) -> Column:
@@ -164,7 +160,7 @@ class Frame:
         else:
             array = (
                 data
-                if np.ma.isMaskedArray(data)
+                if isinstance(data, np.ma.MaskedArray)
                 else np.asarray(data, object if isinstance(data, list) else None)
             )
             if array.ndim != 2:
@@ -177,9 +173,7 @@ class Frame:
             )
         written = [str(name).strip() for name in names]
         counts = Counter(written)
-        self.names = [
-            name if counts[name] == 1 else f"{name}_{index + 1}" for index, name in enumerate(written)
-        ]
+        self.names = [name if counts[name] == 1 else f"{name}_{index + 1}" for index, name in enumerate(written)]
 
     def column(self, index: int) -> Column:
         return column_of(self.names[index], self._cells(index))

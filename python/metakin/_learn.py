@@ -53,9 +53,7 @@ def learn(
     """
     estimators = dict(portfolio) if isinstance(portfolio, Mapping) else None
     pickled = {key: _trial.dumps(estimator) for key, estimator in (estimators or {}).items()}
-    own = (
-        None if estimators is None else (name, [(key, _describe(value)) for key, value in estimators.items()])
-    )
+    own = None if estimators is None else (name, [(key, _describe(value)) for key, value in estimators.items()])
     is_path, quiet = isinstance(tables, str | os.PathLike), options.pop("quiet", False)
     options |= {"knowledge": knowledge, "portfolio": portfolio if own is None else None}
     arguments = ["metakin", "learn", *flags(options), "--", os.fspath(tables) if is_path else "."]
@@ -138,17 +136,13 @@ def _listed(tables: Any, families: Mapping[str, str]) -> list[tuple[str, str, st
     ]
 
 
-def _run(
-    orders: Iterator[_Order], executor: Any, bound: int | None
-) -> Iterator[tuple[_Order, Callable[[], bytes]]]:
+def _run(orders: Iterator[_Order], executor: Any, bound: int | None) -> Iterator[tuple[_Order, Callable[[], bytes]]]:
     """Each order, with a call that gives its record or raises its error."""
     if executor is None:
         yield from ((order, order.compute) for order in orders)
         return
     is_dask = hasattr(executor, "get_executor")
-    workers = (
-        sum(executor.nthreads().values()) if is_dask else getattr(executor, "_max_workers", os.cpu_count())
-    )
+    workers = sum(executor.nthreads().values()) if is_dask else getattr(executor, "_max_workers", os.cpu_count())
     bound = max(1, bound or 2 * (workers or 1))
     pool = executor.get_executor(pure=False) if is_dask else executor
     pending: dict[Future[bytes], _Order] = {}

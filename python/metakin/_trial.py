@@ -104,9 +104,7 @@ def _cross_validate(folds: _native.Folds, pickled: bytes) -> bytes:
             seconds = time.perf_counter() - start
             folds.add(index, np.ravel(estimator.predict(test)).astype(np.uint32).tolist(), seconds)
     except Exception as error:
-        return folds.record(
-            f"raised {type(error).__name__}: {str(error).strip().partition(chr(10))[0][:200]}"
-        )
+        return folds.record(f"raised {type(error).__name__}: {str(error).strip().partition(chr(10))[0][:200]}")
     return folds.record()
 
 

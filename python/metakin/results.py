@@ -43,9 +43,7 @@ def _wrap(key: str, value: Any) -> Any:
     if isinstance(value, list):
         return [_wrap(key, item) for item in value]
     if isinstance(value, dict) and key not in _MAPPINGS:
-        return (Ranked if key == "ranking" else Entry)(
-            **{name: _wrap(name, item) for name, item in value.items()}
-        )
+        return (Ranked if key == "ranking" else Entry)(**{name: _wrap(name, item) for name, item in value.items()})
     return value
 
 
@@ -56,9 +54,7 @@ class Result:
 
     def __init__(self, reply: Mapping[str, Any]) -> None:
         self._reply = dict(reply)
-        vars(self).update(
-            {key: _wrap(key, value) for key, value in reply["json"].items()}, notes=reply["notes"]
-        )
+        vars(self).update({key: _wrap(key, value) for key, value in reply["json"].items()}, notes=reply["notes"])
 
     def to_dict(self) -> dict[str, Any]:
         """What the command writes with ``--format json``."""
@@ -100,9 +96,7 @@ class Recommendation(Result):
 
         chosen = learner or self.ranking[0].learner
         calls = {ranked.learner: ranked.scikit_learn for ranked in self.ranking}
-        return pipeline(
-            chosen, calls.get(chosen), portfolio or self._estimators or {}, self._reply["columns"]
-        )
+        return pipeline(chosen, calls.get(chosen), portfolio or self._estimators or {}, self._reply["columns"])
 
 
 class Description(Result):

@@ -29,11 +29,7 @@ _MIN_ROWS = 10
 
 
 def _numbers(column: Column) -> NDArray[np.float64]:
-    values = (
-        column.values
-        if column.kind in ("number", "date")
-        else _native.read_numbers(column._replace(kind="text"))
-    )
+    values = column.values if column.kind in ("number", "date") else _native.read_numbers(column._replace(kind="text"))
     return np.where(np.isfinite(values), values, np.nan)
 
 
@@ -70,15 +66,11 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.names_ = Frame(X).names
         numbers, categories = self._columns(X)
         self.means_ = [float(np.nanmean(values)) if np.isfinite(values).any() else 0.0 for values in numbers]
-        spreads = [
-            np.nan_to_num(values - mean).std() for values, mean in zip(numbers, self.means_, strict=True)
-        ]
+        spreads = [np.nan_to_num(values - mean).std() for values, mean in zip(numbers, self.means_, strict=True)]
         self.scales_ = [float(spread) or 1.0 for spread in spreads]
         counts = [Counter(levels) for levels in categories]
         self.pools_ = [len(count) > _LEVEL_CAP for count in counts]
-        kept = [
-            count.most_common(_LEVEL_CAP - pools) for count, pools in zip(counts, self.pools_, strict=True)
-        ]
+        kept = [count.most_common(_LEVEL_CAP - pools) for count, pools in zip(counts, self.pools_, strict=True)]
         self.levels_ = [{level: slot for slot, (level, _) in enumerate(levels)} for levels in kept]
         return self
 
@@ -99,9 +91,7 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return np.array(names, object)
 
 
-def pipeline(
-    learner: str, call: str | None, own: Mapping[str, Any], columns: Sequence[Mapping[str, str]]
-) -> Pipeline:
+def pipeline(learner: str, call: str | None, own: Mapping[str, Any], columns: Sequence[Mapping[str, str]]) -> Pipeline:
     """The pipeline of a learner, which is among `own` or is made by a `call` such as ``svm.SVC()``."""
     if learner in own:
         estimator = clone(own[learner], safe=False)
@@ -116,8 +106,7 @@ def pipeline(
             f"'{learner}' is no scikit-learn estimator that metakin knows; pass portfolio={{'{learner}': …}}"
         )
     numeric, categorical = (
-        [column["name"] for column in columns if column["kind"] == kind]
-        for kind in ("numeric", "categorical")
+        [column["name"] for column in columns if column["kind"] == kind] for kind in ("numeric", "categorical")
     )
     return Pipeline([("prepare", Preparer(numeric, categorical)), ("classify", estimator)])
 
@@ -157,9 +146,7 @@ class MetakinClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.categorical = (
-            tags.input_tags.string
-        ) = True
+        tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.categorical = tags.input_tags.string = True
         return tags
 
     def _checked(self, X: Any, reset: bool) -> Any:
@@ -168,9 +155,7 @@ class MetakinClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             validate_data(self, X, reset=reset, skip_check_array=True)
             return X
         dtype = object if isinstance(X, list) else None
-        return validate_data(
-            self, X, reset=reset, accept_sparse=["csc", "csr"], dtype=dtype, ensure_all_finite=False
-        )
+        return validate_data(self, X, reset=reset, accept_sparse=["csc", "csr"], dtype=dtype, ensure_all_finite=False)
 
     def fit(self, X: Any, y: Any) -> Self:
         y = validate_data(self, y=y)
@@ -182,10 +167,7 @@ class MetakinClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         seed = int(state.randint(2**31) if isinstance(state, np.random.RandomState) else state or 0)
         if len(codes) < _MIN_ROWS or len(self.classes_) < 2:
             self.recommendation_, self.learner_ = None, "random_forest"
-            kinds = [
-                {"name": column.name, "kind": "categorical" if column.words else "numeric"}
-                for column in Frame(X)
-            ]
+            kinds = [{"name": column.name, "kind": "categorical" if column.words else "numeric"} for column in Frame(X)]
             self.estimator_ = pipeline(self.learner_, "ensemble.RandomForestClassifier()", {}, kinds)
         else:
             options: dict[str, Any] = {
@@ -195,9 +177,7 @@ class MetakinClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 "quiet": True,
             }
             options["threads"] = self.n_jobs if self.n_jobs and self.n_jobs > 0 else None
-            self.recommendation_ = recommend(
-                X, codes.astype(str), measure=self.measure, race=self.race, **options
-            )
+            self.recommendation_ = recommend(X, codes.astype(str), measure=self.measure, race=self.race, **options)
             self.learner_, self.estimator_ = (
                 self.recommendation_.ranking[0].learner,
                 self.recommendation_.estimator(),

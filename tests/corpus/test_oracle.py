@@ -5,7 +5,6 @@ import functools
 import math
 
 import pytest
-
 from command import as_json
 from corpus import SHARED
 
@@ -51,9 +50,7 @@ def test_complexity_agrees_with_its_oracles(name):
         # pymfe rounds the 15% up here. This is a separate implementation's value for rounding down.
         due["hubs"] = 0.787575
     assert {
-        id: (ours(name)[id], due[id])
-        for id, most in tolerances.items()
-        if abs(ours(name)[id] - due[id]) > most
+        id: (ours(name)[id], due[id]) for id, most in tolerances.items() if abs(ours(name)[id] - due[id]) > most
     } == {}
 
 
@@ -75,7 +72,30 @@ def test_the_random_measures_lie_near_their_expectations(name):
         assert abs(ours(name)[id] - p) <= 3 * math.sqrt(p * (1 - p) / rows) + 1 / rows, id
 
 
-COMPLEXITY = set("f1 f1v f2 f3 f4 n1 n2 n3 n4 t1 lsc l1 l2 l3 t2 t3 t4 c1 c2 density cls_coef hubs".split())
+COMPLEXITY = {
+    "f1",
+    "f1v",
+    "f2",
+    "f3",
+    "f4",
+    "n1",
+    "n2",
+    "n3",
+    "n4",
+    "t1",
+    "lsc",
+    "l1",
+    "l2",
+    "l3",
+    "t2",
+    "t3",
+    "t4",
+    "c1",
+    "c2",
+    "density",
+    "cls_coef",
+    "hubs",
+}
 # These hang on which of equally good columns a tree takes, or on a random column.
 CHANCE = {"random_node", "worst_node", "elite_nn", "nodes_repeated", "var_importance"}
 # pymfe adds 1e-8 to each cell of a table, and finds canonical correlations by iteration.

@@ -10,14 +10,13 @@ import sys
 import threading
 import time
 
+import metakin
 import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
 import scipy.sparse
-
-import metakin
 from command import PENGUINS, ROOT, as_json
 from test_formats import random_frame
 
@@ -52,15 +51,10 @@ def test_every_kind_of_frame_reads_like_its_file(container, tmp_path):
     frame = random_frame(3)
     frame.to_csv(tmp_path / "twin.csv", index=False)
     data = CONTAINERS[container](frame)
-    assert metakin.hardness(data).beta == pytest.approx(
-        metakin.hardness(tmp_path / "twin.csv").beta, abs=1e-6
-    )
+    assert metakin.hardness(data).beta == pytest.approx(metakin.hardness(tmp_path / "twin.csv").beta, abs=1e-6)
     labelled = frame.dropna(subset="class")
     pipeline = metakin.recommend(data).estimator("decision_tree")
-    assert (
-        pipeline.fit(CONTAINERS[container](labelled), labelled["class"]).score(labelled, labelled["class"])
-        == 1
-    )
+    assert pipeline.fit(CONTAINERS[container](labelled), labelled["class"]).score(labelled, labelled["class"]) == 1
 
 
 def test_arrays_lists_and_sparse_matrices_agree():

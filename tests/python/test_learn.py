@@ -11,15 +11,14 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import closing
 from multiprocessing import get_context
 
+import metakin
 import pandas as pd
 import pytest
+from command import run
 from distributed import Client, LocalCluster
 from sklearn.datasets import make_classification
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
-
-import metakin
-from command import run
 
 
 def content(path):
@@ -83,7 +82,9 @@ def test_work_in_flight_is_bounded_and_the_largest_goes_first(folder, tmp_path):
 def test_a_cluster_survives_a_killed_worker_and_a_killed_caller(folder, local, tmp_path):
     settings = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard": False}}
     with LocalCluster(n_workers=2, threads_per_worker=1, **settings) as cluster, Client(cluster) as client:
-        code = "import sys, distributed, metakin\nmetakin.learn(*sys.argv[1:3], executor=distributed.Client(sys.argv[3]))"
+        code = (
+            "import sys, distributed, metakin\nmetakin.learn(*sys.argv[1:3], executor=distributed.Client(sys.argv[3]))"
+        )
         with subprocess.Popen(
             [sys.executable, "-c", code, folder, tmp_path / "k", cluster.scheduler_address]
         ) as caller:
@@ -118,9 +119,7 @@ def test_your_own_estimators_see_the_same_folds_and_may_fail(folder, local, tmp_
                 ]()
             return super().fit(x, y)
 
-    portfolio = {fault: Faulty(fault) for fault in ["raises", "crashes", "hangs"]} | {
-        "knn": KNeighborsClassifier()
-    }
+    portfolio = {fault: Faulty(fault) for fault in ["raises", "crashes", "hangs"]} | {"knn": KNeighborsClassifier()}
     failed = metakin.learn(folder, tmp_path / "k", portfolio=portfolio, time_limit=4).failed
     assert [reason.split(": ")[1].split()[0] for reason in failed] == ["raised", "crashed", "passed"]
 

@@ -1,14 +1,13 @@
 """The estimators behave as scikit-learn expects."""
 
+import metakin
 import pandas as pd
 import pytest
+from command import PENGUINS
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
-
-import metakin
-from command import PENGUINS
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 
@@ -23,9 +22,7 @@ def test_the_estimator_checks(estimator, check):
 
 def test_it_works_in_pipelines_and_searches():
     assert cross_val_score(make_pipeline(metakin.MetakinClassifier()), X, Y, cv=3).mean() > 0.95
-    search = GridSearchCV(
-        metakin.MetakinClassifier(), {"measure": ["accuracy", "balanced-accuracy"]}, cv=2, n_jobs=2
-    )
+    search = GridSearchCV(metakin.MetakinClassifier(), {"measure": ["accuracy", "balanced-accuracy"]}, cv=2, n_jobs=2)
     assert set(search.fit(X, Y).predict(X)) == set(Y)
 
 

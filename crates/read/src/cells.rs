@@ -149,7 +149,7 @@ impl Cells {
 /// The common spellings of numbers. Rarer ones, and those whose digits a float would lose, stay words for now.
 #[inline]
 fn read_number(text: &[u8]) -> Option<(f64, Spelling)> {
-    let digits = if matches!(text[0], b'-' | b'+') { &text[1..] } else { text };
+    let digits = &text[usize::from((text[0] == b'-') | (text[0] == b'+'))..];
     match digits {
         [b'0', b'0'..=b'9', ..] => return None,
         [b'0'..=b'9' | b'.', ..] => {}
@@ -161,6 +161,11 @@ fn read_number(text: &[u8]) -> Option<(f64, Spelling)> {
             && digits[0] != b'0'
             && digits[digits.len() - 3..].iter().all(u8::is_ascii_digit)
     };
+    if let Some((value, has_fraction)) = read_short_decimal(digits) {
+        let spelling = if has_fraction { Spelling::Point } else { Spelling::Plain };
+        let value = f64::from_bits(value.to_bits() | u64::from(text[0] == b'-') << 63);
+        return Some((value, if may_group(b'.') { Spelling::PointOrGroup } else { spelling }));
+    }
     match fast_float2::parse_partial::<f64, _>(text).ok()? {
         (value, read) if read == text.len() => match value {
             _ if may_group(b'.') => Some((value, Spelling::PointOrGroup)),
@@ -177,5 +182,48 @@ fn read_number(text: &[u8]) -> Option<(f64, Spelling)> {
             Some((value, if may_group(b',') { Spelling::CommaOrGroup } else { Spelling::Comma }))
         }
         _ => None,
+    }
+}
+
+/// Digits with at most one point, and whether any after it is not zero. Most cells are such, and a general parser
+/// takes twice as long. Both the digits and the power of ten fit a float, so the quotient is rounded correctly.
+#[inline]
+fn read_short_decimal(text: &[u8]) -> Option<(f64, bool)> {
+    const POWERS: [f64; 15] =
+        [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
+    if text.len() > POWERS.len() || text == b"." {
+        return None;
+    }
+    let n_whole = text.iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let fraction = match &text[n_whole..] {
+        [] => &[],
+        [b'.', fraction @ ..] => fraction,
+        _ => return None,
+    };
+    let mut digits = text[..n_whole].iter().fold(0, |number, byte| 10 * number + i64::from(byte - b'0'));
+    let (mut any, mut greatest) = (0, 0);
+    for digit in fraction.iter().map(|byte| byte.wrapping_sub(b'0')) {
+        (digits, any, greatest) = (10 * digits + i64::from(digit), any | digit, greatest.max(digit));
+    }
+    (greatest <= 9).then(|| (digits as f64 / POWERS[fraction.len()], any != 0))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn short_decimals_read_as_the_standard_library_reads_them() {
+        let scattered = (1..20_000u64)
+            .map(|step| step.wrapping_mul(0x9e37_79b9_7f4a_7c15) % 10u64.pow(1 + step as u32 % 14));
+        for (step, digits) in scattered.enumerate() {
+            let mut text = digits.to_string();
+            text.insert(step / 14 % (text.len() + 1), '.');
+            let value: f64 = text.parse().unwrap();
+            assert_eq!(read_short_decimal(text.as_bytes()), Some((value, value.fract() != 0.0)), "{text}");
+        }
+        for text in [".", "1.2.3", "1e5", "1,5", "1.5x", "1234567890123456"] {
+            assert_eq!(read_short_decimal(text.as_bytes()), None, "{text}");
+        }
     }
 }

@@ -3,6 +3,7 @@
 mod benchmark;
 mod columns;
 mod compare;
+mod completions;
 mod describe;
 mod evaluate;
 mod goodness;
@@ -64,6 +65,9 @@ pub(crate) enum Command {
     /// How good is each selector?
     #[command(after_help = "Example:\n  metakin evaluate --measure balanced-accuracy")]
     Evaluate(evaluate::Flags),
+    /// Complete commands and flags in my shell
+    #[command(after_help = "Example:\n  source <(metakin completions bash)")]
+    Completions(completions::Flags),
 }
 
 impl Command {
@@ -80,6 +84,7 @@ impl Command {
             Self::Learn(flags) => flags.run(session),
             Self::Knowledge(flags) => flags.run(session),
             Self::Evaluate(flags) => flags.run(session),
+            Self::Completions(flags) => flags.run(),
         }
     }
 }

@@ -13,7 +13,8 @@ pub(super) fn register(entries: &mut Vec<MetaFeature>) {
         "Vilalta (1999) and Vilalta and Drissi (2002), as pymfe has it",
         Cost::Quadratic,
     );
-    let measures: [(&str, Range, bool, &str, fn(&Row) -> f64); 4] = [
+    type Reading = fn(&Row) -> f64;
+    let measures: [(&str, Range, bool, &str, Reading); 4] = [
         (
             "conceptvar",
             UNIT,

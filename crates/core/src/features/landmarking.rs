@@ -20,7 +20,10 @@ const FOLDS: usize = 10;
 
 type Accuracies = Result<Vec<f64>, Reason>;
 
-const LANDMARKERS: [(&str, &str, fn(&View<'_>) -> Accuracies); 7] = [
+/// An id, the learner in words, and how it is scored.
+type Landmarker = (&'static str, &'static str, fn(&View<'_>) -> Accuracies);
+
+const LANDMARKERS: [Landmarker; 7] = [
     ("best_node", "a stump on the best column", |view| Ok(stumps(view, |_| None))),
     ("random_node", "a stump on a random column", |view| {
         let column = stream(view.seed, "random node", 0).random_range(0..view.x().n_columns());

@@ -14,6 +14,9 @@ pub(crate) trait Intermediate: 'static {
     fn compute(view: &View<'_>) -> Self;
 }
 
+/// An intermediate's type, and what tells it from others of that type.
+type Key = (TypeId, &'static str);
+
 /// A task with its intermediates. Entries use it one after another; the work within each is parallel.
 pub(crate) struct View<'a> {
     pub task: &'a Task,
@@ -21,7 +24,7 @@ pub(crate) struct View<'a> {
     pub bins: usize,
     pub encoder: Encoder,
     matrix: OnceCell<Matrix>,
-    intermediates: RefCell<BTreeMap<(TypeId, &'static str), Rc<dyn Any>>>,
+    intermediates: RefCell<BTreeMap<Key, Rc<dyn Any>>>,
     notes: RefCell<Vec<String>>,
 }
 

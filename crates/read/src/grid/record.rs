@@ -32,6 +32,11 @@ impl Record {
         if bytes.first().is_none_or(u8::is_ascii_graphic) && bytes.last().is_none_or(u8::is_ascii_graphic) {
             return self.fields.push((start as u32, end as u32, style));
         }
+        self.mark_padded(start, end, style);
+    }
+
+    #[cold]
+    fn mark_padded(&mut self, start: usize, end: usize, style: Style) {
         let padding = |letter: char| letter.is_whitespace() || matches!(letter, '\u{200b}' | '\u{feff}');
         let unindented = self.text[start..end].trim_start_matches(padding);
         let start = end - unindented.len();

@@ -22,7 +22,8 @@ pub(super) fn register(entries: &mut Vec<MetaFeature>) {
     let mut section = Section::new(entries, Group::Statistical, RIVOLLI, Cost::Linear);
     discriminant::register(&mut section);
     section.needs_target = false;
-    let of_moments: [(&str, Range, &str, fn(&Moments) -> f64); 5] = [
+    type Statistic<Of> = (&'static str, Range, &'static str, fn(&Of) -> f64);
+    let of_moments: [Statistic<Moments>; 5] = [
         ("mean", ANY, "Each column's mean", |moments| moments.mean),
         ("sd", NOT_NEGATIVE, "Each column's standard deviation s, with divisor n − 1", |moments| {
             moments.deviation
@@ -38,7 +39,7 @@ pub(super) fn register(entries: &mut Vec<MetaFeature>) {
             some(view.get::<Vec<Moments>>().iter().map(pick), "every column is constant")
         });
     }
-    let of_order: [(&str, Range, &str, fn(&Order) -> f64); 9] = [
+    let of_order: [Statistic<Order>; 9] = [
         ("min", ANY, "Each column's least value", |order| order.quartiles[0]),
         ("max", ANY, "Each column's greatest value", |order| order.quartiles[4]),
         ("range", NOT_NEGATIVE, "Each column's greatest value less its least", |order| {
