@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-NAMES = ["beta", "reading", "meta_features", "similar", "selection", "own_portfolio", "suspects"]
+NAMES = ["beta", "reading", "meta_features", "similar", "selection", "originals", "own_portfolio", "suspects"]
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(NAMES):

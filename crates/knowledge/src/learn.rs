@@ -168,7 +168,10 @@ impl Learning {
                 keys: part.keys(),
             },
             Work::Scores { learner, cross_validation: CrossValidation { folds, repeats, seed }, own } => {
-                let mut settings = json!({"folds": folds, "repeats": repeats, "imputation": imputation, "max_rows": max_rows, "seed": seed});
+                let mut settings = json!({
+                    "folds": folds, "repeats": repeats, "imputation": imputation,
+                    "max_rows": max_rows, "seed": seed,
+                });
                 own.iter().for_each(|(_, description)| settings["estimator"] = json!(description));
                 let name =
                     own.as_ref().map_or(learner.clone(), |(portfolio, _)| stored_name(portfolio, learner));

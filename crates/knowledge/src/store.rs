@@ -289,7 +289,10 @@ fn put_record(transaction: &Transaction<'_>, dataset: i64, record: &Record) -> r
     let id =
         known.map_or_else(|| id_from("INSERT INTO recipes VALUES (NULL, ?, ?, ?, ?, ?) RETURNING id"), Ok)?;
     transaction
-        .prepare_cached("DELETE FROM results WHERE dataset = ? AND recipe IN (SELECT id FROM recipes WHERE (kind, name) = (?, ?))")?
+        .prepare_cached(
+            "DELETE FROM results WHERE dataset = ? \
+             AND recipe IN (SELECT id FROM recipes WHERE (kind, name) = (?, ?))",
+        )?
         .execute(params![dataset, kind.name(), name])?;
     let result = params![dataset, id, kind.encode(&record.numbers), record.failure, record.fit_seconds];
     transaction.prepare_cached("INSERT INTO results VALUES (?, ?, ?, ?, ?)")?.execute(result).map(drop)

@@ -139,8 +139,10 @@ pub(crate) fn run(options: &Options) -> Result<Findings> {
         table_6.extend(MODELS.iter().enumerate().map(|(model, (_, name))| {
             let mean = |figure: &dyn Fn(&Repeat) -> f64| average(results.iter().flat_map(|result| &result[model]), figure);
             json!({
-                "c2": range, "model": name, "weighted": mean(&|repeat| repeat.weighted), "unweighted": mean(&|repeat| repeat.unweighted),
-                "published": published.get(model), "by_label": (0..LABELS).map(|label| mean(&|repeat| repeat.by_label[label])).collect::<Vec<_>>(),
+                "c2": range, "model": name, "weighted": mean(&|repeat| repeat.weighted),
+                "unweighted": mean(&|repeat| repeat.unweighted),
+                "published": published.get(model),
+                "by_label": (0..LABELS).map(|label| mean(&|repeat| repeat.by_label[label])).collect::<Vec<_>>(),
             })
         }));
         let outcomes: Vec<Ordering> = results

@@ -90,8 +90,12 @@ pub(crate) fn run(options: &Options) -> Result<Findings> {
         [("as published", as_published, &TABLE_7[..]), ("families held out", held_out, &[])]
     {
         table_7.extend(MODELS.iter().zip(&results).enumerate().map(|(model, ((_, name), repeats))| {
-            let (weighted, unweighted) = (average(repeats, |repeat| repeat.weighted), average(repeats, |repeat| repeat.unweighted));
-            json!({"protocol": protocol, "model": name, "weighted": weighted, "unweighted": unweighted, "published": published.get(model)})
+            let (weighted, unweighted) =
+                (average(repeats, |repeat| repeat.weighted), average(repeats, |repeat| repeat.unweighted));
+            json!({
+                "protocol": protocol, "model": name, "weighted": weighted,
+                "unweighted": unweighted, "published": published.get(model),
+            })
         }));
         let [beta, conventional] = [0, 1].map(|model| weighted(&results[model]));
         tests.push(json!({

@@ -167,7 +167,10 @@ impl Answer for Hardness {
 
     fn json(&self) -> Value {
         let target = self.prepared.task.target();
-        json!({"target": target, "mean_beta": mean(&self.betas), "frequencies": self.frequencies, "rows": self.rows().collect::<Value>()})
+        json!({
+            "target": target, "mean_beta": mean(&self.betas),
+            "frequencies": self.frequencies, "rows": self.rows().collect::<Value>(),
+        })
     }
 
     fn rows(&self) -> Rows<'_> {

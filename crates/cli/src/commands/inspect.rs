@@ -24,7 +24,10 @@ impl Flags {
 struct Inspection(Loaded);
 
 fn column_json(column: &Column) -> Value {
-    let mut json = json!({"name": column.name, "kind": column.kind(), "missing": column.n_missing(), "min": null, "max": null, "levels": null});
+    let mut json = json!({
+        "name": column.name, "kind": column.kind(), "missing": column.n_missing(),
+        "min": null, "max": null, "levels": null,
+    });
     match &column.values {
         Values::Numeric(values) => {
             let (least, greatest) = metakin_core::statistics::extremes(values.iter().copied());

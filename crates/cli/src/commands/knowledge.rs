@@ -129,10 +129,14 @@ fn fold_rows(experience: &Experience) -> Rows<'_> {
         .iter()
         .flat_map(|known| experience.learners.iter().zip(&known.outcomes).map(move |pair| (known, pair)));
     Box::new(outcomes.flat_map(|(known, (learner, outcome))| {
-        let [plain, balanced] = [Measure::Accuracy, Measure::BalancedAccuracy].map(|measure| outcome.as_ref().map_or(&[][..], |scores| scores.of(measure)));
+        let [plain, balanced] = [Measure::Accuracy, Measure::BalancedAccuracy]
+            .map(|measure| outcome.as_ref().map_or(&[][..], |scores| scores.of(measure)));
         (0..plain.len().max(balanced.len()).max(1)).map(move |fold| {
             let Known { name, family, .. } = known;
-            json!({"dataset": name, "family": family, "learner": learner, "fold": fold + 1, "accuracy": plain.get(fold), "balanced_accuracy": balanced.get(fold)})
+            json!({
+                "dataset": name, "family": family, "learner": learner, "fold": fold + 1,
+                "accuracy": plain.get(fold), "balanced_accuracy": balanced.get(fold),
+            })
         })
     }))
 }

@@ -18,7 +18,10 @@ pub(super) fn answer(task: &Task, portfolio: Portfolio, plan: CrossValidation) -
         let (repeat, fold) = (index / plan.folds, index % plan.folds);
         for (place, row) in Split::holding_out(fold, &assignments[repeat]).test.into_iter().enumerate() {
             let class = |label: u32| &task.classes()[label as usize];
-            let mut cells = json!({"repeat": repeat + 1, "fold": fold + 1, "row": task.source_rows()[row] + 1, "class": class(task.labels()[row])});
+            let mut cells = json!({
+                "repeat": repeat + 1, "fold": fold + 1,
+                "row": task.source_rows()[row] + 1, "class": class(task.labels()[row]),
+            });
             for (id, predicted) in portfolio.ids().into_iter().zip(by_learner) {
                 cells[id] = json!(predicted.as_ref().map(|predicted| class(predicted[place])));
             }

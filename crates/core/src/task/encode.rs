@@ -161,7 +161,10 @@ impl Encoder {
     /// # Errors
     /// [`Error::TooLarge`] if unscaled values are too large to compute with.
     pub fn for_task(task: &Task, scale: Scale) -> Result<Self> {
-        let too_large = |values: &Values| matches!(values, Values::Numeric(values) if values.iter().any(|value| value.abs() > MAX_UNSCALED));
+        let too_large = |values: &Values| match values {
+            Values::Numeric(values) => values.iter().any(|value| value.abs() > MAX_UNSCALED),
+            Values::Categorical { .. } => false,
+        };
         if scale == Scale::None
             && let Some(column) = task.features.iter().find(|column| too_large(&column.values))
         {

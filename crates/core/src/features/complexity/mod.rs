@@ -55,10 +55,15 @@ pub(super) fn register(entries: &mut Vec<MetaFeature>) {
                 / view.n_rows())
         },
     );
-    section.add("n2", UNIT, "The distances to the nearest row of the same class, as a share of those and the ones to another class", move |view| {
+    let meaning = "The distances to the nearest row of the same class, as a share of those and the ones to another class";
+    section.add("n2", UNIT, meaning, move |view| {
         let own = total(view, |row| if row.friend.is_finite() { row.friend } else { 0.0 });
         let other = total(view, |row| if row.friend.is_finite() { row.enemy } else { 0.0 });
-        ratio(own, own + other, "each row is alone in its class, or has a duplicate in its own class and in another")
+        ratio(
+            own,
+            own + other,
+            "each row is alone in its class, or has a duplicate in its own class and in another",
+        )
     });
     section.add("n3", UNIT, "The error of the nearest neighbour, each row left out in turn", move |view| {
         one(total(view, |row| row.is_misled.into()) / view.n_rows())
