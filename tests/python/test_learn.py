@@ -30,13 +30,17 @@ def content(path):
 
 
 def await_results(path, count):
+    """The number of results, once it is at least this.
+
+    Another process counts them: two copies of SQLite in one process do not see each other's locks.
+    """
+    query = "import sqlite3, sys; print(*sqlite3.connect(sys.argv[1], 60).execute(sys.argv[2]).fetchone())"
+    command = [sys.executable, "-S", "-c", query, path, "SELECT count(*) FROM results"]
     deadline = time.monotonic() + 120
     while time.monotonic() < deadline:
-        try:
-            if path.exists() and len(content(path)) >= count:
-                return
-        except sqlite3.OperationalError:
-            pass
+        counted = path.exists() and subprocess.run(command, capture_output=True).stdout
+        if counted and int(counted) >= count:
+            return int(counted)
         time.sleep(0.01)
     raise TimeoutError
 
@@ -80,7 +84,11 @@ def test_work_in_flight_is_bounded_and_the_largest_goes_first(folder, tmp_path):
 
 
 def test_a_cluster_survives_a_killed_worker_and_a_killed_caller(folder, local, tmp_path):
-    settings = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": {"dashboard": False}}
+    settings = {
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+        "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+    }
     with LocalCluster(n_workers=2, threads_per_worker=1, **settings) as cluster, Client(cluster) as client:
         code = (
             "import sys, distributed, metakin\nmetakin.learn(*sys.argv[1:3], executor=distributed.Client(sys.argv[3]))"
@@ -97,7 +105,7 @@ def test_a_cluster_survives_a_killed_worker_and_a_killed_caller(folder, local, t
         def kill_worker():
             await_results(tmp_path / "k", stored + 5)
             os.kill(worker, signal.SIGKILL)
-            killed.append(len(content(tmp_path / "k")))
+            killed.append(await_results(tmp_path / "k", 0))
 
         threading.Thread(target=kill_worker).start()
         assert metakin.learn(folder, tmp_path / "k", executor=client).up_to_date == stored

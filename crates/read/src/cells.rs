@@ -201,11 +201,13 @@ fn read_short_decimal(text: &[u8]) -> Option<(f64, bool)> {
         _ => return None,
     };
     let mut digits = text[..n_whole].iter().fold(0, |number, byte| 10 * number + i64::from(byte - b'0'));
-    let (mut any, mut greatest) = (0, 0);
+    let (mut any, mut overflow) = (0, 0);
     for digit in fraction.iter().map(|byte| byte.wrapping_sub(b'0')) {
-        (digits, any, greatest) = (10 * digits + i64::from(digit), any | digit, greatest.max(digit));
+        // Six more than a digit fits four bits. Comparing would be a branch that no predictor can learn.
+        (digits, any, overflow) =
+            (10 * digits + i64::from(digit), any | digit, overflow | (u32::from(digit) + 6));
     }
-    (greatest <= 9).then(|| (digits as f64 / POWERS[fraction.len()], any != 0))
+    (overflow < 16).then(|| (digits as f64 / POWERS[fraction.len()], any != 0))
 }
 
 #[cfg(test)]
