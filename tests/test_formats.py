@@ -118,3 +118,13 @@ def test_columns_of_zeros_cost_no_memory(tmp_path):
     (tmp_path / "wide.arff").write_text(f"@relation r\n{names}@attribute class {{a,b}}\n@data\n{rows}")
     found = as_json("inspect", tmp_path / "wide.arff", "--threads", 2, preexec_fn=in_a_gigabyte)
     assert ([column["name"] for column in found["columns"]], len(found["dropped"])) == (["a5"], 89_999)
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_a_table_of_many_batches_keeps_every_cell_in_place(tmp_path, threads):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(9000, 19)).round(4)).add_prefix("x")
+    frame["y"] = frame["x0"] + frame["x18"] > 0
+    frame.to_csv(tmp_path / "t.csv", index=False)
+    frame.to_parquet(tmp_path / "t.parquet")
+    text, binary = (as_rows("hardness", tmp_path / name, "--threads", threads) for name in ("t.csv", "t.parquet"))
+    assert [row["beta"] for row in text] == [row["beta"] for row in binary]

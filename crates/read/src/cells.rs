@@ -133,6 +133,11 @@ impl Cells {
         Ok(self.spellings.try_reserve_exact(more)?)
     }
 
+    /// Makes room for this many cells, if they would not fit, and for a quarter more than there are.
+    pub(crate) fn make_room(&mut self, more: usize) -> Result<()> {
+        if self.values.capacity() - self.len() < more { self.reserve(more + self.len() / 4) } else { Ok(()) }
+    }
+
     /// Makes room in each column if the next row would not fit.
     #[inline]
     pub(crate) fn reserve_row(columns: &mut [Self]) -> Result<()> {

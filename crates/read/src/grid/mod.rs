@@ -1,14 +1,16 @@
 //! From the rows of delimited text or of a spreadsheet to columns.
 
+mod batch;
 mod layout;
 mod record;
 
 pub(crate) use layout::most_frequent;
 pub(crate) use record::{Record, Style};
 
+use batch::Batch;
 use layout::Layout;
 
-use crate::error::{Cause, Result, excerpt};
+use crate::error::{Result, excerpt};
 use crate::{Cells, Declared, Options, Sheet};
 
 /// The layout is decided from this many rows, or this many cells if that is less.
@@ -30,16 +32,32 @@ pub(crate) fn read(mut next: impl FnMut(&mut Record) -> Result<bool>, options: &
     for record in &mut sample[layout.n_titles + usize::from(layout.has_header)..] {
         filler.add(record)?;
     }
-    while next(&mut record)? {
-        if !record.is_blank() {
-            filler.add(&mut record)?;
-        }
+    let (mut columns, mut ready, mut more) =
+        (std::mem::take(&mut filler.sheet.columns), Batch::default(), true);
+    while more || !filler.batch.is_empty() {
+        ready.clear();
+        std::mem::swap(&mut ready, &mut filler.batch);
+        let mut poured = Ok(());
+        let gathered = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| poured = ready.pour(&mut columns));
+            while more && !filler.batch.is_full() {
+                more = next(&mut record)?;
+                if more && !record.is_blank() {
+                    filler.add(&mut record)?;
+                }
+            }
+            Ok(())
+        });
+        poured.and(gathered)?;
     }
+    filler.sheet.columns = columns;
     Ok(filler.finish())
 }
 
 struct Filler<'a> {
     sheet: Sheet,
+    width: usize,
+    batch: Batch,
     options: &'a Options,
     header: Option<Record>,
     /// Lone lines of prose. They are footnotes if no data follows.
@@ -76,11 +94,19 @@ impl<'a> Filler<'a> {
             let note = "the first row looks like data, so the columns are named column_1, column_2, …; pass --header if not";
             sheet.notes.push(note.to_owned());
         }
-        Self { sheet, options, header, held: Vec::new(), n_repeated_headers: 0 }
+        Self {
+            sheet,
+            width: layout.width,
+            batch: Batch::default(),
+            options,
+            header,
+            held: Vec::new(),
+            n_repeated_headers: 0,
+        }
     }
 
     fn add(&mut self, record: &mut Record) -> Result<()> {
-        let (width, first) = (self.sheet.columns.len(), record.get(0));
+        let (width, first) = (self.width, record.get(0));
         if record.len() != width && first.starts_with("# ") || (record.len() == 1 && first.starts_with('#')) {
             return Ok(());
         }
@@ -88,8 +114,8 @@ impl<'a> Filler<'a> {
             self.held.push(record.clone());
             return Ok(());
         }
-        for held in std::mem::take(&mut self.held) {
-            self.push(&held)?;
+        for mut held in std::mem::take(&mut self.held) {
+            self.push(&mut held)?;
         }
         match &self.header {
             Some(header)
@@ -106,24 +132,18 @@ impl<'a> Filler<'a> {
         }
     }
 
-    fn push(&mut self, record: &Record) -> Result<()> {
-        let sheet = &mut self.sheet;
-        let width = sheet.columns.len();
+    fn push(&mut self, record: &mut Record) -> Result<()> {
+        let (sheet, width) = (&mut self.sheet, self.width);
         if record.len() < width || record.extent() > width {
             return Err(layout::ragged(record, width));
         }
         self.options.limits.check(sheet.lines.len() + 1, width)?;
-        Cells::reserve_row(&mut sheet.columns)?;
+
         sheet.lines.try_reserve(1)?;
         sheet.lines.push(record.line);
-        for (column, (field, style)) in sheet.columns.iter_mut().zip(record.styled()) {
-            sheet.quotes_everything &= style == Style::Quoted || field.is_empty();
-            match style {
-                Style::Number => column
-                    .push_number(field.parse().map_err(|_| Cause::at(record.line, "a number is damaged"))?),
-                _ => column.push_text(field, style == Style::Quoted),
-            }
-        }
+        sheet.quotes_everything = sheet.quotes_everything
+            && record.styled().all(|(field, style)| style == Style::Quoted || field.is_empty());
+        self.batch.take(record);
         Ok(())
     }
 
