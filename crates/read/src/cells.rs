@@ -143,8 +143,7 @@ impl Cells {
     pub(crate) fn reserve_row(columns: &mut [Self]) -> Result<()> {
         match columns.first() {
             Some(first) if first.len() == first.values.capacity() => {
-                let more = 16 + first.len() / 4;
-                columns.iter_mut().try_for_each(|column| column.reserve(more))
+                columns.iter_mut().try_for_each(|column| column.make_room(16))
             }
             _ => Ok(()),
         }
@@ -190,8 +189,8 @@ fn read_number(text: &[u8]) -> Option<(f64, Spelling)> {
     }
 }
 
-/// Digits with at most one point, and whether any after it is not zero. Most cells are such, and a general parser
-/// takes twice as long. Both the digits and the power of ten fit a float, so the quotient is rounded correctly.
+/// Digits with at most one point, and whether any after it is not zero. Most cells are such.
+/// Both the digits and the power of ten fit a float, so the quotient is rounded correctly.
 #[inline]
 fn read_short_decimal(text: &[u8]) -> Option<(f64, bool)> {
     const POWERS: [f64; 15] =

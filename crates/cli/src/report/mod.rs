@@ -73,7 +73,7 @@ mod filters {
     }
 }
 
-/// The page. `titles` are the dataset's name and a line on its size.
+/// The page. `name` is the dataset's, and `headline` a line on its size.
 pub(crate) fn page(
     [name, headline]: [String; 2],
     loaded: &Loaded,
@@ -88,13 +88,9 @@ pub(crate) fn page(
         (x.select_rows(&rows), rows.iter().map(|&row| task.labels()[row]).collect::<Vec<_>>());
     let (betas, legend) = (beta(&shown, &labels), Legend::new(task));
 
-    let n_doubted = suspects.iter().filter(|suspect| suspect.suspicion > 0.5).count();
-    let worst = Listed::worst(
-        prepared,
-        &x,
-        &suspects.iter().map(|suspect| suspect.suspicion).collect::<Vec<_>>(),
-        SUSPECTS.min(n_doubted),
-    );
+    let suspicions: Vec<f64> = suspects.iter().map(|suspect| suspect.suspicion).collect();
+    let n_doubted = suspicions.iter().filter(|&&suspicion| suspicion > 0.5).count();
+    let worst = Listed::worst(prepared, &x, &suspicions, SUSPECTS.min(n_doubted));
     let with_verdict = |listed: Listed| {
         let suspect = suspects[listed.row];
         (listed, format!("{:.2}", suspect.suspicion), &*task.classes()[suspect.suggested as usize])
@@ -124,7 +120,7 @@ pub(crate) fn page(
         histogram: Histogram::new(&betas, &labels, &legend),
         map: Map::new(
             &shown,
-            &rows.iter().map(|&row| suspects[row].suspicion).collect::<Vec<_>>(),
+            &rows.iter().map(|&row| suspicions[row]).collect::<Vec<_>>(),
             &labels,
             &legend,
             seed,

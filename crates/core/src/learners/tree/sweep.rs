@@ -62,16 +62,10 @@ struct Sides<'a, P> {
 impl<P: Purity> Sides<'_, P> {
     #[inline(always)]
     fn shift(&mut self, class: usize, weight: u32) {
-        self.shift_from(self.left[class], class, weight);
-        self.left[class] += weight;
-    }
-
-    /// As [`shift`](Self::shift), for a caller that itself keeps `left`, the class's weight on the left side.
-    #[inline(always)]
-    fn shift_from(&mut self, left: u32, class: usize, weight: u32) {
-        let right = self.counts[class] - left;
+        let (left, right) = (self.left[class], self.counts[class] - self.left[class]);
         self.sums.0 += self.purity.term(left + weight) - self.purity.term(left);
         self.sums.1 += self.purity.term(right - weight) - self.purity.term(right);
+        self.left[class] += weight;
         self.weights = (self.weights.0 + weight, self.weights.1 - weight);
     }
 
@@ -136,17 +130,6 @@ impl Sweeper {
                 sides.consider(previous, rank);
                 weights.iter().enumerate().for_each(|(class, &weight)| sides.shift(class, weight));
                 previous = rank;
-            }
-        } else if n_classes == 2 {
-            // Each step waits for the last one's count, which is faster in a register than in memory.
-            let mut second = 0;
-            for &position in &self.positions {
-                let (row, rank) = column.sorted[position as usize];
-                let Sample { class, weight } = node.samples[row as usize];
-                sides.consider(previous, rank);
-                let left = std::hint::select_unpredictable(class == 1, second, sides.weights.0 - second);
-                sides.shift_from(left, class as usize, weight);
-                (second, previous) = (second + class * weight, rank);
             }
         } else {
             for &position in &self.positions {
