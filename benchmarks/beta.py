@@ -1,15 +1,11 @@
-"""β beside a tuned NumPy version, on two threads, and on a large table."""
+"""β beside a tuned NumPy version and a bare matrix product, and on two threads."""
 
 from pathlib import Path
 
-from harness import metakin, peer, write_table
+from harness import READ, metakin, peer, show, write_table
 
-READ = """
-import numpy as np, pandas as pd
-table = pd.read_csv(sys.argv[1])
-y = table.pop("class").to_numpy()
-x = ((table - table.min()) / (table.max() - table.min())).to_numpy().copy(order="C")
-"""
+# The peers take one in `step` of their blocks of rows, which all cost the same.
+SCALE = READ + "x, step = (x - x.min(0)) / np.ptp(x, axis=0), int(sys.argv[2])\n"
 
 # Distances by matrix product in cache-sized blocks, and a partition for the cut. It ignores ties.
 NUMPY = """
@@ -17,7 +13,7 @@ squares, beta = np.einsum("ij,ij->i", x, x), np.empty(len(y))
 for label in np.unique(y):
     own = y == label
     members = np.flatnonzero(own)
-    for first in range(0, len(members), 16):
+    for first in range(0, len(members), 16 * step):
         block = members[first : first + 16]
         d = x[block] @ x.T
         d *= -2
@@ -30,21 +26,19 @@ for label in np.unique(y):
 """
 
 PRODUCT = """
-out = np.empty((512, len(x)), np.float32)
-for first in range(0, len(x), 512):
-    block = x[first : first + 512]
+out = np.empty((500, len(x)), np.float32)
+for first in range(0, len(x), 500 * step):
+    block = x[first : first + 500]
     np.matmul(block, x.T, out=out[: len(block)])
 """
 
 
 def run(folder: Path) -> None:
-    path = write_table(folder, 20_000, 32)
-    ours = metakin("hardness", path, "--format", "csv", "--threads", 1, repeats=3)
-    numpy, product = peer(READ, NUMPY, path), peer(READ + "x = x.astype(np.float32)", PRODUCT, path)
-    print(f"20,000 × 32, one thread, reading included: {ours}")
-    print(f"  NumPy, reading left out: {numpy}; {numpy.cpu / ours.cpu:.1f}× ours")
-    print(f"  a bare f32 matrix product: {product}; ours is {ours.cpu / product.cpu:.1f}× that")
-    path = write_table(folder, 200_000, 32)
-    one, two = (metakin("hardness", path, "--format", "csv", "--threads", threads) for threads in (1, 2))
-    print(f"200,000 × 32, one thread: {one}")
-    print(f"  two threads: {two}; {one.wall / two.wall:.2f}× as fast")
+    for rows, step, repeats in ((20_000, 1, 3), (200_000, 25, 1)):
+        path = write_table(folder, rows, 32)
+        one, two = (metakin("hardness", path, "--format", "csv", "--threads", n, repeats=repeats) for n in (1, 2))
+        part = f", {step} × the time of one block in {step}" if step > 1 else ""
+        programs = {"NumPy": (SCALE, NUMPY), "a bare f32 product": (SCALE + "x = x.astype(np.float32)", PRODUCT)}
+        peers = {name + part: peer(*code, path, step, repeats=repeats).times(step) for name, code in programs.items()}
+        show(f"{rows:,} × 32, one thread", one, peers)
+        print(f"  ours on two threads: {two}; {one.wall / two.wall:.2f}× as fast")

@@ -4,8 +4,8 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -35,7 +35,11 @@ class Cost:
     output: str
 
     def __str__(self) -> str:
-        return f"{self.wall:.2f} s wall, {self.cpu:.2f} s CPU, {self.megabytes:.0f} MB"
+        return f"{self.wall:.3g} s wall, {self.cpu:.3g} s CPU, {self.megabytes:.0f} MB"
+
+    def times(self, factor: float) -> "Cost":
+        """The cost of the whole, if this is that of one of so many equal parts."""
+        return replace(self, wall=self.wall * factor, cpu=self.cpu * factor)
 
 
 def measure(command: Sequence[object], repeats: int = 1) -> Cost:
@@ -56,23 +60,35 @@ def metakin(*arguments: object, repeats: int = 1) -> Cost:
     return measure([METAKIN, *arguments, "--quiet"], repeats)
 
 
-def peer(setup: str, work: str, *arguments: object) -> Cost:
+def peer(setup: str, work: str, *arguments: object, repeats: int = 1) -> Cost:
     """Python code whose times leave out `setup`, such as imports. Its memory is the whole process's."""
     clocks = "(time.perf_counter(), time.process_time())"
     report = f"print(*(b - a for a, b in zip(start, {clocks})))"
-    cost = measure(
-        [
-            sys.executable,
-            "-W",
-            "ignore",
-            "-c",
-            f"import sys, time\n{setup}\nstart = {clocks}\n{work}\n{report}",
-            *arguments,
-        ]
-    )
-    *printed, times = cost.output.splitlines()
-    wall, cpu = map(float, times.split())
-    return Cost(wall, cpu, cost.megabytes, "\n".join(printed))
+    program = f"import sys, time\n{setup}\nstart = {clocks}\n{work}\n{report}"
+
+    def once() -> Cost:
+        cost = measure([sys.executable, "-W", "ignore", "-c", program, *arguments])
+        *printed, times = cost.output.splitlines()
+        wall, cpu = map(float, times.split())
+        return Cost(wall, cpu, cost.megabytes, "\n".join(printed))
+
+    return min((once() for _ in range(repeats)), key=lambda cost: cost.wall)
+
+
+def show(title: str, ours: Cost, peers: Mapping[str, Cost], clock: str = "cpu") -> None:
+    """Our cost, then each peer's with its ratios to ours, by CPU or wall time."""
+    print(f"{title}: {ours}")
+    for name, cost in peers.items():
+        time, memory = getattr(cost, clock) / getattr(ours, clock), cost.megabytes / ours.megabytes
+        print(f"  {name}: {cost}; {time:.2f}× our {clock} time, {memory:.1f}× our memory")
+
+
+# Setup for peers: the features and labels of a table that `write_table` made.
+READ = """
+import numpy as np, pandas as pd
+table = pd.read_csv(sys.argv[1])
+y, x = table.pop("class").to_numpy(), np.ascontiguousarray(table.to_numpy())
+"""
 
 
 def write_table(folder: Path, rows: int, columns: int, classes: int = 2) -> Path:

@@ -1,26 +1,30 @@
-"""Meta-features beside pymfe, and on tall and wide tables."""
+"""Meta-features beside pymfe and problexity, and on tall and wide tables."""
 
 from pathlib import Path
 
-from harness import metakin, peer, write_table
+from harness import READ, metakin, peer, show, write_table
 
-READ = """
-import pandas as pd
-from pymfe.mfe import MFE
-table = pd.read_csv(sys.argv[1])
-y, x = table.pop("class").to_numpy(), table.to_numpy()
-"""
+PEERS = {
+    "pymfe": (READ + "from pymfe.mfe import MFE", "MFE(groups=sys.argv[2], random_state=0).fit(x, y).extract()"),
+    "problexity": (READ + "import problexity", "problexity.ComplexityCalculator().fit(x, y)"),
+}
+
+# For complexity both peers hold all distances, 20 GB at 50,000 rows, so they meet ten times the columns instead.
+CASES = [
+    ("complexity", 5000, 20, ["pymfe", "problexity"]),
+    ("complexity", 5000, 200, ["pymfe", "problexity"]),
+    ("complexity", 50_000, 20, []),
+    ("default", 5000, 20, ["pymfe"]),
+    ("default", 50_000, 20, ["pymfe"]),
+]
 
 
 def run(folder: Path) -> None:
-    path = write_table(folder, 5000, 20)
-    for group in ("complexity", "default"):
-        ours = metakin("describe", path, "--groups", group, "--scale", "none", "--threads", 1, repeats=3)
-        pymfe = peer(READ, f"MFE(groups='{group}', random_state=0).fit(x, y).extract()", path)
-        print(f"{group}, 5,000 × 20, reading included: {ours}")
-        print(f"  pymfe, imports and reading left out: {pymfe}")
-        print(f"  {pymfe.cpu / ours.cpu:.0f}× our CPU time, {pymfe.megabytes / ours.megabytes:.0f}× our memory")
+    for group, rows, columns, peers in CASES:
+        path = write_table(folder, rows, columns)
+        flags = ["--groups", group, "--scale", "none", "--max-rows", rows, "--threads", 1]
+        ours = metakin("describe", path, *flags, repeats=3 if rows <= 5000 else 1)
+        show(f"{group}, {rows:,} × {columns}", ours, {name: peer(*PEERS[name], path, group) for name in peers})
     for rows, columns in ((1_000_000, 50), (500, 5000)):
-        print(
-            f"all, {rows:,} × {columns:,}: {metakin('describe', write_table(folder, rows, columns), '--groups', 'all')}"
-        )
+        ours = metakin("describe", write_table(folder, rows, columns), "--groups", "all")
+        show(f"all, {rows:,} × {columns:,}", ours, {})

@@ -8,8 +8,8 @@ import os
 from pathlib import Path
 
 import pandas as pd
+from corpus import corpus
 from harness import metakin
-from selection import corpus
 
 ADVICE = {"average": ["--selector", "average"], "default": [], "--race": ["--race"]}
 FOLDS = 3

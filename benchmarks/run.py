@@ -1,11 +1,26 @@
 """Runs the named benchmarks, or all. Run it on an idle machine."""
 
 import importlib
+import os
 import sys
 import tempfile
 from pathlib import Path
 
-NAMES = ["beta", "reading", "meta_features", "similar", "selection", "originals", "own_portfolio", "suspects"]
+NAMES = [
+    "beta",
+    "reading",
+    "meta_features",
+    "learners",
+    "similar",
+    "selection",
+    "cost",
+    "originals",
+    "own_portfolio",
+    "suspects",
+]
+
+# The variables that name public data, and the benchmarks that need it.
+NEEDS = {"METAKIN_CORPUS": {"cost", "originals", "own_portfolio", "suspects"}, "METAKIN_SCORES": {"originals"}}
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(NAMES):
@@ -13,4 +28,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         for name in sys.argv[1:] or NAMES:
             print(f"\n## {name}", flush=True)
-            importlib.import_module(name).run(Path(folder))
+            if unset := [variable for variable, names in NEEDS.items() if name in names and variable not in os.environ]:
+                print(f"skipped: it needs {' and '.join(unset)}; see docs/performance.md")
+            else:
+                importlib.import_module(name).run(Path(folder))

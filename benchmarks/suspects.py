@@ -8,7 +8,7 @@ import metakin
 import numpy as np
 import pandas as pd
 import scipy.io.arff
-from selection import corpus
+from corpus import corpus
 from sklearn.metrics import roc_auc_score
 from sklearn.neighbors import NearestNeighbors
 

@@ -1,12 +1,13 @@
 //! The `metakin` command, as a library.
 //!
 //! [`run`] is the whole program. Each module of `commands` declares one command's flags, calls the
-//! libraries, and returns an answer that can be written as text, JSON or CSV. A [`Call`] does the same for a
-//! program that holds its tables in memory, such as the Python package.
+//! libraries, and returns an answer that can be written as text, JSON or CSV. A `Call` does the same for the
+//! Python package, which holds its tables in memory; it is no part of the interface.
 
 mod arguments;
 mod call;
 mod commands;
+mod listed;
 mod output;
 mod report;
 mod session;
@@ -18,7 +19,9 @@ use std::io::Write;
 use clap::Parser;
 use metakin_core::Runtime;
 
+#[doc(hidden)]
 pub use call::{Call, Usage};
+#[doc(hidden)]
 pub use commands::Lesson;
 
 use arguments::Arguments;

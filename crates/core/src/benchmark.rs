@@ -1,216 +1,33 @@
-//! Cross-validation of learners on folds that they all share.
+//! The answer to "what does trying every learner say?".
 
-use std::collections::BTreeSet;
-use std::time::Instant;
+use serde::Serialize;
 
-use rayon::prelude::*;
-use serde::{Deserialize, Serialize};
-
-use crate::learners::{Failure, Learner, Portfolio, Training};
-use crate::resampling::{Split, stratified_folds};
-use crate::runtime::Progress;
-use crate::significance::{SUPERIOR, TTest};
+use crate::cross_validation::CrossValidation;
+use crate::learners::{Failure, Learner};
+use crate::significance::SUPERIOR;
 use crate::statistics::{appropriate, descending_order, deviation, extremes, mean};
-use crate::task::{Encoder, Scaling};
-use crate::{Error, Matrix, Measure, Result, Task, random};
+use crate::{Error, Measure, Portfolio, Result, TTest, Task};
 
-/// The fewest rows on which comparing learners means anything.
-pub(crate) const MIN_ROWS: usize = 10;
-
-/// Repeated stratified cross-validation.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct CrossValidation {
-    /// The folds of one repeat.
-    pub folds: usize,
-    /// How often the rows are dealt anew.
-    pub repeats: usize,
+/// Which learners to cross-validate, and how to judge them.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Benchmarking {
+    /// The portfolio to try.
+    pub portfolio: Portfolio,
+    /// The ids of those of its learners to try; all if empty.
+    pub learners: Vec<String>,
+    /// The folds of one repeat; the portfolio's own if `None`.
+    pub folds: Option<usize>,
+    /// The repeats; the portfolio's own if `None`.
+    pub repeats: Option<usize>,
+    /// The measure of the scores.
+    pub measure: Measure,
+    /// The test behind the p-values and the meta-label.
+    pub t_test: TTest,
+    /// Whether to give times, which vary between runs.
+    pub timings: bool,
     /// The seed of the folds and of the learners.
     pub seed: u64,
-}
-
-/// One learner's scores, fold by fold within each repeat.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Scores {
-    /// The folds of one repeat.
-    pub n_folds: usize,
-    /// The accuracies.
-    pub accuracy: Vec<f64>,
-    /// The balanced accuracies; empty if they are not known.
-    pub balanced_accuracy: Vec<f64>,
-    /// The mean time of one fit, on one thread.
-    pub fit_seconds: Option<f64>,
-}
-
-/// A learner's scores, or why it has none.
-pub type Outcome = std::result::Result<Scores, Failure>;
-
-impl Scores {
-    /// No scores yet.
-    pub fn new(n_folds: usize) -> Self {
-        Self { n_folds, accuracy: Vec::new(), balanced_accuracy: Vec::new(), fit_seconds: None }
-    }
-
-    /// Adds a fold's predictions.
-    pub fn record(&mut self, truth: &[u32], predicted: &[u32], fit_seconds: f64) {
-        self.accuracy.push(Measure::Accuracy.score(truth, predicted));
-        self.balanced_accuracy.push(Measure::BalancedAccuracy.score(truth, predicted));
-        let so_far = self.fit_seconds.unwrap_or(0.0);
-        self.fit_seconds = Some(so_far + (fit_seconds - so_far) / self.accuracy.len() as f64);
-    }
-
-    /// Each fold's score under this measure.
-    pub fn of(&self, measure: Measure) -> &[f64] {
-        match measure {
-            Measure::Accuracy => &self.accuracy,
-            Measure::BalancedAccuracy => &self.balanced_accuracy,
-        }
-    }
-}
-
-/// A split as learners see it: prepared by what its training rows alone show.
-pub(crate) struct Fold {
-    pub training: Training,
-    pub test: Matrix,
-}
-
-impl Fold {
-    pub(crate) fn new(task: &Task, split: &Split, scaling: Scaling) -> Self {
-        let encoder = Encoder::fit(task, split.train.iter().copied(), scaling);
-        let labels = |rows: &[usize]| rows.iter().map(|&row| task.labels()[row]).collect::<Vec<_>>();
-        Self {
-            training: Training::new(
-                encoder.encode(task, &split.train),
-                &labels(&split.train),
-                task.n_classes(),
-            ),
-            test: encoder.encode(task, &split.test),
-        }
-    }
-}
-
-/// A learner's predictions for the test rows of a fold, and the seconds that its fit took.
-pub(crate) type Attempt = std::result::Result<(Vec<u32>, f64), Failure>;
-
-/// Fits each learner on one split. Returns the test rows' labels and each attempt.
-pub(crate) fn attempt_each(
-    task: &Task,
-    split: &Split,
-    learners: &[&Learner],
-    seed: u64,
-) -> (Vec<u32>, Vec<Attempt>) {
-    let mut folds: Vec<(Scaling, Fold)> = Vec::new();
-    for learner in learners {
-        if folds.iter().all(|(scaling, _)| *scaling != learner.scaling) {
-            folds.push((learner.scaling, Fold::new(task, split, learner.scaling)));
-        }
-    }
-    let attempts = learners.par_iter().map(|learner| {
-        let (_, fold) = folds.iter().find(|(scaling, _)| *scaling == learner.scaling).expect("made above");
-        let start = Instant::now();
-        let model = learner.fit(&fold.training, seed)?;
-        let seconds = start.elapsed().as_secs_f64();
-        Ok((model.predict(&fold.test), seconds))
-    });
-    (split.test.iter().map(|&row| task.labels()[row]).collect(), attempts.collect())
-}
-
-impl CrossValidation {
-    /// These folds and repeats, or where they are `None`, the portfolio's own.
-    pub fn of(portfolio: Portfolio, folds: Option<usize>, repeats: Option<usize>, seed: u64) -> Self {
-        let own = portfolio.folds_and_repeats();
-        Self { folds: folds.unwrap_or(own.0), repeats: repeats.unwrap_or(own.1), seed }
-    }
-
-    /// Refuses senseless numbers of folds and repeats, and a task too small for them.
-    pub fn check(&self, task: &Task) -> Result<()> {
-        if self.folds < 2 || self.repeats < 1 {
-            return Err(Error::Setting("cross-validation needs at least 2 folds and 1 repeat".to_owned()));
-        }
-        task.require(self.folds.max(MIN_ROWS), "cross-validation")
-    }
-
-    /// For each repeat, each row's fold.
-    pub fn assignments(&self, task: &Task) -> Result<Vec<Vec<u32>>> {
-        self.check(task)?;
-        let repeat =
-            |repeat| stratified_folds(task.labels(), task.n_classes(), self.folds, self.seed, repeat);
-        Ok((0..self.repeats).map(repeat).collect())
-    }
-
-    /// The folds of a task, for learners that live outside this crate.
-    pub fn prepared(&self, task: Task) -> Result<PreparedFolds> {
-        Ok(PreparedFolds { assignments: self.assignments(&task)?, n_folds: self.folds, task })
-    }
-
-    /// For each fold, the test rows' labels and each learner's attempt.
-    fn attempts(&self, task: &Task, learners: &[&Learner]) -> Result<Vec<(Vec<u32>, Vec<Attempt>)>> {
-        let assignments = self.assignments(task)?;
-        let progress = Progress::start("cross-validation", (self.folds * self.repeats) as u64);
-        let attempt = |index: usize| {
-            let split = Split::holding_out(index % self.folds, &assignments[index / self.folds]);
-            let attempts = attempt_each(task, &split, learners, random::derive(self.seed, "fit", index));
-            progress.advance(1);
-            attempts
-        };
-        Ok((0..self.folds * self.repeats).into_par_iter().with_max_len(1).map(attempt).collect())
-    }
-
-    /// For each fold, repeat by repeat, and each learner: its predictions for the fold's rows, unless it failed.
-    pub fn predictions(&self, task: &Task, learners: &[&Learner]) -> Result<Vec<Vec<Option<Vec<u32>>>>> {
-        let predicted = |attempt: Attempt| attempt.ok().map(|(predicted, _)| predicted);
-        Ok(self
-            .attempts(task, learners)?
-            .into_iter()
-            .map(|(_, attempts)| attempts.into_iter().map(predicted).collect())
-            .collect())
-    }
-
-    /// Each learner's outcome. A learner's scores do not depend on which others run beside it.
-    pub fn run(&self, task: &Task, learners: &[&Learner]) -> Result<Vec<Outcome>> {
-        let attempts = self.attempts(task, learners)?;
-        let outcome = |learner: usize| {
-            let mut scores = Scores::new(self.folds);
-            for (truth, attempts) in &attempts {
-                let (predicted, seconds) = attempts[learner].as_ref().map_err(Clone::clone)?;
-                scores.record(truth, predicted, *seconds);
-            }
-            Ok(scores)
-        };
-        Ok((0..learners.len()).map(outcome).collect())
-    }
-}
-
-/// Folds as the `standard` portfolio gets them, repeat by repeat.
-pub struct PreparedFolds {
-    task: Task,
-    assignments: Vec<Vec<u32>>,
-    n_folds: usize,
-}
-
-impl PreparedFolds {
-    /// The number of folds in all repeats.
-    pub fn count(&self) -> usize {
-        self.n_folds * self.assignments.len()
-    }
-
-    fn split(&self, index: usize) -> Split {
-        Split::holding_out(index % self.n_folds, &self.assignments[index / self.n_folds])
-    }
-
-    /// A fold's training rows, their labels and its test rows. The labels count the classes that it has from 0.
-    pub fn get(&self, index: usize) -> (Matrix, Vec<u32>, Matrix) {
-        let Fold { training, test } = Fold::new(&self.task, &self.split(index), Scaling::Standard);
-        (training.x, training.labels, test)
-    }
-
-    /// The test rows' labels, and these predictions of them in the task's terms; `None` if they are no such thing.
-    pub fn resolve(&self, index: usize, predicted: &[u32]) -> Option<(Vec<u32>, Vec<u32>)> {
-        let (Split { train, test }, labels) = (self.split(index), self.task.labels());
-        let seen = Vec::from_iter(train.iter().map(|&row| labels[row]).collect::<BTreeSet<_>>());
-        let predicted: Vec<u32> =
-            predicted.iter().map(|&label| seen.get(label as usize).copied()).collect::<Option<_>>()?;
-        (predicted.len() == test.len()).then(|| (test.iter().map(|&row| labels[row]).collect(), predicted))
-    }
 }
 
 /// What trying every learner says.
@@ -221,9 +38,12 @@ pub struct Benchmark {
     pub portfolio: Portfolio,
     /// The measure of the scores.
     pub measure: Measure,
-    /// The folds, repeats and seed.
-    #[serde(flatten)]
-    pub cross_validation: CrossValidation,
+    /// The folds of one repeat.
+    pub folds: usize,
+    /// How often the rows were dealt.
+    pub repeats: usize,
+    /// The seed of the folds and of the learners.
+    pub seed: u64,
     /// The test behind the p-values and the meta-label.
     pub t_test: TTest,
     /// Best first; learners that failed come last.
@@ -250,30 +70,49 @@ pub struct LearnerResult {
     pub appropriate: bool,
     /// Each fold's score.
     pub scores: Vec<f64>,
-    /// The mean time of one fit. It varies between runs, so it is left out of serialised results.
-    #[serde(skip)]
+    /// The mean time of one fit on one thread, if times were asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub fit_seconds: Option<f64>,
+    /// The mean time of predicting one fold, if times were asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub predict_seconds: Option<f64>,
     /// Why it has no scores.
     pub failed: Option<Failure>,
 }
 
-impl Benchmark {
-    /// Cross-validates the portfolio on the task.
-    pub fn run(
-        task: &Task,
-        portfolio: Portfolio,
-        cross_validation: CrossValidation,
-        measure: Measure,
-        t_test: TTest,
-    ) -> Result<Self> {
-        let n_folds = cross_validation.folds;
-        if t_test == TTest::Paper && cross_validation.repeats < 2 {
+impl Benchmarking {
+    /// The learners that it asks for, in the portfolio's order.
+    pub fn chosen(&self) -> Result<Vec<&'static Learner>> {
+        let ids = self.portfolio.ids();
+        if let Some(unknown) = self.learners.iter().find(|id| !ids.contains(&id.as_str())) {
+            return Err(Error::unknown("learner of this portfolio", unknown, ids));
+        }
+        let is_wanted =
+            |learner: &&Learner| self.learners.is_empty() || self.learners.iter().any(|id| id == learner.id);
+        Ok(self.portfolio.learners().iter().filter(is_wanted).collect())
+    }
+
+    /// Cross-validates the learners on the task.
+    pub fn run(&self, task: &Task) -> Result<Benchmark> {
+        let Self { portfolio, measure, t_test, seed, .. } = *self;
+        let cross_validation = CrossValidation::of(portfolio, self.folds, self.repeats, seed);
+        let CrossValidation { folds: n_folds, repeats, .. } = cross_validation;
+        if t_test == TTest::Paper && repeats < 2 {
             return Err(Error::Setting(
                 "the paper's t-test compares repeats; pass --repeats 2 or more".to_owned(),
             ));
         }
-        let learners: Vec<&Learner> = portfolio.learners().iter().collect();
-        let outcomes = cross_validation.run(task, &learners)?;
+        let learners = self.chosen()?;
+        let attempts = cross_validation.attempts(task, &learners)?;
+        let outcomes: Vec<_> =
+            (0..learners.len()).map(|learner| cross_validation.outcome(&attempts, learner)).collect();
+        let predict_seconds = |learner: usize| {
+            let seconds = attempts
+                .iter()
+                .flat_map(|(_, attempts)| &attempts[learner])
+                .map(|predicted| predicted.predict_seconds);
+            mean(&seconds.collect::<Vec<_>>())
+        };
         let scores: Vec<&[f64]> = outcomes
             .iter()
             .map(|outcome| outcome.as_ref().map_or(&[][..], |scores| scores.of(measure)))
@@ -283,14 +122,15 @@ impl Benchmark {
         let worst = extremes(means.iter().copied().filter(|mean| mean.is_finite())).0;
         let appropriate = appropriate(&means.iter().map(|mean| mean.max(worst)).collect::<Vec<_>>());
         let result = |&index: &usize| match &outcomes[index] {
-            Ok(Scores { fit_seconds, .. }) => LearnerResult {
+            Ok(outcome) => LearnerResult {
                 learner: learners[index].id,
                 mean: Some(means[index]),
                 sd: Some(deviation(scores[index])),
                 p_value: t_test.p_value(scores[order[0]], scores[index], n_folds),
                 appropriate: appropriate[index],
                 scores: scores[index].to_vec(),
-                fit_seconds: *fit_seconds,
+                fit_seconds: outcome.fit_seconds.filter(|_| self.timings),
+                predict_seconds: self.timings.then(|| predict_seconds(index)),
                 failed: None,
             },
             Err(failure) => LearnerResult {
@@ -306,6 +146,16 @@ impl Benchmark {
         let superior =
             meta_label.iter().flat_map(|&label| SUPERIOR[label as usize]).map(|&index| learners[index].id);
         let (results, superior) = (order.iter().map(result).collect(), superior.collect());
-        Ok(Self { portfolio, measure, cross_validation, t_test, results, meta_label, superior })
+        Ok(Benchmark {
+            portfolio,
+            measure,
+            folds: n_folds,
+            repeats,
+            seed,
+            t_test,
+            results,
+            meta_label,
+            superior,
+        })
     }
 }

@@ -44,7 +44,7 @@ pub fn beta(x: &Matrix, labels: &[u32]) -> Vec<f64> {
     let norms: Vec<f64> =
         by_class.order.iter().map(|&row| squared_distance(x.row(row), &centre).sqrt()).collect();
     let greatest_norm = extremes(norms.iter().copied()).1;
-    let narrow = greatest_norm <= MAX_NARROW_NORM && x.n_rows() < 1 << 23;
+    let narrow = greatest_norm <= MAX_NARROW_NORM;
     // Sixteenths this close to the centre, such as indicators, have squared distances that `f32` holds exactly.
     let exact = narrow && x.values().iter().all(|value| (value * 16.0).fract() == 0.0);
     let rows = Rows { x, labels, by_class, centre, norms, exact };
@@ -177,12 +177,12 @@ impl<T: Real> Reduction<T> for Cut<'_, T> {
 
     fn begin(&self, query: usize, (bracket, gathered): &mut Self::State) {
         let (low, high) = self.brackets[query];
-        *bracket = Bracket { low, high, class_rows: self.rows.class_places(self.places[query]) };
+        *bracket = Bracket { low, high, class_places: self.rows.class_places(self.places[query]) };
         gathered.clear();
     }
 
-    fn absorb(&self, (bracket, gathered): &mut Self::State, first: usize, distances: &[T]) {
-        gathered.scan(bracket, first, distances);
+    fn absorb(&self, (bracket, gathered): &mut Self::State, _: usize, distances: &[T]) {
+        gathered.scan(bracket, distances);
     }
 
     fn finish(
@@ -191,8 +191,8 @@ impl<T: Real> Reduction<T> for Cut<'_, T> {
         (bracket, wide): &mut Self::State,
         scratch: &mut Scratch<T>,
     ) -> Option<f64> {
-        let (rows, place, class_rows) = (self.rows, self.places[query], &bracket.class_rows);
-        let n_neighbours = class_rows.len() - 1;
+        let (rows, place) = (self.rows, self.places[query]);
+        let n_neighbours = bracket.class_places.len() - 1;
         if n_neighbours == 0 {
             return Some(0.0);
         }
@@ -204,21 +204,23 @@ impl<T: Real> Reduction<T> for Cut<'_, T> {
         }
         let near = &mut scratch.near_cut;
         near.clear();
-        near.rescan(&Bracket { low, high, class_rows: class_rows.clone() }, wide);
+        let own = wide.positions_of(&bracket.class_places);
+        near.scan(&Bracket { low, high, class_places: own.clone() }, wide.padded_distances());
 
-        let others = || near.rows().iter().map(|&other| other.into() as usize);
         scratch.exact.clear();
         if rows.exact {
             scratch.exact.extend(near.distances().iter().map(|&squared| squared.into()));
         } else {
-            scratch.exact.extend(others().map(|other| squared_distance(rows.row(place), rows.row(other))));
+            let others = wide.places_of(near.places_of(0..near.distances().len()));
+            scratch.exact.extend(others.map(|other| squared_distance(rows.row(place), rows.row(other))));
         }
         let cut = scratch.exact_selection.nth(&scratch.exact, rank - near.n_below);
         let (first_tied, last_tied) = (cut * (1.0 - TIE).powi(2), cut * (1.0 + TIE).powi(2));
         let mut inside_weight = wide.class_weight_below + near.class_weight_below;
         let (mut places_left, mut n_tied, mut n_class_tied) = (rank + 1 - near.n_below, 0, 0);
-        for (&squared, other) in scratch.exact.iter().zip(others()) {
-            let same_class = class_rows.contains(&other);
+        let own = near.positions_of(&own);
+        for (position, &squared) in scratch.exact.iter().enumerate() {
+            let same_class = own.contains(&position);
             if squared < first_tied {
                 places_left -= 1;
                 inside_weight += if same_class { 1.0 / (1.0 + squared.sqrt()) } else { 0.0 };

@@ -1,16 +1,22 @@
 //! Learners that are compared fold by fold, and drop out once the evidence is against them.
 
-use crate::statistics::{argmax, mean};
+use crate::statistics::{argmax, mean, quantile, sorted};
 use crate::{Measure, Task};
 
-/// A learner drops out when it trails the leader by this much, plus this many standard errors.
-const MARGIN: f64 = 0.003;
-const ERRORS: f64 = 2.0;
+/// When a learner drops out: once it trails the leader by `margin`, plus `errors(rows)` standard errors.
+///
+/// Under balanced accuracy the rows count for less, the more a few of them weigh.
+#[derive(Clone, Copy)]
+pub(crate) struct Bar {
+    pub margin: f64,
+    pub errors: fn(f64) -> f64,
+}
 
 /// The predictions so far. A learner has them for the first so many folds.
 pub(crate) struct Contest {
     /// For each class, what one of its rows counts for in balanced accuracy, relative to plain accuracy.
     class_weights: Vec<f64>,
+    n_rows: f64,
     pub truths: Vec<Vec<u32>>,
     pub predictions: Vec<Vec<Vec<u32>>>,
     /// The learners that are still in.
@@ -22,9 +28,18 @@ impl Contest {
         let weight = |count: usize| task.n_rows() as f64 / (task.n_classes() * count) as f64;
         Self {
             class_weights: task.class_counts().into_iter().map(weight).collect(),
+            n_rows: task.n_rows() as f64,
             truths: Vec::new(),
             predictions: vec![Vec::new(); n_learners],
             active: (0..n_learners).collect(),
+        }
+    }
+
+    /// Adds a fold: its labels, and what each learner that is still in predicted.
+    pub(crate) fn record(&mut self, truth: Vec<u32>, predictions: Vec<Vec<u32>>) {
+        self.truths.push(truth);
+        for (&learner, predicted) in self.active.iter().zip(predictions) {
+            self.predictions[learner].push(predicted);
         }
     }
 
@@ -41,16 +56,20 @@ impl Contest {
     pub(crate) fn estimates(&self, measure: Measure) -> Vec<f64> {
         let by_fold: Vec<Vec<f64>> =
             (0..self.predictions.len()).map(|learner| self.scores(learner, measure)).collect();
-        // Those still in tell how easy each fold is.
+        // Those still in tell how easy each fold is: by their median, since one may have failed on it.
         let ease = |fold: usize| {
-            mean(&self.active.iter().map(|&learner| by_fold[learner][fold]).collect::<Vec<_>>())
+            let gains = self.active.iter().map(|&learner| by_fold[learner][fold] - mean(&by_fold[learner]));
+            quantile(&sorted(gains), 0.5)
         };
         let ease: Vec<f64> = (0..self.truths.len()).map(ease).collect();
-        by_fold.iter().map(|own| mean(own) + (mean(&ease) - mean(&ease[..own.len()]))).collect()
+        by_fold
+            .iter()
+            .map(|own| (mean(own) + (mean(&ease) - mean(&ease[..own.len()]))).clamp(0.0, 1.0))
+            .collect()
     }
 
     /// Drops the learners that are out of the running under each of these measures.
-    pub(crate) fn drop_losers(&mut self, measures: &[Measure]) {
+    pub(crate) fn drop_losers(&mut self, measures: &[Measure], bar: Bar) {
         let leader = |&measure: &Measure| {
             let means: Vec<f64> =
                 self.active.iter().map(|&learner| mean(&self.scores(learner, measure))).collect();
@@ -58,13 +77,13 @@ impl Contest {
         };
         let leaders: Vec<(Measure, usize)> = measures.iter().filter_map(leader).collect();
         let has_hope = |learner: &usize| {
-            leaders.iter().any(|&(measure, leader)| !self.trails(*learner, leader, measure))
+            leaders.iter().any(|&(measure, leader)| !self.trails(*learner, leader, measure, bar))
         };
         self.active = self.active.iter().copied().filter(has_hope).collect();
     }
 
     /// A paired test on single rows: only those that one of the two gets right tell anything.
-    fn trails(&self, learner: usize, leader: usize, measure: Measure) -> bool {
+    fn trails(&self, learner: usize, leader: usize, measure: Measure, bar: Bar) -> bool {
         let (mut sum, mut squares, mut n_rows) = (0.0, 0.0, 0.0);
         for ((truth, own), leaders) in
             self.truths.iter().zip(&self.predictions[learner]).zip(&self.predictions[leader])
@@ -76,7 +95,8 @@ impl Contest {
                 (sum, squares, n_rows) = (sum + difference, squares + difference * difference, n_rows + 1.0);
             }
         }
-        sum > MARGIN * n_rows + ERRORS * squares.sqrt()
+        let spread = if measure == Measure::Accuracy { 1.0 } else { mean(&self.class_weights) };
+        sum > bar.margin * n_rows + (bar.errors)(self.n_rows / spread) * squares.sqrt()
     }
 }
 
@@ -94,7 +114,7 @@ mod tests {
         let mut contest = Contest::new(&Task::from_matrix(&Matrix::zeros(100, 1), &truth), 3);
         contest.truths.push(truth.clone());
         contest.predictions = vec![vec![wrong_on(0)], vec![wrong_on(4)], vec![wrong_on(10)]];
-        contest.drop_losers(&[Measure::Accuracy]);
+        contest.drop_losers(&[Measure::Accuracy], Bar { margin: 0.003, errors: |_| 2.0 });
         assert_eq!(contest.active, [0, 1]);
         contest.truths.push(truth.clone());
         contest.predictions[0].push(wrong_on(20));
@@ -104,5 +124,16 @@ mod tests {
             estimates.iter().zip([0.9, 0.86, 0.8]).all(|(found, due)| (found - due).abs() < 1e-12),
             "{estimates:?}"
         );
+    }
+
+    #[test]
+    fn one_learner_that_fails_on_a_fold_does_not_make_the_fold_hard() {
+        let (right, wrong) = (vec![0, 1], vec![1, 0]);
+        let mut contest = Contest::new(&Task::from_matrix(&Matrix::zeros(2, 1), &right), 4);
+        contest.truths = vec![right.clone(); 2];
+        contest.predictions =
+            vec![vec![right.clone(), wrong], vec![right.clone(); 2], vec![right; 2], vec![vec![0, 0]]];
+        contest.active = vec![0, 1, 2];
+        assert_eq!(contest.estimates(Measure::Accuracy), [0.5, 1.0, 1.0, 0.5]);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::benchmark::{Outcome, Scores};
+use crate::cross_validation::{Outcome, Scores};
 use crate::profile::{Part, Profile, Settings};
 use crate::significance::TTest;
 use crate::statistics::{argmax, extremes, mean};
@@ -21,7 +21,7 @@ pub struct Known {
     pub outcomes: Vec<Outcome>,
 }
 
-/// What a knowledge base knows about one portfolio.
+/// What a knowledge base knows about one portfolio. `metakin-knowledge` makes it.
 #[derive(Debug, Clone, Default)]
 pub struct Experience {
     /// The portfolio's name.
@@ -29,14 +29,19 @@ pub struct Experience {
     /// The learners' ids.
     pub learners: Vec<String>,
     /// The tasks on which every learner was tried.
+    #[doc(hidden)]
     pub tasks: Vec<Known>,
     /// For each part, the settings under which the tasks' values were computed.
+    #[doc(hidden)]
     pub settings: BTreeMap<Part, Settings>,
     /// For each part, the number of tasks whose stored values are of another revision or other settings.
+    #[doc(hidden)]
     pub outdated: BTreeMap<Part, usize>,
     /// The names of the imported meta-features, if the portfolio came with any.
+    #[doc(hidden)]
     pub imported_keys: Vec<String>,
     /// The command that brings the knowledge base up to date.
+    #[doc(hidden)]
     pub refresh: String,
 }
 
@@ -90,6 +95,7 @@ impl Experience {
     ///
     /// # Errors
     /// [`Error::LacksKnowledge`] if there is no such task.
+    #[doc(hidden)]
     pub fn cases(
         &self,
         parts: &[Part],
@@ -156,6 +162,7 @@ impl Experience {
     }
 
     /// These parts of a new task's profile, under the settings of the known tasks.
+    #[doc(hidden)]
     pub fn profile(&self, task: &Task, parts: &[Part], seed: u64) -> Result<Profile> {
         parts.iter().map(|&part| Ok((part, part.compute(task, self.settings_of(part), seed)?))).collect()
     }

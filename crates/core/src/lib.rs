@@ -2,7 +2,7 @@
 //!
 //! A [`Table`] of typed columns becomes a [`Task`] through a [`Preparation`]. From a task come
 //! meta-features such as [`beta`], and the scores of [`learners`] in a [`benchmark`]. Known tasks with both
-//! are [`Experience`](experience::Experience), from which a [`Selector`] ranks the learners for a new task;
+//! are [`Experience`], from which a [`Selector`] ranks the learners for a new task;
 //! an [`evaluation`] tells how well. This crate reads no files and prints nothing.
 //!
 //! The same input and seed give the same result at any thread count. See [`Runtime`] for threads,
@@ -26,38 +26,46 @@ pub mod benchmark;
 pub mod beta;
 pub mod dissimilarity;
 pub mod evaluation;
-pub mod experience;
 pub mod features;
 pub mod hardness;
 pub mod learners;
-pub mod profile;
-pub mod random;
 pub mod recommendation;
-pub mod resampling;
-pub mod runtime;
-pub mod selectors;
-pub mod significance;
-pub mod statistics;
 pub mod table;
-pub mod task;
+
+#[doc(hidden)]
+pub mod internal;
 
 mod classes;
 mod contest;
+mod cross_validation;
 mod distance;
 mod error;
+mod experience;
 mod landmarks;
 mod linalg;
 mod matrix;
 mod measure;
 mod named;
+mod profile;
+mod random;
+mod resampling;
 mod ridge;
+mod runtime;
+mod selectors;
+mod significance;
 mod simd;
+mod statistics;
+mod task;
 
+pub use dissimilarity::matching::Matching;
 pub use error::{Error, Result};
+pub use experience::Experience;
 pub use learners::Portfolio;
 pub use matrix::Matrix;
 pub use measure::Measure;
+pub use profile::Settings;
 pub use runtime::Runtime;
 pub use selectors::Selector;
+pub use significance::TTest;
 pub use table::Table;
 pub use task::{Imputation, Preparation, Prepared, Scale, Task};

@@ -11,6 +11,7 @@ macro_rules! named {
     ) => {
         $(#[$attribute])*
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+        #[non_exhaustive]
         pub enum $type {
             $($(#[$variant_attribute])* #[serde(rename = $name)] $variant,)+
         }

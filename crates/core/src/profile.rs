@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use crate::benchmark::MIN_ROWS;
 use crate::beta::DEFAULT_BINS;
+use crate::cross_validation::MIN_ROWS;
 use crate::dissimilarity::{DESCRIPTORS, GENERAL, compact, describe_columns, general};
 use crate::features::{CONVENTIONAL, Query};
 use crate::task::{Imputation, Scale};
@@ -16,22 +16,23 @@ named! {
     pub enum Part as "part of a profile" {
         /// The β-frequencies.
         Beta = "beta",
-/// The 55 conventional meta-features of Chen et al.
-Conventional = "conventional",
-/// The meta-features of the dissimilarity's general term.
-General = "general",
-/// The descriptors of the target and of each distinct column.
-Columns = "columns",
-/// The scores of the cut-down twins.
-Landmarks = "landmarks",
-/// Meta-features that came with imported results, and cannot be computed here.
-Imported = "imported",
+        /// The 55 conventional meta-features of Chen et al.
+        Conventional = "conventional",
+        /// The meta-features of the dissimilarity's general term.
+        General = "general",
+        /// The descriptors of the target and of each distinct column.
+        Columns = "columns",
+        /// The scores of the cut-down twins.
+        Landmarks = "landmarks",
+        /// Meta-features that came with imported results, and cannot be computed here.
+        Imported = "imported",
     }
 }
 
 /// The settings under which a profile is computed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[non_exhaustive]
 pub struct Settings {
     /// How numbers are scaled.
     pub scale: Scale,
@@ -78,7 +79,7 @@ impl Part {
             Self::Imported => 0,
             // The twins are part of the landmarkers.
             Self::Landmarks => {
-                100 + Portfolio::Standard.learners().iter().map(|learner| learner.revision).sum::<u32>()
+                200 + Portfolio::Standard.learners().iter().map(|learner| learner.revision).sum::<u32>()
             }
         }
     }
@@ -106,10 +107,11 @@ impl Part {
         let values = match self {
             Self::Landmarks => {
                 sample.require(MIN_ROWS, "a recommendation")?;
-                landmarks::measure(&sample, seed)
+                landmarks::measure(&sample, task.n_rows(), seed)
             }
             Self::Imported => {
-                let problem = "imported meta-features cannot be computed for a new table, so this selector serves `evaluate` only";
+                let problem = "imported meta-features cannot be computed for a new table, so this selector \
+                 serves `evaluate` only";
                 return Err(Error::LacksKnowledge(problem.to_owned()));
             }
             Self::General => general(&sample, task.n_rows())?,

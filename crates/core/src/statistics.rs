@@ -14,20 +14,20 @@ pub fn weighted_mean(pairs: impl IntoIterator<Item = (f64, f64)>) -> f64 {
 }
 
 /// The sample variance, with divisor n − 1; NaN for fewer than two values.
-pub fn variance(values: &[f64]) -> f64 {
+pub(crate) fn variance(values: &[f64]) -> f64 {
     let mean = mean(values);
     let degrees = values.len().saturating_sub(1) as f64;
     values.iter().map(|value| (value - mean).powi(2)).sum::<f64>() / degrees
 }
 
 /// The sample standard deviation; NaN for fewer than two values.
-pub fn deviation(values: &[f64]) -> f64 {
+pub(crate) fn deviation(values: &[f64]) -> f64 {
     variance(values).sqrt()
 }
 
 /// The first four moments of some values.
 #[derive(Debug, Clone, Copy)]
-pub struct Moments {
+pub(crate) struct Moments {
     /// The mean μ.
     pub mean: f64,
     /// The standard deviation s, with divisor n − 1.
@@ -40,7 +40,7 @@ pub struct Moments {
 
 impl Moments {
     /// The moments of these values.
-    pub fn of(values: &[f64]) -> Self {
+    pub(crate) fn of(values: &[f64]) -> Self {
         let (least, greatest) = extremes(values.iter().copied());
         if least == greatest {
             return Self { mean: least, deviation: 0.0, skewness: f64::NAN, kurtosis: f64::NAN };
@@ -61,7 +61,7 @@ impl Moments {
 }
 
 /// The entropy, in bits, of outcomes that occur this often.
-pub fn entropy(counts: &[usize]) -> f64 {
+pub(crate) fn entropy(counts: &[usize]) -> f64 {
     let total = counts.iter().sum::<usize>() as f64;
     counts
         .iter()
@@ -78,7 +78,7 @@ pub fn extremes(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
 }
 
 /// The values in rising order.
-pub fn sorted(values: impl IntoIterator<Item = f64>) -> Vec<f64> {
+pub(crate) fn sorted(values: impl IntoIterator<Item = f64>) -> Vec<f64> {
     // Sorting the integers that order as the numbers do is about twice as fast as comparing by `total_cmp`.
     let flip = |bits: i64| bits ^ (((bits >> 63) as u64) >> 1) as i64;
     let mut keys: Vec<i64> = values.into_iter().map(|value| flip(value.to_bits() as i64)).collect();
@@ -87,7 +87,7 @@ pub fn sorted(values: impl IntoIterator<Item = f64>) -> Vec<f64> {
 }
 
 /// The linearly interpolated quantile of values in rising order; NaN for no values.
-pub fn quantile(sorted: &[f64], level: f64) -> f64 {
+pub(crate) fn quantile(sorted: &[f64], level: f64) -> f64 {
     let Some(last) = sorted.len().checked_sub(1) else { return f64::NAN };
     let position = level * last as f64;
     let below = (position as usize).min(last);
@@ -98,7 +98,7 @@ pub fn quantile(sorted: &[f64], level: f64) -> f64 {
 }
 
 /// The least value above which less than 1 − `level` of the weight lies; NaN for no `(value, weight)` pairs.
-pub fn weighted_quantile(mut pairs: Vec<(f64, f64)>, level: f64) -> f64 {
+pub(crate) fn weighted_quantile(mut pairs: Vec<(f64, f64)>, level: f64) -> f64 {
     pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
     let mut left = (level + 1e-12) * pairs.iter().map(|pair| pair.1).sum::<f64>();
     let passes = |pair: &&(f64, f64)| {
@@ -109,7 +109,7 @@ pub fn weighted_quantile(mut pairs: Vec<(f64, f64)>, level: f64) -> f64 {
 }
 
 /// Whether each score is within one standard deviation, across the scores, of the best (Raynaut et al.).
-pub fn appropriate(scores: &[f64]) -> Vec<bool> {
+pub(crate) fn appropriate(scores: &[f64]) -> Vec<bool> {
     let least = extremes(scores.iter().copied()).1 - deviation(scores).max(0.0) - 1e-12;
     scores.iter().map(|&score| score >= least).collect()
 }

@@ -67,6 +67,7 @@ impl Table {
 }
 
 /// The position of `wanted` among `names`: an exact match, else the only one but for letter case and padding.
+#[doc(hidden)]
 pub fn find_column<'a>(names: impl Iterator<Item = &'a str> + Clone, wanted: &str) -> Result<usize> {
     if let Some(exact) = names.clone().position(|name| name == wanted) {
         return Ok(exact);

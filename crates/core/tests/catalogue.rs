@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use metakin_core::features::{CONVENTIONAL, Description, Query, Summary, catalogue, imbalance};
-use metakin_core::random::{normal, stream};
+use metakin_core::features::{Description, Query, Summary, catalogue};
+use metakin_core::internal::{CONVENTIONAL, imbalance, normal, stream};
 use metakin_core::table::{Column, Table};
 use metakin_core::{Matrix, Preparation, Runtime, Scale, Task};
 use rand::RngExt;

@@ -1,12 +1,8 @@
 //! Selectors and their evaluation, on experience small enough to work by hand.
 
-use metakin_core::benchmark::Scores;
 use metakin_core::evaluation::Protocol;
-use metakin_core::experience::{Experience, Known};
-use metakin_core::profile::{Part, Profile};
-use metakin_core::selectors::Tuning;
-use metakin_core::significance::TTest;
-use metakin_core::{Measure, Portfolio, Selector};
+use metakin_core::internal::{Known, Part, Profile, Scores, Tuning};
+use metakin_core::{Experience, Measure, Portfolio, Selector, TTest};
 
 fn at(position: f64) -> Profile {
     Profile::from([(Part::Beta, vec![position])])

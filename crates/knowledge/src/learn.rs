@@ -4,11 +4,9 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::sync::Mutex;
 
-use metakin_core::benchmark::CrossValidation;
+use metakin_core::internal::{CrossValidation, Part, Progress};
 use metakin_core::learners::Learner;
-use metakin_core::profile::{Part, Settings};
-use metakin_core::runtime::Progress;
-use metakin_core::{Measure, Portfolio, Task};
+use metakin_core::{Measure, Portfolio, Settings, Task};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -117,6 +115,7 @@ pub struct Summary {
 impl Learning {
     /// Scores the caller's own estimators, each a name and a description, in place of any built-in portfolio.
     /// They get the folds of `standard`, and the caller computes their [`Work`].
+    #[doc(hidden)]
     pub fn replace_portfolios(&mut self, name: String, estimators: Vec<(String, String)>) -> Result<()> {
         if name.parse::<Portfolio>().is_ok() || estimators.len() < 2 {
             let problem =
@@ -128,11 +127,13 @@ impl Learning {
     }
 
     /// The rows of a task on which learners are scored.
+    #[doc(hidden)]
     pub fn scored_rows<'a>(&self, task: &'a Task) -> Cow<'a, Task> {
         task.sample(self.settings.max_rows, self.seed)
     }
 
     /// All that a table should have.
+    #[doc(hidden)]
     pub fn work(&self) -> Vec<Work> {
         let scores = self.portfolios.iter().flat_map(|&portfolio| {
             let cross_validation = CrossValidation::of(portfolio, self.folds, self.repeats, self.seed);
@@ -155,8 +156,9 @@ impl Learning {
     }
 
     /// The recipe by which this work is done.
+    #[doc(hidden)]
     pub fn recipe(&self, work: &Work) -> Recipe {
-        let Settings { scale, imputation, max_rows } = self.settings;
+        let Settings { scale, imputation, max_rows, .. } = self.settings;
         match work {
             Work::Profile(part) => Recipe {
                 kind: Kind::Profile,
@@ -187,11 +189,12 @@ impl Learning {
     }
 
     /// Computes one result.
+    #[doc(hidden)]
     pub fn compute(&self, task: &Task, work: &Work) -> Result<Record> {
         let recipe = self.recipe(work);
         Ok(match work {
             Work::Profile(part) => Record {
-                recipe,
+                recipe: recipe.into(),
                 numbers: part.compute(task, self.settings, self.seed)?,
                 failure: None,
                 fit_seconds: None,
@@ -206,6 +209,7 @@ impl Learning {
     }
 
     /// Reads each table and finds what it lacks. The portfolios' lists, and a change of family, are stored at once.
+    #[doc(hidden)]
     pub fn plan(&self, knowledge: &mut KnowledgeBase, sources: &[Source]) -> Result<Plan> {
         let work = &self.work();
         self.settings.check()?;
@@ -234,7 +238,7 @@ impl Learning {
             let stored = unchanged.and_then(|known| records.get(&known.name)).map_or(&[][..], Vec::as_slice);
             let is_lacking = |work: &&Work| {
                 let recipe = self.recipe(work);
-                stored.iter().all(|record| record.recipe != recipe)
+                stored.iter().all(|record| *record.recipe != recipe)
             };
             let lacking: Vec<Work> = work.iter().filter(is_lacking).cloned().collect();
             plan.summary.datasets += 1;

@@ -1,14 +1,25 @@
 //! The knowledge base: what is known about past tables, in one SQLite file.
 //!
 //! A [`KnowledgeBase`] holds datasets and their results: the parts of their profiles, and each learner's
-//! scores. Every result carries the [`Recipe`] that made it. [`Learning`] compares those recipes with the
+//! scores. Every result carries the recipe that made it. [`Learning`] compares those recipes with the
 //! ones it would use, and computes only what is missing or outdated. Selectors read the store as
-//! [`Experience`](metakin_core::experience::Experience). One knowledge base ships inside the library.
+//! [`Experience`](metakin_core::Experience). One knowledge base ships inside the library.
+//!
+//! From a file to advice:
 //!
 //! ```
-//! let knowledge = metakin_knowledge::KnowledgeBase::shipped()?;
-//! assert!(knowledge.experience(None)?.tasks.len() > 200);
-//! # Ok::<(), metakin_knowledge::Error>(())
+//! use metakin_core::recommendation::Request;
+//! use metakin_knowledge::KnowledgeBase;
+//! use metakin_read::{Options, Target};
+//!
+//! # std::env::set_current_dir("../..")?;
+//! let mut options = Options::default();
+//! options.target = Target::Named("species".to_owned());
+//! let task = metakin_read::load("examples/penguins.csv".as_ref(), &options)?.prepared.task;
+//! let experience = KnowledgeBase::shipped()?.experience(None)?;
+//! let advice = Request::default().recommend(&task, &experience)?;
+//! assert!(advice.ranking[0].forecast.is_some_and(|forecast| forecast.expected_score > 0.98));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod error;
@@ -21,7 +32,16 @@ mod store;
 
 pub use error::{Error, Result};
 pub use exchange::{Change, Import, export, read_split};
-pub use learn::{Job, Learning, Plan, Summary, Work};
-pub use record::{Dataset, Kind, Recipe, Record};
+pub use learn::{Learning, Summary};
+pub use record::Dataset;
 pub use sources::{Source, sources};
 pub use store::{FORMAT, KnowledgeBase};
+
+/// What the command and the Python package share with this crate. Any release may change it.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::learn::{Job, Plan, Work};
+    pub use crate::record::{Kind, Recipe, Record};
+}
+
+use record::{Kind, Recipe, Record};

@@ -1,10 +1,10 @@
 //! Reads the store as experience, keeping only what can be reproduced on a new task.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use metakin_core::Portfolio;
-use metakin_core::experience::{Experience, Known};
-use metakin_core::profile::{Part, Profile, Settings};
+use metakin_core::internal::{Known, Part, Profile};
+use metakin_core::{Experience, Portfolio, Settings};
 use serde_json::Value;
 
 use crate::record::stored_name;
@@ -41,14 +41,14 @@ impl KnowledgeBase {
         let records = self.records()?;
         let mut understood = BTreeMap::new();
         for record in records.values().flatten() {
-            understood.entry(&record.recipe).or_insert_with(|| Understood::of(&record.recipe));
+            understood.entry(Arc::as_ptr(&record.recipe)).or_insert_with(|| Understood::of(&record.recipe));
         }
+        let understood = |record: &Record| understood[&Arc::as_ptr(&record.recipe)];
         let (refresh, imported) = (self.refresh(&portfolio), crate::exchange::imported_name(&portfolio));
         let mut experience = Experience { portfolio, refresh, ..Experience::default() };
         for &part in Part::COMPUTED {
             let stored = records.values().filter_map(|records| find(records, Kind::Profile, part.name()));
-            let all: Vec<Option<Settings>> =
-                stored.map(|record| understood[&record.recipe].settings).collect();
+            let all: Vec<Option<Settings>> = stored.map(|record| understood(record).settings).collect();
             let common = most_common(all.iter().flatten().copied());
             experience.outdated.insert(
                 part,
@@ -60,14 +60,12 @@ impl KnowledgeBase {
             let Some(records) = records.get(&dataset.name) else { continue };
             let outcome = |learner: &String| {
                 let learner = &stored_name(&experience.portfolio, learner);
-                find(records, Kind::Scores, learner)
-                    .map(|record| record.outcome(understood[&record.recipe].n_folds))
+                find(records, Kind::Scores, learner).map(|record| record.outcome(understood(record).n_folds))
             };
             let Some(outcomes) = learners.iter().map(outcome).collect() else { continue };
             let part = |(&part, &settings): (&Part, &Settings)| {
                 let record = find(records, Kind::Profile, part.name())?;
-                let usable =
-                    understood[&record.recipe].settings == Some(settings) && !record.numbers.is_empty();
+                let usable = understood(record).settings == Some(settings) && !record.numbers.is_empty();
                 usable.then(|| (part, record.numbers.clone()))
             };
             let mut profile: Profile = experience.settings.iter().filter_map(part).collect();

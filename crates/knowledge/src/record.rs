@@ -1,9 +1,11 @@
 //! What is stored: datasets, results, and the recipes that made them.
 
-use metakin_core::benchmark::{Outcome, Scores};
-use metakin_core::profile::Part;
+use std::sync::Arc;
+
+use metakin_core::internal::{Outcome, Part, Scores};
+use metakin_core::learners::Learner;
 use metakin_core::table::Values;
-use metakin_core::{Measure, Portfolio, Task, learners::Learner, named};
+use metakin_core::{Measure, Portfolio, Task, named};
 use serde::{Deserialize, Serialize};
 
 /// A known table.
@@ -105,8 +107,8 @@ impl Recipe {
 /// One result.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Record {
-    /// How it was made.
-    pub recipe: Recipe,
+    /// How it was made. The results of one reading of the store share their recipes.
+    pub recipe: Arc<Recipe>,
     /// Its numbers, in the order of the recipe's keys; NaN where undefined.
     pub numbers: Vec<f64>,
     /// Why there are no numbers.
@@ -118,6 +120,7 @@ pub struct Record {
 impl Record {
     /// The record of a learner's outcome, under a recipe whose keys are measures.
     pub fn of_outcome(recipe: Recipe, outcome: Outcome) -> Self {
+        let recipe = Arc::new(recipe);
         match outcome {
             Ok(scores) => {
                 let measures: Vec<Measure> = recipe.keys.iter().filter_map(|key| key.parse().ok()).collect();

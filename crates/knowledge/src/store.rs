@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Transaction, TransactionBehavior, params};
@@ -123,7 +124,8 @@ impl KnowledgeBase {
 
     /// The datasets, by name.
     pub fn datasets(&self) -> Result<Vec<Dataset>> {
-        let query = "SELECT name, family, source, fingerprint, n_rows, n_columns, n_classes FROM datasets ORDER BY name";
+        let query = "SELECT name, family, source, fingerprint, n_rows, n_columns, n_classes FROM datasets \
+         ORDER BY name";
         let dataset = |row: &rusqlite::Row<'_>| {
             let (name, family, source, fingerprint, rows, columns, classes) = row.try_into()?;
             Ok(Dataset { name, family, source, fingerprint, rows, columns, classes })
@@ -150,8 +152,10 @@ impl KnowledgeBase {
     }
 
     /// Each dataset's results, by the dataset's name and in the order of their recipes.
+    #[doc(hidden)]
     pub fn records(&self) -> Result<BTreeMap<String, Vec<Record>>> {
-        let query = "SELECT datasets.name, recipe, numbers, failure, fit_seconds FROM results JOIN datasets ON id = dataset";
+        let query = "SELECT datasets.name, recipe, numbers, failure, fit_seconds FROM results JOIN datasets \
+         ON id = dataset";
         self.read(|connection| {
             // One snapshot, in case another process is learning.
             let snapshot = connection.unchecked_transaction()?;
@@ -173,6 +177,7 @@ impl KnowledgeBase {
     }
 
     /// Declares a portfolio's learners, in place of any earlier list.
+    #[doc(hidden)]
     pub fn set_portfolio(&mut self, name: &str, learners: &[impl AsRef<str>]) -> Result<()> {
         if self
             .portfolios()?
@@ -186,6 +191,7 @@ impl KnowledgeBase {
 
     /// Stores a dataset and results of it, each in place of any of the same kind and name. If the dataset's
     /// content has changed, all its earlier results go.
+    #[doc(hidden)]
     pub fn put(&mut self, dataset: &Dataset, records: &[Record]) -> Result<()> {
         self.put_all([(dataset, records)], &BTreeMap::new())
     }
@@ -241,12 +247,12 @@ fn malformed(problem: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> ru
     rusqlite::Error::ToSqlConversionFailure(problem.into())
 }
 
-fn recipes(connection: &Connection) -> rusqlite::Result<BTreeMap<i64, Recipe>> {
+fn recipes(connection: &Connection) -> rusqlite::Result<BTreeMap<i64, Arc<Recipe>>> {
     let recipe = |row: &rusqlite::Row<'_>| {
         let (id, kind, name, revision, settings, keys): (i64, String, _, _, _, String) = row.try_into()?;
         let (kind, keys) =
             (kind.parse().map_err(malformed)?, serde_json::from_str(&keys).map_err(malformed)?);
-        Ok((id, Recipe { kind, name, revision, settings, keys }))
+        Ok((id, Arc::new(Recipe { kind, name, revision, settings, keys })))
     };
     connection
         .prepare("SELECT id, kind, name, revision, settings, keys FROM recipes")?
@@ -279,7 +285,7 @@ fn put_dataset(transaction: &Transaction<'_>, dataset: &Dataset) -> rusqlite::Re
 }
 
 fn put_record(transaction: &Transaction<'_>, dataset: i64, record: &Record) -> rusqlite::Result<()> {
-    let Recipe { kind, name, revision, settings, keys } = &record.recipe;
+    let Recipe { kind, name, revision, settings, keys } = &*record.recipe;
     let keys = serde_json::to_string(keys).map_err(malformed)?;
     let recipe = params![kind.name(), name, revision, settings, keys];
     let id_from = |sql| transaction.prepare_cached(sql)?.query_row(recipe, |row| row.get::<_, i64>(0));

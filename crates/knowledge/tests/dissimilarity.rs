@@ -2,18 +2,14 @@
 
 use std::sync::LazyLock;
 
-use metakin_core::benchmark::Scores;
 use metakin_core::dissimilarity::{
-    Bound, Comparison, DESCRIPTORS, Dissimilarity, Distance, DistanceGoodness, Matching, PARTS, compare,
-    describe_columns,
+    Bound, Comparison, DESCRIPTORS, Distance, DistanceGoodness, compare, describe_columns,
 };
-use metakin_core::experience::{Case, Experience, Known};
-use metakin_core::profile::{Part, Profile};
-use metakin_core::random::{Stream, normal, permutation, stream};
-use metakin_core::selectors::Tuning;
-use metakin_core::significance::TTest;
+use metakin_core::internal::{
+    Case, Dissimilarity, Known, PARTS, Part, Profile, Scores, Stream, Tuning, normal, permutation, stream,
+};
 use metakin_core::table::{Column, Table};
-use metakin_core::{Matrix, Measure, Preparation, Scale, Selector, Task};
+use metakin_core::{Experience, Matching, Matrix, Measure, Preparation, Scale, Selector, TTest, Task};
 use metakin_knowledge::KnowledgeBase;
 use rand::RngExt;
 

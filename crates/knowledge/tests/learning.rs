@@ -3,9 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use metakin_core::profile::Part;
-use metakin_core::significance::TTest;
-use metakin_core::{Measure, Portfolio, Scale};
+use metakin_core::internal::Part;
+use metakin_core::{Measure, Portfolio, Scale, TTest};
 use metakin_knowledge::{Error, KnowledgeBase, Learning, Summary, sources};
 use metakin_read::Options;
 use tempfile::TempDir;
@@ -146,6 +145,6 @@ fn the_shipped_knowledge_base_is_small_complete_and_current() {
     let records = KnowledgeBase::shipped().unwrap().records().unwrap();
     assert_eq!(records.len(), 278, "{REFRESH}");
     for (name, records) in records {
-        assert!(records.iter().map(|record| &record.recipe).eq(&due), "{name}: {REFRESH}");
+        assert!(records.iter().map(|record| &*record.recipe).eq(&due), "{name}: {REFRESH}");
     }
 }

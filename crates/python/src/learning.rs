@@ -5,8 +5,9 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use metakin_core::Task;
-use metakin_core::benchmark::Scores;
-use metakin_knowledge::{Job, KnowledgeBase, Learning, Record, Summary, Work};
+use metakin_core::internal::Scores;
+use metakin_knowledge::internal::{Job, Record, Work};
+use metakin_knowledge::{KnowledgeBase, Learning, Summary};
 use numpy::{PyArray1, PyArray2, PyArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -91,7 +92,7 @@ impl Plan {
             }
             let (sources, mut knowledge) =
                 (lesson.expand(sources), KnowledgeBase::open_or_create(&lesson.knowledge)?);
-            let metakin_knowledge::Plan { jobs, mut summary, .. } =
+            let metakin_knowledge::internal::Plan { jobs, mut summary, .. } =
                 learning.plan(&mut knowledge, &sources)?;
             summary.skipped.extend(unread);
             Ok(Self { knowledge: Mutex::new(knowledge), learning, jobs, summary, threads })
@@ -153,7 +154,7 @@ pub(crate) fn compute(py: Python<'_>, task: &[u8], order: &[u8], threads: usize)
 pub(crate) struct Folds {
     learning: Learning,
     work: Work,
-    folds: metakin_core::benchmark::PreparedFolds,
+    folds: metakin_core::internal::PreparedFolds,
     scores: Scores,
 }
 

@@ -3,11 +3,9 @@
 use std::cmp::Ordering;
 
 use anyhow::Result;
-use metakin_core::features::imbalance;
+use metakin_core::internal::{Stream, imbalance, stream};
 use metakin_core::learners::{Learner, Training};
-use metakin_core::random::{Stream, stream};
-use metakin_core::significance::TTest;
-use metakin_core::{Matrix, Portfolio, Task};
+use metakin_core::{Matrix, Portfolio, TTest, Task};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use rayon::prelude::*;

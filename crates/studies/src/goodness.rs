@@ -4,14 +4,10 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use metakin_core::benchmark::Scores;
-use metakin_core::dissimilarity::{Distance, DistanceGoodness, Matching, goodness};
-use metakin_core::experience::{Case, Experience, Known};
-use metakin_core::selectors::Space;
-use metakin_core::significance::TTest;
-use metakin_core::statistics::mean;
+use metakin_core::dissimilarity::{Distance, DistanceGoodness, goodness};
+use metakin_core::internal::{Case, Known, Scores, Space, mean};
 use metakin_core::table::Values;
-use metakin_core::{Matrix, Measure};
+use metakin_core::{Experience, Matching, Matrix, Measure, TTest};
 use metakin_knowledge::KnowledgeBase;
 use serde_json::{Value, json};
 

@@ -6,8 +6,7 @@ use std::io::Write;
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result};
-use metakin_core::profile::Part;
-use metakin_core::runtime::Progress;
+use metakin_core::internal::{Part, Progress};
 use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use anyhow::Result;
 use metakin_core::evaluation::Protocol;
 use metakin_core::features::Query;
-use metakin_core::profile::Part;
+use metakin_core::internal::Part;
 use metakin_core::{Portfolio, Selector};
 use metakin_knowledge::KnowledgeBase;
 use serde_json::json;
@@ -44,7 +44,7 @@ pub(crate) fn run(options: &Options) -> Result<Findings> {
         sources.iter().map(|source| &source.name).zip(observed).collect();
 
     let mut protocol = Protocol::default();
-    (protocol.selectors, protocol.tuning.seed) =
+    (protocol.selectors, protocol.seed) =
         (META_LEARNERS.map(|(selector, _)| selector).to_vec(), options.seed);
     let mut results = Vec::new();
     for &portfolio in Portfolio::ALL.iter().rev() {

@@ -3,14 +3,11 @@
 use std::time::Instant;
 
 use anyhow::Result;
-use metakin_core::benchmark::{Benchmark, CrossValidation};
-use metakin_core::evaluation::{Verdict, accuracies};
-use metakin_core::profile::{Part, Settings};
-use metakin_core::resampling::Split;
-use metakin_core::selectors::{Space, vote_on_labels};
-use metakin_core::significance::{SUPERIOR, TTest};
-use metakin_core::statistics::{argmax, counts};
-use metakin_core::{Measure, Portfolio, Runtime, Task};
+use metakin_core::benchmark::Benchmarking;
+use metakin_core::internal::{
+    Part, SUPERIOR, Space, Split, Verdict, accuracies, argmax, counts, vote_on_labels,
+};
+use metakin_core::{Portfolio, Runtime, Settings, TTest, Task};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -29,8 +26,9 @@ pub(crate) struct Instance {
 
 /// The meta-label by 10×10 cross-validation and the paper's t-test; `None` for a contradiction.
 pub(crate) fn meta_label(task: &Task, seed: u64) -> Result<Option<u8>> {
-    let folds = CrossValidation::of(Portfolio::Paper, None, None, seed);
-    Ok(Benchmark::run(task, Portfolio::Paper, folds, Measure::Accuracy, TTest::Paper)?.meta_label)
+    let mut request = Benchmarking::default();
+    (request.portfolio, request.t_test, request.seed) = (Portfolio::Paper, TTest::Paper, seed);
+    Ok(request.run(task)?.meta_label)
 }
 
 impl Instance {
@@ -135,7 +133,7 @@ impl Model {
     /// The paper's stratified 10×10 cross-validation.
     pub(crate) fn as_published(self, instances: &[&Instance], repeats: usize, seed: u64) -> Vec<Repeat> {
         let labels: Vec<u32> = instances.iter().map(|instance| instance.label.into()).collect();
-        let folds = |repeat| metakin_core::resampling::stratified_folds(&labels, LABELS, FOLDS, seed, repeat);
+        let folds = |repeat| metakin_core::internal::stratified_folds(&labels, LABELS, FOLDS, seed, repeat);
         (0..repeats).map(|repeat| self.cross_validate(instances, &folds(repeat))).collect()
     }
 }
@@ -149,7 +147,7 @@ pub(crate) fn average<'a>(
     repeats: impl IntoIterator<Item = &'a Repeat>,
     figure: impl Fn(&Repeat) -> f64,
 ) -> f64 {
-    metakin_core::statistics::mean(
+    metakin_core::internal::mean(
         &repeats.into_iter().map(figure).filter(|value| !value.is_nan()).collect::<Vec<_>>(),
     )
 }

@@ -3,8 +3,7 @@
 use anyhow::Result;
 use metakin_core::beta::{DEFAULT_BINS, beta, frequencies};
 use metakin_core::features::Query;
-use metakin_core::random::stream;
-use metakin_core::statistics::{extremes, mean, r_squared};
+use metakin_core::internal::{extremes, mean, r_squared, stream};
 use metakin_core::{Matrix, Scale};
 use serde::{Deserialize, Serialize};
 use serde_json::json;

@@ -3,14 +3,11 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Result, ensure};
-use metakin_core::benchmark::{CrossValidation, Scores};
-use metakin_core::evaluation::{family_folds, held_out};
-use metakin_core::experience::{Case, Experience, Known, family_weights};
-use metakin_core::profile::Part;
-use metakin_core::random::{permutation, stream};
-use metakin_core::significance::TTest;
-use metakin_core::statistics::{mean, weighted_mean};
-use metakin_core::{Measure, Portfolio, Selector, Task};
+use metakin_core::internal::{
+    Case, CrossValidation, Known, Part, Scores, family_folds, family_weights, held_out, mean, permutation,
+    stream, weighted_mean,
+};
+use metakin_core::{Experience, Measure, Portfolio, Selector, TTest, Task};
 use metakin_knowledge::{KnowledgeBase, Source};
 use serde_json::{Value, json};
 

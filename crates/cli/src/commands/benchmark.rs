@@ -1,12 +1,12 @@
 //! `benchmark`: cross-validate every learner.
 
 use metakin_core::Portfolio;
-use metakin_core::benchmark::{Benchmark, CrossValidation};
+use metakin_core::benchmark::{Benchmark, Benchmarking};
 use serde_json::Value;
 
 use super::{About, Answered};
 use crate::arguments::{Folds, Input, Judging, count, one_of};
-use crate::output::{Answer, Rows, TextTable, percent, points, to_json, to_rows};
+use crate::output::{Answer, Rows, TextTable, duration, percent, points, to_json, to_rows};
 use crate::session::Session;
 
 #[derive(clap::Args)]
@@ -14,6 +14,9 @@ pub(crate) struct Flags {
     /// The learners to try
     #[arg(long, default_value_t, value_parser = one_of::<Portfolio>(Portfolio::NAMES))]
     portfolio: Portfolio,
+    /// Only these of its learners, separated by commas
+    #[arg(long, value_name = "IDS", value_delimiter = ',')]
+    learners: Vec<String>,
     #[command(flatten)]
     folds: Folds,
     #[command(flatten)]
@@ -24,6 +27,9 @@ pub(crate) struct Flags {
     /// Give each row's fold and out-of-fold predictions in place of the scores
     #[arg(long)]
     predictions: bool,
+    /// Show the time of one fit, and of predicting one fold
+    #[arg(long, conflicts_with = "predictions")]
+    timings: bool,
     #[command(flatten)]
     input: Input,
 }
@@ -39,26 +45,27 @@ impl Flags {
                 task.n_rows()
             ));
         }
-        let folds = CrossValidation::of(self.portfolio, self.folds.folds, self.folds.repeats, session.seed);
+        let mut request = Benchmarking::default();
+        (request.portfolio, request.learners) = (self.portfolio, self.learners.clone());
+        (request.folds, request.repeats, request.seed) = (self.folds.folds, self.folds.repeats, session.seed);
+        (request.measure, request.t_test, request.timings) =
+            (self.judging.measure, self.judging.t_test, self.timings);
         if self.predictions {
-            return super::predictions::answer(&sample, self.portfolio, folds);
+            return super::predictions::answer(&sample, &request);
         }
-        let benchmark =
-            Benchmark::run(&sample, self.portfolio, folds, self.judging.measure, self.judging.t_test)?;
-        Ok(Box::new(About::new(&sample, benchmark)))
+        Ok(Box::new(About::new(&sample, request.run(&sample)?)))
     }
 }
 
 impl Answer for About<Benchmark> {
     fn text(&self) -> String {
         let benchmark = &self.result;
-        let mut table = TextTable::new(&[
-            "learner",
-            &format!(">{}", benchmark.measure),
-            ">sd, points",
-            ">p against the best",
-            "",
-        ]);
+        let timed = benchmark.results.iter().any(|result| result.fit_seconds.is_some());
+        let measure = format!(">{}", benchmark.measure);
+        let times = if timed { &[">fit", ">predict"][..] } else { &[] };
+        let mut table = TextTable::new(
+            &[&["learner", &measure, ">sd, points", ">p against the best"], times, &[""]].concat(),
+        );
         for (place, result) in benchmark.results.iter().enumerate() {
             let p_value =
                 result.p_value.filter(|_| place > 0).map_or(String::new(), |p_value| format!("{p_value:.3}"));
@@ -68,15 +75,18 @@ impl Answer for About<Benchmark> {
                 .map_or(if result.appropriate { "appropriate" } else { "" }.to_owned(), |failure| {
                     format!("failed: {failure}")
                 });
-            table.row([result.learner.to_owned(), percent(result.mean), points(result.sd), p_value, remark]);
+            let times = [result.fit_seconds, result.predict_seconds]
+                .map(|seconds| seconds.map(duration).unwrap_or_default());
+            let cells = [result.learner.to_owned(), percent(result.mean), points(result.sd), p_value];
+            table.row(cells.into_iter().chain(times.into_iter().filter(|_| timed)).chain([remark]));
         }
         let label = match benchmark.meta_label {
-            _ if benchmark.portfolio != Portfolio::Paper => String::new(),
+            _ if benchmark.portfolio != Portfolio::Paper || benchmark.results.len() < 3 => String::new(),
             Some(0) => "\nMeta-label 0: all three draw.".to_owned(),
             Some(label) => format!("\nMeta-label {label}. Superior: {}.", benchmark.superior.join(" and ")),
             None => "\nNo meta-label: the t-tests contradict each other.".to_owned(),
         };
-        let CrossValidation { folds, repeats, .. } = benchmark.cross_validation;
+        let Benchmark { folds, repeats, .. } = benchmark;
         format!(
             "{}\n{repeats} × {folds}-fold cross-validation, {} t-test\n\n{table}{label}",
             self.headline, benchmark.t_test

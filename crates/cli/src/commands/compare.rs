@@ -58,7 +58,8 @@ impl Answer for Compared {
         pairs.iter().for_each(|pair| table.row([name(&pair.a), name(&pair.b), format!("{:.4}", pair.cost)]));
         table.row(["(target)".to_owned(), "(target)".to_owned(), format!("{target_cost:.4}")]);
         format!(
-            "Dissimilarity {dissimilarity:.4}: {general_term:.4} from the tables as wholes, {column_term:.4} from their columns.\n\n{table}"
+            "Dissimilarity {dissimilarity:.4}: {general_term:.4} from the tables as wholes, \
+             {column_term:.4} from their columns.\n\n{table}"
         )
     }
 

@@ -1,16 +1,17 @@
-//! `describe`: tables' meta-features, and the catalogue of them.
+//! `describe`: tables' meta-features.
 
 use std::path::{Path, PathBuf};
 
-use metakin_core::features::{Description, Group, MetaFeature, Query, Summary, catalogue};
-use metakin_core::runtime::Progress;
+use metakin_core::features::{Description, MetaFeature, Query, Summary, catalogue};
+use metakin_core::internal::Progress;
 use metakin_read::{Options, Target, dataset_name};
 use rayon::prelude::*;
 use serde_json::{Map, Value, json};
 
+use super::catalogue::Listing;
 use super::{About, Answered};
 use crate::arguments::{Reading, Scaling, count, one_of};
-use crate::output::{Answer, Rows, TextTable, counted, significant, to_json, to_rows};
+use crate::output::{Answer, Rows, TextTable, significant, to_json};
 use crate::session::Session;
 
 #[derive(clap::Args)]
@@ -220,30 +221,5 @@ impl Answer for Descriptions {
 
     fn failure(&self) -> Option<String> {
         super::skipped_files(&self.skipped)
-    }
-}
-
-struct Listing(Vec<&'static MetaFeature>);
-
-impl Answer for Listing {
-    fn text(&self) -> String {
-        let of_group = |&group: &Group| {
-            let entries: Vec<_> = self.0.iter().filter(|entry| entry.group == group).collect();
-            let mut table = TextTable::new(&["id", "range", "cost", "meaning"]);
-            entries.iter().for_each(|entry| {
-                table.row([entry.id.clone(), entry.range(), entry.cost.to_string(), entry.meaning.clone()])
-            });
-            (!entries.is_empty())
-                .then(|| format!("{group}: {}\n\n{table}", counted(entries.len(), "meta-feature")))
-        };
-        Group::ALL.iter().filter_map(of_group).collect::<Vec<_>>().join("\n")
-    }
-
-    fn json(&self) -> Value {
-        json!({"features": self.0})
-    }
-
-    fn rows(&self) -> Rows<'_> {
-        to_rows(&self.0)
     }
 }

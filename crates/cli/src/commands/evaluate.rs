@@ -13,7 +13,8 @@ use crate::session::Session;
 #[derive(clap::Args)]
 pub(crate) struct Flags {
     /// The selectors to evaluate beside `average` [default: all]
-    #[arg(long = "selector", value_name = "NAMES", value_delimiter = ',', value_parser = one_of::<Selector>(Selector::NAMES))]
+    #[arg(long = "selector", value_name = "NAMES", value_delimiter = ',')]
+    #[arg(value_parser = one_of::<Selector>(Selector::NAMES))]
     selectors: Vec<Selector>,
     /// The families are dealt into this many folds
     #[arg(long, value_name = "K", default_value_t = Protocol::default().folds, value_parser = count(2, 100_000))]
@@ -25,7 +26,8 @@ pub(crate) struct Flags {
     #[arg(long, conflicts_with = "selectors")]
     goodness: bool,
     /// The distances of --goodness
-    #[arg(long = "distance", value_name = "NAMES", requires = "goodness", value_delimiter = ',', default_values_t = Distance::ALL.to_vec())]
+    #[arg(long = "distance", value_name = "NAMES", requires = "goodness", value_delimiter = ',')]
+    #[arg(default_values_t = Distance::ALL.to_vec())]
     #[arg(value_parser = one_of::<Distance>(Distance::NAMES))]
     distances: Vec<Distance>,
     #[command(flatten)]
@@ -47,8 +49,8 @@ impl Flags {
             )?));
         }
         let mut protocol = Protocol::default();
-        (protocol.selectors, protocol.folds, protocol.tuning) =
-            (self.selectors.clone(), self.folds, self.pairing.tuning(session.seed));
+        (protocol.selectors, protocol.folds) = (self.selectors.clone(), self.folds);
+        (protocol.matching, protocol.seed) = (self.pairing.matching, session.seed);
         (protocol.measure, protocol.t_test) = (self.judging.measure, self.judging.t_test);
         protocol.split = self.split.as_deref().map(metakin_knowledge::read_split).transpose()?;
         let evaluation = protocol.evaluate(&self.recall.experience()?)?;
@@ -84,7 +86,8 @@ impl Answer for Evaluation {
             ]);
         }
         let mut text = format!(
-            "Choosing from the '{}' portfolio for {}, on {} in {}, held out in {}.\nEach family weighs the same. Regrets are in points.\n\n{table}",
+            "Choosing from the '{}' portfolio for {}, on {} in {}, held out in {}.\nEach family weighs the \
+             same. Regrets are in points.\n\n{table}",
             self.portfolio,
             self.measure,
             counted(self.datasets, "table"),

@@ -1,19 +1,16 @@
 //! `hardness`: which rows are hard, or mislabelled.
 
+use metakin_core::Prepared;
 use metakin_core::beta::{DEFAULT_BINS, beta, frequencies};
-use metakin_core::hardness::{Neighbourhood, Suspect, nearest_rows, neighbourhoods, suspects};
-use metakin_core::statistics::{descending_order, extremes, mean};
-use metakin_core::{Matrix, Prepared};
+use metakin_core::hardness::{Neighbourhood, Suspect, neighbourhoods, suspects};
+use metakin_core::internal::{extremes, mean};
 use serde_json::{Value, json};
 
 use super::{About, Answered};
 use crate::arguments::{Input, Scaling, count};
+use crate::listed::Listed;
 use crate::output::{Answer, Rows, TextTable, bar, counted, percent, to_json};
 use crate::session::Session;
-
-/// How many columns and neighbours a listed row shows.
-const SHOWN_COLUMNS: usize = 8;
-const SHOWN_NEIGHBOURS: usize = 3;
 
 #[derive(clap::Args)]
 pub(crate) struct Flags {
@@ -55,50 +52,6 @@ impl Flags {
             worst,
             prepared,
         }))
-    }
-}
-
-/// A row as a person looks it up.
-pub(crate) struct Listed {
-    /// Its position in the task.
-    pub row: usize,
-    /// `line 12`, or `row 11` if the source has no lines.
-    pub place: String,
-    pub class: String,
-    pub values: String,
-    pub neighbours: String,
-}
-
-impl Listed {
-    /// The `count` rows of greatest `badness`.
-    pub(crate) fn worst(prepared: &Prepared, x: &Matrix, badness: &[f64], count: usize) -> Vec<Self> {
-        let task = &prepared.task;
-        let place = |row: usize| match (task.source_rows()[row], &prepared.lines) {
-            (source, lines) if source < lines.len() => format!("line {}", lines[source]),
-            (source, _) => format!("row {}", source + 1),
-        };
-        let class = |row: usize| task.classes()[task.labels()[row] as usize].clone();
-        let rows: Vec<usize> = descending_order(badness).into_iter().take(count).collect();
-        let listed = |(&row, nearest): (&usize, Vec<usize>)| {
-            let cells = task
-                .features()
-                .iter()
-                .take(SHOWN_COLUMNS)
-                .map(|column| format!("{}={}", column.name, column.text(row).unwrap_or("?".into())));
-            let more = (task.features().len() > SHOWN_COLUMNS).then(|| "…".to_owned());
-            Self {
-                row,
-                place: place(row),
-                class: class(row),
-                values: cells.chain(more).collect::<Vec<_>>().join(", "),
-                neighbours: nearest
-                    .into_iter()
-                    .map(|other| format!("{} ({})", place(other), class(other)))
-                    .collect::<Vec<_>>()
-                    .join(", "),
-            }
-        };
-        rows.iter().zip(nearest_rows(x, &rows, SHOWN_NEIGHBOURS)).map(listed).collect()
     }
 }
 

@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use metakin_core::Portfolio;
-use metakin_core::profile::Settings;
+use metakin_core::{Portfolio, Settings};
 use metakin_knowledge::{KnowledgeBase, Learning, Source, Summary, sources};
 use serde_json::Value;
 
@@ -29,8 +28,10 @@ pub(crate) struct Flags {
     /// Use a stratified sample of at most this many rows of each table
     #[arg(long, value_name = "N", default_value_t = Settings::default().max_rows, value_parser = count(10, u64::MAX))]
     max_rows: usize,
-    /// Also learn binary tasks made from each table: each missing-value policy with up to this many divisions of the classes
-    #[arg(long, value_name = "CODES", num_args = 0..=1, require_equals = true, default_missing_value = "7", value_parser = count(1, 1000))]
+    /// Also learn binary tasks made from each table: each missing-value policy with up to this many divisions of
+    /// the classes
+    #[arg(long, value_name = "CODES", num_args = 0..=1, require_equals = true, default_missing_value = "7")]
+    #[arg(value_parser = count(1, 1000))]
     augment: Option<usize>,
     #[command(flatten)]
     scaling: Scaling,
@@ -64,8 +65,9 @@ impl Flags {
         let mut learning = Learning::default();
         learning.portfolios =
             Portfolio::ALL.iter().copied().filter(|portfolio| self.portfolios.contains(portfolio)).collect();
-        learning.settings =
-            Settings { scale: self.scaling.scale, imputation: self.reading.impute, max_rows: self.max_rows };
+        let settings = &mut learning.settings;
+        (settings.scale, settings.imputation, settings.max_rows) =
+            (self.scaling.scale, self.reading.impute, self.max_rows);
         (learning.folds, learning.repeats, learning.seed) = (self.folds.folds, self.folds.repeats, seed);
         Lesson {
             learning,

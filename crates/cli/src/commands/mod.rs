@@ -1,13 +1,14 @@
 //! The commands. Each module holds one's flags, its work and its answer.
 
 mod benchmark;
+mod catalogue;
 mod columns;
 mod compare;
 mod completions;
 mod describe;
 mod evaluate;
 mod goodness;
-pub(crate) mod hardness;
+mod hardness;
 pub(crate) mod inspect;
 mod knowledge;
 mod learn;

@@ -2,15 +2,14 @@
 
 use std::path::Path;
 
-use metakin_core::Selector;
-use metakin_core::experience::Experience;
 use metakin_core::recommendation::{Ranked, Recommendation, Request};
+use metakin_core::{Experience, Selector};
 use metakin_read::Loaded;
 use serde_json::Value;
 
 use super::{About, Answered};
 use crate::arguments::{Input, Judging, KnownScale, Pairing, Recall, one_of};
-use crate::output::{Answer, Rows, TextTable, bar, counted, percent, points, to_json};
+use crate::output::{Answer, Rows, TextTable, bar, counted, duration, percent, points, to_json};
 use crate::session::Session;
 
 #[derive(clap::Args)]
@@ -48,7 +47,8 @@ impl Flags {
         let (experience, loaded) = (self.recall.experience()?, session.load(&self.input)?);
         session.notes(&self.scale.note(&experience));
         let mut request = Request::default();
-        (request.selector, request.tuning) = (self.selector, self.pairing.tuning(session.seed));
+        (request.selector, request.matching, request.seed) =
+            (self.selector, self.pairing.matching, session.seed);
         (request.measure, request.t_test) = (self.judging.measure, self.judging.t_test);
         request.race = self.race;
         let recommendation = request.recommend(&loaded.prepared.task, &experience)?;
@@ -82,15 +82,6 @@ const COLUMNS: [RankingColumn; 8] = [
 /// The columns in which some learner has a cell.
 pub(crate) fn ranking_columns(ranking: &[Ranked]) -> Vec<RankingColumn> {
     COLUMNS.into_iter().filter(|(_, cell)| ranking.iter().any(|ranked| cell(ranked).is_some())).collect()
-}
-
-fn duration(seconds: f64) -> String {
-    match seconds {
-        ..0.001 => "<1 ms".to_owned(),
-        ..1.0 => format!("{:.0} ms", 1e3 * seconds),
-        ..100.0 => format!("{seconds:.1} s"),
-        _ => format!("{:.0} min", seconds / 60.0),
-    }
 }
 
 /// The first choice and its closest rivals, in a sentence or two.

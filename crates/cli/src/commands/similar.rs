@@ -1,7 +1,7 @@
 //! `similar`: the nearest known tables.
 
 use metakin_core::Measure;
-use metakin_core::dissimilarity::{Neighbour, similar};
+use metakin_core::dissimilarity::{Neighbour, Search, Similar};
 use serde_json::Value;
 
 use super::{About, Answered};
@@ -12,7 +12,7 @@ use crate::session::Session;
 #[derive(clap::Args)]
 pub(crate) struct Flags {
     /// How many tables to list
-    #[arg(long, value_name = "N", default_value_t = 5, value_parser = count(1, u64::MAX))]
+    #[arg(long, value_name = "N", default_value_t = Search::default().count, value_parser = count(1, u64::MAX))]
     top: usize,
     /// The measure by which a learner wins
     #[arg(long, default_value_t, value_parser = one_of::<Measure>(Measure::NAMES))]
@@ -27,19 +27,15 @@ pub(crate) struct Flags {
     input: Input,
 }
 
-#[derive(serde::Serialize)]
-struct Similar {
-    measure: Measure,
-    neighbours: Vec<Neighbour>,
-}
-
 impl Flags {
     pub(super) fn run(&self, session: &Session) -> Answered {
         let (task, experience) = (session.load(&self.input)?.prepared.task, self.recall.experience()?);
-        let (neighbours, notes) =
-            similar(&task, &experience, self.top, (self.measure, self.pairing.matching), session.seed)?;
-        session.notes(notes.iter().chain(&self.scale.note(&experience)));
-        Ok(Box::new(About::new(&task, Similar { measure: self.measure, neighbours })))
+        let mut search = Search::default();
+        (search.count, search.measure) = (self.top, self.measure);
+        (search.matching, search.seed) = (self.pairing.matching, session.seed);
+        let similar = search.similar(&task, &experience)?;
+        session.notes(similar.notes.iter().chain(&self.scale.note(&experience)));
+        Ok(Box::new(About::new(&task, similar)))
     }
 }
 

@@ -5,7 +5,7 @@ mod text;
 
 pub(crate) use file::{check_destination, write_whole};
 
-pub(crate) use text::{TextTable, bar, colour_bars, counted, percent, points, significant};
+pub(crate) use text::{TextTable, bar, colour_bars, counted, duration, percent, points, significant};
 
 use serde_json::Value;
 

@@ -82,3 +82,13 @@ pub(crate) fn colour_bars(text: &str) -> String {
     };
     text.lines().map(coloured).collect()
 }
+
+/// A time in the unit that suits it.
+pub(crate) fn duration(seconds: f64) -> String {
+    match seconds {
+        ..0.001 => "<1 ms".to_owned(),
+        ..1.0 => format!("{:.0} ms", 1e3 * seconds),
+        ..100.0 => format!("{seconds:.1} s"),
+        _ => format!("{:.0} min", seconds / 60.0),
+    }
+}

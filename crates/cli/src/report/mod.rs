@@ -4,20 +4,18 @@ mod plots;
 
 use askama::Template;
 use metakin_core::beta::beta;
-use metakin_core::dissimilarity::{Counterpart, Neighbour, counterparts};
-use metakin_core::experience::Experience;
+use metakin_core::dissimilarity::Neighbour;
 use metakin_core::features::catalogue;
 use metakin_core::hardness::suspects;
-use metakin_core::profile::Part;
+use metakin_core::internal::{Counterpart, Part, counterparts, stratified_sample};
 use metakin_core::recommendation::Recommendation;
-use metakin_core::resampling::stratified_sample;
-use metakin_core::{Scale, Task};
+use metakin_core::{Experience, Scale, Task};
 use metakin_read::Loaded;
 use plots::{Histogram, Legend, Map, RangeBar};
 
-use crate::commands::hardness::Listed;
 use crate::commands::inspect::column_values;
 use crate::commands::recommend::{ranking_columns, verdict};
+use crate::listed::Listed;
 use crate::output::{escape_controls, percent, significant};
 
 /// The plots of β rest on at most this many rows, since β takes time with their square.
@@ -61,6 +59,7 @@ struct Percentile {
     rank: Option<f64>,
 }
 
+#[allow(unreachable_pub, reason = "the filter macro writes `pub`")]
 mod filters {
     /// A user's text, without control codes and of bounded length.
     #[askama::filter_fn]
@@ -147,7 +146,7 @@ fn complexity(task: &Task, experience: &Experience, seed: u64) -> metakin_core::
             experience.tasks.iter().filter_map(|known| Some(known.profile.get(&Part::Conventional)?[index]));
         let lower: Vec<f64> =
             known.filter_map(|other| Some(0.5 + 0.5 * f64::from(value.partial_cmp(&other)? as i8))).collect();
-        let rank = (!lower.is_empty()).then(|| (100.0 * metakin_core::statistics::mean(&lower)).round());
+        let rank = (!lower.is_empty()).then(|| (100.0 * metakin_core::internal::mean(&lower)).round());
         Some(Percentile {
             id,
             meaning: &entry.meaning,

@@ -38,7 +38,7 @@ pub const DESCRIPTORS: [(&str, f64); 19] = [
 pub type Descriptors = [f64; DESCRIPTORS.len()];
 
 /// The meta-features of the general term. None depends on the order of rows or columns.
-pub const GENERAL: [&str; 13] = [
+pub(crate) const GENERAL: [&str; 13] = [
     "nr_inst",
     "attr_to_inst",
     "nr_attr",

@@ -32,6 +32,7 @@ named! {
 
 impl Distance {
     /// The distance between each two of these cases, which have the [`PARTS`].
+    #[doc(hidden)]
     pub fn matrix(self, cases: &[&Case<'_>], matching: Matching) -> Matrix {
         let n_cases = cases.len();
         if self != Self::Dissimilarity {
@@ -46,13 +47,13 @@ impl Distance {
             (Dissimilarity::fit(cases, matching), Progress::start("comparing", n_cases as u64));
         let to_earlier = |(index, table)| {
             progress.advance(1);
-            fitted.known[..index]
+            fitted.known()[..index]
                 .iter()
                 .map(|earlier| fitted.between(table, earlier, SELECTOR_PAIRS))
                 .collect()
         };
         let lower: Vec<Vec<f64>> =
-            fitted.known.par_iter().enumerate().with_max_len(1).map(to_earlier).collect();
+            fitted.known().par_iter().enumerate().with_max_len(1).map(to_earlier).collect();
         Matrix::from_fn(n_cases, n_cases, |a, b| lower[a.max(b)].get(a.min(b)).copied().unwrap_or(0.0))
     }
 }
@@ -102,7 +103,8 @@ pub struct Goodness {
     pub epsilon: f64,
     /// The greatest γ such that all other tasks have an ordering probability of at least (1 + γ) / 2.
     pub gamma: Option<f64>,
-    /// The mean chance that a task lies nearer to one on which the learner fares alike than to one on which it does not.
+    /// The mean chance that a task lies nearer to one on which the learner fares alike than to one on which it
+    /// does not.
     pub mean_probability: Option<f64>,
     /// Empty unless γ is positive.
     pub bounds: Vec<Bound>,
@@ -157,6 +159,7 @@ pub fn goodness(
 impl DistanceGoodness {
     /// The goodness of these distances between the cases. A task is compared with other families only, and each
     /// family weighs the same.
+    #[doc(hidden)]
     pub fn of(name: &str, distances: &Matrix, cases: &[&Case<'_>], learners: &[String]) -> Self {
         let (weights, appropriate) =
             (family_weights(cases), cases.iter().map(|case| case.appropriate()).collect::<Vec<_>>());

@@ -1,7 +1,7 @@
 //! Tables as points: every descriptor placed between the bounds that known tables set.
 
+use super::Matching;
 use super::descriptors::{DESCRIPTORS, GENERAL, expand};
-use super::{Matching, Terms};
 use crate::profile::{Part, Profile};
 
 /// The position of the mean among the descriptors. All before it have a neutral value.
@@ -9,6 +9,13 @@ const MEAN: usize = DESCRIPTORS.len() - 1;
 
 /// The first this many general meta-features have no upper bound, and are compared by their logarithms.
 const UNBOUNDED: usize = 9;
+
+/// The two terms.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Terms {
+    pub general: f64,
+    pub column: f64,
+}
 
 /// The least and the greatest value of one descriptor among known tables.
 #[derive(Clone, Copy)]

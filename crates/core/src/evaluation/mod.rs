@@ -1,10 +1,10 @@
 //! How good selectors are on tasks from families that they have not seen.
 
-mod folds;
-mod judge;
+pub(crate) mod folds;
+pub(crate) mod judge;
 
-pub use folds::{family_folds, held_out};
-pub use judge::{Calibration, ChanceBin, Verdict, accuracies};
+pub(crate) use folds::{family_folds, held_out};
+pub use judge::{Calibration, ChanceBin};
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -17,7 +17,7 @@ use crate::profile::Part;
 use crate::runtime::Progress;
 use crate::selectors::{Advice, Adviser, Corrected, Inputs, Tuning};
 use crate::significance::TTest;
-use crate::{Measure, Result, Selector};
+use crate::{Matching, Measure, Result, Selector};
 
 /// The variants of the `landmarks` selector that show what each group of inputs contributes.
 const VARIANTS: [(&str, Inputs); 6] = [
@@ -43,14 +43,16 @@ pub struct Protocol {
     pub folds: usize,
     /// Each dataset's fold by name, in place of dealing. Those in the fold `train` are never held out.
     pub split: Option<BTreeMap<String, String>>,
-    /// The selectors' choices, and the seed of the folds.
-    pub tuning: Tuning,
+    /// How the dissimilarity pairs columns.
+    pub matching: Matching,
+    /// The seed of every random choice.
+    pub seed: u64,
 }
 
 impl Default for Protocol {
     fn default() -> Self {
-        let (measure, t_test, tuning) = Default::default();
-        Self { selectors: Vec::new(), measure, t_test, folds: 10, split: None, tuning }
+        let (measure, t_test, matching) = Default::default();
+        Self { selectors: Vec::new(), measure, t_test, folds: 10, split: None, matching, seed: 0 }
     }
 }
 
@@ -132,19 +134,18 @@ impl Protocol {
         let cases: Vec<&Case<'_>> = cases.iter().collect();
         let folds = match &self.split {
             Some(split) => folds::named_folds(&cases, split)?,
-            None => family_folds(&cases, self.folds, self.tuning.seed)?.0.into_iter().map(Some).collect(),
+            None => family_folds(&cases, self.folds, self.seed)?.0.into_iter().map(Some).collect(),
         };
         let tests: Vec<&Case<'_>> =
             cases.iter().zip(&folds).filter_map(|(&case, fold)| fold.map(|_| case)).collect();
         let (datasets, families) =
             (tests.len(), tests.iter().map(|case| &case.known.family).collect::<BTreeSet<_>>().len());
 
+        let tuning = Tuning { matching: self.matching, seed: self.seed };
         let advice_of = |selector: Selector| {
-            held_out(&cases, &folds, |training, tests| {
-                advise_each(&*selector.fit(training, self.tuning), tests)
-            })
+            held_out(&cases, &folds, |training, tests| advise_each(&*selector.fit(training, tuning), tests))
         };
-        let judge = Judge::new(tests, &advice_of(Selector::Average), self.tuning.seed);
+        let judge = Judge::new(tests, &advice_of(Selector::Average), self.seed);
         let (default, progress) = (
             Selector::best_for(experience, self.measure).0,
             Progress::start("evaluating", selectors.len() as u64),
@@ -162,7 +163,7 @@ impl Protocol {
         };
         let contribution = |(name, inputs)| {
             let advice = held_out(&cases, &folds, |training, tests| {
-                advise_each(&Corrected::fit(training, inputs, self.tuning), tests)
+                advise_each(&Corrected::fit(training, inputs, tuning), tests)
             });
             let (regret, gap_closed) = judge.regret_and_gap(&advice);
             Contribution { inputs: name, regret, gap_closed }

@@ -127,7 +127,8 @@ impl Binned {
                 let values: Vec<f64> = values.iter().map(|&value| filled.apply(value)).collect();
                 let (rising, n_bins) =
                     (sorted(values.iter().copied()), (((values.len() as f64).cbrt() + 1e-9) as usize).max(2));
-                // The last value of each bin, by whole-number arithmetic: an interpolated quantile can round either way.
+                // The last value of each bin, by whole-number arithmetic: an interpolated quantile can round
+                // either way.
                 let mut lasts: Vec<f64> =
                     (1..=n_bins).map(|bin| rising[(rising.len() - 1) * bin / n_bins]).collect();
                 lasts.dedup();

@@ -12,8 +12,8 @@ use super::{
     Computed, Cost, Group, MetaFeature, NOT_NEGATIVE, Range, Reason, SIGNED_UNIT, Section, UNIT, View, many,
     one, ratio,
 };
-use crate::benchmark::Fold;
 use crate::beta::beta;
+use crate::cross_validation::Fold;
 use crate::learners::{Learner, most_probable};
 use crate::resampling::{Split, stratified_folds};
 use crate::statistics::counts;

@@ -13,15 +13,15 @@ pub(crate) mod information;
 mod landmarking;
 mod learner_metric;
 mod model_based;
+mod outputs;
 mod query;
-mod selection;
+pub(crate) mod selection;
 mod statistical;
 mod summary;
 mod view;
 
-pub use complexity::imbalance;
 pub use query::{Description, Query};
-pub use selection::{CONVENTIONAL, PRESETS};
+pub(crate) use selection::CONVENTIONAL;
 pub use summary::Summary;
 pub(crate) use view::View;
 

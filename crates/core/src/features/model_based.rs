@@ -139,10 +139,9 @@ impl Intermediate for Shape {
                     depths[left as usize..][..2].fill(depth + 1);
                     splits.push(Split { depth, column });
                 }
-                Node::Leaf { ref classes, rows } => {
-                    let (classes, shares): (Vec<u32>, Vec<f32>) =
-                        tree.shares[classes.start as usize..classes.end as usize].iter().copied().unzip();
-                    leaves.push(Leaf { depth, rows, class: classes[argmax(&shares)] });
+                Node::Leaf(ref leaf) => {
+                    let (classes, shares): (Vec<u32>, Vec<f32>) = tree.classes(leaf).iter().copied().unzip();
+                    leaves.push(Leaf { depth, rows: leaf.rows, class: classes[argmax(&shares)] });
                 }
             }
         }

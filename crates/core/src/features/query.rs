@@ -6,9 +6,9 @@ use indexmap::IndexMap;
 use rand::RngExt;
 use serde::Serialize;
 
+use super::outputs::{only_output, outputs};
 use super::selection::{Wanted, select};
-use super::summary::summarise;
-use super::{Computed, Cost, MetaFeature, Reason, Summary, Value, View};
+use super::{Cost, MetaFeature, Summary, View};
 use crate::beta::DEFAULT_BINS;
 use crate::classes::ByClass;
 use crate::random::stream;
@@ -99,7 +99,8 @@ impl Query {
             description.intervals = self.intervals(task, &wanted)?;
             description.intervals.retain(|id, _| matches!(description.features.get(id), Some(Some(_))));
             if wanted.iter().any(|wanted| wanted.entry.cost != Cost::Linear) {
-                let note = "a resample repeats rows, so the intervals of neighbourhood measures and landmarkers lean to the easy side";
+                let note = "a resample repeats rows, so the intervals of neighbourhood measures and \
+                 landmarkers lean to the easy side";
                 description.notes.push(note.to_owned());
             }
         }
@@ -140,7 +141,10 @@ impl Query {
         }
         description.sampled_rows = sample.as_ref().map(|sample| sample.n_rows());
         description.notes.extend(description.sampled_rows.map(|rows| {
-            format!("quadratic and model-based meta-features saw a stratified sample of {rows} rows; --max-rows changes that")
+            format!(
+                "quadratic and model-based meta-features saw a stratified sample of {rows} rows; \
+             --max-rows changes that"
+            )
         }));
         description.notes.extend(sampled.into_iter().chain([whole]).flat_map(View::into_notes));
         Ok(description)
@@ -166,59 +170,5 @@ impl Query {
             [quantile(&rising, 0.025), quantile(&rising, 0.975)]
         };
         Ok(drawn.into_iter().map(|(id, values)| (id, interval(values))).collect())
-    }
-}
-
-type Output = (String, std::result::Result<f64, Reason>);
-
-/// An entry's outputs under their full ids.
-fn outputs(entry: &MetaFeature, computed: &Computed, summaries: &[Summary]) -> Vec<Output> {
-    let id = &entry.id;
-    let finite = |value: f64| if value.is_finite() { Ok(value) } else { Err("it is too large to compute") };
-    let keyed = |values| {
-        summarise(values, summaries).into_iter().map(|(key, value)| (format!("{id}.{key}"), value)).collect()
-    };
-    match computed {
-        Ok(Value::One(value)) => vec![(id.clone(), finite(*value))],
-        Ok(Value::Many(values)) => keyed(Ok(values)),
-        Ok(Value::Numbered(values)) => {
-            values.iter().map(|&(number, value)| (format!("{id}_{number}"), finite(value))).collect()
-        }
-        Ok(Value::Rank { own, among }) => {
-            let summarised: Vec<Vec<Output>> =
-                among.iter().map(|values| summarise(Ok(values), summaries)).collect();
-            let rank = |(index, (key, value)): (usize, &Output)| {
-                let others = summarised.iter().filter_map(|outputs| outputs[index].1.ok());
-                let beaten = |value: f64| {
-                    others
-                        .map(
-                            |other| {
-                                if (other - value).abs() < 1e-12 { 0.5 } else { f64::from(other < value) }
-                            },
-                        )
-                        .sum::<f64>()
-                };
-                (
-                    id.replace(".relative", &format!(".{key}.relative")),
-                    value.map(beaten).map(|beaten| beaten + 0.5),
-                )
-            };
-            summarised[*own].iter().enumerate().map(rank).collect()
-        }
-        Err(reason) if entry.summarised => keyed(Err(reason)),
-        Err(reason) => vec![(id.clone(), Err(*reason))],
-    }
-}
-
-/// The outputs that an id with a summary or a number names.
-fn only_output(id: &str, all: Vec<Output>, computed: &Computed) -> Result<Vec<Output>> {
-    let is_named = |output: &&Output| {
-        output.0.strip_prefix(id).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
-    };
-    match (all.iter().filter(is_named).cloned().collect::<Vec<_>>(), computed) {
-        (named, _) if !named.is_empty() => Ok(named),
-        (_, Err(reason)) => Ok(vec![(id.to_owned(), Err(*reason))]),
-        // pymfe summarises some complexity measures that are single numbers here.
-        (_, Ok(_)) => Err(Error::unknown("meta-feature", id, all.iter().map(|output| &*output.0))),
     }
 }

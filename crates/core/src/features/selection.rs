@@ -17,7 +17,7 @@ pub const CONVENTIONAL: [&str; 55] = [
 ];
 
 /// Names that stand for several groups: pymfe's default ones, [`CONVENTIONAL`], and every group.
-pub const PRESETS: [&str; 3] = ["default", "conventional", "all"];
+const PRESETS: [&str; 3] = ["default", "conventional", "all"];
 
 const PYMFE_DEFAULT: [Group; 5] =
     [Group::General, Group::Statistical, Group::InfoTheory, Group::ModelBased, Group::Landmarking];

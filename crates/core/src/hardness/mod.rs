@@ -1,9 +1,9 @@
 //! Single rows: how hard each is, and which are probably mislabelled.
 
-mod map;
+pub(crate) mod map;
+pub(crate) mod nearest;
 mod suspects;
 
-pub use map::map;
 pub use suspects::{Suspect, suspects};
 
 use serde::Serialize;
@@ -13,8 +13,8 @@ use crate::distance::{Nearest, Pairs, Panel};
 use crate::features::View;
 use crate::features::complexity::neighbourhood::{Borderline, GowerRows, survey};
 use crate::runtime::Progress;
-use crate::simd::{Gower, SquaredEuclidean};
-use crate::{Matrix, Result, Scale, Task};
+use crate::simd::Gower;
+use crate::{Result, Scale, Task};
 
 /// The neighbours of kDN (Smith, Martinez and Giraud-Carrier, 2014).
 const DISAGREEING: usize = 5;
@@ -54,16 +54,11 @@ pub fn neighbourhoods(task: &Task) -> Result<Vec<Neighbourhood>> {
     Ok(by_class.by_row(of_place))
 }
 
-/// For each of `rows`, its `count` nearest other rows by Euclidean distance, nearest first.
-pub fn nearest_rows(x: &Matrix, rows: &[usize], count: usize) -> Vec<Vec<usize>> {
-    let nearest = Pairs::among(&Panel::of(&x.select_rows(rows)), rows, &Panel::of(x))
-        .reduce::<SquaredEuclidean, _>(&Nearest { k: count.max(1) });
-    nearest.into_iter().map(|nearest| nearest.into_iter().take(count).map(|(_, row)| row).collect()).collect()
-}
-
 #[cfg(test)]
 mod tests {
+    use super::nearest::nearest_rows;
     use super::*;
+    use crate::Matrix;
 
     #[test]
     fn a_hand_worked_line() {

@@ -5,7 +5,7 @@
 
 use rayon::prelude::*;
 
-use crate::benchmark::{Fold, MIN_ROWS};
+use crate::cross_validation::{Fold, MIN_ROWS};
 use crate::learners::boosting::Boosting;
 use crate::learners::forest::Forest;
 use crate::learners::linear::Logistic;
@@ -30,7 +30,9 @@ const BATCH: usize = 4096;
 const JUDGES: [fn(&Training, u64) -> Fitted; 6] = [
     |rows, seed| Forest { n_trees: 60, ..Forest::RANDOM }.fit(rows, seed),
     |rows, seed| Forest { n_trees: 60, ..Forest::EXTRA }.fit(rows, seed),
-    |rows, seed| Boosting { rounds: 30, max_bins: 63, ..Boosting::DEFAULT }.fit(rows, seed),
+    |rows, seed| {
+        Boosting { rounds: 30, rounds_if_diverging: 30, max_bins: 63, ..Boosting::DEFAULT }.fit(rows, seed)
+    },
     |rows, seed| Mlp { max_epochs: 60, rate: 2e-3 }.fit(rows, seed),
     |rows, _| Logistic { max_iterations: 100 }.fit(rows),
     |rows, _| neighbours::fit_nearest(rows, 15),

@@ -1,31 +1,32 @@
 //! Landmarkers: the `standard` portfolio's twins, cut down to a budget of work and raced on a seeded sample.
 //!
 //! All learners start on the same fold. Those that trail clearly under both measures drop out, so that the budget
-//! goes where it decides the ranking. A small table gets the twins themselves, and repeats while the budget lasts.
+//! goes where it decides the ranking. A small table gets the twins themselves, and repeats while its scores are noisy.
 //! Folds and seeds come from streams of their own, never those of the scores that judge the advice.
 
 mod budget;
+mod cut_down;
 
-use budget::{EFFORTS, Effort, Plan};
+use budget::{EFFORTS, Plan};
+use cut_down::{cut_down, out_of_bag};
 use rayon::prelude::*;
 
-use crate::benchmark::Fold;
-use crate::contest::Contest;
-use crate::learners::boosting::Boosting;
-use crate::learners::forest::Forest;
-use crate::learners::linear::Logistic;
-use crate::learners::mlp::Mlp;
-use crate::learners::{Learner, Model, Training, most_probable};
+use crate::contest::{Bar, Contest};
+use crate::cross_validation::Fold;
+use crate::learners::most_probable;
 use crate::random::derive;
 use crate::resampling::{Split, stratified_folds};
-use crate::statistics::argmax;
+use crate::statistics::{argmax, extremes};
 use crate::task::Scaling;
-use crate::{Matrix, Measure, Portfolio, Task};
+use crate::{Measure, Portfolio, Task};
 
 const FOLDS: usize = 5;
 
-/// The folds that are run together before losers drop out. The first repeat is always finished.
-const STAGES: [usize; 7] = [1, 1, 1, 2, 5, 5, 5];
+/// The folds that are run together before losers drop out.
+const STAGES: [usize; 10] = [1, 1, 1, 1, 1, 5, 5, 5, 5, 5];
+
+/// On few rows a learner trails by luck, and keeping it costs little. On many, the best trails by little if at all.
+const BAR: Bar = Bar { margin: 0.001, errors: |rows| (55.0 / rows.sqrt()).clamp(1.25, 2.5) };
 
 /// What is stored of the run as a whole, then of each learner.
 const OF_RUN: [&str; 6] = ["rows", "sampled_rows", "encoded_columns", "classes", "majority_share", "effort"];
@@ -53,6 +54,12 @@ impl Landmarks<'_> {
         self.0[1]
     }
 
+    /// The rows of that sample on which the best of them were tested.
+    pub(crate) fn tested_rows(self) -> f64 {
+        let folds = self.0[OF_RUN.len()..].chunks(OF_LEARNER.len()).map(|learner| learner[2]);
+        self.sampled_rows() * (extremes(folds).1 / FOLDS as f64).min(1.0)
+    }
+
     pub(crate) fn encoded_columns(self) -> f64 {
         self.0[2]
     }
@@ -76,19 +83,24 @@ impl Landmarks<'_> {
     }
 }
 
-/// The values of [`keys`] for a task that is within the knowledge base's cap on rows.
-pub(crate) fn measure(task: &Task, seed: u64) -> Vec<f64> {
-    let (Plan { shape, effort: level, budget }, learners) = (Plan::new(task), Portfolio::Standard.learners());
+/// The values of [`keys`] for a task that is within the knowledge base's cap on rows, and drawn from `table_rows`.
+pub(crate) fn measure(task: &Task, table_rows: usize, seed: u64) -> Vec<f64> {
+    let plan = Plan::new(task, table_rows as f64 / task.n_rows() as f64);
+    let learners = Portfolio::Standard.learners();
+    let (shape, level) = (plan.shape, plan.effort);
     let (sample, effort) = (task.sample(shape.rows, derive(seed, "sample", 0)), EFFORTS[level]);
     let out_of_bag =
         effort.out_of_bag_trees.map(|n_trees| out_of_bag(&sample, n_trees, seed)).unwrap_or_default();
     let mut contest = Contest::new(&sample, learners.len());
+    let share = sample.n_rows() as f64 / task.n_rows() as f64;
     let mut spent = shape.out_of_bag(effort);
     for n_folds in STAGES {
         let first = contest.truths.len();
         let fits: f64 = contest.active.iter().map(|&learner| shape.fit(learners[learner].id, effort)).sum();
         spent += n_folds as f64 * (shape.preparation() + fits);
-        if first >= FOLDS && spent > budget {
+        if first >= plan.folds
+            && (contest.active.len() < 2 || !plan.affords(first, spent, least_error(&contest)))
+        {
             break;
         }
         let folds = stratified_folds(
@@ -101,24 +113,26 @@ pub(crate) fn measure(task: &Task, seed: u64) -> Vec<f64> {
         let run = |index: usize| {
             let split = Split::holding_out(index % FOLDS, &folds);
             let fold = Fold::new(&sample, &split, Scaling::Standard);
-            let predict =
-                |&learner: &usize| match out_of_bag.iter().find(|(id, _)| *id == learners[learner].id) {
+            let predict = |&learner: &usize| {
+                let (learner, seed) = (&learners[learner], derive(seed, "fit", index));
+                match out_of_bag.iter().find(|(id, _)| *id == learner.id) {
                     Some((_, probabilities)) => most_probable(&probabilities.select_rows(&split.test)),
-                    None => cut_down(&learners[learner], &fold.training, effort, derive(seed, "fit", index))
-                        .predict(&fold.test),
-                };
+                    None => cut_down(learner, &fold.training, effort, share, seed).predict(&fold.test),
+                }
+            };
             let truth: Vec<u32> = split.test.iter().map(|&row| sample.labels()[row]).collect();
             (truth, contest.active.par_iter().with_max_len(1).map(predict).collect::<Vec<_>>())
         };
         for (truth, all) in (first..first + n_folds).into_par_iter().map(run).collect::<Vec<_>>() {
-            contest
-                .active
-                .iter()
-                .zip(all)
-                .for_each(|(&learner, predicted)| contest.predictions[learner].push(predicted));
-            contest.truths.push(truth);
+            contest.record(truth, all);
         }
-        contest.drop_losers(Measure::ALL);
+        contest.drop_losers(Measure::ALL, BAR);
+        if contest.truths.len() < FOLDS {
+            let stays = |learner: &usize| {
+                contest.active.contains(learner) || plan.is_nearly_free(learners[*learner].id)
+            };
+            contest.active = (0..learners.len()).filter(stays).collect();
+        }
     }
 
     let counts = task.class_counts();
@@ -139,38 +153,7 @@ pub(crate) fn measure(task: &Task, seed: u64) -> Vec<f64> {
         .collect()
 }
 
-/// Each forest's probabilities for every row, from the trees that did not see it.
-fn out_of_bag(task: &Task, n_trees: usize, seed: u64) -> Vec<(&'static str, Matrix)> {
-    let all = Split { train: (0..task.n_rows()).collect(), test: Vec::new() };
-    let training = Fold::new(task, &all, Scaling::Standard).training;
-    let forests = [("random_forest", Forest::RANDOM), ("extra_trees", Forest::EXTRA)];
-    forests
-        .map(|(id, forest)| (id, Forest { n_trees, ..forest }.out_of_bag(&training, derive(seed, id, 0))))
-        .into()
-}
-
-/// A learner at this effort. One that cannot be fitted answers the largest class.
-fn cut_down(learner: &Learner, training: &Training, effort: Effort, seed: u64) -> Model {
-    let (haste, n_classes) = (effort.haste, training.n_classes() as f64);
-    let fitted = match learner.id {
-        "gradient_boosting" => {
-            // The first Newton step of a rare class is the rate times the classes, and long ones diverge.
-            let rate = (Boosting::DEFAULT.rate * (haste as f64).powf(0.75))
-                .min(0.8 / n_classes)
-                .max(Boosting::DEFAULT.rate);
-            let boosting =
-                Boosting { rounds: Boosting::DEFAULT.rounds / haste, rate, max_bins: effort.max_bins() };
-            Model::fit(training, || boosting.fit(training, seed))
-        }
-        "mlp" => {
-            let mlp =
-                Mlp { max_epochs: Mlp::DEFAULT.max_epochs / haste, rate: Mlp::DEFAULT.rate * haste as f32 };
-            Model::fit(training, || mlp.fit(training, seed))
-        }
-        "logistic_regression" => {
-            Model::fit(training, || Logistic { max_iterations: 400 / haste }.fit(training))
-        }
-        _ => learner.fit(training, seed),
-    };
-    fitted.unwrap_or_else(|_| Model::of_priors(training))
+/// What the best learner gets wrong, by the harder measure.
+fn least_error(contest: &Contest) -> f64 {
+    extremes(Measure::ALL.iter().map(|&measure| 1.0 - extremes(contest.estimates(measure)).1)).1
 }

@@ -46,9 +46,8 @@ impl Forest {
                 let mut random = stream(seed, "forest", index);
                 bootstrap(&mut grower, &mut random);
                 let tree = self.grow(&mut grower, random);
-                (0..x.n_rows())
-                    .filter(|&row| grower.samples[row].weight == 0)
-                    .for_each(|row| tree.vote(x.row(row), votes.row_mut(row)));
+                let unseen = grower.rows_where(|weight| weight == 0);
+                tree.vote(x, unseen.iter().map(|&row| row as usize), &mut votes);
             }
             votes
         };
@@ -93,7 +92,7 @@ impl Classifier for Trees {
         let mut votes = Matrix::zeros(x.n_rows(), self.n_classes);
         for tree in &self.trees {
             crate::runtime::checkpoint();
-            x.rows().enumerate().for_each(|(index, row)| tree.vote(row, votes.row_mut(index)));
+            tree.vote(x, 0..x.n_rows(), &mut votes);
         }
         votes
     }

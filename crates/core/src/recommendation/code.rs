@@ -38,7 +38,8 @@ pub(super) fn pipeline(learner: &Learner, task: &Task) -> Option<String> {
             };
             let rest = if imputes { format!("pipeline.make_pipeline({scale})") } else { scale.to_owned() };
             let setup = format!(
-                "numbers = {rest}\nlevels = {encode}\nprepare = compose.make_column_transformer((levels, {chosen}), remainder=numbers)\n"
+                "numbers = {rest}\nlevels = {encode}\n\
+                 prepare = compose.make_column_transformer((levels, {chosen}), remainder=numbers)\n"
             );
             (setup, "prepare".to_owned())
         }

@@ -6,18 +6,20 @@ mod reasons;
 
 pub use race::Measured;
 
+pub use crate::selectors::Forecast;
+
 use serde::Serialize;
 
-use crate::benchmark::MIN_ROWS;
+use crate::cross_validation::MIN_ROWS;
 use crate::dissimilarity::{self, Dissimilarity, Neighbour, SELECTOR_PAIRS};
 use crate::experience::{Case, Experience};
 use crate::landmarks::Landmarks;
 use crate::learners::Learner;
 use crate::profile::Part;
 use crate::ridge::{Example, Ridge};
-use crate::selectors::{Forecast, Tuning};
+use crate::selectors::Tuning;
 use crate::significance::TTest;
-use crate::{Error, Measure, Result, Selector, Task};
+use crate::{Error, Matching, Measure, Result, Selector, Task};
 
 /// The known tables that a recommendation names.
 const NEIGHBOURS: usize = 3;
@@ -34,8 +36,10 @@ pub struct Request {
     pub t_test: TTest,
     /// Whether to cross-validate the shortlist on the full table, and rank it by that.
     pub race: bool,
-    /// The selector's choices, and the seed of samples.
-    pub tuning: Tuning,
+    /// How the dissimilarity pairs columns.
+    pub matching: Matching,
+    /// The seed of every random choice.
+    pub seed: u64,
 }
 
 /// A ranking of every learner for one task.
@@ -108,11 +112,16 @@ impl Request {
             && selector == Selector::Landmarks
             && task.n_rows() > 2 * experience.settings_of(Part::Landmarks).max_rows
         {
-            notes.push("expected scores are for a sample of that size; flexible learners gain from more rows, which --race measures".to_owned());
+            notes.push(
+                "expected scores are for a sample of that size; flexible learners gain from more \
+             rows, which --race measures"
+                    .to_owned(),
+            );
         }
+        let tuning = Tuning { matching: self.matching, seed: self.seed };
         let (profile, (adviser, kin)) = rayon::join(
-            || experience.profile(task, selector.parts(), self.tuning.seed),
-            || (selector.fit(&cases, self.tuning), self.kin(task, experience)),
+            || experience.profile(task, selector.parts(), self.seed),
+            || (selector.fit(&cases, tuning), self.kin(task, experience)),
         );
         let (profile, (neighbours, is_stranger)) = (profile?, kin.unwrap_or_default());
         let (advice, landmarks) =
@@ -135,7 +144,7 @@ impl Request {
         };
         let mut ranking: Vec<Ranked> = advice.ranking().into_iter().map(ranked).collect();
         if self.race {
-            race::run(task, &mut ranking, self.measure, self.tuning.seed)?;
+            race::run(task, &mut ranking, self.measure, self.seed)?;
         }
         let facts = reasons::Facts {
             task,
@@ -163,8 +172,8 @@ impl Request {
     fn kin(&self, task: &Task, experience: &Experience) -> Result<(Vec<Neighbour>, bool)> {
         let (cases, _) = experience.cases(dissimilarity::PARTS, self.measure, self.t_test)?;
         let cases: Vec<&Case<'_>> = cases.iter().collect();
-        let profile = experience.profile(task, dissimilarity::PARTS, self.tuning.seed)?;
-        let fitted = Dissimilarity::fit(&cases, self.tuning.matching);
+        let profile = experience.profile(task, dissimilarity::PARTS, self.seed)?;
+        let fitted = Dissimilarity::fit(&cases, self.matching);
         let portrait = fitted.portray(&profile);
         let nearest = fitted.nearest(&portrait, NEIGHBOURS, SELECTOR_PAIRS);
         Ok((

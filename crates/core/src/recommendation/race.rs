@@ -4,8 +4,8 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Ranked;
-use crate::benchmark::attempt_each;
-use crate::contest::Contest;
+use crate::contest::{Bar, Contest};
+use crate::cross_validation::{Attempt, attempt_each};
 use crate::learners::Learner;
 use crate::random::derive;
 use crate::resampling::{Split, stratified_folds};
@@ -14,6 +14,7 @@ use crate::statistics::deviation;
 use crate::{Measure, Result, Task};
 
 const FOLDS: usize = 5;
+const BAR: Bar = Bar { margin: 0.003, errors: |_| 2.0 };
 
 /// The folds that are run together before losers drop out.
 const STAGES: [usize; 6] = [2, 1, 2, 5, 5, 5];
@@ -68,24 +69,18 @@ pub(super) fn run(task: &Task, ranking: &mut [Ranked], measure: Measure, seed: u
             attempts
         };
         for (truth, attempts) in (first..first + n_folds).into_par_iter().map(run).collect::<Vec<_>>() {
-            for (&learner, attempt) in contest.active.iter().zip(attempts) {
-                // A fit that fails predicts no class, so it loses the fold.
-                contest.predictions[learner]
-                    .push(attempt.map_or(vec![u32::MAX; truth.len()], |(predicted, _)| predicted));
-            }
-            contest.truths.push(truth);
+            // A fit that fails predicts no class, so it loses the fold.
+            let labels =
+                |attempt: Attempt| attempt.map_or(vec![u32::MAX; truth.len()], |predicted| predicted.labels);
+            let predictions = attempts.into_iter().map(labels).collect();
+            contest.record(truth, predictions);
         }
-        contest.drop_losers(&[measure]);
+        contest.drop_losers(&[measure], BAR);
     }
     let raced = &mut ranking[..learners.len()];
     for (learner, (ranked, mean)) in raced.iter_mut().zip(contest.estimates(measure)).enumerate() {
         let (scores, dropped) = (contest.scores(learner, measure), !contest.active.contains(&learner));
-        ranked.measured = Some(Measured {
-            mean: mean.clamp(0.0, 1.0),
-            sd: deviation(&scores),
-            folds: scores.len(),
-            dropped,
-        });
+        ranked.measured = Some(Measured { mean, sd: deviation(&scores), folds: scores.len(), dropped });
     }
     let standing =
         |ranked: &Ranked| ranked.measured.map_or(0.0, |measured| measured.mean - f64::from(measured.dropped));

@@ -64,7 +64,8 @@ impl Facts<'_> {
         });
         match trees - smooth {
             lead if lead > 1.5 && trees > linear => reasons.push(format!(
-                "Trees lead kNN, the SVM and the network by {lead:.1} points, a sign of thresholds, skew or idle columns."
+                "Trees lead kNN, the SVM and the network by {lead:.1} points, a sign of thresholds, skew or \
+                 idle columns."
             )),
             lead if lead < -1.5 && smooth > linear => reasons.push(format!(
                 "Smooth models lead trees by {:.1} points, a sign that many columns matter together.",
@@ -80,7 +81,11 @@ impl Facts<'_> {
         let (smallest, largest) = extremes(counts.iter().map(|&count| count as f64 / n_rows));
         let mut warnings = Vec::new();
         if is_stranger {
-            warnings.push("This table is unlike all that the knowledge base holds, so trust the advice less; --race measures it.".to_owned());
+            warnings.push(
+                "This table is unlike all that the knowledge base holds, so trust the advice \
+             less; --race measures it."
+                    .to_owned(),
+            );
         }
         if n_known < FEW_TABLES {
             warnings.push(format!(
@@ -93,7 +98,7 @@ impl Facts<'_> {
             let baseline = landmarks.baseline(self.measure);
             // The best of many learners exceeds the baseline by chance alone, by up to about two standard errors.
             if best(self.measure)
-                <= baseline + 2.0 * (baseline * (1.0 - baseline) / landmarks.sampled_rows()).sqrt()
+                <= baseline + 2.0 * (baseline * (1.0 - baseline) / landmarks.tested_rows()).sqrt()
             {
                 warnings.push(format!(
                     "Nothing clearly beats always answering the majority class ({:.1}%).",
@@ -105,7 +110,8 @@ impl Facts<'_> {
         }
         if is_imbalanced && self.measure == Measure::Accuracy {
             warnings.push(format!(
-                "The classes are imbalanced ({:.1}% of rows against {:.1}%); if the small ones matter, use --measure balanced-accuracy.",
+                "The classes are imbalanced ({:.1}% of rows against {:.1}%); if the small ones matter, use \
+                 --measure balanced-accuracy.",
                 100.0 * largest,
                 100.0 * smallest
             ));

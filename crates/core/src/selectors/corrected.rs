@@ -58,7 +58,7 @@ impl<'a> Trial<'a> {
             landmarks,
             best,
             regrets: scores.iter().map(|score| best - score).collect(),
-            noise: ((best * (1.0 - best)).max(0.0) + 0.01).sqrt() / landmarks.sampled_rows().sqrt(),
+            noise: (best * (1.0 - best) + 0.01).sqrt() / landmarks.tested_rows().sqrt(),
             shortfall: (landmarks.rows() / landmarks.sampled_rows()).ln(),
         }
     }
@@ -158,9 +158,13 @@ impl Correction {
     }
 
     fn own_features(&self, profile: &Profile, trial: &Trial<'_>, has_twin: bool) -> Vec<f64> {
-        let Trial { landmarks, noise, shortfall, .. } = *trial;
+        let Trial { landmarks, best, noise, shortfall, .. } = *trial;
         let mut features = if has_twin {
-            vec![UNIT, noise, UNIT * landmarks.economy(), noise * landmarks.economy(), UNIT * shortfall]
+            // Few trees and few rounds lose most where many classes are hard to tell apart.
+            let strain = (landmarks.classes() / 2.0).ln() * 4.0 * (best * (1.0 - best)).sqrt();
+            [1.0, landmarks.economy(), landmarks.economy() * strain, shortfall]
+                .map(|feature| UNIT * feature)
+                .to_vec()
         } else {
             let sizes =
                 [landmarks.rows() / 1000.0, landmarks.encoded_columns() / 20.0, landmarks.classes() / 3.0];

@@ -11,10 +11,10 @@ use crate::ridge::{Example, Ridge};
 use crate::statistics::{descending_order, extremes, weighted_quantile};
 
 /// A learner is as good as the best if it is within this of it: one point.
-pub const NEAR_BEST: f64 = 0.01;
+pub(crate) const NEAR_BEST: f64 = 0.01;
 
 /// The share of scores that fall within their range.
-pub const COVERAGE: f64 = 0.8;
+const COVERAGE: f64 = 0.8;
 
 /// What to expect of one learner.
 #[derive(Debug, Clone, Copy, Serialize)]

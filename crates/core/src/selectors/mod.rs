@@ -8,8 +8,9 @@ mod pairs;
 mod space;
 
 pub(crate) use corrected::{Corrected, Inputs};
-pub use forecast::{COVERAGE, Forecast, NEAR_BEST};
-pub use neighbours::{inverse_distance_weights, vote_on_labels};
+pub use forecast::Forecast;
+pub(crate) use forecast::NEAR_BEST;
+pub use neighbours::vote_on_labels;
 pub use space::Space;
 
 use forest::RegretForest;
@@ -29,9 +30,9 @@ named! {
     pub enum Selector as "selector" {
         /// The learners in order of their mean regret over known tasks, whatever the new one is like.
         Average = "average",
-/// Trial runs of cut-down learners on the task, corrected by how such runs turned out on known tasks.
-#[default]
-Landmarks = "landmarks",
+        /// Trial runs of cut-down learners on the task, corrected by how such runs turned out on known tasks.
+        #[default]
+        Landmarks = "landmarks",
         /// The meta-learner of Chen et al.: every known task votes with weight 1/d between β-frequencies.
         AllNn = "all-nn",
         /// The paper's baseline: the same vote, between min-max scaled conventional meta-features.
@@ -42,10 +43,10 @@ Landmarks = "landmarks",
         PairVote = "pair-vote",
         /// The same question, answered by boosting such pairs.
         DBoost = "dboost",
-/// allNN on the meta-features that came with imported results.
-AllNnImported = "all-nn-imported",
-/// Extra trees that regress regrets on those meta-features.
-ForestImported = "forest-imported",
+        /// allNN on the meta-features that came with imported results.
+        AllNnImported = "all-nn-imported",
+        /// Extra trees that regress regrets on those meta-features.
+        ForestImported = "forest-imported",
     }
 }
 
@@ -104,7 +105,6 @@ impl Adviser for Advice {
 
 /// The choices that selectors leave to the user.
 #[derive(Debug, Clone, Copy, Default)]
-#[non_exhaustive]
 pub struct Tuning {
     /// How the dissimilarity pairs columns.
     pub matching: Matching,
@@ -114,7 +114,7 @@ pub struct Tuning {
 
 impl Selector {
     /// The default selector if the knowledge base can serve it; else the next best, and a note that says why.
-    pub fn best_for(experience: &Experience, measure: Measure) -> (Self, Option<String>) {
+    pub(crate) fn best_for(experience: &Experience, measure: Measure) -> (Self, Option<String>) {
         let refusal = |selector: Self| experience.cases(selector.parts(), measure, TTest::default()).err();
         let Some(reason) = refusal(Self::default()) else { return (Self::default(), None) };
         let next = [Self::Dissimilarity, Self::AllNn]
@@ -125,7 +125,7 @@ impl Selector {
     }
 
     /// The parts of a profile that it reads.
-    pub fn parts(self) -> &'static [Part] {
+    pub(crate) fn parts(self) -> &'static [Part] {
         match self {
             Self::Average => &[],
             Self::Landmarks => &[Part::Landmarks],
@@ -137,6 +137,7 @@ impl Selector {
     }
 
     /// Fits on these cases alone, of which there is at least one and each has the selector's parts.
+    #[doc(hidden)]
     pub fn fit<'a>(self, cases: &'a [&'a Case<'a>], tuning: Tuning) -> Box<dyn Adviser + 'a> {
         match self {
             Self::Average => Box::new(Advice::of_cases(cases, &family_weights(cases))),

@@ -65,7 +65,7 @@ fn vote(cases: &[&Case<'_>], distances: &[f64]) -> Advice {
 }
 
 /// 1 / each distance. Those at distance zero, if there are any, share all the weight.
-pub fn inverse_distance_weights(distances: &[f64]) -> Vec<f64> {
+fn inverse_distance_weights(distances: &[f64]) -> Vec<f64> {
     let any_identical = distances.contains(&0.0);
     distances
         .iter()

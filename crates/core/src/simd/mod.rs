@@ -21,8 +21,8 @@ mod smo;
 mod tile;
 
 pub(crate) use elementary::{cross_entropy, decay};
-pub(crate) use histogram::{GROUP_COLUMNS, SideLimits, Sums, accumulate, best_split, subtract};
-pub(crate) use layer::{AdamStep, Finish, Units, combine, dots};
+pub(crate) use histogram::{SideLimits, Sums, accumulate, best_split, group_columns, subtract};
+pub(crate) use layer::{AdamStep, Finish, Terms, Units, combine, dots, gather, scatter};
 pub(crate) use neighbourhood::{Bracket, Gathered};
 pub(crate) use scan::{
     count_below, count_common, count_common_with_each, each_below, least, mark_below, relax,

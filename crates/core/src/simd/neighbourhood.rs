@@ -1,20 +1,29 @@
-//! Kernels that weigh a row's neighbours by their squared distances.
+//! The kernel that weighs a row's neighbours by their squared distances.
 
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::{MAX_LANES, Real};
+use super::{Real, STRIP};
 
-/// Squared distances from `low` to `high`, both included, and the rows that share the query's class.
+/// Squared distances from `low` to `high`, both included, and the places that share the query's class.
 #[derive(Clone, Default)]
 pub(crate) struct Bracket<T> {
     pub low: T,
     pub high: T,
-    pub class_rows: Range<usize>,
+    pub class_places: Range<usize>,
+}
+
+/// Which places of one strip lie within the bracket, and how many of the earlier strips' do.
+#[derive(Clone, Copy, Default)]
+struct Marks {
+    within: u32,
+    earlier: u32,
 }
 
 /// What a scan has seen of one query's distances. A row's weight is 1 / (1 + its distance).
+///
+/// A *place* counts all the distances that were scanned, and a *position* those within the bracket.
 #[derive(Default)]
 pub(crate) struct Gathered<T> {
     /// The weight of all rows.
@@ -25,14 +34,14 @@ pub(crate) struct Gathered<T> {
     pub class_weight_below: f64,
     n_within: usize,
     distances: Vec<T>,
-    /// Row numbers, held as floats so that one mask compresses them along with the distances.
-    rows: Vec<T>,
+    strips: Vec<Marks>,
 }
 
 impl<T: Real> Gathered<T> {
     /// Forgets what it saw and keeps its memory.
     pub(crate) fn clear(&mut self) {
         (self.weight, self.n_below, self.class_weight_below, self.n_within) = (0.0, 0, 0.0, 0);
+        self.strips.clear();
     }
 
     /// The squared distances within the bracket.
@@ -40,108 +49,100 @@ impl<T: Real> Gathered<T> {
         &self.distances[..self.n_within]
     }
 
-    /// The rows within the bracket.
-    pub(crate) fn rows(&self) -> &[T] {
-        &self.rows[..self.n_within]
+    /// The same, with infinity added to fill whole strips.
+    pub(crate) fn padded_distances(&mut self) -> &[T] {
+        let padded = self.n_within.next_multiple_of(STRIP);
+        self.distances[self.n_within..padded].fill(T::INFINITY);
+        &self.distances[..padded]
     }
 
-    /// Scans the squared distances to the rows from `first` on. Their number is a multiple of the lanes.
-    pub(crate) fn scan(&mut self, bracket: &Bracket<T>, first: usize, distances: &[T]) {
-        self.reserve(distances.len());
-        with_simd!(simd => scan(simd, self, bracket, distances, Consecutive(first)));
+    /// The positions that these places have.
+    pub(crate) fn positions_of(&self, places: &Range<usize>) -> Range<usize> {
+        let before = |place: usize| {
+            self.strips.get(place / STRIP).map_or(self.n_within, |marks| {
+                (marks.earlier + (marks.within & lowest_bits(place % STRIP)).count_ones()) as usize
+            })
+        };
+        before(places.start)..before(places.end)
     }
 
-    /// Scans what `wider` holds within its bracket.
-    pub(crate) fn rescan(&mut self, bracket: &Bracket<T>, wider: &mut Self) {
-        let padded = wider.n_within.next_multiple_of(MAX_LANES);
-        wider.distances[wider.n_within..padded].fill(T::INFINITY);
-        self.reserve(padded);
-        with_simd!(simd => scan(simd, self, bracket, &wider.distances[..padded], &wider.rows[..padded]));
+    /// The places of these rising positions.
+    pub(crate) fn places_of(&self, positions: impl Iterator<Item = usize>) -> impl Iterator<Item = usize> {
+        let (mut strip, mut left) = (0, self.strips.first().copied().unwrap_or_default());
+        positions.map(move |position| {
+            while let Some(&next) = self.strips.get(strip + 1)
+                && next.earlier as usize <= position
+            {
+                (strip, left) = (strip + 1, next);
+            }
+            while (left.earlier as usize) < position {
+                left = Marks { within: left.within & (left.within - 1), earlier: left.earlier + 1 };
+            }
+            strip * STRIP + left.within.trailing_zeros() as usize
+        })
     }
 
-    fn reserve(&mut self, more: usize) {
-        let needed = self.n_within + more + MAX_LANES;
+    /// Scans the next whole strips of squared distances.
+    pub(crate) fn scan(&mut self, bracket: &Bracket<T>, distances: &[T]) {
+        // Sums move to `f64` after this many distances, which bounds their rounding error at any row count.
+        const RUN: usize = 512;
+        let needed = self.n_within + distances.len() + STRIP;
         if self.distances.len() < needed {
             self.distances.resize(needed, T::ZERO);
-            self.rows.resize(needed, T::ZERO);
+        }
+        for run in distances.chunks(RUN) {
+            with_simd!(simd => self.scan_run(simd, bracket, run));
         }
     }
-}
-
-/// Where a scan finds the row numbers of its distances.
-trait RowNumbers<T: Real>: Copy {
-    fn at<S: Simd>(self, simd: S, offset: usize, previous: T::Vector<S>) -> T::Vector<S>;
-    fn before_first<S: Simd>(self, simd: S) -> T::Vector<S>;
-}
-
-#[derive(Clone, Copy)]
-struct Consecutive(usize);
-
-impl<T: Real> RowNumbers<T> for Consecutive {
-    #[inline(always)]
-    fn at<S: Simd>(self, _: S, _: usize, previous: T::Vector<S>) -> T::Vector<S> {
-        previous + T::narrow(T::Vector::<S>::LEN as f64)
-    }
 
     #[inline(always)]
-    fn before_first<S: Simd>(self, simd: S) -> T::Vector<S> {
+    fn scan_run<S: Simd>(&mut self, simd: S, bracket: &Bracket<T>, distances: &[T]) {
         let lanes = T::Vector::<S>::LEN;
-        let mut offsets = [T::ZERO; MAX_LANES];
-        for (lane, offset) in offsets.iter_mut().enumerate() {
-            *offset = T::narrow(lane as f64 - lanes as f64);
+        let (zero, one) = (T::Vector::<S>::splat(simd, T::ZERO), T::Vector::<S>::splat(simd, T::ONE));
+        let (low, high) =
+            (T::Vector::<S>::splat(simd, bracket.low), T::Vector::<S>::splat(simd, bracket.high));
+        let (strips, first) = (distances.as_chunks::<STRIP>().0, self.strips.len());
+        self.strips.resize(first + strips.len(), Marks::default());
+        let (kept, mut n_below, mut n_within) = (&mut self.distances[..], self.n_below, self.n_within);
+        let (mut total, mut class_below, mut class_edges) = (zero, zero, 0.0);
+        for (index, (strip, marks)) in strips.iter().zip(&mut self.strips[first..]).enumerate() {
+            let (mut weight_below, mut all_below, mut all_within) = (zero, 0, 0);
+            let (room, mut filled) = (&mut kept[n_within..][..STRIP], 0);
+            for lane in (0..STRIP).step_by(lanes) {
+                let squared = T::Vector::<S>::from_slice(simd, &strip[lane..][..lanes]);
+                let (weight, below) = (one / (one + squared.sqrt()), squared.simd_lt(low));
+                let within = squared.simd_le(high) & !below;
+                total += weight;
+                weight_below += below.select(weight, zero);
+                squared.compress(within).store_slice(&mut room[filled..][..lanes]);
+                filled += within.to_bitmask().count_ones() as usize;
+                all_below |= (below.to_bitmask() as u32) << lane;
+                all_within |= (within.to_bitmask() as u32) << lane;
+            }
+            *marks = Marks { within: all_within, earlier: n_within as u32 };
+            n_below += all_below.count_ones() as usize;
+            n_within += filled;
+
+            let (start, class) = ((first + index) * STRIP, &bracket.class_places);
+            if class.start <= start && start + STRIP <= class.end {
+                class_below += weight_below;
+            } else if class.start < start + STRIP && start < class.end {
+                let mut own = all_below
+                    & lowest_bits(class.end - start)
+                    & !lowest_bits(class.start.saturating_sub(start));
+                while own != 0 {
+                    class_edges += 1.0 / (1.0 + strip[own.trailing_zeros() as usize].into().sqrt());
+                    own &= own - 1;
+                }
+            }
         }
-        T::Vector::<S>::from_slice(simd, &offsets[..lanes]) + T::narrow(self.0 as f64)
-    }
-}
-
-impl<T: Real> RowNumbers<T> for &[T] {
-    #[inline(always)]
-    fn at<S: Simd>(self, simd: S, offset: usize, _: T::Vector<S>) -> T::Vector<S> {
-        T::Vector::<S>::from_slice(simd, &self[offset..][..T::Vector::<S>::LEN])
-    }
-
-    #[inline(always)]
-    fn before_first<S: Simd>(self, simd: S) -> T::Vector<S> {
-        T::Vector::<S>::splat(simd, T::ZERO)
+        self.weight += total.reduce_sum().into();
+        self.class_weight_below += class_below.reduce_sum().into() + class_edges;
+        (self.n_below, self.n_within) = (n_below, n_within);
     }
 }
 
 #[inline(always)]
-fn scan<S: Simd, T: Real>(
-    simd: S,
-    gathered: &mut Gathered<T>,
-    bracket: &Bracket<T>,
-    distances: &[T],
-    numbers: impl RowNumbers<T>,
-) {
-    // Sums move to `f64` after this many vectors, which bounds their rounding error at any row count.
-    const RUN: usize = 64;
-    let lanes = T::Vector::<S>::LEN;
-    let (zero, one) = (T::Vector::<S>::splat(simd, T::ZERO), T::Vector::<S>::splat(simd, T::ONE));
-    let (low, high) = (T::Vector::<S>::splat(simd, bracket.low), T::Vector::<S>::splat(simd, bracket.high));
-    let class_start = T::Vector::<S>::splat(simd, T::narrow(bracket.class_rows.start as f64));
-    let class_end = T::Vector::<S>::splat(simd, T::narrow(bracket.class_rows.end as f64));
-    let (kept_distances, kept_rows) = (&mut gathered.distances[..], &mut gathered.rows[..]);
-    let (mut n_below, mut n_within) = (gathered.n_below, gathered.n_within);
-    let (mut rows, mut offset) = (numbers.before_first(simd), 0);
-    for run in distances.chunks(RUN * lanes) {
-        let (mut total, mut class_below) = (zero, zero);
-        for chunk in run.chunks_exact(lanes) {
-            rows = numbers.at(simd, offset, rows);
-            offset += lanes;
-            let squared = T::Vector::<S>::from_slice(simd, chunk);
-            let weight = one / (one + squared.sqrt());
-            let below = squared.simd_lt(low);
-            let within = squared.simd_le(high) & !below;
-            total += weight;
-            class_below += (below & rows.simd_ge(class_start) & rows.simd_lt(class_end)).select(weight, zero);
-            squared.compress(within).store_slice(&mut kept_distances[n_within..][..lanes]);
-            rows.compress(within).store_slice(&mut kept_rows[n_within..][..lanes]);
-            n_below += below.to_bitmask().count_ones() as usize;
-            n_within += within.to_bitmask().count_ones() as usize;
-        }
-        gathered.weight += total.reduce_sum().into();
-        gathered.class_weight_below += class_below.reduce_sum().into();
-    }
-    (gathered.n_below, gathered.n_within) = (n_below, n_within);
+fn lowest_bits(count: usize) -> u32 {
+    ((1u64 << count.min(STRIP)) - 1) as u32
 }

@@ -5,63 +5,64 @@ use fearless_simd::prelude::*;
 use super::{MAX_LANES, Real};
 
 /// At this size a scalar selection is as fast.
-const SMALL: usize = 16;
+const SMALL: usize = 4;
 
 /// Scratch space for finding order statistics.
 #[derive(Default)]
 pub(crate) struct Selection<T> {
-    buffers: [Vec<T>; 3],
+    kept: Vec<T>,
 }
 
 impl<T: Real> Selection<T> {
     /// The value that would stand at position `rank` if `values`, which hold no NaN, were sorted.
     pub(crate) fn nth(&mut self, values: &[T], rank: usize) -> T {
         assert!(rank < values.len(), "the rank is that of a value");
-        for buffer in &mut self.buffers {
-            if buffer.len() < values.len() + MAX_LANES {
-                buffer.resize(values.len() + MAX_LANES, T::ZERO);
-            }
-        }
-        let [current, below, above] = &mut self.buffers;
-        current[..values.len()].copy_from_slice(values);
-        with_simd!(simd => select(simd, [&mut current[..], &mut below[..], &mut above[..]], values.len(), rank))
+        self.kept.clear();
+        self.kept.extend_from_slice(values);
+        self.kept.extend([T::ZERO; MAX_LANES]);
+        with_simd!(simd => select(simd, &mut self.kept, values.len(), rank))
     }
 }
 
 #[inline(always)]
-fn select<S: Simd, T: Real>(simd: S, buffers: [&mut [T]; 3], mut length: usize, mut rank: usize) -> T {
+fn select<S: Simd, T: Real>(simd: S, kept: &mut [T], mut length: usize, mut rank: usize) -> T {
     let lanes = T::Vector::<S>::LEN;
-    let [mut current, mut below, mut above] = buffers;
     // Unlucky pivots hand over to the scalar selection, whose worst case is linear.
     let mut rounds_left = 48;
     while length > SMALL && rounds_left > 0 {
         rounds_left -= 1;
-        let pivot =
-            median_of_three(current[length / 6], current[length / 2], current[length - 1 - length / 6]);
+        let pivot = median_of_three(kept[length / 6], kept[length / 2], kept[length - 1 - length / 6]);
         // Padding with the pivot fills the last vector with values that go to neither side.
         let pivots = T::Vector::<S>::splat(simd, pivot);
-        pivots.store_slice(&mut current[length..][..lanes]);
-        let (mut n_below, mut n_above) = (0, 0);
-        for chunk in current[..length.next_multiple_of(lanes)].chunks_exact(lanes) {
-            let values = T::Vector::<S>::from_slice(simd, chunk);
-            let (is_below, is_above) = (values.simd_lt(pivots), values.simd_gt(pivots));
-            values.compress(is_below).store_slice(&mut below[n_below..][..lanes]);
-            values.compress(is_above).store_slice(&mut above[n_above..][..lanes]);
-            n_below += is_below.to_bitmask().count_ones() as usize;
-            n_above += is_above.to_bitmask().count_ones() as usize;
+        pivots.store_slice(&mut kept[length..][..lanes]);
+        let padded = &mut kept[..length.next_multiple_of(lanes)];
+        let mut n_below = 0;
+        for chunk in padded.chunks_exact(lanes) {
+            n_below +=
+                T::Vector::<S>::from_slice(simd, chunk).simd_lt(pivots).to_bitmask().count_ones() as usize;
         }
         if rank < n_below {
-            std::mem::swap(&mut current, &mut below);
-            length = n_below;
-        } else if rank >= length - n_above {
-            std::mem::swap(&mut current, &mut above);
-            rank -= length - n_above;
-            length = n_above;
+            length = keep_side::<S, T, true>(simd, padded, pivots);
         } else {
-            return pivot;
+            let n_above = keep_side::<S, T, false>(simd, padded, pivots);
+            let Some(above) = rank.checked_sub(length - n_above) else { return pivot };
+            (length, rank) = (n_above, above);
         }
     }
-    select_scalar(&mut current[..length], rank)
+    select_scalar(&mut kept[..length], rank)
+}
+
+/// Moves the values below the pivot, or else those above it, to the front. Returns their number.
+#[inline(always)]
+fn keep_side<S: Simd, T: Real, const BELOW: bool>(simd: S, values: &mut [T], pivots: T::Vector<S>) -> usize {
+    let (lanes, mut n_kept) = (T::Vector::<S>::LEN, 0);
+    for index in 0..values.len() / lanes {
+        let vector = T::Vector::<S>::from_slice(simd, &values[index * lanes..][..lanes]);
+        let wanted = if BELOW { vector.simd_lt(pivots) } else { vector.simd_gt(pivots) };
+        vector.compress(wanted).store_slice(&mut values[n_kept..][..lanes]);
+        n_kept += wanted.to_bitmask().count_ones() as usize;
+    }
+    n_kept
 }
 
 fn select_scalar<T: Real>(values: &mut [T], rank: usize) -> T {

@@ -59,7 +59,9 @@ fn fill<S: Simd, T: Real, M: Metric, const N: usize>(
 ) {
     // Sixteen sums fit the 32 registers of AVX-512 and NEON; the other sets have room for eight.
     let many_registers = size_of::<T::Vector<S>>() == 64 || cfg!(target_arch = "aarch64");
-    if N < GROUP || many_registers {
+    if N == 1 {
+        fill_row::<S, T, M>(simd, queries, first, references, out);
+    } else if many_registers {
         fill_rows::<S, T, M, N>(simd, queries, first, references, out);
     } else {
         let (upper, lower) = out.split_at_mut(out.len() / 2);
@@ -98,6 +100,31 @@ fn fill_rows<S: Simd, T: Real, M: Metric, const N: usize>(
                 sums[0].store_slice(&mut out[..lanes]);
                 sums[1].store_slice(&mut out[lanes..]);
             }
+        }
+    }
+}
+
+/// One query has too few sums to hide their latency in a pair of vectors, so it takes a whole strip at a time.
+#[inline(always)]
+fn fill_row<S: Simd, T: Real, M: Metric>(
+    simd: S,
+    queries: &[T],
+    row: usize,
+    references: &[T],
+    out: &mut [T],
+) {
+    let lanes = T::Vector::<S>::LEN;
+    for (strip, out) in references.chunks_exact(queries.len()).zip(out.as_chunks_mut::<STRIP>().0) {
+        let mut sums = [T::Vector::<S>::splat(simd, T::ZERO); STRIP / 2];
+        for (query, reference) in queries.as_chunks::<STRIP>().0.iter().zip(strip.as_chunks::<STRIP>().0) {
+            let value = T::Vector::<S>::splat(simd, query[row % STRIP]);
+            for (index, sum) in sums[..STRIP / lanes].iter_mut().enumerate() {
+                let reference = T::Vector::<S>::from_slice(simd, &reference[index * lanes..][..lanes]);
+                *sum = M::accumulate::<S, T>(*sum, reference - value);
+            }
+        }
+        for (index, sum) in sums[..STRIP / lanes].iter().enumerate() {
+            sum.store_slice(&mut out[index * lanes..][..lanes]);
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::{Error, Matrix, Result, named};
 ///
 /// Levels that tie at the cut share one fate, so that neither names nor row order decide it: they all stay
 /// if they occur more than once and at most four times the cap remain.
-pub const LEVEL_CAP: usize = 32;
+pub(crate) const LEVEL_CAP: usize = 32;
 
 /// The largest unscaled magnitude whose square and cube are safe to sum.
 const MAX_UNSCALED: f64 = 1e100;
@@ -151,7 +151,7 @@ enum Rule {
 
 /// A fitted map from a task's rows to rows of numbers.
 #[derive(Debug, Clone)]
-pub struct Encoder {
+pub(crate) struct Encoder {
     rules: Vec<Rule>,
 }
 
@@ -160,7 +160,7 @@ impl Encoder {
     ///
     /// # Errors
     /// [`Error::TooLarge`] if unscaled values are too large to compute with.
-    pub fn for_task(task: &Task, scale: Scale) -> Result<Self> {
+    pub(crate) fn for_task(task: &Task, scale: Scale) -> Result<Self> {
         let too_large = |values: &Values| match values {
             Values::Numeric(values) => values.iter().any(|value| value.abs() > MAX_UNSCALED),
             Values::Categorical { .. } => false,
@@ -189,12 +189,12 @@ impl Encoder {
     }
 
     /// The number of columns that it makes.
-    pub fn width(&self) -> usize {
+    pub(crate) fn width(&self) -> usize {
         self.rules.iter().map(Rule::width).sum()
     }
 
     /// The name of each column that it makes: `size`, `colour=red`, `colour=(missing)` or `colour=(other)`.
-    pub fn names(&self, task: &Task) -> Vec<String> {
+    pub(crate) fn names(&self, task: &Task) -> Vec<String> {
         let mut names = Vec::new();
         for (rule, column) in self.rules.iter().zip(&task.features) {
             let (Rule::Categorical(fitted), Values::Categorical { levels, .. }) = (rule, &column.values)
@@ -216,7 +216,7 @@ impl Encoder {
     }
 
     /// These rows of the task that it was fitted on, as numbers.
-    pub fn encode(&self, task: &Task, rows: &[usize]) -> Matrix {
+    pub(crate) fn encode(&self, task: &Task, rows: &[usize]) -> Matrix {
         // Few enough rows that the block stays in cache while each column is written across it.
         const BLOCK: usize = 128;
         let width = self.width();

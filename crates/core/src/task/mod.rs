@@ -10,8 +10,8 @@ mod screen;
 mod variants;
 mod warnings;
 
-pub(crate) use encode::{Affine, Scaling};
-pub use encode::{Encoder, LEVEL_CAP, Scale};
+pub use encode::Scale;
+pub(crate) use encode::{Affine, Encoder, LEVEL_CAP, Scaling};
 pub use prepare::{Imputation, Preparation, Prepared};
 pub use variants::Variant;
 

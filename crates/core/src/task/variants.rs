@@ -25,6 +25,7 @@ impl Task {
     ///
     /// The code is exhaustive if that takes at most `max_codes` columns, and else that many distinct random ones.
     /// A binary task without missing values has one variant: itself.
+    #[doc(hidden)]
     pub fn variants(&self, max_codes: usize, seed: u64) -> Vec<Variant> {
         let gaps = |numeric: bool| {
             self.features.iter().any(|column| column.is_numeric() == numeric && column.n_missing() > 0)
@@ -54,6 +55,7 @@ impl Task {
     }
 
     /// The task of one of its [`variants`](Self::variants). The policy is carried out, so no later setting undoes it.
+    #[doc(hidden)]
     pub fn variant(&self, variant: &Variant) -> Result<Self> {
         let mut task = Self { imputation: self.imputation, ..self.under(variant.imputation)?.into_owned() };
         for column in task.features.iter_mut().filter(|_| variant.imputation == Imputation::Mode) {

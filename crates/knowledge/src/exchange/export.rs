@@ -2,11 +2,8 @@
 
 use std::fmt::Write;
 
-use metakin_core::Measure;
-use metakin_core::evaluation::family_folds;
-use metakin_core::experience::{Case, Experience};
-use metakin_core::profile::Part;
-use metakin_core::significance::TTest;
+use metakin_core::internal::{Case, Part, family_folds};
+use metakin_core::{Experience, Measure, TTest};
 
 use crate::Result;
 

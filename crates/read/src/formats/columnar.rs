@@ -39,7 +39,7 @@ fn read_batches(batches: impl RecordBatchReader, indices: &[String], limits: Lim
     let mut columns: Vec<Cells> = batches.schema().fields().iter().map(|field| column(field)).collect();
     let mut n_rows = 0;
     for batch in batches {
-        metakin_core::runtime::checkpoint();
+        metakin_core::internal::checkpoint();
         let batch = batch.map_err(Cause::damaged)?;
         n_rows += batch.num_rows();
         limits.check(n_rows, columns.len())?;

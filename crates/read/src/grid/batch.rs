@@ -9,8 +9,9 @@ use crate::error::{Cause, Result};
 /// A batch of this many bytes stays in a second-level cache.
 const FULL: usize = 1 << 19;
 
-/// A thread takes this many columns at a time, which lie side by side in each row.
-const COLUMNS: usize = 8;
+/// A thread takes about half its share of the columns at a time, within these limits. They lie side by side in
+/// each row.
+const COLUMNS: (usize, usize) = (8, 32);
 
 #[derive(Default)]
 pub(super) struct Batch {
@@ -50,10 +51,11 @@ impl Batch {
 
     /// Adds the rows' fields to the columns.
     pub(super) fn pour(&self, columns: &mut [Cells]) -> Result<()> {
+        let width = columns.len().div_ceil(2 * rayon::current_num_threads()).clamp(COLUMNS.0, COLUMNS.1);
         let pour_some = |(chunk, columns): (usize, &mut [Cells])| {
             columns.iter_mut().try_for_each(|column| column.make_room(self.n_rows))?;
             for record in &self.rows[..self.n_rows] {
-                for (column, (field, style)) in columns.iter_mut().zip(record.styled_from(chunk * COLUMNS)) {
+                for (column, (field, style)) in columns.iter_mut().zip(record.styled_from(chunk * width)) {
                     let damaged = |_| Cause::at(record.line, "a number is damaged");
                     match style {
                         Style::Number => column.push_number(field.parse().map_err(damaged)?),
@@ -63,6 +65,6 @@ impl Batch {
             }
             Ok(())
         };
-        columns.par_chunks_mut(COLUMNS).enumerate().map(pour_some).collect::<Vec<_>>().into_iter().collect()
+        columns.par_chunks_mut(width).enumerate().map(pour_some).collect::<Vec<_>>().into_iter().collect()
     }
 }

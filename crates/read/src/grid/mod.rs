@@ -91,7 +91,8 @@ impl<'a> Filler<'a> {
             None => sheet.guess("header", "none", "--header"),
         }
         if header.is_none() && options.header.is_none() {
-            let note = "the first row looks like data, so the columns are named column_1, column_2, …; pass --header if not";
+            let note = "the first row looks like data, so the columns are named column_1, column_2, …; pass \
+             --header if not";
             sheet.notes.push(note.to_owned());
         }
         Self {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use indexmap::IndexMap;
-use metakin_core::statistics::counts;
+use metakin_core::internal::counts;
 use metakin_core::table::{Column, MISSING, Values};
 
 use super::column::Remarks;

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use metakin_core::table::Column;
 
 use super::dates::Readings;
+use super::marks::Marks;
 use super::roles::Role;
 use super::{categories, is_missing_mark, numbers};
 use crate::cells::Spelling;
@@ -13,52 +14,6 @@ use crate::{Cells, DateOrder, DecimalMark, Declared, Guess, Options};
 
 /// A column with more distinct numbers than this is a measurement, and any words in it are strays.
 const FEW_NUMBERS: usize = 10;
-
-/// How many cells speak for each decimal mark, and how many could be read under either.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Marks {
-    point: usize,
-    comma: usize,
-    point_or_group: usize,
-    comma_or_group: usize,
-}
-
-impl Marks {
-    pub(super) fn of(cells: &Cells) -> Self {
-        let count = |wanted| cells.spellings.iter().filter(|&&spelling| spelling == wanted).count();
-        let mut marks = Self {
-            point: count(Spelling::Point),
-            comma: count(Spelling::Comma),
-            point_or_group: count(Spelling::PointOrGroup),
-            comma_or_group: count(Spelling::CommaOrGroup),
-        };
-        for word in
-            cells.words.iter().filter(|word| cells.declared != Declared::Nominal && word.contains(['.', ',']))
-        {
-            match (numbers::read(word, DecimalMark::Point), numbers::read(word, DecimalMark::Comma)) {
-                (Some(_), None) => marks.point += 1,
-                (None, Some(_)) => marks.comma += 1,
-                (Some(_), Some(_)) if word.contains('.') => marks.point_or_group += 1,
-                (Some(_), Some(_)) => marks.comma_or_group += 1,
-                (None, None) => {}
-            }
-        }
-        marks
-    }
-
-    pub(super) fn together(all: &[Self]) -> Self {
-        let sum = |count: fn(&Self) -> usize| all.iter().map(count).sum();
-        Self { point: sum(|marks| marks.point), comma: sum(|marks| marks.comma), ..Self::default() }
-    }
-
-    pub(super) fn decided(self) -> Option<DecimalMark> {
-        (self.point + self.comma > 0).then_some(if self.comma > self.point {
-            DecimalMark::Comma
-        } else {
-            DecimalMark::Point
-        })
-    }
-}
 
 /// What there is to say about a column.
 #[derive(Default)]
@@ -141,7 +96,7 @@ impl Census {
 
 impl Interpreter<'_> {
     pub(super) fn read(&self, mut cells: Cells, role: &Role, marks: Marks) -> Result<(Column, Remarks)> {
-        metakin_core::runtime::checkpoint();
+        metakin_core::internal::checkpoint();
         let mut remarks = Remarks::default();
         self.blank_missing(&mut cells, &mut remarks);
         if role.told.unwrap_or(cells.declared) == Declared::Nominal {
@@ -168,7 +123,8 @@ impl Interpreter<'_> {
         if !census.is_numeric(&cells, role) && role.told.is_none() && cells.declared != Declared::Date {
             if census.n_numbers > census.strays.len() && !role.is_target {
                 remarks.notes.push(format!(
-                    "column '{name}' mixes numbers with words ({}), so it is categorical; --numeric makes the words missing",
+                    "column '{name}' mixes numbers with words ({}), so it is categorical; --numeric makes \
+                     the words missing",
                     self.name_cells(&cells, &census.strays)
                 ));
             }
@@ -268,7 +224,10 @@ impl Interpreter<'_> {
         if in_doubt {
             let example = if marks.comma_or_group > 0 { "1,234" } else { "1.234" };
             let reading = numbers::read(example, mark).unwrap_or_default();
-            remarks.notes.push(format!("in column '{name}', numbers like {example} are ambiguous and read as {reading}; --decimal settles it"));
+            remarks.notes.push(format!(
+                "in column '{name}', numbers like {example} are ambiguous and read \
+             as {reading}; --decimal settles it"
+            ));
         } else if marks.point > 0 && marks.comma > 0 {
             remarks.notes.push(format!(
                 "column '{name}' mixes decimal points and commas; --categorical keeps the cells as they are"

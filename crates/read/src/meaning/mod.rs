@@ -3,13 +3,15 @@
 mod categories;
 mod column;
 mod dates;
+mod marks;
 mod numbers;
 mod roles;
 
 pub(crate) use dates::DatePattern;
 pub(crate) use numbers::{is_missing_mark, looks_like_number};
 
-use column::{Interpreter, Marks};
+use column::Interpreter;
+use marks::Marks;
 use metakin_core::table::Dropped;
 use metakin_core::{Preparation, Table};
 use rayon::prelude::*;

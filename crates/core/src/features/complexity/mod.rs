@@ -55,7 +55,8 @@ pub(super) fn register(entries: &mut Vec<MetaFeature>) {
                 / view.n_rows())
         },
     );
-    let meaning = "The distances to the nearest row of the same class, as a share of those and the ones to another class";
+    let meaning = "The distances to the nearest row of the same class, as a share of those and the ones to \
+     another class";
     section.add("n2", UNIT, meaning, move |view| {
         let own = total(view, |row| if row.friend.is_finite() { row.friend } else { 0.0 });
         let other = total(view, |row| if row.friend.is_finite() { row.enemy } else { 0.0 });

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use crate::learners::tree::RankedColumn;
-use crate::simd::GROUP_COLUMNS;
 
 /// One column in bins.
 pub(super) struct Binned {
@@ -21,6 +20,8 @@ pub(super) struct Binned {
 /// since the rest implies it; that spares most rows of indicators and sparse columns.
 pub(super) struct Bins {
     pub columns: Vec<Binned>,
+    /// The columns of a full group.
+    pub group_columns: usize,
     /// Each group's cells.
     pub groups: Vec<Range<usize>>,
     /// Row r falls in the cells `cells[starts[r]..starts[r + 1]]`.
@@ -34,24 +35,24 @@ impl Bins {
             ranked.iter().enumerate().map(|(index, column)| bin(index, column, max_bins)).collect();
         columns.retain(|column| !column.thresholds.is_empty());
         columns.sort_by_key(|column| std::cmp::Reverse(column.thresholds.len()));
+        let group_columns = crate::simd::group_columns();
         let mut groups: Vec<Range<usize>> = Vec::new();
-        for group in columns.chunks(GROUP_COLUMNS) {
+        for group in columns.chunks(group_columns) {
             let start = groups.last().map_or(0, |last| last.end);
-            groups.push(start..start + GROUP_COLUMNS * group[0].thresholds.len());
+            groups.push(start..start + group_columns * group[0].thresholds.len());
         }
+        let first_cell = |index: usize| groups[index / group_columns].start + index % group_columns;
+        let first_cells: Vec<usize> = (0..columns.len()).map(first_cell).collect();
         let (mut starts, mut cells) = (vec![0], Vec::new());
         for row in 0..ranked[0].ranks.len() {
-            for (index, column) in columns.iter().enumerate() {
+            for (column, first) in columns.iter().zip(&first_cells) {
                 if let Some(above) = usize::from(column.bins[row]).checked_sub(1) {
-                    cells.push(
-                        (groups[index / GROUP_COLUMNS].start + above * GROUP_COLUMNS + index % GROUP_COLUMNS)
-                            as u32,
-                    );
+                    cells.push((first + above * group_columns) as u32);
                 }
             }
             starts.push(cells.len());
         }
-        Self { columns, groups, starts, cells }
+        Self { columns, group_columns, groups, starts, cells }
     }
 
     pub(super) fn n_cells(&self) -> usize {

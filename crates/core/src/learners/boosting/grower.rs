@@ -3,46 +3,17 @@
 use std::ops::Range;
 
 use super::bins::Bins;
-use crate::learners::tree::partition;
-use crate::simd::{GROUP_COLUMNS, SideLimits, Sums, accumulate, best_split, subtract};
+use crate::learners::tree::{Node, partition};
+use crate::simd::{SideLimits, Sums, accumulate, best_split, subtract};
 
 const MAX_LEAVES: usize = 31;
-const LIMITS: SideLimits = SideLimits { rows: 20.0, hessian: 1e-3 };
+const MIN_HESSIAN: f32 = 1e-3;
 
 /// A Newton step where the loss is flat can be of any size. This keeps sums of them finite.
 const MAX_STEP: f64 = 1e25;
 
-#[derive(Clone, Copy)]
-enum Node {
-    /// The right child follows the left one.
-    Split {
-        column: u32,
-        left: u32,
-        threshold: f64,
-    },
-    Leaf(f32),
-}
-
-pub(super) struct RegressionTree(Vec<Node>);
-
-impl RegressionTree {
-    pub(super) fn n_leaves(&self) -> usize {
-        self.0.len().div_ceil(2)
-    }
-
-    #[inline]
-    pub(super) fn value(&self, row: &[f64]) -> f32 {
-        let mut node = 0;
-        loop {
-            match self.0[node as usize] {
-                Node::Split { column, left, threshold } => {
-                    node = left + u32::from(row[column as usize] > threshold)
-                }
-                Node::Leaf(value) => return value,
-            }
-        }
-    }
-}
+/// Each leaf holds what it adds to the score.
+pub(super) type RegressionTree = Vec<Node<f32>>;
 
 struct Leaf {
     node: usize,
@@ -64,6 +35,7 @@ struct Offer {
 pub(super) struct Grower<'a> {
     bins: &'a Bins,
     rate: f64,
+    limits: SideLimits,
     all_rows: Vec<u32>,
     /// The rows, leaf by leaf.
     rows: Vec<u32>,
@@ -73,11 +45,12 @@ pub(super) struct Grower<'a> {
 }
 
 impl<'a> Grower<'a> {
-    pub(super) fn new(bins: &'a Bins, rows: &[usize], rate: f64) -> Self {
+    pub(super) fn new(bins: &'a Bins, rows: &[usize], rate: f64, leaf_rows: usize) -> Self {
         let rows: Vec<u32> = rows.iter().map(|&row| row as u32).collect();
         Self {
             bins,
             rate,
+            limits: SideLimits { rows: leaf_rows as f32, hessian: MIN_HESSIAN },
             all_rows: rows.clone(),
             spill: rows.clone(),
             rows,
@@ -94,7 +67,7 @@ impl<'a> Grower<'a> {
             residuals.iter().map(|&residual| [residual, residual.abs() * (1.0 - residual.abs()), 1.0, 0.0]),
         );
         let (mut nodes, mut root) = (vec![Node::Leaf(0.0)], self.leaf(0, 0..self.rows.len()));
-        if root.can_split() {
+        if root.can_split(self.limits) {
             let histogram = self.histogram(&root);
             self.search(&mut root, histogram);
         }
@@ -117,7 +90,7 @@ impl<'a> Grower<'a> {
             self.rows[leaf.rows].iter().for_each(|&row| scores[row as usize] += value);
             self.spare_histograms.extend(leaf.offer.map(|offer| offer.histogram));
         }
-        RegressionTree(nodes)
+        nodes
     }
 
     fn leaf(&self, node: usize, rows: Range<usize>) -> Leaf {
@@ -129,7 +102,7 @@ impl<'a> Grower<'a> {
         Leaf { node, rows, gradient, hessian, offer: None }
     }
 
-    fn split(&mut self, parent: Leaf, nodes: &mut Vec<Node>, is_last: bool) -> [Leaf; 2] {
+    fn split(&mut self, parent: Leaf, nodes: &mut RegressionTree, is_last: bool) -> [Leaf; 2] {
         let Offer { column, last_left, mut histogram, .. } =
             parent.offer.expect("only a leaf with an offer is split");
         let (column, rows, left) = (&self.bins.columns[column], parent.rows, nodes.len());
@@ -149,7 +122,7 @@ impl<'a> Grower<'a> {
         let mut small = self.leaf(node, rows);
         let (gradient, hessian) = (parent.gradient - small.gradient, parent.hessian - small.hessian);
         let mut large = Leaf { node: large_node, rows: large_rows, gradient, hessian, offer: None };
-        if is_last || !(small.can_split() || large.can_split()) {
+        if is_last || !(small.can_split(self.limits) || large.can_split(self.limits)) {
             self.spare_histograms.push(histogram);
         } else {
             let small_histogram = self.histogram(&small);
@@ -180,10 +153,10 @@ impl<'a> Grower<'a> {
         let unsplit = if leaf.node == 0 { 0.0 } else { total[0] * total[0] / total[1] };
         // A gain within rounding of nothing would split rows that all have the same step.
         let (mut to_beat, mut best) = (unsplit * (1.0 + 1e-6), None);
-        for (index, cells) in self.bins.groups.iter().enumerate().filter(|_| leaf.can_split()) {
-            let (merit, column, last_left) = best_split(&histogram[cells.clone()], total, LIMITS);
+        for (index, cells) in self.bins.groups.iter().enumerate().filter(|_| leaf.can_split(self.limits)) {
+            let (merit, column, last_left) = best_split(&histogram[cells.clone()], total, self.limits);
             if merit > to_beat {
-                (to_beat, best) = (merit, Some((index * GROUP_COLUMNS + column, last_left)));
+                (to_beat, best) = (merit, Some((index * self.bins.group_columns + column, last_left)));
             }
         }
         match best {
@@ -196,7 +169,7 @@ impl<'a> Grower<'a> {
 }
 
 impl Leaf {
-    fn can_split(&self) -> bool {
-        self.rows.len() as f32 >= 2.0 * LIMITS.rows && self.hessian as f32 >= 2.0 * LIMITS.hessian
+    fn can_split(&self, limits: SideLimits) -> bool {
+        self.rows.len() as f32 >= 2.0 * limits.rows && self.hessian as f32 >= 2.0 * limits.hessian
     }
 }

@@ -3,10 +3,12 @@
 //! One [`Grower`] serves every tree. A [`Splitter`] chooses each node's split: by Gini impurity, at random
 //! thresholds, or by gain ratio.
 
+mod descent;
 mod ranked;
 mod splitters;
 mod sweep;
 
+pub(crate) use descent::{Node, descend};
 pub(crate) use ranked::RankedColumn;
 pub(crate) use splitters::{GainRatio, Gini, Splitter, Thresholds};
 
@@ -16,46 +18,36 @@ use super::{Classifier, Fitted, Training};
 use crate::Matrix;
 use sweep::{Sample, Sweeper};
 
-/// A node. The children of a split stand side by side.
-#[derive(Debug, Clone)]
-pub(crate) enum Node {
-    /// Rows whose value does not exceed the threshold go left.
-    Split { column: u32, left: u32, threshold: f64 },
-    /// Its classes are a range of [`Tree::shares`].
-    Leaf { classes: Range<u32>, rows: u32 },
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Leaf {
+    /// A range of [`Tree::shares`].
+    classes: Range<u32>,
+    pub rows: u32,
 }
 
-/// A fitted tree. The root is its first node, and a node stands after its parent.
+/// A fitted tree.
 pub(crate) struct Tree {
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<Node<Leaf>>,
     /// The leaves' `(class, share)` pairs.
-    pub shares: Vec<(u32, f32)>,
+    shares: Vec<(u32, f32)>,
     /// For each column, the sum of its splits' merits.
     pub merits: Vec<f64>,
     n_classes: usize,
 }
 
 impl Tree {
-    /// The `(class, share)` pairs of the leaf that this row reaches.
+    /// A leaf's `(class, share)` pairs.
     #[inline]
-    pub(crate) fn leaf(&self, row: &[f64]) -> &[(u32, f32)] {
-        let mut node = 0;
-        loop {
-            match &self.nodes[node as usize] {
-                Node::Split { column, left, threshold } => {
-                    node = left + u32::from(row[*column as usize] > *threshold)
-                }
-                Node::Leaf { classes, .. } => {
-                    return &self.shares[classes.start as usize..classes.end as usize];
-                }
-            }
-        }
+    pub(crate) fn classes(&self, leaf: &Leaf) -> &[(u32, f32)] {
+        &self.shares[leaf.classes.start as usize..leaf.classes.end as usize]
     }
 
-    /// Adds this row's leaf to a vote.
-    #[inline]
-    pub(crate) fn vote(&self, row: &[f64], votes: &mut [f64]) {
-        self.leaf(row).iter().for_each(|&(class, share)| votes[class as usize] += f64::from(share));
+    /// Adds the leaf of each of these rows to its votes.
+    pub(crate) fn vote(&self, x: &Matrix, rows: impl Iterator<Item = usize>, votes: &mut Matrix) {
+        descend(&self.nodes, x, rows, |row, leaf| {
+            let votes = votes.row_mut(row);
+            self.classes(leaf).iter().for_each(|&(class, share)| votes[class as usize] += f64::from(share));
+        });
     }
 }
 
@@ -66,7 +58,7 @@ impl Classifier for Tree {
 
     fn shares(&self, x: &Matrix) -> Matrix {
         let mut shares = Matrix::zeros(x.n_rows(), self.n_classes);
-        x.rows().enumerate().for_each(|(index, row)| self.vote(row, shares.row_mut(index)));
+        self.vote(x, 0..x.n_rows(), &mut shares);
         shares
     }
 }
@@ -149,6 +141,17 @@ impl<'a> Grower<'a> {
         self.columns.len()
     }
 
+    /// The rows whose weight passes a test, found without a branch.
+    pub(crate) fn rows_where(&self, test: impl Fn(u32) -> bool) -> Vec<u32> {
+        let (mut rows, mut n_found) = (vec![0; self.samples.len()], 0);
+        for (row, sample) in (0..).zip(&self.samples) {
+            rows[n_found] = row;
+            n_found += usize::from(test(sample.weight));
+        }
+        rows.truncate(n_found);
+        rows
+    }
+
     /// The tree that tries every column at every node.
     pub(crate) fn grow_gini(&mut self, seed: u64) -> Tree {
         let random = crate::random::stream(seed, "tree", 0);
@@ -157,12 +160,11 @@ impl<'a> Grower<'a> {
 
     /// Splits until each leaf has one class, is as deep as allowed, or offers the splitter nothing.
     pub(crate) fn grow(&mut self, splitter: &mut impl Splitter) -> Tree {
-        let unvisited = Node::Leaf { classes: 0..0, rows: 0 };
+        let unvisited = Node::Leaf(Leaf::default());
         let merits = vec![0.0; self.columns.len()];
         let mut tree =
             Tree { nodes: vec![unvisited.clone()], shares: Vec::new(), merits, n_classes: self.n_classes };
-        let mut rows: Vec<u32> = (0..self.samples.len() as u32).collect();
-        rows.retain(|&row| self.samples[row as usize].weight > 0);
+        let mut rows = self.rows_where(|weight| weight > 0);
         let mut spill = vec![0; rows.len()];
         let mut counts = vec![0; self.n_classes];
         let mut constants = Constants { flags: vec![false; self.columns.len()], found: Vec::new() };
@@ -198,7 +200,7 @@ impl<'a> Grower<'a> {
                 let first = tree.shares.len() as u32;
                 let present = (0..).zip(&counts).filter(|(_, count)| **count > 0);
                 tree.shares.extend(present.map(|(class, &count)| (class, count as f32 / total as f32)));
-                Node::Leaf { classes: first..tree.shares.len() as u32, rows: total }
+                Node::Leaf(Leaf { classes: first..tree.shares.len() as u32, rows: total })
             };
         }
         tree

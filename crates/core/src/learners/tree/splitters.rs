@@ -1,5 +1,7 @@
 //! The rules by which trees choose their splits.
 
+use std::hint::select_unpredictable;
+
 use rand::RngExt;
 
 use super::sweep::{Purity, Sweeper, Swept};
@@ -48,6 +50,11 @@ impl Purity for Squares {
     }
 
     #[inline(always)]
+    fn rise(&self, weight: u32, by: u32) -> f64 {
+        ((2 * i64::from(weight) + i64::from(by)) * i64::from(by)) as f64
+    }
+
+    #[inline(always)]
     fn of_sides(&self, left: (f64, u32), right: (f64, u32)) -> (f64, f64) {
         (left.0 * f64::from(right.1) + right.0 * f64::from(left.1), f64::from(left.1) * f64::from(right.1))
     }
@@ -80,7 +87,7 @@ impl Gini {
         left.fill(0);
         for (&row, &rank) in node.rows.iter().zip(&self.ranks) {
             let sample = node.samples[row as usize];
-            left[sample.class as usize] += sample.weight * u32::from(rank <= last_left);
+            left[sample.class as usize] += select_unpredictable(rank <= last_left, sample.weight, 0);
         }
         let (mut sides, counts) = ([(0.0, 0); 2], left.iter().zip(node.counts));
         for weights in counts.map(|(&left, &all)| [left, all - left]) {

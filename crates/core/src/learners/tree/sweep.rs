@@ -14,6 +14,12 @@ pub(super) trait Purity {
     /// What a class of this weight adds to the sum.
     fn term(&self, weight: u32) -> f64;
 
+    /// How much the term grows with the weight.
+    #[inline(always)]
+    fn rise(&self, weight: u32, by: u32) -> f64 {
+        self.term(weight + by) - self.term(weight)
+    }
+
     /// The purity of two sides, each `(sum, weight)`, as a fraction: comparing needs no division.
     fn of_sides(&self, left: (f64, u32), right: (f64, u32)) -> (f64, f64);
 }
@@ -63,8 +69,8 @@ impl<P: Purity> Sides<'_, P> {
     #[inline(always)]
     fn shift(&mut self, class: usize, weight: u32) {
         let (left, right) = (self.left[class], self.counts[class] - self.left[class]);
-        self.sums.0 += self.purity.term(left + weight) - self.purity.term(left);
-        self.sums.1 += self.purity.term(right - weight) - self.purity.term(right);
+        self.sums.0 += self.purity.rise(left, weight);
+        self.sums.1 -= self.purity.rise(right - weight, weight);
         self.left[class] += weight;
         self.weights = (self.weights.0 + weight, self.weights.1 - weight);
     }

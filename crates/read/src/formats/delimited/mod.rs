@@ -35,7 +35,8 @@ pub(crate) fn read(lines: &mut Lines<'_>, mut sample: &[String], options: &Optio
     let mut splitter = Splitter::new(dialect, options.limits);
     let mut sheet = grid::read(|record| splitter.next(lines, record), options)?;
     if sheet.columns.len() == 1 && options.target != Target::Absent {
-        let problem = "it has only one column, and needs a feature beside the target; if there are more, pass --delimiter";
+        let problem = "it has only one column, and needs a feature beside the target; if there are more, \
+         pass --delimiter";
         return Err(Cause::NoTable(problem.to_owned()));
     }
     sheet.likely_decimal = match dialect.delimiter {

@@ -1,5 +1,8 @@
 //! A network with 100 rectified hidden units, trained by Adam: the twin of scikit-learn's `MLPClassifier`.
 
+mod inputs;
+
+use inputs::{Batch, Inputs};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
@@ -10,6 +13,7 @@ use crate::simd::{AdamStep, Finish, Units, combine, cross_entropy, dots};
 
 /// The hidden units. The one after them is always 1, and carries the outputs' intercepts.
 const HIDDEN: usize = 100;
+
 const BATCH: usize = 200;
 const PENALTY: f32 = 1e-4;
 
@@ -36,10 +40,10 @@ impl Mlp {
     pub(crate) fn fit(self, training: &Training, seed: u64) -> Fitted {
         let (mut random, n_outputs) = (stream(seed, "mlp", 0), n_outputs(training.n_classes()));
         let mut network = Network::new(training.x.n_columns(), n_outputs, &mut random);
-        let (inputs, width) = (with_ones(&training.x), network.width);
+        let inputs = Inputs::of(&training.x);
         let (mut gradients, mut moments) =
             (network.weights.clone(), vec![[Units::ZERO; 2]; network.weights.len()]);
-        let (mut batch, mut labels) = (Vec::new(), Vec::new());
+
         let (mut hidden, mut residuals) = (vec![Units::ZERO; BATCH], vec![0.0; n_outputs * BATCH]);
         let mut order: Vec<usize> = (0..training.n_rows()).collect();
         let (mut steps, mut best, mut stalled) = (0, f64::INFINITY, 0);
@@ -49,12 +53,8 @@ impl Mlp {
                 0.5 * f64::from(PENALTY) * network.squared_weights() * order.len().div_ceil(BATCH) as f64;
             for rows in order.chunks(BATCH) {
                 crate::runtime::checkpoint();
-                batch.clear();
-                labels.clear();
-                for &row in rows {
-                    batch.extend_from_slice(&inputs[row * width..][..width]);
-                    labels.push(training.labels[row]);
-                }
+                let batch = inputs.batch(rows);
+                let labels: Vec<u32> = rows.iter().map(|&row| training.labels[row]).collect();
                 let (hidden, residuals) =
                     (&mut hidden[..rows.len()], &mut residuals[..n_outputs * rows.len()]);
                 network.forward(&batch, hidden, residuals);
@@ -79,11 +79,6 @@ impl Mlp {
     }
 }
 
-/// The rows in `f32`, each with a 1 added.
-fn with_ones(x: &Matrix) -> Vec<f32> {
-    x.rows().flat_map(|row| row.iter().map(|&value| value as f32).chain([1.0])).collect()
-}
-
 impl Network {
     /// Glorot's uniform start.
     fn new(n_columns: usize, n_outputs: usize, random: &mut Stream) -> Self {
@@ -106,19 +101,19 @@ impl Network {
     }
 
     /// Fills in each row's hidden units, and a run of scores for each output.
-    fn forward(&self, inputs: &[f32], hidden: &mut [Units], scores: &mut [f32]) {
+    fn forward(&self, batch: &Batch<'_>, hidden: &mut [Units], scores: &mut [f32]) {
         let (incoming, outgoing) = self.weights.split_at(self.width);
-        combine(hidden, inputs, (self.width, 1), incoming, Finish::Rectify);
+        batch.activate(hidden, incoming);
         hidden.iter_mut().for_each(|units| units.0[HIDDEN] = 1.0);
         dots(scores, outgoing, hidden);
     }
 
     /// Sums the rows' gradients. The hidden units are overwritten by their errors.
-    fn backward(&self, inputs: &[f32], hidden: &mut [Units], residuals: &[f32], gradients: &mut [Units]) {
+    fn backward(&self, batch: &Batch<'_>, hidden: &mut [Units], residuals: &[f32], gradients: &mut [Units]) {
         let (n_rows, (incoming, outgoing)) = (hidden.len(), gradients.split_at_mut(self.width));
         combine(outgoing, residuals, (n_rows, 1), hidden, Finish::Store);
         combine(hidden, residuals, (1, n_rows), &self.weights[self.width..], Finish::Gate);
-        combine(incoming, inputs, (1, self.width), hidden, Finish::Store);
+        batch.blame(incoming, hidden);
         incoming.iter_mut().for_each(|units| units.0[HIDDEN] = 0.0);
     }
 }
@@ -132,7 +127,11 @@ impl Classifier for Network {
         let (n_rows, n_outputs) = (x.n_rows(), self.weights.len() - self.width);
         let mut scores = vec![0.0; n_outputs * n_rows];
         if n_rows > 0 {
-            self.forward(&with_ones(x), &mut vec![Units::ZERO; n_rows], &mut scores);
+            self.forward(
+                &Inputs::of(x).batch(&Vec::from_iter(0..n_rows)),
+                &mut vec![Units::ZERO; n_rows],
+                &mut scores,
+            );
         }
         probabilities_of(n_rows, n_outputs, |row, output| scores[output * n_rows + row].into())
     }

@@ -1,0 +1,113 @@
+//! The flags that override guesses about a table.
+
+use clap::Args;
+use metakin_core::{Imputation, Preparation};
+use metakin_read::{DateOrder, DecimalMark, Limits, Options, Target};
+
+use super::{count, one_of};
+
+/// How to read a table.
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Reading")]
+pub(crate) struct Reading {
+    /// The column of labels [default: what the format declares, else the last column]
+    #[arg(long, short, value_name = "COLUMN")]
+    pub target: Option<String>,
+    /// Columns that are no features, separated by commas
+    #[arg(long, value_name = "COLUMNS")]
+    ignore: Vec<String>,
+    /// Columns to use although they are constant or look like identifiers
+    #[arg(long, value_name = "COLUMNS", hide_short_help = true)]
+    keep: Vec<String>,
+    /// Columns to read as categories
+    #[arg(long, value_name = "COLUMNS")]
+    categorical: Vec<String>,
+    /// Columns to read as numbers; other cells in them are missing
+    #[arg(long, value_name = "COLUMNS", hide_short_help = true)]
+    numeric: Vec<String>,
+    /// Cells that mean "missing" besides the usual ones, separated by commas
+    #[arg(long, value_name = "CELLS", allow_hyphen_values = true)]
+    missing: Vec<String>,
+    /// Cells that are values although they usually mean "missing", such as NA
+    #[arg(long, value_name = "CELLS", hide_short_help = true)]
+    not_missing: Vec<String>,
+    /// What becomes of missing values: the mean and a level of their own, the mean and the mode, or no such columns
+    #[arg(long, value_name = "POLICY", default_value_t)]
+    #[arg(value_parser = one_of::<Imputation>(Imputation::NAMES), hide_short_help = true)]
+    pub impute: Imputation,
+    /// A character, or comma, semicolon, tab, pipe or space
+    #[arg(long, value_name = "CHARACTER", value_parser = delimiter, hide_short_help = true)]
+    delimiter: Option<u8>,
+    /// The first row is data
+    #[arg(long, hide_short_help = true)]
+    no_header: bool,
+    /// The first row names the columns
+    #[arg(long, conflicts_with = "no_header", hide_short_help = true)]
+    header: bool,
+    /// The encoding of text, such as utf-16 or windows-1250
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
+    encoding: Option<String>,
+    /// The sheet of a workbook, by name or position
+    #[arg(long, value_name = "SHEET", hide_short_help = true)]
+    sheet: Option<String>,
+    /// The decimal mark in numbers such as 1,234 and 1.234
+    #[arg(long, value_name = "MARK", value_parser = one_of::<DecimalMark>(DecimalMark::NAMES), hide_short_help = true)]
+    decimal: Option<DecimalMark>,
+    /// The order in dates such as 01/02/2024
+    #[arg(long, value_name = "ORDER", value_parser = one_of::<DateOrder>(DateOrder::NAMES), hide_short_help = true)]
+    dates: Option<DateOrder>,
+    /// Labels that differ only in letter case are different classes
+    #[arg(long, hide_short_help = true)]
+    case_sensitive: bool,
+    /// Refuse a table with more cells
+    #[arg(long, value_name = "N", default_value_t = Limits::default().max_cells, hide_short_help = true)]
+    max_cells: usize,
+    /// Refuse a table with more columns
+    #[arg(long, value_name = "N", default_value_t = Limits::default().max_columns, hide_short_help = true)]
+    max_columns: usize,
+    /// Refuse a target with more classes
+    #[arg(long, value_name = "N", default_value_t = Preparation::default().max_classes, hide_short_help = true)]
+    max_classes: usize,
+    /// Refuse a longer line
+    #[arg(long, value_name = "N", default_value_t = Limits::default().max_line_bytes)]
+    #[arg(value_parser = count(1, 1 << 31), hide_short_help = true)]
+    max_line_bytes: usize,
+}
+
+fn delimiter(text: &str) -> Result<u8, &'static str> {
+    match text.as_bytes() {
+        b"comma" => Ok(b','),
+        b"semicolon" => Ok(b';'),
+        b"tab" | b"\\t" => Ok(b'\t'),
+        b"pipe" => Ok(b'|'),
+        b"space" | b"spaces" => Ok(b' '),
+        &[byte] => Ok(byte),
+        _ => Err("give one ASCII character, or comma, semicolon, tab, pipe or space"),
+    }
+}
+
+impl Reading {
+    pub(crate) fn options(&self) -> Options {
+        // A cell may hold a comma itself, so an entry counts both whole and in parts.
+        let cells = |entries: &[String]| {
+            entries.iter().flat_map(|entry| entry.split(',').chain([&**entry])).map(str::to_owned).collect()
+        };
+        let mut options = Options::default();
+        options.target = self.target.clone().map_or(Target::Default, Target::Named);
+        options.ignore.clone_from(&self.ignore);
+        options.categorical.clone_from(&self.categorical);
+        options.numeric.clone_from(&self.numeric);
+        (options.missing, options.not_missing) = (cells(&self.missing), cells(&self.not_missing));
+        options.header = (self.header || self.no_header).then_some(self.header);
+        (options.encoding, options.sheet) = (self.encoding.clone(), self.sheet.clone());
+        (options.delimiter, options.decimal, options.dates) = (self.delimiter, self.decimal, self.dates);
+        options.case_sensitive = self.case_sensitive;
+        options.limits.max_cells = self.max_cells;
+        options.limits.max_columns = self.max_columns;
+        options.limits.max_line_bytes = self.max_line_bytes;
+        options.preparation.keep.clone_from(&self.keep);
+        options.preparation.imputation = self.impute;
+        options.preparation.max_classes = self.max_classes;
+        options
+    }
+}

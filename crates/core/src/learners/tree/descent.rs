@@ -1,0 +1,53 @@
+//! The nodes of every kind of tree, and how rows find their leaves.
+
+use crate::Matrix;
+
+/// A node. The root comes first, and the children of a split stand side by side, after it.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum Node<L> {
+    /// Rows whose value does not exceed the threshold go left.
+    Split {
+        column: u32,
+        left: u32,
+        threshold: f64,
+    },
+    Leaf(L),
+}
+
+/// Calls `visit(row, leaf)` for each of these rows, in order.
+///
+/// One row's steps wait for each other and end at a branch that no predictor can learn, so a block of rows descends
+/// together, a level at a time.
+#[inline]
+pub(crate) fn descend<L>(
+    nodes: &[Node<L>],
+    x: &Matrix,
+    mut rows: impl Iterator<Item = usize>,
+    mut visit: impl FnMut(usize, &L),
+) {
+    const BLOCK: usize = 64;
+    let (values, width) = (x.values(), x.n_columns());
+    let mut block = [0; BLOCK];
+    loop {
+        let n_rows = block.iter_mut().zip(&mut rows).map(|(slot, row)| *slot = row).count();
+        let (mut reached, mut moving): ([u32; BLOCK], [u8; BLOCK]) =
+            ([0; _], std::array::from_fn(|slot| slot as u8));
+        let mut n_moving = n_rows;
+        while n_moving > 0 {
+            for index in 0..std::mem::take(&mut n_moving) {
+                let slot = usize::from(moving[index]) % BLOCK;
+                let Node::Split { column, left, threshold } = nodes[reached[slot] as usize] else { continue };
+                reached[slot] = left + u32::from(values[block[slot] * width + column as usize] > threshold);
+                moving[n_moving] = slot as u8;
+                n_moving += usize::from(matches!(nodes[reached[slot] as usize], Node::Split { .. }));
+            }
+        }
+        for (&row, &node) in block[..n_rows].iter().zip(&reached) {
+            let Node::Leaf(leaf) = &nodes[node as usize] else { unreachable!("only leaves stop a row") };
+            visit(row, leaf);
+        }
+        if n_rows < BLOCK {
+            return;
+        }
+    }
+}
