@@ -166,7 +166,7 @@ mod tests {
     fn every_distance_matches_the_plain_sum() {
         crate::runtime::at_every_simd_level(|| {
             let mut stream = stream(0, "test", 0);
-            for (n_rows, n_columns) in [(1, 1), (33, 3), (600, 7)] {
+            for (n_rows, n_columns) in [(1, 1), (33, 3), (600, 7), (40, 150)] {
                 let x = Matrix::from_fn(n_rows, n_columns, |_, _| normal(&mut stream));
                 let panel = Panel::<f64>::of(&x);
                 let keep = WholeRow::new(n_rows, |_, distances: &mut [f64], _: &mut ()| distances.to_vec());
@@ -176,7 +176,7 @@ mod tests {
                     assert_eq!((distances.len(), distances[a]), (n_rows, f64::INFINITY));
                     for b in (0..n_rows).filter(|&b| b != a) {
                         let plain: f64 = x.row(a).iter().zip(x.row(b)).map(|(a, b)| (a - b).powi(2)).sum();
-                        assert!((distances[b] - plain).abs() < 1e-12);
+                        assert!((distances[b] - plain).abs() < 1e-14 * plain);
                     }
                 }
             }

@@ -21,15 +21,19 @@ impl<T: Real> Panel<T> {
     }
 
     /// These rows less `centre`. Centring changes no distance, and spares digits when `T` is narrow.
-    pub(crate) fn from_rows<'a>(rows: impl ExactSizeIterator<Item = &'a [f64]>, centre: &[f64]) -> Self {
+    pub(crate) fn from_rows<'a>(mut rows: impl ExactSizeIterator<Item = &'a [f64]>, centre: &[f64]) -> Self {
         let (n_rows, strip_length) = (rows.len(), STRIP * centre.len().max(1));
         let mut values = vec![T::ZERO; n_rows.div_ceil(STRIP) * strip_length + 64];
         let start = values.as_ptr().align_offset(64).min(64);
-        for (index, row) in rows.enumerate() {
-            let cells =
-                values[start + index / STRIP * strip_length + index % STRIP..].iter_mut().step_by(STRIP);
-            for ((cell, value), centre) in cells.zip(row).zip(centre) {
-                *cell = T::narrow(value - centre);
+        let mut gathered = Vec::with_capacity(STRIP);
+        for strip in values[start..].chunks_exact_mut(strip_length) {
+            gathered.clear();
+            gathered.extend(rows.by_ref().take(STRIP));
+            for (column, (cells, centre)) in strip.chunks_exact_mut(STRIP).zip(centre).enumerate() {
+                cells
+                    .iter_mut()
+                    .zip(&gathered)
+                    .for_each(|(cell, row)| *cell = T::narrow(row[column] - centre));
             }
         }
         Self { values, start, n_rows, strip_length }

@@ -3,11 +3,18 @@
 use rand::RngExt;
 use rayon::prelude::*;
 
-use super::tree::{Gini, Grower, Thresholds, Tree};
+use super::tree::{Gini, Grower, Tree};
 use super::{Classifier, Fitted, Training};
 use crate::Matrix;
 use crate::linalg::add_scaled;
 use crate::random::{Stream, stream};
+
+/// Where a column is cut.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Thresholds {
+    Best,
+    Random,
+}
 
 /// Unpruned Gini trees that each try the root of the columns at a node.
 #[derive(Clone, Copy)]
@@ -28,7 +35,7 @@ impl Forest {
             if self.thresholds == Thresholds::Best {
                 bootstrap(&mut grower, &mut random);
             }
-            self.grow(&mut grower, random)
+            self.grow(&mut grower, &training.x, random)
         };
         Ok(Box::new(Trees { trees: (0..self.n_trees).map(tree).collect(), n_classes: training.n_classes() }))
     }
@@ -45,7 +52,7 @@ impl Forest {
             for index in (first..self.n_trees).step_by(BATCHES) {
                 let mut random = stream(seed, "forest", index);
                 bootstrap(&mut grower, &mut random);
-                let tree = self.grow(&mut grower, random);
+                let tree = self.grow(&mut grower, &training.x, random);
                 let unseen = grower.rows_where(|weight| weight == 0);
                 tree.vote(x, unseen.iter().map(|&row| row as usize), &mut votes);
             }
@@ -64,10 +71,13 @@ impl Forest {
         votes
     }
 
-    fn grow(self, grower: &mut Grower<'_>, random: Stream) -> Tree {
+    fn grow(self, grower: &mut Grower<'_>, x: &Matrix, random: Stream) -> Tree {
         crate::runtime::checkpoint();
-        let n_columns = grower.n_columns();
-        grower.grow(&mut Gini::new(n_columns, n_columns.isqrt(), self.thresholds, random))
+        let mut gini = Gini::new(x.n_columns(), x.n_columns().isqrt(), random);
+        match self.thresholds {
+            Thresholds::Best => grower.grow(&mut gini),
+            Thresholds::Random => grower.grow(&mut gini.at_random(x)),
+        }
     }
 }
 

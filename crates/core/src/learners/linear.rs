@@ -7,6 +7,7 @@ use crate::linalg::{
     within_classes,
 };
 use crate::simd::cross_entropy;
+use crate::statistics::argmax;
 
 /// A row of weights and an intercept for each class, or for the second of two.
 struct Linear {
@@ -17,6 +18,15 @@ struct Linear {
 impl Classifier for Linear {
     fn size(&self) -> usize {
         self.weights.values().len() + self.intercepts.len()
+    }
+
+    fn choices(&self, x: &Matrix) -> Option<Vec<usize>> {
+        let mut scores = row_products(x, &self.weights);
+        let choose = |row: usize| {
+            add_scaled(scores.row_mut(row), 1.0, &self.intercepts);
+            if let [second] = scores.row(row) { usize::from(*second > 0.0) } else { argmax(scores.row(row)) }
+        };
+        Some((0..x.n_rows()).map(choose).collect())
     }
 
     fn shares(&self, x: &Matrix) -> Matrix {

@@ -33,6 +33,11 @@ pub(crate) trait Classifier: Send + Sync {
     /// For each row, a share for each class. Shares are finite and not negative; the caller scales them to sum to 1.
     fn shares(&self, x: &Matrix) -> Matrix;
 
+    /// For each row, the class of the greatest share, if that can be found without the shares.
+    fn choices(&self, _x: &Matrix) -> Option<Vec<usize>> {
+        None
+    }
+
     /// Its leaves, stored rows or parameters.
     fn size(&self) -> usize;
 }
@@ -114,7 +119,10 @@ impl Model {
 
     /// For each row, the most probable class; the first on a tie.
     pub fn predict(&self, x: &Matrix) -> Vec<u32> {
-        most_probable(&self.probabilities(x))
+        match self.classifier.as_ref().and_then(|classifier| classifier.choices(x)) {
+            Some(choices) => choices.into_iter().map(|class| self.seen_classes[class] as u32).collect(),
+            None => most_probable(&self.probabilities(x)),
+        }
     }
 }
 

@@ -43,6 +43,8 @@ fn every_learner_repeats_itself_and_predicts_each_row_alone() {
     for id in every_learner().map(|learner| learner.id) {
         let all = probabilities(id, x.clone(), &labels, &queries);
         assert_eq!(all, probabilities(id, x.clone(), &labels, &queries), "{id}");
+        let model = Learner::named(id).unwrap().fit(&Training::new(x.clone(), &labels, 3), 0).unwrap();
+        assert_eq!(model.predict(&queries), most_probable(&all), "{id}");
         let alone = probabilities(id, x.clone(), &labels, &queries.select_rows(&[37]));
         assert!(alone.row(0).iter().zip(all.row(37)).all(|(a, b)| (a - b).abs() < 1e-5), "{id}");
     }

@@ -10,6 +10,9 @@ pub(crate) const STRIP: usize = 32;
 /// The query rows of one tile.
 pub(crate) const GROUP: usize = 8;
 
+/// Wide rows are taken this many columns at a time, which stay in the first-level cache while a tile uses them.
+const BLOCK: usize = 64;
+
 /// A distance that is a sum over columns.
 ///
 /// Differences are taken directly. Deriving them from norms and a dot product would be faster, but loses
@@ -38,7 +41,7 @@ impl Metric for Gower {
     }
 }
 
-/// Writes the distances from `N` rows of the strip `queries`, starting at `first`, to every row of the whole
+/// Writes the distances from `N` rows (one, or a [`GROUP`]) of the strip `queries`, starting at `first`, to every row of the whole
 /// strips `references`: one row of `out` for each query.
 pub(crate) fn fill_tile<T: Real, M: Metric, const N: usize>(
     queries: &[T],
@@ -57,49 +60,66 @@ fn fill<S: Simd, T: Real, M: Metric, const N: usize>(
     references: &[T],
     out: &mut [T],
 ) {
+    if N == 1 {
+        return fill_row::<S, T, M>(simd, queries, first, references, out);
+    }
     // Sixteen sums fit the 32 registers of AVX-512 and NEON; the other sets have room for eight.
     let many_registers = size_of::<T::Vector<S>>() == 64 || cfg!(target_arch = "aarch64");
-    if N == 1 {
-        fill_row::<S, T, M>(simd, queries, first, references, out);
-    } else if many_registers {
-        fill_rows::<S, T, M, N>(simd, queries, first, references, out);
-    } else {
-        let (upper, lower) = out.split_at_mut(out.len() / 2);
-        fill_rows::<S, T, M, { GROUP / 2 }>(simd, queries, first, references, upper);
-        fill_rows::<S, T, M, { GROUP / 2 }>(simd, queries, first + GROUP / 2, references, lower);
+    let width = out.len() / N;
+    for (index, strip) in references.chunks_exact(queries.len()).enumerate() {
+        let out = &mut out[index * STRIP..];
+        for (block, columns) in queries.chunks(BLOCK * STRIP).zip(strip.chunks(BLOCK * STRIP)).enumerate() {
+            if many_registers {
+                fill_rows::<S, T, M, GROUP>(simd, columns, first, (out, width), block > 0);
+            } else {
+                const HALF: usize = GROUP / 2;
+                fill_rows::<S, T, M, HALF>(simd, columns, first, (out, width), block > 0);
+                fill_rows::<S, T, M, HALF>(
+                    simd,
+                    columns,
+                    first + HALF,
+                    (&mut out[HALF * width..], width),
+                    block > 0,
+                );
+            }
+        }
     }
 }
 
+/// Sums over one block of the columns of two strips, going on from what `out` holds if `resumes`.
 #[inline(always)]
 fn fill_rows<S: Simd, T: Real, M: Metric, const N: usize>(
     simd: S,
-    queries: &[T],
+    (queries, references): (&[T], &[T]),
     first: usize,
-    references: &[T],
-    out: &mut [T],
+    (out, width): (&mut [T], usize),
+    resumes: bool,
 ) {
     let lanes = T::Vector::<S>::LEN;
-    let width = out.len() / N;
     assert!(first <= STRIP - N, "the tile's queries lie in one strip");
-    for (strip_index, strip) in references.chunks_exact(queries.len()).enumerate() {
-        for pair in 0..STRIP / (2 * lanes) {
-            let lane = 2 * lanes * pair;
-            let mut sums = [[T::Vector::<S>::splat(simd, T::ZERO); 2]; N];
-            for (query, reference) in queries.as_chunks::<STRIP>().0.iter().zip(strip.as_chunks::<STRIP>().0)
-            {
-                let left = T::Vector::<S>::from_slice(simd, &reference[lane..][..lanes]);
-                let right = T::Vector::<S>::from_slice(simd, &reference[lane + lanes..][..lanes]);
-                for (row, sums) in sums.iter_mut().enumerate() {
-                    let value = T::Vector::<S>::splat(simd, query[first + row]);
-                    sums[0] = M::accumulate::<S, T>(sums[0], left - value);
-                    sums[1] = M::accumulate::<S, T>(sums[1], right - value);
-                }
+    for pair in 0..STRIP / (2 * lanes) {
+        let lane = 2 * lanes * pair;
+        let mut sums = [[T::Vector::<S>::splat(simd, T::ZERO); 2]; N];
+        if resumes {
+            for (row, sums) in sums.iter_mut().enumerate() {
+                let (left, right) = out[row * width + lane..][..2 * lanes].split_at(lanes);
+                *sums = [T::Vector::<S>::from_slice(simd, left), T::Vector::<S>::from_slice(simd, right)];
             }
-            for (row, sums) in sums.iter().enumerate() {
-                let out = &mut out[row * width + strip_index * STRIP + lane..][..2 * lanes];
-                sums[0].store_slice(&mut out[..lanes]);
-                sums[1].store_slice(&mut out[lanes..]);
+        }
+        for (query, reference) in queries.as_chunks::<STRIP>().0.iter().zip(references.as_chunks::<STRIP>().0)
+        {
+            let left = T::Vector::<S>::from_slice(simd, &reference[lane..][..lanes]);
+            let right = T::Vector::<S>::from_slice(simd, &reference[lane + lanes..][..lanes]);
+            for (row, sums) in sums.iter_mut().enumerate() {
+                let value = T::Vector::<S>::splat(simd, query[first + row]);
+                sums[0] = M::accumulate::<S, T>(sums[0], left - value);
+                sums[1] = M::accumulate::<S, T>(sums[1], right - value);
             }
+        }
+        for (row, sums) in sums.iter().enumerate() {
+            let out = &mut out[row * width + lane..][..2 * lanes];
+            sums[0].store_slice(&mut out[..lanes]);
+            sums[1].store_slice(&mut out[lanes..]);
         }
     }
 }

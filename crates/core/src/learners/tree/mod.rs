@@ -4,13 +4,15 @@
 //! thresholds, or by gain ratio.
 
 mod descent;
+mod gain_ratio;
+mod gini;
 mod ranked;
-mod splitters;
 mod sweep;
 
 pub(crate) use descent::{Node, descend};
+pub(crate) use gain_ratio::GainRatio;
+pub(crate) use gini::Gini;
 pub(crate) use ranked::RankedColumn;
-pub(crate) use splitters::{GainRatio, Gini, Splitter, Thresholds};
 
 use std::ops::Range;
 
@@ -71,6 +73,18 @@ pub(super) fn fit_gini(training: &Training, seed: u64) -> Fitted {
 /// An unpruned tree in the manner of C4.5.
 pub(super) fn fit_gain_ratio(training: &Training, _seed: u64) -> Fitted {
     Ok(Box::new(Grower::new(training).grow(&mut GainRatio::new(training.n_rows()))))
+}
+
+/// Chooses the split of a node that has several classes.
+pub(crate) trait Splitter {
+    /// `None` makes the node a leaf. Columns found constant on the way are added to `constants`.
+    fn choose(
+        &mut self,
+        columns: &[RankedColumn],
+        node: &Reached<'_>,
+        constants: &mut Constants,
+        sweeper: &mut Sweeper,
+    ) -> Option<Choice>;
 }
 
 /// A chosen split: rows up to the rank `last_left` go left.
@@ -137,10 +151,6 @@ impl<'a> Grower<'a> {
         }
     }
 
-    pub(crate) fn n_columns(&self) -> usize {
-        self.columns.len()
-    }
-
     /// The rows whose weight passes a test, found without a branch.
     pub(crate) fn rows_where(&self, test: impl Fn(u32) -> bool) -> Vec<u32> {
         let (mut rows, mut n_found) = (vec![0; self.samples.len()], 0);
@@ -155,7 +165,7 @@ impl<'a> Grower<'a> {
     /// The tree that tries every column at every node.
     pub(crate) fn grow_gini(&mut self, seed: u64) -> Tree {
         let random = crate::random::stream(seed, "tree", 0);
-        self.grow(&mut Gini::new(self.n_columns(), self.n_columns(), Thresholds::Best, random))
+        self.grow(&mut Gini::new(self.columns.len(), self.columns.len(), random))
     }
 
     /// Splits until each leaf has one class, is as deep as allowed, or offers the splitter nothing.

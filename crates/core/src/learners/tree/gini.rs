@@ -1,0 +1,160 @@
+//! Splits by Gini impurity, at the best thresholds or at random ones.
+
+use std::hint::select_unpredictable;
+
+use rand::RngExt;
+
+use super::sweep::{Purity, Sweeper, Swept};
+use super::{Choice, Constants, RankedColumn, Reached, Splitter};
+use crate::Matrix;
+use crate::random::Stream;
+use crate::statistics::extremes;
+
+/// The rule of CART as scikit-learn has it: the least Gini impurity among columns drawn at random.
+///
+/// Constant columns count as tried, but drawing goes on until one is not. The first drawn wins a tie. A split's
+/// merit is the fall in impurity, summed over rows.
+pub(crate) struct Gini {
+    order: Vec<u32>,
+    n_tried: usize,
+    random: Stream,
+}
+
+/// The same rule, where each column is cut uniformly between the node's least and greatest value.
+///
+/// It reads the rows themselves: a node's few lie in few cache lines, whichever columns are drawn.
+pub(crate) struct RandomCuts<'a> {
+    gini: Gini,
+    x: &'a Matrix,
+    values: Vec<f64>,
+}
+
+/// Purity is the sum over sides of (Σ class weight²) / side weight.
+struct Squares;
+
+impl Purity for Squares {
+    #[inline(always)]
+    fn term(&self, weight: u32) -> f64 {
+        f64::from(weight).powi(2)
+    }
+
+    #[inline(always)]
+    fn rise(&self, weight: u32, by: u32) -> f64 {
+        ((2 * i64::from(weight) + i64::from(by)) * i64::from(by)) as f64
+    }
+
+    #[inline(always)]
+    fn of_sides(&self, left: (f64, u32), right: (f64, u32)) -> (f64, f64) {
+        (left.0 * f64::from(right.1) + right.0 * f64::from(left.1), f64::from(left.1) * f64::from(right.1))
+    }
+}
+
+fn sum_of_squares(node: &Reached<'_>) -> f64 {
+    node.counts.iter().map(|&count| Squares.term(count)).sum()
+}
+
+impl Gini {
+    pub(crate) fn new(n_columns: usize, n_tried: usize, random: Stream) -> Self {
+        Self { order: (0..n_columns as u32).collect(), n_tried, random }
+    }
+
+    pub(crate) fn at_random(self, x: &Matrix) -> RandomCuts<'_> {
+        RandomCuts { gini: self, x, values: Vec::new() }
+    }
+
+    /// The best column with its merit and cut. `cut` gives a column's purity and cut, or `None` if it is constant.
+    fn draw<C>(
+        &mut self,
+        unsplit: f64,
+        constants: &mut Constants,
+        mut cut: impl FnMut(usize, &mut Stream) -> Option<(f64, C)>,
+    ) -> Option<(usize, f64, C)> {
+        let mut best: Option<(usize, f64, C)> = None;
+        for drawn in 0..self.order.len() {
+            if drawn >= self.n_tried && best.is_some() {
+                break;
+            }
+            let pick = self.random.random_range(drawn as u32..self.order.len() as u32);
+            self.order.swap(drawn, pick as usize);
+            let column = self.order[drawn] as usize;
+            if constants.contains(column) {
+                continue;
+            }
+            match cut(column, &mut self.random) {
+                None => constants.insert(column),
+                Some((purity, cut)) if best.as_ref().is_none_or(|best| purity - unsplit > best.1) => {
+                    best = Some((column, purity - unsplit, cut));
+                }
+                Some(_) => {}
+            }
+        }
+        best
+    }
+}
+
+impl Splitter for Gini {
+    fn choose(
+        &mut self,
+        columns: &[RankedColumn],
+        node: &Reached<'_>,
+        constants: &mut Constants,
+        sweeper: &mut Sweeper,
+    ) -> Option<Choice> {
+        let sum = sum_of_squares(node);
+        let best_cut =
+            |column: usize, _: &mut Stream| match sweeper.sweep(&columns[column], node, (&Squares, sum), 1) {
+                Swept::Best(cut) => Some((cut.purity, cut)),
+                Swept::Constant | Swept::Nothing => None,
+            };
+        let (column, merit, cut) = self.draw(sum / f64::from(node.total), constants, best_cut)?;
+        Some(Choice {
+            column,
+            last_left: cut.below,
+            threshold: columns[column].midpoint(cut.below, cut.above),
+            merit,
+        })
+    }
+}
+
+impl Splitter for RandomCuts<'_> {
+    fn choose(
+        &mut self,
+        columns: &[RankedColumn],
+        node: &Reached<'_>,
+        constants: &mut Constants,
+        sweeper: &mut Sweeper,
+    ) -> Option<Choice> {
+        let (cells, width, values) = (self.x.values(), self.x.n_columns(), &mut self.values);
+        let value = |row: u32, column: usize| cells[row as usize * width + column];
+        let random_cut = |column: usize, random: &mut Stream| {
+            values.clear();
+            values.extend(node.rows.iter().map(|&row| value(row, column)));
+            let (low, high) = Some(extremes(values.iter().copied())).filter(|(low, high)| low < high)?;
+            let threshold =
+                Some(low + (high - low) * random.random::<f64>()).filter(|&cut| cut < high).unwrap_or(low);
+            Some((purity_at(threshold, values, node, &mut sweeper.left), threshold))
+        };
+        let (column, merit, threshold) =
+            self.gini.draw(sum_of_squares(node) / f64::from(node.total), constants, random_cut)?;
+        let ranks = &columns[column].ranks;
+        let left_rank =
+            |&row: &u32| select_unpredictable(value(row, column) <= threshold, ranks[row as usize], 0);
+        Some(Choice { column, last_left: node.rows.iter().map(left_rank).max()?, threshold, merit })
+    }
+}
+
+/// The purity of cutting the node, whose rows have these values. `left` is room for each class's weight.
+fn purity_at(threshold: f64, values: &[f64], node: &Reached<'_>, left: &mut [u32]) -> f64 {
+    left.fill(0);
+    for (&row, &value) in node.rows.iter().zip(values) {
+        let sample = node.samples[row as usize];
+        left[sample.class as usize] += select_unpredictable(value <= threshold, sample.weight, 0);
+    }
+    let mut sides = [(0.0, 0); 2];
+    for weights in left.iter().zip(node.counts).map(|(&left, &all)| [left, all - left]) {
+        sides =
+            [0, 1].map(|side| (sides[side].0 + Squares.term(weights[side]), sides[side].1 + weights[side]));
+    }
+    let (numerator, denominator) = Squares.of_sides(sides[0], sides[1]);
+    numerator / denominator
+}
