@@ -137,3 +137,12 @@ def test_merging_keeps_both_and_refuses_a_clash(tmp_path):
     assert "another table named 'iris'" in refusal("knowledge", "merge", tmp_path / "clash.sqlite", *store)
     assert as_json("recommend", *PENGUINS, *store)["known_datasets"] == 279
     assert as_json("similar", tmp_path / "mine" / "garden.csv", *store)["neighbours"][0]["dissimilarity"] == 0
+
+
+def test_a_benchmark_of_some_learners_scores_them_as_one_of_all():
+    every = {result["learner"]: result for result in as_json("benchmark", *PENGUINS)["results"]}
+    some = as_json("benchmark", *PENGUINS, "--learners", "mlp,knn", "--timings")["results"]
+    assert {one["learner"]: one["scores"] for one in some} == {id: every[id]["scores"] for id in ["mlp", "knn"]}
+    assert all(one["fit_seconds"] > 0 and one["predict_seconds"] > 0 for one in some)
+    assert "fit_seconds" not in every["mlp"]
+    assert "did you mean 'mlp'" in refusal("benchmark", *PENGUINS, "--learners", "mpl")

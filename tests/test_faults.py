@@ -12,7 +12,7 @@ import time
 import numpy as np
 import pandas as pd
 import pytest
-from command import METAKIN, PENGUINS, ROOT, as_json, as_rows, run
+from command import METAKIN, PENGUINS, ROOT, as_json, as_rows, refusal, run
 
 RESULTS = """
 SELECT datasets.name, recipes.name, numbers, failure FROM results
@@ -67,13 +67,38 @@ def test_fifty_kills_lose_nothing(tables, clean, tmp_path):
     assert results(path) == expected
 
 
-@pytest.mark.parametrize("kilobytes", [4, 48, 64])
-def test_a_full_disk_is_an_error_from_which_a_run_resumes(tables, clean, tmp_path, kilobytes):
+def disk_of(kilobytes):
+    """Options for a process that can write no larger file."""
+
     def limit():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (kilobytes * 1024,) * 2)
 
-    learning = start(tables, tmp_path / "k.sqlite", preexec_fn=limit, restore_signals=False)
+    return {"preexec_fn": limit, "restore_signals": False}
+
+
+@pytest.mark.parametrize("command", [["report", *PENGUINS, "--output"], ["knowledge", "export"]])
+def test_an_output_that_does_not_fit_leaves_the_old_one(command, tmp_path):
+    (tmp_path / "out.csv").write_text("old")
+    assert "cannot write" in refusal(*command, tmp_path / "out.csv", **disk_of(4))
+    assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("out.csv", "old")]
+
+
+def test_no_output_replaces_an_input_under_another_name(tmp_path):
+    table, store = tmp_path / "table.csv", tmp_path / "store.csv"
+    shutil.copy(PENGUINS[0], table)
+    shutil.copy(ROOT / "tests" / "fixtures" / "format-1.sqlite", store)
+    (tmp_path / "link.html").symlink_to(table)
+    before = table.read_bytes(), store.read_bytes()
+    assert "is an input" in refusal("report", table, "--output", tmp_path / "link.html")
+    assert "is an input" in refusal("knowledge", "export", "./store.csv", "--knowledge", store, cwd=tmp_path)
+    assert "no metakin knowledge base" in refusal("learn", tmp_path, "--knowledge", table)
+    assert (table.read_bytes(), store.read_bytes()) == before
+
+
+@pytest.mark.parametrize("kilobytes", [4, 48, 64])
+def test_a_full_disk_is_an_error_from_which_a_run_resumes(tables, clean, tmp_path, kilobytes):
+    learning = start(tables, tmp_path / "k.sqlite", **disk_of(kilobytes))
     (line,) = learning.communicate()[1].splitlines()
     assert (learning.returncode, line.startswith("error: "), "k.sqlite" in line) == (1, True, True), line
     assert results(tmp_path / "k.sqlite") < clean[0]

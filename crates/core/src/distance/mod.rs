@@ -7,16 +7,18 @@
 
 mod panel;
 mod reductions;
+mod wide;
 
 pub(crate) use panel::Panel;
 pub(crate) use reductions::{Nearest, WholeRow};
+pub(crate) use wide::{WIDE, nearest_of_wide};
 
 use rayon::prelude::*;
 
 use crate::runtime::Progress;
-use crate::simd::{GROUP, Metric, Real, STRIP, fill_tile};
+use crate::simd::{Metric, Real, STRIP, fill_tile};
 
-/// The size of one row of a tile. With [`GROUP`] rows, the tile fills half of a first-level cache.
+/// The size of one row of a tile. With eight rows, the tile fills half of a first-level cache.
 const TILE_BYTES: usize = 2048;
 
 /// What to keep of the distances from one query row to all reference rows.
@@ -80,7 +82,7 @@ impl<'a, T: Real> Pairs<'a, T> {
         progress: Option<&Progress>,
     ) -> Vec<R::Output> {
         let workspace = || Workspace::<T, R> {
-            tile: vec![T::ZERO; GROUP * TILE_BYTES / size_of::<T>() + 64],
+            tile: vec![T::ZERO; self.queries.tile_rows() * TILE_BYTES / size_of::<T>() + 64],
             states: std::array::from_fn(|_| R::State::default()),
             scratch: R::Scratch::default(),
         };
@@ -107,6 +109,7 @@ impl<'a, T: Real> Pairs<'a, T> {
         for (index, state) in states.iter_mut().enumerate() {
             reduction.begin(first_query + index, state);
         }
+        let height = self.queries.tile_rows();
         let aligned = workspace.tile.as_ptr().align_offset(64).min(64);
         let (n_strips, step) = (self.references.n_strips(), TILE_BYTES / size_of::<T>() / STRIP);
         for first_strip in (0..n_strips).step_by(step) {
@@ -114,19 +117,15 @@ impl<'a, T: Real> Pairs<'a, T> {
             let (first, width) = (first_strip * STRIP, strips.len() * STRIP);
             let filled = width.min(self.references.n_rows() - first);
             let references = self.references.strips(strips);
-            let tile = &mut workspace.tile[aligned..][..GROUP * width];
-            for (group, states) in states.chunks_mut(GROUP).enumerate() {
-                fill_tile::<T, M, GROUP>(
-                    self.queries.strips(strip..strip + 1),
-                    group * GROUP,
-                    references,
-                    tile,
-                );
+            let tile = &mut workspace.tile[aligned..][..height * width];
+            for (group, states) in states.chunks_mut(height).enumerate() {
+                let rows = group * height..(group + 1) * height;
+                fill_tile::<T, M>(self.queries.strips(strip..strip + 1), rows, references, tile);
                 for (index, (state, distances)) in
                     states.iter_mut().zip(tile.chunks_exact_mut(width)).enumerate()
                 {
                     distances[filled..].fill(T::INFINITY);
-                    let own_place = self.own_place(first_query + group * GROUP + index);
+                    let own_place = self.own_place(first_query + group * height + index);
                     if let Some(own) =
                         own_place.and_then(|place| distances.get_mut(place.checked_sub(first)?))
                     {

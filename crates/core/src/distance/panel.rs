@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::Matrix;
-use crate::simd::{Metric, Real, STRIP, fill_tile};
+use crate::simd::{Metric, Real, STRIP, fill_row, tile_rows};
 
 /// Rows in strips of [`STRIP`], each strip column by column, so that a vector holds one column of many rows.
 pub(crate) struct Panel<T> {
@@ -51,12 +51,11 @@ impl<T: Real> Panel<T> {
     /// Writes the distances from one row to all, for work that cannot know which rows it will need.
     pub(crate) fn distances_from<M: Metric>(&self, row: usize, out: &mut [T]) {
         let strip = row / STRIP;
-        fill_tile::<T, M, 1>(
-            self.strips(strip..strip + 1),
-            row % STRIP,
-            self.strips(0..self.n_strips()),
-            out,
-        );
+        fill_row::<T, M>(self.strips(strip..strip + 1), row % STRIP, self.strips(0..self.n_strips()), out);
+    }
+
+    pub(super) fn tile_rows(&self) -> usize {
+        tile_rows(self.strip_length)
     }
 
     pub(super) fn n_strips(&self) -> usize {

@@ -5,30 +5,41 @@ use std::ops::Range;
 use super::{Classifier, Fitted, Training};
 use crate::Matrix;
 use crate::classes::ByClass;
-use crate::distance::{Nearest, Pairs, Panel, Reduction};
+use crate::distance::{Nearest, Pairs, Panel, Reduction, WIDE, nearest_of_wide};
 use crate::simd::{SquaredEuclidean, sum_inverse_roots};
 
 /// The nearest `k` training rows vote: with five, the twin of scikit-learn's `KNeighborsClassifier`.
 struct Voting {
-    references: Panel<f64>,
+    references: References,
     labels: Vec<u32>,
     n_classes: usize,
     k: usize,
 }
 
+enum References {
+    Narrow(Panel<f64>),
+    Wide(Matrix),
+}
+
 pub(crate) fn fit_nearest(training: &Training, k: usize) -> Fitted {
-    let (references, labels) = (Panel::of(&training.x), training.labels.clone());
+    let (x, labels) = (&training.x, training.labels.clone());
+    let references =
+        if x.n_columns() < WIDE { References::Narrow(Panel::of(x)) } else { References::Wide(x.clone()) };
     Ok(Box::new(Voting { references, labels, n_classes: training.n_classes(), k }))
 }
 
 impl Classifier for Voting {
     fn size(&self) -> usize {
-        self.references.n_rows()
+        self.labels.len()
     }
 
     fn shares(&self, x: &Matrix) -> Matrix {
-        let nearest = Pairs::between(&Panel::of(x), &self.references)
-            .reduce::<SquaredEuclidean, _>(&Nearest { k: self.k });
+        let nearest = match &self.references {
+            References::Narrow(panel) => {
+                Pairs::between(&Panel::of(x), panel).reduce::<SquaredEuclidean, _>(&Nearest { k: self.k })
+            }
+            References::Wide(rows) => nearest_of_wide(x, rows, self.k),
+        };
         let mut votes = Matrix::zeros(x.n_rows(), self.n_classes);
         for (row, neighbours) in nearest.iter().enumerate() {
             neighbours

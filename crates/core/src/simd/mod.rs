@@ -30,7 +30,7 @@ pub(crate) use scan::{
 };
 pub(crate) use select::Selection;
 pub(crate) use smo::{find_partner, update_and_find_steepest};
-pub(crate) use tile::{GROUP, Gower, Metric, STRIP, SquaredEuclidean, fill_tile};
+pub(crate) use tile::{Gower, Metric, STRIP, SquaredEuclidean, fill_row, fill_tile, tile_rows};
 
 use fearless_simd::{Simd, SimdFloat, SimdFloatElement};
 

@@ -1,5 +1,7 @@
 //! The register tile of the distance pass.
 
+use std::ops::Range;
+
 use fearless_simd::prelude::*;
 
 use super::Real;
@@ -7,8 +9,8 @@ use super::Real;
 /// The rows of one strip. A strip holds its first column for all these rows, then its second, and so on.
 pub(crate) const STRIP: usize = 32;
 
-/// The query rows of one tile.
-pub(crate) const GROUP: usize = 8;
+/// The fewest query rows of one tile.
+const GROUP: usize = 8;
 
 /// Wide rows are taken this many columns at a time, which stay in the first-level cache while a tile uses them.
 const BLOCK: usize = 64;
@@ -41,46 +43,54 @@ impl Metric for Gower {
     }
 }
 
-/// Writes the distances from `N` rows (one, or a [`GROUP`]) of the strip `queries`, starting at `first`, to every row of the whole
-/// strips `references`: one row of `out` for each query.
-pub(crate) fn fill_tile<T: Real, M: Metric, const N: usize>(
+/// How many queries a tile should have, in strips of this many values. Wide references come from far caches, so all
+/// queries of a strip share each visit.
+pub(crate) fn tile_rows(strip_length: usize) -> usize {
+    if strip_length > BLOCK * STRIP { STRIP } else { GROUP }
+}
+
+/// Writes the distances from these `rows` of the strip `queries`, a multiple of eight, to every row of the whole strips
+/// `references`: one row of `out` for each query.
+pub(crate) fn fill_tile<T: Real, M: Metric>(
     queries: &[T],
-    first: usize,
+    rows: Range<usize>,
     references: &[T],
     out: &mut [T],
 ) {
-    with_simd!(simd => fill::<_, T, M, N>(simd, queries, first, references, out));
+    with_simd!(simd => {
+        // Sixteen sums fit the 32 registers of AVX-512 and NEON; the other sets have room for eight.
+        if has_many_registers(simd) {
+            fill::<_, T, M, GROUP>(simd, queries, rows, references, out);
+        } else {
+            fill::<_, T, M, { GROUP / 2 }>(simd, queries, rows, references, out);
+        }
+    });
+}
+
+/// The same for one row.
+pub(crate) fn fill_row<T: Real, M: Metric>(queries: &[T], row: usize, references: &[T], out: &mut [T]) {
+    with_simd!(simd => fill_strips::<_, T, M>(simd, queries, row, references, out));
+}
+
+#[inline(always)]
+fn has_many_registers<S: Simd>(_: S) -> bool {
+    S::f32s::LEN == 16 || cfg!(target_arch = "aarch64")
 }
 
 #[inline(always)]
 fn fill<S: Simd, T: Real, M: Metric, const N: usize>(
     simd: S,
     queries: &[T],
-    first: usize,
+    rows: Range<usize>,
     references: &[T],
     out: &mut [T],
 ) {
-    if N == 1 {
-        return fill_row::<S, T, M>(simd, queries, first, references, out);
-    }
-    // Sixteen sums fit the 32 registers of AVX-512 and NEON; the other sets have room for eight.
-    let many_registers = size_of::<T::Vector<S>>() == 64 || cfg!(target_arch = "aarch64");
-    let width = out.len() / N;
+    let width = out.len() / rows.len();
     for (index, strip) in references.chunks_exact(queries.len()).enumerate() {
-        let out = &mut out[index * STRIP..];
         for (block, columns) in queries.chunks(BLOCK * STRIP).zip(strip.chunks(BLOCK * STRIP)).enumerate() {
-            if many_registers {
-                fill_rows::<S, T, M, GROUP>(simd, columns, first, (out, width), block > 0);
-            } else {
-                const HALF: usize = GROUP / 2;
-                fill_rows::<S, T, M, HALF>(simd, columns, first, (out, width), block > 0);
-                fill_rows::<S, T, M, HALF>(
-                    simd,
-                    columns,
-                    first + HALF,
-                    (&mut out[HALF * width..], width),
-                    block > 0,
-                );
+            for part in 0..rows.len() / N {
+                let out = &mut out[part * N * width + index * STRIP..];
+                fill_rows::<S, T, M, N>(simd, columns, rows.start + part * N, (out, width), block > 0);
             }
         }
     }
@@ -126,7 +136,7 @@ fn fill_rows<S: Simd, T: Real, M: Metric, const N: usize>(
 
 /// One query has too few sums to hide their latency in a pair of vectors, so it takes a whole strip at a time.
 #[inline(always)]
-fn fill_row<S: Simd, T: Real, M: Metric>(
+fn fill_strips<S: Simd, T: Real, M: Metric>(
     simd: S,
     queries: &[T],
     row: usize,
