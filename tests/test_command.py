@@ -3,7 +3,7 @@
 import subprocess
 
 import pytest
-from command import METAKIN, PENGUINS, as_json, as_rows, refusal, run
+from command import METAKIN, PENGUINS, ROOT, as_json, as_rows, refusal, run
 
 
 def table(folder, labels, name="table.csv"):
@@ -138,3 +138,10 @@ def test_bash_completes_a_flag():
     script = run("completions", "bash").stdout
     ask = 'COMP_WORDS=(metakin recommend --ra); COMP_CWORD=2; _metakin metakin --ra recommend; echo "${COMPREPLY[@]}"'
     assert subprocess.check_output(["bash"], input=f"{script}\n{ask}", text=True).split() == ["--race"]
+
+
+def test_the_commands_of_the_guide_run(tmp_path):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    lines = [line for line in (ROOT / "docs" / "guide.md").read_text().splitlines() if line.startswith("metakin ")]
+    assert lines
+    assert all(run(*line.split()[1:], cwd=tmp_path).stdout for line in lines)

@@ -45,3 +45,9 @@ def test_goodness_covers_the_authors_data():
     found = study("goodness")
     assert (len(found["results"]), len(found["by_learner"]), len(found["authors"])) == (4, 11, 2)
     assert all(0.5 < row["mean_probability"] < 1 for row in found["authors"])
+
+
+def test_trial_runs_under_another_seed_still_beat_the_average():
+    rows = study("seeds", "--seed", "9")["results"]
+    assert [(row["seed"], row["measure"]) for row in rows] == [(9, "accuracy"), (9, "balanced-accuracy")]
+    assert all(row["gap_closed"] > 0.3 for row in rows)

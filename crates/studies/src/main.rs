@@ -11,6 +11,7 @@ mod layouts;
 mod meta_dataset;
 mod r_squared;
 mod real;
+mod seeds;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -35,6 +36,8 @@ enum Study {
     Landmarkers,
     /// The goodness of the three distances (Raynaut et al., Table 1)
     Goodness,
+    /// The default selector under four seeds of its trial runs; needs --corpus
+    Seeds,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -101,6 +104,7 @@ fn run(options: &Options) -> Result<()> {
         Study::Real => real::run(options),
         Study::Landmarkers => landmarkers::run(options),
         Study::Goodness => goodness::run(options),
+        Study::Seeds => seeds::run(options),
     })??;
     let text = match options.format {
         Format::Text => findings.text(),

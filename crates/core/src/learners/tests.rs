@@ -111,19 +111,18 @@ fn the_tree_prefers_gain_ratio_to_gain() {
     assert!(matches!(tree.nodes[0], tree::Node::Split { column: 1, threshold: 0.5, .. }));
 }
 
-/// A class of one row in 4,000 makes the first Newton step overshoot, as it does in scikit-learn.
 #[test]
 fn boosting_that_is_cut_short_goes_on_only_if_it_diverges() {
-    let trees = |rare_rows: usize| {
-        let (x, mut labels) = blobs(4000, 0);
-        labels[..rare_rows].fill(3);
-        let training = Training::new(x, &labels, 4);
+    let (x, mut labels) = blobs(300, 0);
+    labels[..60].fill(0);
+    let training = Training::new(x, &labels, 3);
+    let goes_on = |rate: f64| {
         let size = |rounds_if_diverging| {
             let boosting =
-                boosting::Boosting { rounds: 5, rounds_if_diverging, ..boosting::Boosting::DEFAULT };
+                boosting::Boosting { rounds: 5, rounds_if_diverging, rate, ..boosting::Boosting::DEFAULT };
             boosting.fit(&training, 0).unwrap().size()
         };
         size(10) > size(5)
     };
-    assert_eq!([trees(1), trees(400)], [true, false]);
+    assert_eq!([goes_on(0.1), goes_on(50.0)], [false, true]);
 }
