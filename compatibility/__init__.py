@@ -1,0 +1,1 @@
+"""Checks that what is released keeps working. docs/compatibility.md describes them."""
