@@ -1,6 +1,7 @@
 //! Rows as the text and the report list them.
 
-use metakin_core::internal::{descending_order, nearest_rows};
+use metakin_core::answers::hardness::nearest_rows;
+use metakin_core::numeric::statistics::descending_order;
 use metakin_core::table::{Column, Values};
 use metakin_core::{Matrix, Prepared};
 

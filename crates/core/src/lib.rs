@@ -5,6 +5,10 @@
 //! are [`Experience`], from which a [`Selector`] ranks the learners for a new task;
 //! an [`evaluation`] tells how well. This crate reads no files and prints nothing.
 //!
+//! The crate is in layers, each of which uses only those before it: [`base`], [`numeric`], [`data`], [`measures`],
+//! [`learners`], [`validation`], [`features`], [`experience`], [`selectors`] and [`answers`]. Items that this
+//! documentation does not show serve metakin's other crates, and any release may change them.
+//!
 //! The same input and seed give the same result at any thread count. See [`Runtime`] for threads,
 //! progress and cancellation.
 //!
@@ -22,50 +26,17 @@
 //! # Ok::<(), metakin_core::Error>(())
 //! ```
 
-pub mod benchmark;
-pub mod beta;
-pub mod dissimilarity;
-pub mod evaluation;
+pub mod answers;
+pub mod base;
+pub mod data;
+pub mod experience;
 pub mod features;
-pub mod hardness;
 pub mod learners;
-pub mod recommendation;
-pub mod table;
+pub mod measures;
+pub mod numeric;
+pub mod selectors;
+pub mod validation;
 
-#[doc(hidden)]
-pub mod internal;
+mod released;
 
-mod classes;
-mod contest;
-mod cross_validation;
-mod distance;
-mod error;
-mod experience;
-mod landmarks;
-mod linalg;
-mod matrix;
-mod measure;
-mod named;
-mod profile;
-mod random;
-mod resampling;
-mod ridge;
-mod runtime;
-mod selectors;
-mod significance;
-mod simd;
-mod statistics;
-mod task;
-
-pub use dissimilarity::matching::Matching;
-pub use error::{Error, Result};
-pub use experience::Experience;
-pub use learners::Portfolio;
-pub use matrix::Matrix;
-pub use measure::Measure;
-pub use profile::Settings;
-pub use runtime::Runtime;
-pub use selectors::Selector;
-pub use significance::TTest;
-pub use table::Table;
-pub use task::{Imputation, Preparation, Prepared, Scale, Task};
+pub use released::*;

@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
+use metakin_core::base::random::{normal, stream};
+use metakin_core::features::{CONVENTIONAL, imbalance};
 use metakin_core::features::{Description, Query, Summary, catalogue};
-use metakin_core::internal::{CONVENTIONAL, imbalance, normal, stream};
 use metakin_core::table::{Column, Table};
 use metakin_core::{Matrix, Preparation, Runtime, Scale, Task};
 use rand::RngExt;

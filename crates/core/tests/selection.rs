@@ -1,7 +1,9 @@
 //! Selectors and their evaluation, on experience small enough to work by hand.
 
 use metakin_core::evaluation::Protocol;
-use metakin_core::internal::{Known, Part, Profile, Scores, Tuning};
+use metakin_core::experience::{Known, Part, Profile};
+use metakin_core::selectors::Tuning;
+use metakin_core::validation::Scores;
 use metakin_core::{Experience, Measure, Portfolio, Selector, TTest};
 
 fn at(position: f64) -> Profile {
@@ -12,7 +14,7 @@ fn experience(tasks: &[(&str, f64, [f64; 3])]) -> Experience {
     let known = |&(family, position, scores): &(&str, f64, [f64; 3])| Known {
         family: family.to_owned(),
         profile: at(position),
-        outcomes: scores.map(|score| Ok(Scores { accuracy: vec![score; 4], ..Scores::new(2) })).to_vec(),
+        outcomes: scores.map(|score| Ok(Scores::new(2).with(Measure::Accuracy, vec![score; 4]))).to_vec(),
         ..Known::default()
     };
     let learners = Portfolio::Paper.ids().into_iter().map(str::to_owned).collect();

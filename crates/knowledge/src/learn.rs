@@ -4,8 +4,10 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 use std::sync::Mutex;
 
-use metakin_core::internal::{CrossValidation, Part, Progress};
+use metakin_core::base::runtime::Progress;
+use metakin_core::experience::Part;
 use metakin_core::learners::Learner;
+use metakin_core::validation::{CrossValidation, Resampling};
 use metakin_core::{Measure, Portfolio, Settings, Task};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -56,7 +58,7 @@ pub enum Work {
         /// The learner's id.
         learner: String,
         /// The folds.
-        cross_validation: CrossValidation,
+        resampling: Resampling,
         /// For an estimator that the caller runs: its portfolio, and a description that changes when it does.
         own: Option<(String, String)>,
     },
@@ -64,8 +66,8 @@ pub enum Work {
 
 impl Work {
     /// The folds, if this is for scores.
-    pub fn cross_validation(&self) -> Option<CrossValidation> {
-        if let Self::Scores { cross_validation, .. } = self { Some(*cross_validation) } else { None }
+    pub fn resampling(&self) -> Option<Resampling> {
+        if let Self::Scores { resampling, .. } = self { Some(*resampling) } else { None }
     }
 
     /// The estimator's name, if the caller must run it.
@@ -136,19 +138,19 @@ impl Learning {
     #[doc(hidden)]
     pub fn work(&self) -> Vec<Work> {
         let scores = self.portfolios.iter().flat_map(|&portfolio| {
-            let cross_validation = CrossValidation::of(portfolio, self.folds, self.repeats, self.seed);
+            let resampling = Resampling::of(portfolio, self.folds, self.repeats, self.seed);
             portfolio.learners().iter().map(move |learner| Work::Scores {
                 learner: learner.id.to_owned(),
-                cross_validation,
+                resampling,
                 own: None,
             })
         });
-        let cross_validation = CrossValidation::of(Portfolio::Standard, self.folds, self.repeats, self.seed);
+        let resampling = Resampling::of(Portfolio::Standard, self.folds, self.repeats, self.seed);
         let own = self.own.iter().flat_map(|(portfolio, estimators)| {
             let own = |description: &String| Some((portfolio.clone(), description.clone()));
             estimators.iter().map(move |(name, description)| Work::Scores {
                 learner: name.clone(),
-                cross_validation,
+                resampling,
                 own: own(description),
             })
         });
@@ -169,7 +171,7 @@ impl Learning {
                         .to_string(),
                 keys: part.keys(),
             },
-            Work::Scores { learner, cross_validation: CrossValidation { folds, repeats, seed }, own } => {
+            Work::Scores { learner, resampling: Resampling { folds, repeats, seed }, own } => {
                 let mut settings = json!({
                     "folds": folds, "repeats": repeats, "imputation": imputation,
                     "max_rows": max_rows, "seed": seed,
@@ -199,9 +201,9 @@ impl Learning {
                 failure: None,
                 fit_seconds: None,
             },
-            Work::Scores { cross_validation, .. } => {
-                let outcome = cross_validation
-                    .run(&self.scored_rows(task), &[Learner::named(&recipe.name)?])?
+            Work::Scores { resampling, .. } => {
+                let outcome = CrossValidation::new(&self.scored_rows(task), *resampling)?
+                    .scores(&[Learner::named(&recipe.name)?])
                     .remove(0);
                 Record::of_outcome(recipe, outcome)
             }
@@ -265,8 +267,8 @@ impl Learning {
     /// Checks that a table can be learned from, and estimates its cost.
     fn survey(&self, source: &Source, work: &[Work]) -> Result<(Dataset, u64)> {
         let task = source.load()?;
-        for cross_validation in work.iter().filter_map(Work::cross_validation) {
-            cross_validation.check(&task).map_err(|error| Error::file(&source.path, error))?;
+        for resampling in work.iter().filter_map(Work::resampling) {
+            resampling.check(&task).map_err(|error| Error::file(&source.path, error))?;
         }
         let rows = task.n_rows().min(self.settings.max_rows);
         Ok((

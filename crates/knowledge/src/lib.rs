@@ -37,11 +37,8 @@ pub use record::Dataset;
 pub use sources::{Source, sources};
 pub use store::{FORMAT, KnowledgeBase};
 
-/// What the command and the Python package share with this crate. Any release may change it.
+// For callers that run the jobs of a plan themselves, as the Python package does. Any release may change them.
 #[doc(hidden)]
-pub mod internal {
-    pub use crate::learn::{Job, Plan, Work};
-    pub use crate::record::{Kind, Recipe, Record};
-}
-
-use record::{Kind, Recipe, Record};
+pub use learn::{Job, Plan, Work};
+#[doc(hidden)]
+pub use record::{Kind, Recipe, Record};

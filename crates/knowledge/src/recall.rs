@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use metakin_core::internal::{Known, Part, Profile};
+use metakin_core::experience::{Known, Part, Profile};
 use metakin_core::{Experience, Portfolio, Settings};
 use serde_json::Value;
 

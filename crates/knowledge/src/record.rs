@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use metakin_core::internal::{Outcome, Part, Scores};
+use metakin_core::experience::Part;
 use metakin_core::learners::Learner;
 use metakin_core::table::Values;
+use metakin_core::validation::{Outcome, Scores};
 use metakin_core::{Measure, Portfolio, Task, named};
 use serde::{Deserialize, Serialize};
 
@@ -148,8 +149,9 @@ impl Record {
             Some(first) => self.numbers.iter().copied().skip(first).step_by(keys.len()).collect(),
             None => Vec::new(),
         };
-        let (accuracy, balanced_accuracy) = (of(Measure::Accuracy), of(Measure::BalancedAccuracy));
-        Ok(Scores { n_folds, accuracy, balanced_accuracy, fit_seconds: self.fit_seconds })
+        let mut scores = Scores::new(n_folds);
+        scores.fit_seconds = self.fit_seconds;
+        Ok(Measure::ALL.iter().fold(scores, |scores, &measure| scores.with(measure, of(measure))))
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use metakin_core::Task;
-use metakin_core::internal::Variant;
+use metakin_core::data::Variant;
 use metakin_read::{Options, Target, dataset_name, has_table_extension};
 use serde::Deserialize;
 

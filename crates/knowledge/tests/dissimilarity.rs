@@ -2,13 +2,14 @@
 
 use std::sync::LazyLock;
 
+use metakin_core::base::random::{Stream, normal, permutation, stream};
 use metakin_core::dissimilarity::{
     Bound, Comparison, DESCRIPTORS, Distance, DistanceGoodness, compare, describe_columns,
 };
-use metakin_core::internal::{
-    Case, Dissimilarity, Known, PARTS, Part, Profile, Scores, Stream, Tuning, normal, permutation, stream,
-};
+use metakin_core::experience::{Case, DISSIMILARITY_PARTS, Dissimilarity, Known, Part, Profile};
+use metakin_core::selectors::Tuning;
 use metakin_core::table::{Column, Table};
+use metakin_core::validation::Scores;
 use metakin_core::{Experience, Matching, Matrix, Measure, Preparation, Scale, Selector, TTest, Task};
 use metakin_knowledge::KnowledgeBase;
 use rand::RngExt;
@@ -77,7 +78,7 @@ fn it_is_symmetric_and_blind_to_the_order_and_names_of_columns() {
 }
 
 fn known(family: &str, profile: Profile, scores: [f64; 2]) -> Known {
-    let outcomes = scores.map(|score| Ok(Scores { accuracy: vec![score], ..Scores::new(1) })).to_vec();
+    let outcomes = scores.map(|score| Ok(Scores::new(1).with(Measure::Accuracy, vec![score]))).to_vec();
     Known { family: family.to_owned(), profile, outcomes, ..Known::default() }
 }
 
@@ -91,13 +92,11 @@ fn tables_with_equal_averages_are_told_apart() {
     let a = task_of(vec![column("p", true, 4), column("q", false, 1)]);
     let b = task_of(vec![column("p", true, 1), column("q", false, 4)]);
     let mut experience = SHIPPED.clone();
-    experience.tasks.extend(
-        [&a, &b].map(|task| Known {
-            profile: SHIPPED.profile(task, PARTS, 0).unwrap(),
-            ..SHIPPED.tasks[0].clone()
-        }),
-    );
-    let cases = cases_of(&experience, PARTS);
+    experience.tasks.extend([&a, &b].map(|task| Known {
+        profile: SHIPPED.profile(task, DISSIMILARITY_PARTS, 0).unwrap(),
+        ..SHIPPED.tasks[0].clone()
+    }));
+    let cases = cases_of(&experience, DISSIMILARITY_PARTS);
     let last: Vec<&Case<'_>> = cases.iter().rev().take(12).collect();
     let between = |distance: Distance| distance.matrix(&last, Matching::Optimal).row(0)[1];
     assert!(between(Distance::Euclidean) < 1e-9 && between(Distance::Manhattan) < 1e-9);
@@ -106,7 +105,7 @@ fn tables_with_equal_averages_are_told_apart() {
 
 #[test]
 fn pruning_finds_the_true_nearest_tables() {
-    let cases = cases_of(&SHIPPED, PARTS);
+    let cases = cases_of(&SHIPPED, DISSIMILARITY_PARTS);
     let narrow: Vec<&Case<'_>> =
         cases.iter().filter(|case| case.known.profile[&Part::General][2] < 100.0).collect();
     let fitted = Dissimilarity::fit(&narrow, Matching::Optimal);
@@ -176,7 +175,7 @@ fn each_selector_on_it_learns_a_rule_that_it_can_see() {
     let tasks = narrow
         .map(|task| known(&task.name, task.profile.clone(), [[0.9, 0.1], [0.1, 0.9]][wins(&task.profile)]));
     let experience = Experience { tasks: tasks.collect(), ..Experience::default() };
-    let cases = cases_of(&experience, PARTS);
+    let cases = cases_of(&experience, DISSIMILARITY_PARTS);
     let (training, tests): (Vec<_>, Vec<_>) =
         (cases.iter().step_by(2).collect(), cases.iter().skip(1).step_by(2).collect());
     for selector in [Selector::Dissimilarity, Selector::PairVote, Selector::DBoost] {

@@ -3,13 +3,13 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use metakin_core::internal::Part;
+use metakin_core::experience::Part;
 use metakin_core::{Measure, Portfolio, Scale, TTest};
 use metakin_knowledge::{Error, KnowledgeBase, Learning, Summary, sources};
 use metakin_read::Options;
 use tempfile::TempDir;
 
-const PARTS: usize = Part::COMPUTED.len();
+const DISSIMILARITY_PARTS: usize = Part::COMPUTED.len();
 
 fn write_table(path: &Path, salt: usize) {
     let row =
@@ -41,17 +41,17 @@ fn edit(store: &Path, sql: &str) {
 fn only_what_changed_is_computed_again() {
     let (folder, store) = folder();
     let computed = |change: fn(&mut Learning)| learn(folder.path(), &store, change).computed;
-    assert_eq!(computed(|_| ()), 2 * (PARTS + 3));
+    assert_eq!(computed(|_| ()), 2 * (DISSIMILARITY_PARTS + 3));
     assert_eq!(computed(|_| ()), 0);
     write_table(&folder.path().join("two.csv"), 7);
-    assert_eq!(computed(|_| ()), PARTS + 3, "changed data");
+    assert_eq!(computed(|_| ()), DISSIMILARITY_PARTS + 3, "changed data");
     edit(&store, "UPDATE recipes SET revision = 99 WHERE name = 'weighted_knn'");
     assert_eq!(computed(|_| ()), 2, "another revision");
     edit(&store, "DELETE FROM results WHERE rowid = (SELECT max(rowid) FROM results)");
     assert_eq!(computed(|_| ()), 1, "a run that stopped");
     assert_eq!(computed(|learning| learning.folds = Some(4)), 2 * 3, "other folds");
     let known = KnowledgeBase::open(&store).unwrap().experience(None).unwrap();
-    assert_eq!(known.tasks[1].outcomes[2].as_ref().unwrap().accuracy.len(), 8);
+    assert_eq!(known.tasks[1].outcomes[2].as_ref().unwrap().of(Measure::Accuracy).len(), 8);
 }
 
 #[test]

@@ -5,8 +5,8 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use metakin_core::Task;
-use metakin_core::internal::Scores;
-use metakin_knowledge::internal::{Job, Record, Work};
+use metakin_core::validation::{CrossValidation, Resampling, Scores};
+use metakin_knowledge::{Job, Record, Work};
 use metakin_knowledge::{KnowledgeBase, Learning, Summary};
 use numpy::{PyArray1, PyArray2, PyArrayMethods};
 use pyo3::exceptions::PyValueError;
@@ -92,7 +92,7 @@ impl Plan {
             }
             let (sources, mut knowledge) =
                 (lesson.expand(sources), KnowledgeBase::open_or_create(&lesson.knowledge)?);
-            let metakin_knowledge::internal::Plan { jobs, mut summary, .. } =
+            let metakin_knowledge::Plan { jobs, mut summary, .. } =
                 learning.plan(&mut knowledge, &sources)?;
             summary.skipped.extend(unread);
             Ok(Self { knowledge: Mutex::new(knowledge), learning, jobs, summary, threads })
@@ -154,27 +154,33 @@ pub(crate) fn compute(py: Python<'_>, task: &[u8], order: &[u8], threads: usize)
 pub(crate) struct Folds {
     learning: Learning,
     work: Work,
-    folds: metakin_core::internal::PreparedFolds,
+    task: Task,
+    resampling: Resampling,
     scores: Scores,
 }
 
 type Rows<'py> = Bound<'py, PyArray2<f64>>;
+
+impl Folds {
+    fn validation(&self) -> CrossValidation<'_> {
+        CrossValidation::new(&self.task, self.resampling).expect("the folds were checked when they were made")
+    }
+}
 
 #[pymethods]
 impl Folds {
     #[new]
     fn new(py: Python<'_>, task: &[u8], order: &[u8]) -> PyResult<Self> {
         let (task, (learning, work)): (Task, (Learning, Work)) = (unpack(task)?, unpack(order)?);
-        let plan =
-            work.cross_validation().ok_or_else(|| PyValueError::new_err("this order is for no scores"))?;
-        let folds = plan
-            .prepared(learning.scored_rows(&task).into_owned())
-            .map_err(|error| raise(py, &error.into()))?;
-        Ok(Self { learning, work, folds, scores: Scores::new(plan.folds) })
+        let resampling =
+            work.resampling().ok_or_else(|| PyValueError::new_err("this order is for no scores"))?;
+        let task = learning.scored_rows(&task).into_owned();
+        resampling.check(&task).map_err(|error| raise(py, &error.into()))?;
+        Ok(Self { learning, work, task, resampling, scores: Scores::new(resampling.folds) })
     }
 
     fn __len__(&self) -> usize {
-        self.folds.count()
+        self.resampling.count()
     }
 
     /// A fold's training rows, their labels and its test rows. The labels count from 0 without a gap.
@@ -183,7 +189,7 @@ impl Folds {
         py: Python<'py>,
         index: usize,
     ) -> PyResult<(Rows<'py>, Bound<'py, PyArray1<u32>>, Rows<'py>)> {
-        let (train, labels, test) = self.folds.get(index);
+        let (train, labels, test) = self.validation().export(index);
         let rows = |matrix: metakin_core::Matrix| {
             PyArray1::from_slice(py, matrix.values()).reshape([matrix.n_rows(), matrix.n_columns()])
         };
@@ -193,7 +199,7 @@ impl Folds {
     /// Scores a fold's predictions.
     fn add(&mut self, index: usize, predicted: Vec<u32>, fit_seconds: f64) -> PyResult<()> {
         let (truth, predicted) = self
-            .folds
+            .validation()
             .resolve(index, &predicted)
             .ok_or_else(|| PyValueError::new_err("it did not predict a known class for each row"))?;
         self.scores.record(&truth, &predicted, fit_seconds);

@@ -7,8 +7,6 @@
 use indexmap::IndexSet;
 
 use crate::error::Result;
-use crate::{Options, Sheet, Target};
-use metakin_core::table::Values;
 
 /// What a format says that a column holds.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -69,15 +67,6 @@ impl Cells {
         let spellings =
             values.iter().map(|value| if value.is_nan() { Spelling::Missing } else { Spelling::Plain });
         Self { spellings: spellings.collect(), values, ..Self::new(name, declared) }
-    }
-
-    /// The cells as numbers or dates, with NaN for any that is none.
-    pub fn into_numbers(self) -> Result<Vec<f64>> {
-        let options = Options { target: Target::Absent, numeric: vec!["1".to_owned()], ..Options::default() };
-        match crate::meaning::interpret(&mut Sheet::new(vec![self]), &options)?.0.columns.remove(0).values {
-            Values::Numeric(values) => Ok(values),
-            Values::Categorical { .. } => unreachable!("the column was declared numeric"),
-        }
     }
 
     /// Adds a missing cell.

@@ -74,7 +74,7 @@ impl<'a> Lines<'a> {
         self.n_read = number;
         self.limits.check(number as usize / 2, 1)?;
         if number.is_multiple_of(1024) || self.bytes.len() > 4096 {
-            metakin_core::internal::checkpoint();
+            metakin_core::base::runtime::checkpoint();
         }
         // Files that were joined carry byte-order marks within, and DOS ends a file with Ctrl-Z.
         let bytes = self.bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&self.bytes);

@@ -2,8 +2,7 @@
 
 use serde::Serialize;
 
-use crate::error::Result;
-use crate::{Cells, DecimalMark, Loaded, Options};
+use crate::{Cells, DecimalMark};
 
 /// Something decided about a source, and the flag that decides it otherwise.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize)]
@@ -48,12 +47,6 @@ impl Sheet {
     /// Whether it says which column is the target.
     pub fn declares_target(&self) -> bool {
         self.target.is_some()
-    }
-
-    /// Decides what the cells mean, and prepares the task.
-    pub fn interpret(mut self, options: &Options) -> Result<Loaded> {
-        let (table, preparation) = crate::meaning::interpret(&mut self, options)?;
-        Ok(Loaded { prepared: preparation.apply(table)?, guesses: self.guesses })
     }
 
     pub(crate) fn guess(&mut self, subject: &str, value: impl Into<String>, flag: &'static str) {

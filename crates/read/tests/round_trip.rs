@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use metakin_core::internal::{Stream, stream};
+use metakin_core::base::random::{Stream, stream};
 use metakin_core::table::{Column, Table, Values};
 use metakin_core::{Preparation, Task};
 use metakin_read::{Options, load_from};

@@ -3,7 +3,8 @@
 use std::cmp::Ordering;
 
 use anyhow::Result;
-use metakin_core::internal::{Stream, imbalance, stream};
+use metakin_core::base::random::{Stream, stream};
+use metakin_core::features::imbalance;
 use metakin_core::learners::{Learner, Training};
 use metakin_core::{Matrix, Portfolio, TTest, Task};
 use rand::RngExt;

@@ -5,8 +5,11 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use metakin_core::dissimilarity::{Distance, DistanceGoodness, goodness};
-use metakin_core::internal::{Case, Known, Scores, Space, mean};
+use metakin_core::experience::{Case, Known};
+use metakin_core::numeric::statistics::mean;
+use metakin_core::selectors::Space;
 use metakin_core::table::Values;
+use metakin_core::validation::Scores;
 use metakin_core::{Experience, Matching, Matrix, Measure, TTest};
 use metakin_knowledge::KnowledgeBase;
 use serde_json::{Value, json};
@@ -100,7 +103,7 @@ fn on_authors_data(folder: &Path) -> Result<[DistanceGoodness; 2]> {
         if score.is_nan() {
             Err("missing".to_owned())
         } else {
-            Ok(Scores { accuracy: vec![score], ..Scores::new(1) })
+            Ok(Scores::new(1).with(Measure::Accuracy, vec![score]))
         }
     };
     let known = |(name, scores): (String, Vec<f64>)| Known {

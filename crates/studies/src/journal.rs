@@ -6,7 +6,8 @@ use std::io::Write;
 use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result};
-use metakin_core::internal::{Part, Progress};
+use metakin_core::base::runtime::Progress;
+use metakin_core::experience::Part;
 use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;

@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 use metakin_core::evaluation::Protocol;
+use metakin_core::experience::Part;
 use metakin_core::features::Query;
-use metakin_core::internal::Part;
 use metakin_core::{Portfolio, Selector};
 use metakin_knowledge::KnowledgeBase;
 use serde_json::json;

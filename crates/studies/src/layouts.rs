@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use metakin_core::internal::Stream;
+use metakin_core::base::random::Stream;
 use metakin_core::{Matrix, Task};
 use rand::RngExt;
 

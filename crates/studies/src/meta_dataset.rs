@@ -4,9 +4,12 @@ use std::time::Instant;
 
 use anyhow::Result;
 use metakin_core::benchmark::Benchmarking;
-use metakin_core::internal::{
-    Part, SUPERIOR, Space, Split, Verdict, accuracies, argmax, counts, vote_on_labels,
-};
+use metakin_core::data::strata::Split;
+use metakin_core::experience::Part;
+use metakin_core::numeric::statistics::{argmax, counts};
+use metakin_core::selectors::evaluation::{Verdict, accuracies};
+use metakin_core::selectors::{Space, vote_on_labels};
+use metakin_core::validation::SUPERIOR;
 use metakin_core::{Portfolio, Runtime, Settings, TTest, Task};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -133,7 +136,8 @@ impl Model {
     /// The paper's stratified 10×10 cross-validation.
     pub(crate) fn as_published(self, instances: &[&Instance], repeats: usize, seed: u64) -> Vec<Repeat> {
         let labels: Vec<u32> = instances.iter().map(|instance| instance.label.into()).collect();
-        let folds = |repeat| metakin_core::internal::stratified_folds(&labels, LABELS, FOLDS, seed, repeat);
+        let folds =
+            |repeat| metakin_core::data::strata::stratified_folds(&labels, LABELS, FOLDS, seed, repeat);
         (0..repeats).map(|repeat| self.cross_validate(instances, &folds(repeat))).collect()
     }
 }
@@ -147,7 +151,7 @@ pub(crate) fn average<'a>(
     repeats: impl IntoIterator<Item = &'a Repeat>,
     figure: impl Fn(&Repeat) -> f64,
 ) -> f64 {
-    metakin_core::internal::mean(
+    metakin_core::numeric::statistics::mean(
         &repeats.into_iter().map(figure).filter(|value| !value.is_nan()).collect::<Vec<_>>(),
     )
 }

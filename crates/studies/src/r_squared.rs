@@ -1,9 +1,10 @@
 //! Chen et al., section 3.3: how much of each complexity measure the β-frequencies explain.
 
 use anyhow::Result;
+use metakin_core::base::random::stream;
 use metakin_core::beta::{DEFAULT_BINS, beta, frequencies};
 use metakin_core::features::Query;
-use metakin_core::internal::{extremes, mean, r_squared, stream};
+use metakin_core::numeric::statistics::{extremes, mean, r_squared};
 use metakin_core::{Matrix, Scale};
 use serde::{Deserialize, Serialize};
 use serde_json::json;

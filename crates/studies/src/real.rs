@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use anyhow::{Result, ensure};
-use metakin_core::internal::{
-    Case, CrossValidation, Known, Part, Scores, family_folds, family_weights, held_out, mean, permutation,
-    stream, weighted_mean,
-};
+use metakin_core::base::random::{permutation, stream};
+use metakin_core::experience::{Case, Known, Part, family_folds, family_weights, held_out};
+use metakin_core::numeric::statistics::{mean, weighted_mean};
+use metakin_core::validation::{CrossValidation, Resampling, Scores};
 use metakin_core::{Experience, Measure, Portfolio, Selector, TTest, Task};
 use metakin_knowledge::{KnowledgeBase, Source};
 use serde_json::{Value, json};
@@ -133,11 +133,15 @@ fn augmenting(sources: &[Source], options: &Options) -> Result<Vec<Value>> {
         |one| {
             let landmarks =
                 shipped.profile(&one.task, &[Part::Landmarks], options.seed)?.remove(&Part::Landmarks);
-            let folds = CrossValidation::of(Portfolio::Standard, None, None, options.seed);
-            let outcomes = folds.run(&one.task, &Vec::from_iter(Portfolio::Standard.learners()))?;
+            let folds = Resampling::of(Portfolio::Standard, None, None, options.seed);
+            let outcomes = CrossValidation::new(&one.task, folds)?
+                .scores(&Vec::from_iter(Portfolio::Standard.learners()));
             Ok((
                 landmarks.unwrap_or_default(),
-                outcomes.into_iter().map(|outcome| outcome.map(|scores| scores.accuracy)).collect::<Vec<_>>(),
+                outcomes
+                    .into_iter()
+                    .map(|outcome| outcome.map(|scores| scores.of(Measure::Accuracy).to_vec()))
+                    .collect::<Vec<_>>(),
             ))
         },
     )?;
@@ -146,7 +150,7 @@ fn augmenting(sources: &[Source], options: &Options) -> Result<Vec<Value>> {
         |(Derived { name, family, .. }, (landmarks, scores))| {
             let outcomes = scores
                 .into_iter()
-                .map(|outcome| outcome.map(|accuracy| Scores { accuracy, ..Scores::new(5) }))
+                .map(|outcome| outcome.map(|accuracy| Scores::new(5).with(Measure::Accuracy, accuracy)))
                 .collect();
             Known { name, family, profile: [(Part::Landmarks, landmarks)].into(), outcomes }
         },

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use metakin_core::evaluation::Protocol;
-use metakin_core::internal::Part;
+use metakin_core::experience::Part;
 use metakin_core::{Measure, Selector};
 use metakin_knowledge::KnowledgeBase;
 use serde_json::json;

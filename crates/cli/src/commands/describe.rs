@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use metakin_core::base::runtime::Progress;
 use metakin_core::features::{Description, MetaFeature, Query, Summary, catalogue};
-use metakin_core::internal::Progress;
 use metakin_read::{Options, Target, dataset_name};
 use rayon::prelude::*;
 use serde_json::{Map, Value, json};

@@ -3,7 +3,7 @@
 use metakin_core::Prepared;
 use metakin_core::beta::{DEFAULT_BINS, beta, frequencies};
 use metakin_core::hardness::{Neighbourhood, Suspect, neighbourhoods, suspects};
-use metakin_core::internal::{extremes, mean};
+use metakin_core::numeric::statistics::{extremes, mean};
 use serde_json::{Value, json};
 
 use super::{About, Answered};

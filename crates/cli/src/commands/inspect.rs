@@ -30,7 +30,7 @@ fn column_json(column: &Column) -> Value {
     });
     match &column.values {
         Values::Numeric(values) => {
-            let (least, greatest) = metakin_core::internal::extremes(values.iter().copied());
+            let (least, greatest) = metakin_core::numeric::statistics::extremes(values.iter().copied());
             (json["min"], json["max"]) = (least.into(), greatest.into());
         }
         Values::Categorical { levels, .. } => json["levels"] = levels.len().into(),

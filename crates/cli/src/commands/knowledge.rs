@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use anyhow::{Context, anyhow};
-use metakin_core::internal::Known;
+use metakin_core::experience::Known;
 use metakin_core::{Experience, Measure};
 use metakin_knowledge::{Dataset, Import, KnowledgeBase, export};
 use serde_json::{Value, json};

@@ -2,7 +2,6 @@
 
 use metakin_core::Task;
 use metakin_core::benchmark::Benchmarking;
-use metakin_core::internal::{CrossValidation, Split};
 use serde_json::{Value, json};
 
 use super::Answered;
@@ -11,14 +10,10 @@ use crate::output::{Answer, Rows, csv, to_rows};
 struct Predictions(Vec<Value>);
 
 pub(super) fn answer(task: &Task, request: &Benchmarking) -> Answered {
-    let (plan, learners) = (
-        CrossValidation::of(request.portfolio, request.folds, request.repeats, request.seed),
-        request.chosen()?,
-    );
-    let (assignments, mut rows) = (plan.assignments(task)?, Vec::new());
-    for (index, by_learner) in plan.predictions(task, &learners)?.iter().enumerate() {
-        let (repeat, fold) = (index / plan.folds, index % plan.folds);
-        for (place, row) in Split::holding_out(fold, &assignments[repeat]).test.into_iter().enumerate() {
+    let (learners, mut rows) = (request.chosen()?, Vec::new());
+    for predictions in request.predictions(task)? {
+        let (repeat, fold, by_learner) = (predictions.repeat, predictions.fold, &predictions.labels);
+        for (place, &row) in predictions.rows.iter().enumerate() {
             let class = |label: u32| &task.classes()[label as usize];
             let mut cells = json!({
                 "repeat": repeat + 1, "fold": fold + 1,

@@ -3,11 +3,13 @@
 mod plots;
 
 use askama::Template;
+use metakin_core::answers::compare::{Counterpart, counterparts};
 use metakin_core::beta::beta;
+use metakin_core::data::strata::stratified_sample;
 use metakin_core::dissimilarity::Neighbour;
+use metakin_core::experience::Part;
 use metakin_core::features::catalogue;
 use metakin_core::hardness::suspects;
-use metakin_core::internal::{Counterpart, Part, counterparts, stratified_sample};
 use metakin_core::recommendation::Recommendation;
 use metakin_core::{Experience, Scale, Task};
 use metakin_read::Loaded;
@@ -146,7 +148,8 @@ fn complexity(task: &Task, experience: &Experience, seed: u64) -> metakin_core::
             experience.tasks.iter().filter_map(|known| Some(known.profile.get(&Part::Conventional)?[index]));
         let lower: Vec<f64> =
             known.filter_map(|other| Some(0.5 + 0.5 * f64::from(value.partial_cmp(&other)? as i8))).collect();
-        let rank = (!lower.is_empty()).then(|| (100.0 * metakin_core::internal::mean(&lower)).round());
+        let rank =
+            (!lower.is_empty()).then(|| (100.0 * metakin_core::numeric::statistics::mean(&lower)).round());
         Some(Percentile {
             id,
             meaning: &entry.meaning,

@@ -1,8 +1,9 @@
 //! The geometry of the report's plots. The template draws it as SVG, and the style sheet colours it, so that the
 //! plots follow the reader's light or dark scheme.
 
+use metakin_core::base::random::{permutation, stream};
 use metakin_core::beta::{DEFAULT_BINS, frequencies};
-use metakin_core::internal::{descending_order, extremes, permutation, stream};
+use metakin_core::numeric::statistics::{descending_order, extremes};
 use metakin_core::recommendation::Ranked;
 use metakin_core::{Matrix, Task};
 
@@ -109,7 +110,7 @@ impl Map {
         // In random order, so that no class is always drawn on top; but the grey of the rest lies beneath.
         let mut rows = permutation(labels.len(), &mut stream(seed, "map", 0));
         rows.truncate(MAX_DOTS);
-        let (places, variance_share) = metakin_core::internal::map(&x.select_rows(&rows));
+        let (places, variance_share) = metakin_core::answers::hardness::map(&x.select_rows(&rows));
         let dot = |(&row, [x, y]): (&usize, [f64; 2])| Dot {
             x: (20.0 + 960.0 * x) as u16,
             y: (730.0 - 710.0 * y) as u16,

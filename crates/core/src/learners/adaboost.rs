@@ -1,19 +1,39 @@
-//! SAMME (Zhu et al., 2009) over Gini stumps: the twin of scikit-learn's `AdaBoostClassifier`.
+//! SAMME (Zhu et al., 2009) over Gini stumps, as scikit-learn's `AdaBoostClassifier`.
 
-use super::tree::RankedColumn;
-use super::{Classifier, Fitted, Training, softmax};
-use crate::Matrix;
-use crate::random::{permutation, stream};
-use crate::statistics::argmax;
+use super::RankedColumn;
+use super::{Boundary, Classifier, CutDown, Effort, Fitted, Learner, Shape, Training};
+use crate::base::random::{permutation, stream};
+use crate::data::Scaling;
+use crate::numeric::Matrix;
+use crate::numeric::statistics::argmax;
+use crate::numeric::statistics::softmax;
 
 const ROUNDS: usize = 50;
+
+pub(super) const ADABOOST: Learner = Learner {
+    id: "adaboost",
+    revision: 1,
+    scikit_learn: Some(("ensemble", "AdaBoostClassifier()")),
+    scaling: Scaling::Standard,
+    boundary: Boundary::Additive,
+    fit,
+    cost,
+    cut_down: CutDown::Never,
+};
+
+fn cost(shape: Shape, _: Effort) -> f64 {
+    // Both are for one row in all rounds.
+    const REWEIGHTING: f64 = 2000.0;
+    const SWEEPING_A_COLUMN: f64 = 60.0;
+    shape.rows * (REWEIGHTING + SWEEPING_A_COLUMN * shape.features)
+}
 
 struct Stump {
     column: usize,
     threshold: f64,
     /// The class up to the threshold, and above it.
     classes: [usize; 2],
-    say: f64,
+    weight: f64,
 }
 
 impl Stump {
@@ -27,13 +47,13 @@ struct Stumps {
     n_classes: usize,
 }
 
-pub(super) fn fit(training: &Training, seed: u64) -> Fitted {
+fn fit(training: &Training, seed: u64) -> Fitted {
     let Training { x, labels, .. } = training;
     let n_classes = training.n_classes() as f64;
     let (mut weights, mut stumps) = (vec![1.0 / labels.len() as f64; labels.len()], Vec::new());
     let mut random = stream(seed, "adaboost", 0);
     for _ in 0..ROUNDS {
-        crate::runtime::checkpoint();
+        crate::base::runtime::checkpoint();
         let stump = best_stump(training, &weights, &permutation(x.n_columns(), &mut random));
         let wrong: Vec<bool> =
             x.rows().zip(labels).map(|(row, &label)| stump.class_of(row) != label as usize).collect();
@@ -46,7 +66,7 @@ pub(super) fn fit(training: &Training, seed: u64) -> Fitted {
         if boost <= 1.0 {
             break;
         }
-        stumps.push(Stump { say: boost.ln(), ..stump });
+        stumps.push(Stump { weight: boost.ln(), ..stump });
         let total = 1.0 - error + boost * error;
         weights.iter_mut().zip(wrong).for_each(|(weight, wrong)| {
             *weight = (*weight * if wrong { boost } else { 1.0 } / total).max(f64::EPSILON)
@@ -72,7 +92,7 @@ fn best_stump(training: &Training, weights: &[f64], order: &[usize]) -> Stump {
     for (value, &(label, weight)) in training.x.column(column).zip(&samples) {
         sides[usize::from(value > threshold)][label as usize] += weight;
     }
-    Stump { column, threshold, classes: sides.map(|side| argmax(&side)), say: 1.0 }
+    Stump { column, threshold, classes: sides.map(|side| argmax(&side)), weight: 1.0 }
 }
 
 /// The purity and last left rank of the column's best cut, if it beats `to_beat`.
@@ -117,12 +137,12 @@ impl Classifier for Stumps {
     fn shares(&self, x: &Matrix) -> Matrix {
         let n_classes = self.n_classes as f64;
         let unit =
-            n_classes / (n_classes - 1.0).powi(2) / self.stumps.iter().map(|stump| stump.say).sum::<f64>();
+            n_classes / (n_classes - 1.0).powi(2) / self.stumps.iter().map(|stump| stump.weight).sum::<f64>();
         let mut shares = Matrix::zeros(x.n_rows(), self.n_classes);
         for (index, row) in x.rows().enumerate() {
             self.stumps
                 .iter()
-                .for_each(|stump| shares.row_mut(index)[stump.class_of(row)] += stump.say * unit);
+                .for_each(|stump| shares.row_mut(index)[stump.class_of(row)] += stump.weight * unit);
             softmax(shares.row_mut(index));
         }
         shares

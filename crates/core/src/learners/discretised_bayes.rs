@@ -3,10 +3,23 @@
 //! Each column is cut into ⌊√n⌋ intervals of about √n training rows. Equal values stay together, and a cut
 //! lies midway between two values. Priors and interval shares are Laplace-smoothed.
 
-use super::tree::RankedColumn;
-use super::{Classifier, Fitted, Training, softmax};
-use crate::Matrix;
-use crate::statistics::counts;
+use super::RankedColumn;
+use super::{Boundary, Classifier, CutDown, Fitted, Learner, Training};
+use crate::data::Scaling;
+use crate::numeric::Matrix;
+use crate::numeric::statistics::counts;
+use crate::numeric::statistics::softmax;
+
+pub(super) const DISCRETISED_BAYES: Learner = Learner {
+    id: "discretised_bayes",
+    revision: 1,
+    scikit_learn: None,
+    scaling: Scaling::MinMax,
+    boundary: Boundary::Additive,
+    fit,
+    cost: super::gaussian_bayes::cost,
+    cut_down: CutDown::Never,
+};
 
 struct DiscretisedBayes {
     log_priors: Vec<f64>,
@@ -14,7 +27,7 @@ struct DiscretisedBayes {
     columns: Vec<(Vec<f64>, Matrix)>,
 }
 
-pub(super) fn fit(training: &Training, _seed: u64) -> Fitted {
+fn fit(training: &Training, _seed: u64) -> Fitted {
     let column = |column: &RankedColumn| {
         let (cuts, interval_of_rank) = intervals(column);
         let mut shares = Matrix::zeros(cuts.len() + 1, training.n_classes());

@@ -1,23 +1,49 @@
-//! Forests: the twins of scikit-learn's `RandomForestClassifier` and `ExtraTreesClassifier`.
+//! Forests, as scikit-learn's `RandomForestClassifier` and `ExtraTreesClassifier`.
 
 use rand::RngExt;
 use rayon::prelude::*;
 
 use super::tree::{Gini, Grower, Tree};
-use super::{Classifier, Fitted, Training};
-use crate::Matrix;
-use crate::linalg::add_scaled;
-use crate::random::{Stream, stream};
+use super::{Boundary, Classifier, CutDown, Effort, Fitted, Learner, Shape, Training};
+use crate::base::random::{Stream, stream};
+use crate::data::Scaling;
+use crate::numeric::Matrix;
+use crate::numeric::linalg::add_scaled;
+
+pub(super) const RANDOM_FOREST: Learner = Learner {
+    id: "random_forest",
+    revision: 1,
+    scikit_learn: Some(("ensemble", "RandomForestClassifier()")),
+    scaling: Scaling::Standard,
+    boundary: Boundary::Trees,
+    fit: |training, seed| Forest::RANDOM.fit(training, seed),
+    cost: |shape, _| Forest::RANDOM.cost(shape),
+    cut_down: CutDown::OutOfBag(Forest::RANDOM),
+};
+
+pub(super) const EXTRA_TREES: Learner = Learner {
+    id: "extra_trees",
+    revision: 1,
+    scikit_learn: Some(("ensemble", "ExtraTreesClassifier()")),
+    scaling: Scaling::Standard,
+    boundary: Boundary::Trees,
+    fit: |training, seed| Forest::EXTRA.fit(training, seed),
+    cost: |shape, _| Forest::EXTRA.cost(shape),
+    cut_down: CutDown::OutOfBag(Forest::EXTRA),
+};
+
+/// At each level of effort, the trees of a forest that is judged out of bag; `None` where it is cross-validated.
+const OUT_OF_BAG_TREES: [Option<usize>; Effort::LEVELS] = [None, None, Some(150), Some(72), Some(48)];
 
 /// Where a column is cut.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Thresholds {
     Best,
     Random,
 }
 
 /// Unpruned Gini trees that each try the root of the columns at a node.
-#[derive(Clone, Copy)]
+#[derive(Debug, Clone, Copy)]
 pub(crate) struct Forest {
     pub n_trees: usize,
     /// The best thresholds on a bootstrap sample, or random ones on all rows.
@@ -27,6 +53,20 @@ pub(crate) struct Forest {
 impl Forest {
     pub(crate) const RANDOM: Self = Self { n_trees: 100, thresholds: Thresholds::Best };
     pub(crate) const EXTRA: Self = Self { n_trees: 100, thresholds: Thresholds::Random };
+
+    /// The forest that is judged out of bag at this effort, if one is.
+    pub(crate) fn for_out_of_bag(self, effort: Effort) -> Option<Self> {
+        effort.pick(OUT_OF_BAG_TREES).map(|n_trees| Self { n_trees, ..self })
+    }
+
+    /// Each of about log₂(rows) levels of a tree tries the root of the columns.
+    pub(crate) fn cost(self, Shape { rows, width, classes, .. }: Shape) -> f64 {
+        const TRYING_A_CELL: f64 = 3.5;
+        // Times the root of the classes, since deep nodes hold few of them.
+        const COUNTING_A_ROW: f64 = 4.5;
+        self.n_trees as f64
+            * (rows * rows.log2() * (TRYING_A_CELL * width.sqrt() + COUNTING_A_ROW * classes.sqrt()))
+    }
 
     pub(crate) fn fit(self, training: &Training, seed: u64) -> Fitted {
         let mut grower = Grower::new(training);
@@ -72,7 +112,7 @@ impl Forest {
     }
 
     fn grow(self, grower: &mut Grower<'_>, x: &Matrix, random: Stream) -> Tree {
-        crate::runtime::checkpoint();
+        crate::base::runtime::checkpoint();
         let mut gini = Gini::new(x.n_columns(), x.n_columns().isqrt(), random);
         match self.thresholds {
             Thresholds::Best => grower.grow(&mut gini),
@@ -101,7 +141,7 @@ impl Classifier for Trees {
     fn shares(&self, x: &Matrix) -> Matrix {
         let mut votes = Matrix::zeros(x.n_rows(), self.n_classes);
         for tree in &self.trees {
-            crate::runtime::checkpoint();
+            crate::base::runtime::checkpoint();
             tree.vote(x, 0..x.n_rows(), &mut votes);
         }
         votes

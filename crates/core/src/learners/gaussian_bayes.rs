@@ -1,12 +1,31 @@
-//! Gaussian naive Bayes: the twin of scikit-learn's `GaussianNB`.
+//! Gaussian naive Bayes, as scikit-learn's `GaussianNB`.
 
-use super::{Classifier, Fitted, Training, softmax};
-use crate::Matrix;
-use crate::linalg::{centred, class_means, column_squares, dot, within_classes};
-use crate::statistics::extremes;
+use super::{Boundary, Classifier, CutDown, Effort, Fitted, Learner, Shape, Training};
+use crate::data::Scaling;
+use crate::numeric::Matrix;
+use crate::numeric::linalg::{centred, class_means, column_squares, dot, within_classes};
+use crate::numeric::statistics::extremes;
+use crate::numeric::statistics::softmax;
 
 /// This share of the greatest column variance is added to every variance.
 const SMOOTHING: f64 = 1e-9;
+
+pub(super) const NAIVE_BAYES: Learner = Learner {
+    id: "naive_bayes",
+    revision: 1,
+    scikit_learn: Some(("naive_bayes", "GaussianNB()")),
+    scaling: Scaling::Standard,
+    boundary: Boundary::Additive,
+    fit,
+    cost,
+    cut_down: CutDown::Never,
+};
+
+pub(super) fn cost(shape: Shape, _: Effort) -> f64 {
+    const MOMENTS_OF_A_CELL: f64 = 4.0;
+    const SCORING_A_CELL_FOR_A_CLASS: f64 = 0.25;
+    shape.rows * shape.width * (MOMENTS_OF_A_CELL + SCORING_A_CELL_FOR_A_CLASS * shape.classes)
+}
 
 struct GaussianBayes {
     /// Each of these has a row for each class.
@@ -15,7 +34,7 @@ struct GaussianBayes {
     intercepts: Vec<f64>,
 }
 
-pub(super) fn fit(training: &Training, _seed: u64) -> Fitted {
+fn fit(training: &Training, _seed: u64) -> Fitted {
     let Training { x, labels, class_counts, .. } = training;
     let floor = (SMOOTHING * extremes(column_squares(&centred(x))).1 / x.n_rows() as f64).max(1e-250);
     let means = class_means(x, labels, class_counts);

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::linalg::{add_scaled, dot};
+use crate::numeric::linalg::{add_scaled, dot};
 
 /// The steps that it remembers.
 const MEMORY: usize = 10;
@@ -31,7 +31,7 @@ pub(super) fn minimise(
     let mut value = objective(&point, &mut gradient);
     let mut pairs = VecDeque::<Pair>::new();
     for _ in 0..max_iterations {
-        crate::runtime::checkpoint();
+        crate::base::runtime::checkpoint();
         if gradient.iter().all(|slope| slope.abs() <= tolerance) {
             break;
         }

@@ -1,13 +1,63 @@
-//! Linear classifiers: the twins of scikit-learn's `LinearDiscriminantAnalysis` and `LogisticRegression`.
+//! Linear classifiers, as scikit-learn's `LinearDiscriminantAnalysis` and `LogisticRegression`.
 
-use super::{Classifier, Fitted, Training, lbfgs, n_outputs, probabilities_of};
-use crate::Matrix;
-use crate::linalg::{
+use super::{
+    Boundary, Classifier, CutDown, Effort, Fitted, Learner, Shape, Training, lbfgs, n_outputs,
+    probabilities_of,
+};
+use crate::data::Scaling;
+use crate::numeric::Matrix;
+use crate::numeric::linalg::{
     Axes, add_scaled, class_means, dot, inverse_norms, narrow_product, row_products, scale_columns,
     within_classes,
 };
-use crate::simd::cross_entropy;
-use crate::statistics::argmax;
+use crate::numeric::simd::cross_entropy;
+use crate::numeric::statistics::argmax;
+
+pub(super) const LOGISTIC_REGRESSION: Learner = Learner {
+    id: "logistic_regression",
+    revision: 1,
+    scikit_learn: Some(("linear_model", "LogisticRegression(max_iter=1000)")),
+    scaling: Scaling::Standard,
+    boundary: Boundary::Linear,
+    fit: |training, _| Logistic::DEFAULT.fit(training),
+    cost: logistic_cost,
+    cut_down: CutDown::Shortened(|training, effort, _, _| {
+        Logistic { max_iterations: effort.pick(ITERATIONS) }.fit(training)
+    }),
+};
+
+pub(super) const LDA: Learner = Learner {
+    id: "lda",
+    revision: 2,
+    scikit_learn: Some(("discriminant_analysis", "LinearDiscriminantAnalysis()")),
+    scaling: Scaling::Standard,
+    boundary: Boundary::Linear,
+    fit: fit_discriminant,
+    cost: discriminant_cost,
+    cut_down: CutDown::Never,
+};
+
+/// The most iterations of logistic regression at each level of effort.
+const ITERATIONS: [usize; Effort::LEVELS] = [400, 200, 100, 50, 30];
+
+fn logistic_cost(shape: Shape, effort: Effort) -> f64 {
+    const LOSS_OF_A_ROW: f64 = 15.0;
+    const MULTIPLYING_A_CELL: f64 = 0.6;
+    const UPDATING_A_WEIGHT: f64 = 70.0;
+    // Most fits converge well before their limit, so the work grows with its root, and not beyond this.
+    const CONVERGED_BY: usize = 100;
+    let Shape { rows, width, .. } = shape;
+    let step =
+        shape.outputs() * (rows * (LOSS_OF_A_ROW + MULTIPLYING_A_CELL * width) + UPDATING_A_WEIGHT * width);
+    (effort.pick(ITERATIONS).min(CONVERGED_BY) as f64).sqrt() * step
+}
+
+fn discriminant_cost(Shape { rows, width, .. }: Shape, _: Effort) -> f64 {
+    const CENTRING_A_CELL: f64 = 15.0;
+    // Times the cube of the shorter side.
+    const EIGENVECTORS: f64 = 0.7;
+    CENTRING_A_CELL * rows * width + EIGENVECTORS * rows.min(width).powi(3)
+}
 
 /// A row of weights and an intercept for each class, or for the second of two.
 struct Linear {
@@ -40,7 +90,7 @@ impl Classifier for Linear {
 /// Directions in which the standardised rows vary less than this within classes are left out.
 const SINGULAR_VALUE_FLOOR: f64 = 1e-4;
 
-pub(super) fn fit_discriminant(training: &Training, _seed: u64) -> Fitted {
+fn fit_discriminant(training: &Training, _seed: u64) -> Fitted {
     let Training { x, labels, class_counts, .. } = training;
     let (n_rows, priors) = (x.n_rows() as f64, training.priors());
     let mut means = class_means(x, labels, class_counts);

@@ -7,6 +7,7 @@
 mod adaboost;
 pub(crate) mod boosting;
 mod discretised_bayes;
+mod effort;
 pub(crate) mod forest;
 mod gaussian_bayes;
 mod lbfgs;
@@ -14,16 +15,19 @@ pub(crate) mod linear;
 pub(crate) mod mlp;
 pub(crate) mod neighbours;
 mod portfolio;
+mod ranked;
 mod svm;
 mod training;
 pub(crate) mod tree;
 
+pub(crate) use effort::{Effort, Shape};
 pub use portfolio::Portfolio;
+pub(crate) use ranked::RankedColumn;
 pub use training::Training;
 
-use crate::statistics::argmax;
-use crate::task::Scaling;
-use crate::{Error, Matrix};
+use crate::data::Scaling;
+use crate::numeric::Matrix;
+use crate::numeric::statistics::{argmax, softmax};
 
 /// Why a learner could not be fitted.
 pub type Failure = String;
@@ -51,19 +55,52 @@ pub struct Learner {
     pub id: &'static str,
     /// Raised whenever a change alters its scores, which outdates the stored ones.
     pub revision: u32,
-    /// The scikit-learn estimator that it is the twin of: its module, and the call that makes it.
+    /// The scikit-learn estimator that it scores the same as: its module, and the call that makes it.
     pub scikit_learn: Option<(&'static str, &'static str)>,
     pub(crate) scaling: Scaling,
+    pub(crate) boundary: Boundary,
     fit: fn(&Training, u64) -> Fitted,
+    /// The work of one fit and of predicting its fold. See [`effort`].
+    pub(crate) cost: fn(Shape, Effort) -> f64,
+    pub(crate) cut_down: CutDown,
+}
+
+/// The kind of boundary that a learner draws between classes, by which a recommendation gives its reasons.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Boundary {
+    Linear,
+    /// Thresholds on single columns, one within another.
+    Trees,
+    /// Curved in all columns together.
+    Smooth,
+    /// A sum of one term for each column.
+    Additive,
+}
+
+/// How a learner is made cheaper for a trial run.
+#[derive(Debug, Clone, Copy)]
+pub(crate) enum CutDown {
+    /// It runs as it is.
+    Never,
+    /// It takes fewer steps. The number is the share of the table's rows that the trial run samples.
+    Shortened(fn(&Training, Effort, f64, u64) -> Fitted),
+    /// Below some effort it is grown once on all rows, and judged out of bag in place of cross-validation.
+    OutOfBag(forest::Forest),
 }
 
 impl Learner {
-    /// The learner of any portfolio with this id.
-    pub fn named(id: &str) -> crate::Result<&'static Self> {
-        let all = || Portfolio::ALL.iter().flat_map(|portfolio| portfolio.learners());
-        all()
-            .find(|learner| learner.id == id)
-            .ok_or_else(|| Error::unknown("learner", id, all().map(|known| known.id)))
+    /// The forest that stands for it at this effort, if it is judged out of bag then.
+    pub(crate) fn out_of_bag(&self, effort: Effort) -> Option<forest::Forest> {
+        if let CutDown::OutOfBag(forest) = self.cut_down { forest.for_out_of_bag(effort) } else { None }
+    }
+
+    /// Fits its cut-down form, on this share of the table's rows. If that fails, it answers the largest class.
+    pub(crate) fn fit_cut_down(&self, training: &Training, effort: Effort, share: f64, seed: u64) -> Model {
+        let fitted = match self.cut_down {
+            CutDown::Shortened(fit) => Model::fit(training, || fit(training, effort, share, seed)),
+            CutDown::Never | CutDown::OutOfBag(_) => self.fit(training, seed),
+        };
+        fitted.unwrap_or_else(|_| Model::of_priors(training))
     }
 
     /// Fits a model on one thread. The columns should be scaled as its portfolio says.
@@ -144,15 +181,6 @@ fn probabilities_of(n_rows: usize, n_outputs: usize, score: impl Fn(usize, usize
         softmax(shares.row_mut(row));
     }
     shares
-}
-
-/// Turns logarithms of shares, known up to a constant, into probabilities. Returns the logarithm of their sum.
-pub(crate) fn softmax(scores: &mut [f64]) -> f64 {
-    let greatest = scores[argmax(scores)];
-    scores.iter_mut().for_each(|score| *score = (*score - greatest).exp());
-    let total: f64 = scores.iter().sum();
-    scores.iter_mut().for_each(|score| *score /= total);
-    greatest + total.ln()
 }
 
 #[cfg(test)]

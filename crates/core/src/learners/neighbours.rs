@@ -2,13 +2,42 @@
 
 use std::ops::Range;
 
-use super::{Classifier, Fitted, Training};
-use crate::Matrix;
-use crate::classes::ByClass;
-use crate::distance::{Nearest, Pairs, Panel, Reduction, WIDE, nearest_of_wide};
-use crate::simd::{SquaredEuclidean, sum_inverse_roots};
+use super::{Boundary, Classifier, CutDown, Effort, Fitted, Learner, Shape, Training};
+use crate::data::Scaling;
+use crate::data::classes::ByClass;
+use crate::numeric::Matrix;
+use crate::numeric::distance::{Nearest, Pairs, Panel, Reduction, WIDE, nearest_of_wide};
+use crate::numeric::simd::{SquaredEuclidean, sum_inverse_roots};
 
-/// The nearest `k` training rows vote: with five, the twin of scikit-learn's `KNeighborsClassifier`.
+pub(super) const KNN: Learner = Learner {
+    id: "knn",
+    revision: 1,
+    scikit_learn: Some(("neighbors", "KNeighborsClassifier()")),
+    scaling: Scaling::Standard,
+    boundary: Boundary::Smooth,
+    fit: |training, _| fit_nearest(training, 5),
+    cost,
+    cut_down: CutDown::Never,
+};
+
+pub(super) const WEIGHTED_KNN: Learner = Learner {
+    id: "weighted_knn",
+    revision: 1,
+    scikit_learn: None,
+    scaling: Scaling::MinMax,
+    boundary: Boundary::Smooth,
+    fit: fit_weighted,
+    cost,
+    cut_down: CutDown::Never,
+};
+
+fn cost(Shape { rows, width, .. }: Shape, _: Effort) -> f64 {
+    const RANKING_A_PAIR: f64 = 0.2;
+    const DISTANCE_IN_A_COLUMN: f64 = 0.02;
+    rows * rows * (RANKING_A_PAIR + DISTANCE_IN_A_COLUMN * width)
+}
+
+/// The nearest `k` training rows vote: with five, as in scikit-learn's `KNeighborsClassifier`.
 struct Voting {
     references: References,
     labels: Vec<u32>,
@@ -57,7 +86,7 @@ struct Weighted {
     classes: Vec<Range<usize>>,
 }
 
-pub(super) fn fit_weighted(training: &Training, _seed: u64) -> Fitted {
+fn fit_weighted(training: &Training, _seed: u64) -> Fitted {
     let by_class = ByClass::new(&training.labels, training.n_classes());
     let references = Panel::of(&training.x.select_rows(&by_class.order));
     Ok(Box::new(Weighted { references, classes: by_class.ranges().collect() }))

@@ -1,20 +1,17 @@
 //! The built-in lists of learners.
 
-use super::boosting::Boosting;
-use super::forest::Forest;
-use super::linear::Logistic;
-use super::mlp::Mlp;
 use super::{
-    Fitted, Learner, Training, adaboost, discretised_bayes, gaussian_bayes, linear, neighbours, svm, tree,
+    Learner, adaboost, boosting, discretised_bayes, forest, gaussian_bayes, linear, mlp, neighbours, svm,
+    tree,
 };
+use crate::base::{Error, Result};
 use crate::named;
-use crate::task::Scaling;
 
 named! {
     /// A list of learners to choose among.
     #[derive(Default)]
     pub enum Portfolio as "portfolio" {
-        /// Twins of scikit-learn's classifiers at their defaults, on standardised numbers and one-hot categories.
+        /// Native forms of scikit-learn's classifiers at their defaults, on standardised numbers and one-hot categories.
         #[default]
         Standard = "standard",
         /// The three learners of Chen et al., on numbers scaled to [0, 1] and one-hot categories.
@@ -22,47 +19,32 @@ named! {
     }
 }
 
-type Fit = fn(&Training, u64) -> Fitted;
-
-const fn twin(
-    id: &'static str,
-    revision: u32,
-    module: &'static str,
-    call: &'static str,
-    fit: Fit,
-) -> Learner {
-    Learner { id, revision, scikit_learn: Some((module, call)), scaling: Scaling::Standard, fit }
-}
-
-const fn from_paper(id: &'static str, revision: u32, fit: Fit) -> Learner {
-    Learner { id, revision, scikit_learn: None, scaling: Scaling::MinMax, fit }
-}
-
 static STANDARD: [Learner; 11] = [
-    twin("logistic_regression", 1, "linear_model", "LogisticRegression(max_iter=1000)", |rows, _| {
-        Logistic::DEFAULT.fit(rows)
-    }),
-    twin("lda", 2, "discriminant_analysis", "LinearDiscriminantAnalysis()", linear::fit_discriminant),
-    twin("naive_bayes", 1, "naive_bayes", "GaussianNB()", gaussian_bayes::fit),
-    twin("knn", 1, "neighbors", "KNeighborsClassifier()", |rows, _| neighbours::fit_nearest(rows, 5)),
-    twin("decision_tree", 1, "tree", "DecisionTreeClassifier()", tree::fit_gini),
-    twin("random_forest", 1, "ensemble", "RandomForestClassifier()", |rows, seed| {
-        Forest::RANDOM.fit(rows, seed)
-    }),
-    twin("extra_trees", 1, "ensemble", "ExtraTreesClassifier()", |rows, seed| Forest::EXTRA.fit(rows, seed)),
-    twin("gradient_boosting", 1, "ensemble", "HistGradientBoostingClassifier()", |rows, seed| {
-        Boosting::DEFAULT.fit(rows, seed)
-    }),
-    twin("adaboost", 1, "ensemble", "AdaBoostClassifier()", adaboost::fit),
-    twin("rbf_svm", 1, "svm", "SVC()", svm::fit),
-    twin("mlp", 1, "neural_network", "MLPClassifier()", |rows, seed| Mlp::DEFAULT.fit(rows, seed)),
+    linear::LOGISTIC_REGRESSION,
+    linear::LDA,
+    gaussian_bayes::NAIVE_BAYES,
+    neighbours::KNN,
+    tree::DECISION_TREE,
+    forest::RANDOM_FOREST,
+    forest::EXTRA_TREES,
+    boosting::GRADIENT_BOOSTING,
+    adaboost::ADABOOST,
+    svm::RBF_SVM,
+    mlp::MLP,
 ];
 
-static PAPER: [Learner; 3] = [
-    from_paper("weighted_knn", 1, neighbours::fit_weighted),
-    from_paper("discretised_bayes", 1, discretised_bayes::fit),
-    from_paper("gain_ratio_tree", 1, tree::fit_gain_ratio),
-];
+static PAPER: [Learner; 3] =
+    [neighbours::WEIGHTED_KNN, discretised_bayes::DISCRETISED_BAYES, tree::GAIN_RATIO_TREE];
+
+impl Learner {
+    /// The learner of any portfolio with this id.
+    pub fn named(id: &str) -> Result<&'static Self> {
+        let all = || Portfolio::ALL.iter().flat_map(|portfolio| portfolio.learners());
+        all()
+            .find(|learner| learner.id == id)
+            .ok_or_else(|| Error::unknown("learner", id, all().map(|known| known.id)))
+    }
+}
 
 impl Portfolio {
     /// Its learners.

@@ -1,19 +1,41 @@
-//! A support vector machine with an RBF kernel: the twin of scikit-learn's `SVC`.
+//! A support vector machine with an RBF kernel, as scikit-learn's `SVC`.
 //!
 //! C is 1 and γ is 1 / (columns × the variance of all cells). Each pair of classes gets a machine, solved by
 //! sequential minimal optimisation to a tolerance of 10⁻³, and a class's share is its votes.
 
-use super::{Classifier, Fitted, Training};
-use crate::Matrix;
-use crate::classes::ByClass;
-use crate::distance::{Pairs, Panel, WholeRow};
-use crate::simd::{SquaredEuclidean, decay, find_partner, update_and_find_steepest};
-use crate::statistics::{mean, variance};
+use super::{Boundary, Classifier, CutDown, Effort, Fitted, Learner, Shape, Training};
+use crate::data::Scaling;
+use crate::data::classes::ByClass;
+use crate::numeric::Matrix;
+use crate::numeric::distance::{Pairs, Panel, WholeRow};
+use crate::numeric::simd::{SquaredEuclidean, decay, find_partner, update_and_find_steepest};
+use crate::numeric::statistics::{mean, variance};
 
 const TOLERANCE: f32 = 1e-3;
 
 /// The memory for kernel rows. It is touched only as far as it is needed.
 const CACHE_BYTES: usize = 200 << 20;
+
+pub(super) const RBF_SVM: Learner = Learner {
+    id: "rbf_svm",
+    revision: 1,
+    scikit_learn: Some(("svm", "SVC()")),
+    scaling: Scaling::Standard,
+    boundary: Boundary::Smooth,
+    fit,
+    cost,
+    cut_down: CutDown::Never,
+};
+
+fn cost(Shape { rows, width, classes, .. }: Shape, _: Effort) -> f64 {
+    const KERNEL_OF_A_PAIR: f64 = 0.8;
+    const DISTANCE_IN_A_COLUMN: f64 = 0.025;
+    // Each class meets every other in a machine, for which its rows are copied.
+    const STARTING_A_MACHINE: f64 = 3000.0;
+    const COPYING_A_CELL: f64 = 8.0;
+    rows * rows * (KERNEL_OF_A_PAIR + DISTANCE_IN_A_COLUMN * width)
+        + classes * (STARTING_A_MACHINE * classes + COPYING_A_CELL * rows * width)
+}
 
 /// The machine of one pair of classes. A positive decision is a vote for the first.
 struct Machine {
@@ -30,7 +52,7 @@ struct Machines {
     n_classes: usize,
 }
 
-pub(super) fn fit(training: &Training, _seed: u64) -> Fitted {
+fn fit(training: &Training, _seed: u64) -> Fitted {
     let (x, n_classes) = (&training.x, training.n_classes());
     let spread = variance(x.values()) * (x.values().len() - 1) as f64 / x.n_rows() as f64;
     let gamma = if spread > 1e-30 { 1.0 / spread as f32 } else { 1.0 };
@@ -125,7 +147,7 @@ fn solve(mut kernel: Kernel<'_>, n_positive: usize) -> (Vec<f32>, f32) {
         (open_for(0..n_positive), open_for(n_positive..n_rows));
     let (mut rising, mut steepest) = (0, 1.0);
     for _ in 0..200 * n_rows {
-        crate::runtime::checkpoint();
+        crate::base::runtime::checkpoint();
         kernel.prepare(rising, rising);
         let (falling, violation) = find_partner(&gradient, steepest, kernel.row(rising), &can_fall);
         if violation < TOLERANCE {

@@ -1,8 +1,8 @@
 //! The contract that every learner keeps, and hand-worked cases.
 
 use super::*;
-use crate::Measure;
-use crate::random::{normal, stream};
+use crate::base::random::{normal, stream};
+use crate::measures::Measure;
 
 fn every_learner() -> impl Iterator<Item = &'static Learner> {
     Portfolio::ALL.iter().flat_map(|portfolio| portfolio.learners())
@@ -28,7 +28,7 @@ fn probabilities(id: &str, x: Matrix, labels: &[u32], queries: &Matrix) -> Matri
 fn every_learner_separates_clear_classes_at_every_simd_level() {
     let ((x, labels), (queries, truth)) = (blobs(240, 0), blobs(90, 1));
     let training = Training::new(x, &labels, 3);
-    crate::runtime::at_every_simd_level(|| {
+    crate::base::runtime::at_every_simd_level(|| {
         for learner in every_learner() {
             let accuracy =
                 Measure::Accuracy.score(&truth, &learner.fit(&training, 0).unwrap().predict(&queries));
@@ -75,6 +75,20 @@ fn every_learner_gives_probabilities_on_awkward_data() {
                 }
             }
         }
+    }
+}
+
+#[test]
+fn every_learner_costs_more_on_more_rows_and_no_more_when_cut_down() {
+    let shape = |rows| Shape { rows, features: 10.0, numeric: 8.0, width: 20.0, classes: 3.0 };
+    let ((x, labels), (queries, truth)) = (blobs(240, 0), blobs(90, 1));
+    let training = Training::new(x, &labels, 3);
+    for learner in every_learner() {
+        let costs: Vec<f64> = Effort::all().map(|effort| (learner.cost)(shape(500.0), effort)).collect();
+        assert!(costs.is_sorted_by(|a, b| a >= b && *b > 0.0), "{}: {costs:?}", learner.id);
+        assert!((learner.cost)(shape(5000.0), Effort::FULL) > 5.0 * costs[0], "{}", learner.id);
+        let predicted = learner.fit_cut_down(&training, Effort::LEAST, 1.0, 0).predict(&queries);
+        assert!(Measure::Accuracy.score(&truth, &predicted) > 0.95, "{}", learner.id);
     }
 }
 

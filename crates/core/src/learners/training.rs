@@ -2,9 +2,10 @@
 
 use std::sync::OnceLock;
 
-use super::tree::RankedColumn;
-use crate::Matrix;
-use crate::statistics::counts;
+use super::RankedColumn;
+use crate::data::{Encoder, Scaling, Task};
+use crate::numeric::Matrix;
+use crate::numeric::statistics::counts;
 
 /// Encoded rows with their labels, and what several learners derive from them, computed once.
 pub struct Training {
@@ -36,6 +37,14 @@ impl Training {
             n_task_classes: n_classes,
             ranked: OnceLock::new(),
         }
+    }
+
+    /// These rows of a task, and the encoder that was fitted on them alone.
+    pub(crate) fn of_rows(task: &Task, rows: &[usize], scaling: Scaling) -> (Encoder, Self) {
+        let encoder = task.encoder(rows.iter().copied(), scaling);
+        let training =
+            Self::new(encoder.encode(task.features(), rows), &task.labels_of(rows), task.n_classes());
+        (encoder, training)
     }
 
     pub(crate) fn n_rows(&self) -> usize {

@@ -1,21 +1,17 @@
-//! The landmarkers' ranking, corrected by how far they missed on known tasks.
+//! The ranking of the trial runs, corrected by how far they missed on known tasks.
 //!
-//! A learner's expected regret is its landmarker's regret plus two ridge regressions of the miss. One is pooled
-//! over learners, and learns how much of a lead is luck. The other is the learner's own, and learns its bias when
-//! it is cut down. A learner without a twin has only the second, on how all the landmarkers fared.
+//! A learner's expected regret is that of its trial run plus two ridge regressions of the miss. One is pooled over
+//! learners, and learns how much of a lead is luck. The other is the learner's own, and learns its bias when it is
+//! cut down. A learner that has no trial run gets only the second, on how all the trial runs fared.
 
 use super::forecast::{Forecaster, Outlook};
+use super::trial::{Trial, flattened, flattened_widely};
 use super::{Advice, Adviser, Space, Tuning};
-use crate::evaluation::family_folds;
-use crate::experience::{Case, family_weights};
-use crate::landmarks::Landmarks;
-use crate::profile::{Part, Profile};
-use crate::ridge::{Example, Ridge};
-use crate::statistics::{extremes, mean, weighted_mean};
-use crate::{Measure, Portfolio};
-
-/// Differences beyond this many points are flattened, so that no hopeless learner steers a fit.
-const CAP: f64 = 0.1;
+use crate::experience::{Case, Part, Profile, family_folds, family_weights};
+use crate::learners::Portfolio;
+use crate::measures::Measure;
+use crate::numeric::ridge::{Example, Ridge};
+use crate::numeric::statistics::{mean, weighted_mean};
 
 /// A learner this far behind counts half as much in the fits as the leader.
 const FOCUS: f64 = 0.03;
@@ -23,6 +19,27 @@ const FOCUS: f64 = 0.03;
 /// The size of a typical miss. Features are brought to it, so that one penalty suits all.
 const UNIT: f64 = 0.02;
 
+/// A task counts for less the noisier its trial runs are. This is added to the noise, so that none counts for all.
+const NOISE_FLOOR: f64 = UNIT / 2.0;
+
+/// A learner without a trial run has its whole regret predicted, not just a miss, so its targets get a cap this many
+/// times as wide; and the trial runs' regrets, which are its inputs, one this many times as wide.
+const TARGET_WIDTH: f64 = 4.0;
+const INPUT_WIDTH: f64 = 2.0;
+
+/// Those inputs are multiplied by this, which makes the penalty on them lighter than on the table's size.
+const INPUT_GAIN: f64 = 2.0;
+
+/// The rows, encoded columns and classes of a typical table. Sizes enter as logarithms of their ratios to these.
+const TYPICAL_SIZE: [f64; 3] = [1000.0, 20.0, 3.0];
+
+/// An input this large needs so small a coefficient that the penalty leaves it alone, as an intercept should be.
+const INTERCEPT: f64 = 10.0;
+
+/// The standard deviation of one row's score is at most ½. This brings it to 2, the size of the other inputs.
+const DIFFICULTY_GAIN: f64 = 4.0;
+
+/// The folds of families on which the penalties are chosen.
 const INNER_FOLDS: usize = 5;
 
 /// What the correction may use.
@@ -37,48 +54,18 @@ pub(crate) enum Inputs {
     With(Part),
 }
 
-/// One task's landmarkers under one measure.
-pub(super) struct Trial<'a> {
-    pub landmarks: Landmarks<'a>,
-    /// The best landmarker's score, and each one's shortfall from it.
-    pub best: f64,
-    regrets: Vec<f64>,
-    /// About the standard error of that score.
-    pub noise: f64,
-    /// The logarithm of how many times more rows the advice is for than the landmarkers saw.
-    pub shortfall: f64,
-}
-
-impl<'a> Trial<'a> {
-    pub(super) fn new(profile: &'a Profile, measure: Measure) -> Self {
-        let landmarks = Landmarks(&profile[&Part::Landmarks]);
-        let scores = landmarks.scores(measure);
-        let best = extremes(scores.iter().copied()).1;
-        Self {
-            landmarks,
-            best,
-            regrets: scores.iter().map(|score| best - score).collect(),
-            noise: (best * (1.0 - best) + 0.01).sqrt() / landmarks.tested_rows().sqrt(),
-            shortfall: (landmarks.rows() / landmarks.sampled_rows()).ln(),
-        }
-    }
-
-    fn pooled_features(&self, twin: usize) -> Vec<f64> {
-        let regret = flattened(self.regrets[twin]);
-        let within_noise = self.noise * (self.regrets[twin] / self.noise).tanh();
-        vec![regret, regret * self.landmarks.economy(), regret * self.shortfall, within_noise, self.noise]
-    }
-}
-
-pub(super) fn flattened(difference: f64) -> f64 {
-    CAP * (difference / CAP).tanh()
+/// The inputs of the pooled regression, for the learner of this trial run.
+fn pooled_features(trial: &Trial<'_>, run: usize) -> Vec<f64> {
+    let regret = flattened(trial.regrets[run]);
+    let within_noise = trial.noise * (trial.regrets[run] / trial.noise).tanh();
+    vec![regret, regret * trial.landmarks.cut_down(), regret * trial.unseen_rows, within_noise, trial.noise]
 }
 
 /// The map from a profile to expected regrets.
 struct Correction {
     inputs: Inputs,
-    /// For each learner, its position in the `standard` portfolio if it has a landmarker.
-    twins: Vec<Option<usize>>,
+    /// For each learner, its position in the `standard` portfolio if it has a trial run.
+    runs: Vec<Option<usize>>,
     extra: Option<(Part, Space)>,
     pooled: Option<Ridge>,
     own: Vec<Ridge>,
@@ -86,7 +73,7 @@ struct Correction {
 
 impl Correction {
     fn fit(cases: &[&Case<'_>], trials: &[Trial<'_>], inputs: Inputs, seed: u64) -> Self {
-        let has_twins = cases[0].experience.built_in() == Some(Portfolio::Standard)
+        let has_runs = cases[0].experience.built_in() == Some(Portfolio::Standard)
             && inputs != Inputs::WithoutLandmarkers;
         let extra = match inputs {
             Inputs::With(part) => Some((
@@ -97,7 +84,7 @@ impl Correction {
         };
         let mut correction = Self {
             inputs,
-            twins: (0..cases[0].scores.len()).map(|learner| has_twins.then_some(learner)).collect(),
+            runs: (0..cases[0].scores.len()).map(|learner| has_runs.then_some(learner)).collect(),
             extra,
             pooled: None,
             own: Vec::new(),
@@ -113,21 +100,21 @@ impl Correction {
         let misses = |correction: &Self, case: usize| -> Vec<(f64, f64)> {
             let (trial, expected) =
                 (&trials[case], correction.regrets(&cases[case].known.profile, &trials[case]));
-            let weight = families[case] * UNIT / (trial.noise + UNIT / 2.0);
-            let miss = |((regret, expected), twin): ((f64, f64), &Option<usize>)| match twin {
-                Some(twin) => {
-                    (flattened(regret - expected), weight / (1.0 + (trial.regrets[*twin] / FOCUS).powi(2)))
+            let weight = families[case] * UNIT / (trial.noise + NOISE_FLOOR);
+            let miss = |((regret, expected), run): ((f64, f64), &Option<usize>)| match run {
+                Some(run) => {
+                    (flattened(regret - expected), weight / (1.0 + (trial.regrets[*run] / FOCUS).powi(2)))
                 }
-                None => (4.0 * flattened(regret / 4.0), families[case]),
+                None => (flattened_widely(regret, TARGET_WIDTH), families[case]),
             };
-            cases[case].regrets().into_iter().zip(expected).zip(&correction.twins).map(miss).collect()
+            cases[case].regrets().into_iter().zip(expected).zip(&correction.runs).map(miss).collect()
         };
 
         let mut pooled = Vec::new();
         for (case, trial) in trials.iter().enumerate() {
-            for ((target, weight), twin) in misses(&correction, case).into_iter().zip(&correction.twins) {
-                pooled.extend(twin.map(|twin| Example {
-                    features: trial.pooled_features(twin),
+            for ((target, weight), run) in misses(&correction, case).into_iter().zip(&correction.runs) {
+                pooled.extend(run.map(|run| Example {
+                    features: pooled_features(trial, run),
                     target,
                     weight,
                     fold: folds[case],
@@ -136,18 +123,18 @@ impl Correction {
         }
         correction.pooled = (!pooled.is_empty()).then(|| Ridge::fit_each_tuned(&[pooled]).remove(0));
 
-        let mut own: Vec<Vec<Example>> = correction.twins.iter().map(|_| Vec::new()).collect();
+        let mut own: Vec<Vec<Example>> = correction.runs.iter().map(|_| Vec::new()).collect();
         for (case, trial) in trials.iter().enumerate() {
             let misses = misses(&correction, case);
-            // What all the twins miss by alike says nothing about any one of them.
+            // What all the trial runs miss by alike says nothing about any one of them.
             let common = weighted_mean(
-                misses.iter().zip(&correction.twins).filter_map(|(&miss, twin)| twin.map(|_| miss)),
+                misses.iter().zip(&correction.runs).filter_map(|(&miss, run)| run.map(|_| miss)),
             );
-            for ((examples, (miss, weight)), twin) in own.iter_mut().zip(misses).zip(&correction.twins) {
-                let features = correction.own_features(&cases[case].known.profile, trial, twin.is_some());
+            for ((examples, (miss, weight)), run) in own.iter_mut().zip(misses).zip(&correction.runs) {
+                let features = correction.own_features(&cases[case].known.profile, trial, run.is_some());
                 examples.push(Example {
                     features,
-                    target: miss - twin.map_or(0.0, |_| common),
+                    target: miss - run.map_or(0.0, |_| common),
                     weight,
                     fold: folds[case],
                 });
@@ -157,25 +144,27 @@ impl Correction {
         correction
     }
 
-    fn own_features(&self, profile: &Profile, trial: &Trial<'_>, has_twin: bool) -> Vec<f64> {
-        let Trial { landmarks, best, noise, shortfall, .. } = *trial;
-        let mut features = if has_twin {
+    fn own_features(&self, profile: &Profile, trial: &Trial<'_>, has_run: bool) -> Vec<f64> {
+        let Trial { landmarks, best, noise, unseen_rows, .. } = *trial;
+        let mut features = if has_run {
             // Few trees and few rounds lose most where many classes are hard to tell apart.
-            let strain = (landmarks.classes() / 2.0).ln() * 4.0 * (best * (1.0 - best)).sqrt();
-            [1.0, landmarks.economy(), landmarks.economy() * strain, shortfall]
+            let difficulty =
+                (landmarks.classes() / 2.0).ln() * DIFFICULTY_GAIN * (best * (1.0 - best)).sqrt();
+            [1.0, landmarks.cut_down(), landmarks.cut_down() * difficulty, unseen_rows]
                 .map(|feature| UNIT * feature)
                 .to_vec()
         } else {
+            let sizes = [landmarks.rows(), landmarks.encoded_columns(), landmarks.classes()];
             let sizes =
-                [landmarks.rows() / 1000.0, landmarks.encoded_columns() / 20.0, landmarks.classes() / 3.0];
-            // A large constant is an intercept that the penalty leaves alone.
-            [10.0].into_iter().chain(sizes.map(|size| UNIT * size.ln())).collect()
+                sizes.into_iter().zip(TYPICAL_SIZE).map(|(size, typical)| UNIT * (size / typical).ln());
+            [INTERCEPT].into_iter().chain(sizes).collect()
         };
-        if !has_twin && self.inputs != Inputs::WithoutLandmarkers {
+        if !has_run && self.inputs != Inputs::WithoutLandmarkers {
             let regrets: Vec<f64> =
-                trial.regrets.iter().map(|&regret| 2.0 * flattened(regret / 2.0)).collect();
+                trial.regrets.iter().map(|&regret| flattened_widely(regret, INPUT_WIDTH)).collect();
             let centre = mean(&regrets);
-            features.extend(regrets.iter().map(|regret| 2.0 * (regret - centre)).chain([noise, centre]));
+            features
+                .extend(regrets.iter().map(|regret| INPUT_GAIN * (regret - centre)).chain([noise, centre]));
         }
         if let Some((part, space)) = &self.extra {
             features.extend(space.point(&profile[part]).iter().map(|value| UNIT * value.clamp(0.0, 1.0)));
@@ -184,17 +173,17 @@ impl Correction {
     }
 
     fn regrets(&self, profile: &Profile, trial: &Trial<'_>) -> Vec<f64> {
-        let regret = |(learner, twin): (usize, &Option<usize>)| {
-            let pooled = twin
+        let regret = |(learner, run): (usize, &Option<usize>)| {
+            let pooled = run
                 .zip(self.pooled.as_ref())
-                .map_or(0.0, |(twin, pooled)| pooled.predict(&trial.pooled_features(twin)));
+                .map_or(0.0, |(run, pooled)| pooled.predict(&pooled_features(trial, run)));
             let own = self
                 .own
                 .get(learner)
-                .map_or(0.0, |own| own.predict(&self.own_features(profile, trial, twin.is_some())));
-            twin.map_or(0.0, |twin| trial.regrets[twin]) + pooled + own
+                .map_or(0.0, |own| own.predict(&self.own_features(profile, trial, run.is_some())));
+            run.map_or(0.0, |run| trial.regrets[run]) + pooled + own
         };
-        self.twins.iter().enumerate().map(regret).collect()
+        self.runs.iter().enumerate().map(regret).collect()
     }
 }
 

@@ -1,36 +1,40 @@
 //! From expected regrets to scores, ranges and chances, each fitted to how such advice turned out on known tasks.
 
-use serde::Serialize;
-
-use super::corrected::{Trial, flattened};
-use crate::Matrix;
+use super::advice::{Forecast, NEAR_BEST};
+use super::trial::{Trial, flattened};
 use crate::experience::{Case, family_weights};
 use crate::learners::linear::Logistic;
 use crate::learners::{Model, Training};
-use crate::ridge::{Example, Ridge};
-use crate::statistics::{descending_order, extremes, weighted_quantile};
-
-/// A learner is as good as the best if it is within this of it: one point.
-pub(crate) const NEAR_BEST: f64 = 0.01;
+use crate::numeric::Matrix;
+use crate::numeric::ridge::{Example, Ridge};
+use crate::numeric::statistics::{descending_order, extremes, weighted_quantile};
 
 /// The share of scores that fall within their range.
 const COVERAGE: f64 = 0.8;
 
-/// What to expect of one learner.
-#[derive(Debug, Clone, Copy, Serialize)]
-#[non_exhaustive]
-pub struct Forecast {
-    /// Its cross-validated score.
-    pub expected_score: f64,
-    /// The lower end of the range that holds the score four times in five.
-    pub low: f64,
-    /// The upper end.
-    pub high: f64,
-    /// The chance that it is within one point of the best learner.
-    pub chance: f64,
-    /// Whether the evidence cannot tell it from the first choice, which it may be itself.
-    pub too_close_to_call: bool,
-}
+/// The inputs of the best score's regression are brought to the size of its standard error, about a point, so that
+/// one penalty suits all: the intercept is this, and the effect of cutting down is divided by the second.
+const LEVEL_INTERCEPT: f64 = 0.01;
+const CUT_DOWN_DIVISOR: f64 = 4.0;
+const LEVEL_PENALTY: f64 = 1e-3;
+
+/// What makes a score uncertain. Only their proportions matter much, since ranges and chances are fitted in this unit.
+/// They weigh the standard error, its growth when learners are cut down, the errors that more rows may mend, and a
+/// learner's own regret.
+const FROM_NOISE: f64 = 0.6;
+const FROM_CUTTING_DOWN: f64 = 0.3;
+const FROM_UNSEEN_ROWS: f64 = 0.1;
+const FROM_REGRET: f64 = 0.25;
+
+/// Two made-up tasks, half of whose learners each missed by this many units, keep a small knowledge base from giving
+/// narrow ranges.
+const PRIOR_MISS: f64 = 3.0;
+
+/// A learner this near the first choice is too close to call, however sure the trial runs are.
+const ALWAYS_TOO_CLOSE: f64 = NEAR_BEST / 4.0;
+
+/// The inputs of each learner's chance.
+const CHANCE_INPUTS: usize = 3;
 
 /// A task's landmarkers, and the regrets that are expected from them.
 pub(super) struct Outlook<'a> {
@@ -39,23 +43,23 @@ pub(super) struct Outlook<'a> {
 }
 
 impl Outlook<'_> {
-    /// What the best learner's score differs from the best landmarker's by.
+    /// The inputs from which the best learner's score, less the best trial run's, is predicted.
     fn level_features(&self) -> Vec<f64> {
-        let Trial { landmarks, best, noise, shortfall, .. } = *self.trial;
+        let Trial { landmarks, best, noise, unseen_rows, .. } = *self.trial;
         vec![
             noise,
-            shortfall * (1.0 - best).min(best),
-            landmarks.economy() * (1.0 - best).min(best) / 4.0,
-            0.01,
+            unseen_rows * (1.0 - best).min(best),
+            landmarks.cut_down() * (1.0 - best).min(best) / CUT_DOWN_DIVISOR,
+            LEVEL_INTERCEPT,
         ]
     }
 
     /// The unit in which a learner's score is uncertain.
     fn scale(&self, regret: f64) -> f64 {
-        let Trial { landmarks, best, noise, shortfall, .. } = *self.trial;
-        noise * (0.6 + 0.3 * landmarks.economy())
-            + 0.1 * shortfall * (1.0 - best)
-            + 0.25 * flattened(regret.max(0.0))
+        let Trial { landmarks, best, noise, unseen_rows, .. } = *self.trial;
+        noise * (FROM_NOISE + FROM_CUTTING_DOWN * landmarks.cut_down())
+            + FROM_UNSEEN_ROWS * unseen_rows * (1.0 - best)
+            + FROM_REGRET * flattened(regret.max(0.0))
     }
 
     /// For each learner: how far it trails the best of the others, against the uncertainty and in itself.
@@ -86,11 +90,10 @@ impl Forecaster {
             let target = flattened(case.scores[case.best()] - outlook.trial.best);
             Example { features: outlook.level_features(), target, weight, fold: 0 }
         });
-        let level = Ridge::fit(&level.collect::<Vec<_>>(), 1e-3);
+        let level = Ridge::fit(&level.collect::<Vec<_>>(), LEVEL_PENALTY);
 
-        // Two made-up tasks that missed widely keep a small knowledge base from being sure of anything.
         let n_learners = cases[0].scores.len();
-        let mut misses = vec![(-3.0, n_learners as f64 / 2.0), (3.0, n_learners as f64 / 2.0)];
+        let mut misses = vec![(-PRIOR_MISS, n_learners as f64 / 2.0), (PRIOR_MISS, n_learners as f64 / 2.0)];
         let (mut features, mut near_best) = (Vec::new(), Vec::new());
         for (case, outlook, weight) in all() {
             let best = outlook.trial.best + level.predict(&outlook.level_features());
@@ -100,7 +103,7 @@ impl Forecaster {
             features.extend(outlook.chance_features());
             near_best.extend(case.regrets().iter().map(|&regret| u32::from(regret <= NEAR_BEST)));
         }
-        let training = Training::new(Matrix::new(near_best.len(), 3, features), &near_best, 2);
+        let training = Training::new(Matrix::new(near_best.len(), CHANCE_INPUTS, features), &near_best, 2);
         Self {
             range: [0.5 - COVERAGE / 2.0, 0.5 + COVERAGE / 2.0]
                 .map(|level| weighted_quantile(misses.clone(), level)),
@@ -112,11 +115,11 @@ impl Forecaster {
 
     pub(super) fn forecast(&self, outlook: &Outlook<'_>) -> Vec<Forecast> {
         let best = outlook.trial.best + self.level.predict(&outlook.level_features());
-        let features = Matrix::new(outlook.regrets.len(), 3, outlook.chance_features().collect());
+        let features = Matrix::new(outlook.regrets.len(), CHANCE_INPUTS, outlook.chance_features().collect());
         let mut chances: Vec<f64> = self.chance.probabilities(&features).column(1).collect();
         let ranking = descending_order(&outlook.regrets.iter().map(|regret| -regret).collect::<Vec<_>>());
         ranking.windows(2).for_each(|pair| chances[pair[1]] = chances[pair[1]].min(chances[pair[0]]));
-        let closest = outlook.regrets[ranking[0]] + outlook.scale(0.0).max(NEAR_BEST / 4.0);
+        let closest = outlook.regrets[ranking[0]] + outlook.scale(0.0).max(ALWAYS_TOO_CLOSE);
         let forecast = |(&regret, chance): (&f64, f64)| {
             let expected_score = (best - regret).clamp(0.0, 1.0);
             let [low, high] =

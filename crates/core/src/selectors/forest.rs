@@ -4,12 +4,11 @@ use rand::RngExt;
 use rayon::prelude::*;
 
 use super::{Advice, Adviser, Space};
-use crate::Matrix;
-use crate::experience::{Case, family_weights};
-use crate::linalg::{add_scaled, dot};
-use crate::profile::{Part, Profile};
-use crate::random::{Stream, stream};
-use crate::statistics::extremes;
+use crate::base::random::{Stream, stream};
+use crate::experience::{Case, Part, Profile, family_weights};
+use crate::numeric::Matrix;
+use crate::numeric::linalg::{add_scaled, dot};
+use crate::numeric::statistics::extremes;
 
 const TREES: usize = 300;
 const MIN_LEAF: usize = 2;

@@ -1,11 +1,10 @@
 //! Selectors in which known tasks vote, each with weight 1 / its distance.
 
 use super::{Advice, Adviser, Space};
-use crate::dissimilarity::{Dissimilarity, Matching, SELECTOR_PAIRS};
-use crate::experience::Case;
-use crate::profile::{Part, Profile};
-use crate::significance::SUPERIOR;
-use crate::statistics::argmax;
+use crate::experience::{Case, Dissimilarity, Part, Profile, SELECTOR_PAIRS};
+use crate::features::dissimilarity::Matching;
+use crate::numeric::statistics::argmax;
+use crate::validation::SUPERIOR;
 
 /// How many tasks vote by the dissimilarity.
 const NEAREST: usize = 15;
@@ -48,7 +47,7 @@ impl<'a> Nearest<'a> {
 impl Adviser for Nearest<'_> {
     fn advise(&self, profile: &Profile) -> Advice {
         let nearest =
-            self.dissimilarity.nearest(&self.dissimilarity.portray(profile), NEAREST, SELECTOR_PAIRS);
+            self.dissimilarity.nearest(&self.dissimilarity.normalise(profile), NEAREST, SELECTOR_PAIRS);
         let (cases, distances): (Vec<_>, Vec<_>) =
             nearest.into_iter().map(|(case, distance)| (self.cases[case], distance)).unzip();
         vote(&cases, &distances)

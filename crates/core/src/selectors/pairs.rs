@@ -7,11 +7,9 @@ use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 
 use super::{Advice, Adviser, Tuning};
-use crate::dissimilarity::{Dissimilarity, SELECTOR_PAIRS};
-use crate::experience::{Case, family_weights};
-use crate::profile::Profile;
-use crate::random::{Stream, permutation, stream};
-use crate::statistics::descending_order;
+use crate::base::random::{Stream, permutation, stream};
+use crate::experience::{Case, Dissimilarity, Profile, SELECTOR_PAIRS, family_weights};
+use crate::numeric::statistics::descending_order;
 
 /// The pairs that the simple classifier draws.
 const VOTING_PAIRS: usize = 1000;
@@ -26,7 +24,7 @@ struct Vote {
     positive: usize,
     negative: usize,
     threshold: f64,
-    say: f64,
+    strength: f64,
 }
 
 impl Vote {
@@ -59,7 +57,7 @@ impl Voters {
                     positive: draw(positives),
                     negative: draw(negatives),
                     threshold: 0.0,
-                    say: 1.0,
+                    strength: 1.0,
                 })
                 .collect()
         });
@@ -105,7 +103,7 @@ impl Voters {
         }
     }
 
-    fn to_anchors(&self, table: &crate::dissimilarity::Portrait) -> Vec<f64> {
+    fn to_anchors(&self, table: &crate::features::dissimilarity::Normalised) -> Vec<f64> {
         let known = self.dissimilarity.known();
         self.anchors
             .par_iter()
@@ -129,11 +127,11 @@ fn boost(
         let candidates = (0..PAIRS_A_ROUND)
             .map(|_| with_best_threshold(draw(positives), draw(negatives), distances, labels, &weights));
         let (error, vote) = candidates.min_by(|a, b| a.0.total_cmp(&b.0)).expect("pairs were drawn");
-        let say = 0.5 * ((1.0 - error) / error.max(1e-6)).ln().max(0.0);
+        let strength = 0.5 * ((1.0 - error) / error.max(1e-6)).ln().max(0.0);
         for ((weight, distances), &label) in weights.iter_mut().zip(distances).zip(labels) {
-            *weight *= (say * vote.sign(distances) * if label { -1.0 } else { 1.0 }).exp();
+            *weight *= (strength * vote.sign(distances) * if label { -1.0 } else { 1.0 }).exp();
         }
-        votes.push(Vote { say, ..vote });
+        votes.push(Vote { strength, ..vote });
     }
     votes
 }
@@ -146,7 +144,7 @@ fn with_best_threshold(
     labels: &[bool],
     weights: &[f64],
 ) -> (f64, Vote) {
-    let vote = Vote { positive, negative, threshold: f64::INFINITY, say: 1.0 };
+    let vote = Vote { positive, negative, threshold: f64::INFINITY, strength: 1.0 };
     let margins: Vec<f64> = distances.iter().map(|distances| vote.margin(distances)).collect();
     let order = descending_order(&margins);
     let mut error: f64 = labels.iter().zip(weights).map(|(&label, weight)| f64::from(label) * weight).sum();
@@ -163,10 +161,10 @@ fn with_best_threshold(
 
 impl Adviser for Voters {
     fn advise(&self, profile: &Profile) -> Advice {
-        let distances = self.to_anchors(&self.dissimilarity.portray(profile));
+        let distances = self.to_anchors(&self.dissimilarity.normalise(profile));
         let share = |votes: &Vec<Vote>| {
             let (sum, all) = votes.iter().fold((0.0, 0.0), |(sum, all), vote| {
-                (sum + vote.say * vote.sign(&distances), all + vote.say)
+                (sum + vote.strength * vote.sign(&distances), all + vote.strength)
             });
             if all > 0.0 { 0.5 + 0.5 * sum / all } else { 0.5 }
         };

@@ -1,8 +1,8 @@
 //! Known tasks as points.
 
-use crate::Matrix;
-use crate::simd::squared_distance;
-use crate::statistics::{extremes, quantile, sorted};
+use crate::numeric::Matrix;
+use crate::numeric::simd::squared_distance;
+use crate::numeric::statistics::{extremes, quantile, sorted};
 
 /// Vectors of meta-features, and the scaling that was fitted on them alone.
 pub struct Space {

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use metakin_core::internal::{Case, Part, family_folds};
+use metakin_core::experience::{Case, Part, family_folds};
 use metakin_core::{Experience, Measure, TTest};
 
 use crate::Result;

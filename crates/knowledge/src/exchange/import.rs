@@ -3,13 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use indexmap::{IndexMap, IndexSet};
 use metakin_core::Measure;
-use metakin_core::internal::{Part, extremes};
 
 use super::{Change, aslib, tables};
-use crate::record::stored_name;
-use crate::{Dataset, Error, Kind, KnowledgeBase, Recipe, Record, Result};
+use crate::{Dataset, Error, KnowledgeBase, Result};
 
 /// How to take in other people's results.
 #[derive(Debug, Clone, Default)]
@@ -23,82 +20,6 @@ pub struct Import {
     pub lower_is_better: bool,
     /// A CSV table of meta-features, with a row for each dataset.
     pub features: Option<PathBuf>,
-}
-
-/// Results as a source has them.
-#[derive(Default)]
-pub(super) struct Foreign {
-    pub learners: IndexSet<String>,
-    pub measures: Vec<Measure>,
-    /// For each dataset and learner, each run's value of each measure. NaN is a run that failed.
-    pub scores: IndexMap<String, BTreeMap<usize, Vec<f64>>>,
-    pub families: BTreeMap<String, String>,
-    pub features: Option<Features>,
-    pub lower_is_better: bool,
-}
-
-pub(super) struct Features {
-    pub names: Vec<String>,
-    pub values: BTreeMap<String, Vec<f64>>,
-}
-
-impl Foreign {
-    pub(super) fn add(&mut self, dataset: String, learner: String, values: impl IntoIterator<Item = f64>) {
-        let learner = self.learners.insert_full(learner).0;
-        self.scores.entry(dataset).or_default().entry(learner).or_default().extend(values);
-    }
-
-    /// Makes higher better, and percentages fractions. Returns what it did.
-    fn normalise(&mut self) -> Option<String> {
-        let (least, greatest) = extremes(self.scores.values().flat_map(BTreeMap::values).flatten().copied());
-        let (convert, note): (fn(f64) -> f64, _) = match (self.lower_is_better, least >= 0.0, greatest) {
-            (true, true, ..=1.0) => {
-                (|error| 1.0 - error, "the scores are errors, and were stored as 1 − error")
-            }
-            (true, ..) => (|cost| -cost, "the scores are costs, and were stored negated, in their own units"),
-            (false, true, 2.0..=100.0) => {
-                (|percent| percent / 100.0, "the scores look like percentages, and were divided by 100")
-            }
-            _ => return None,
-        };
-        self.scores
-            .values_mut()
-            .flat_map(BTreeMap::values_mut)
-            .flatten()
-            .for_each(|score| *score = convert(*score));
-        Some(note.to_owned())
-    }
-
-    fn records(&self, dataset: &str, portfolio: &str) -> Vec<Record> {
-        let recipe = |kind, name: String, keys| {
-            Recipe { kind, name, revision: 0, settings: "{}".to_owned(), keys }.into()
-        };
-        let of_learner = |(index, learner): (usize, &String)| {
-            let numbers = self.scores[dataset]
-                .get(&index)
-                .filter(|scores| scores.iter().all(|score| score.is_finite()));
-            Record {
-                recipe: recipe(
-                    Kind::Scores,
-                    stored_name(portfolio, learner),
-                    self.measures.iter().map(Measure::to_string).collect(),
-                ),
-                numbers: numbers.cloned().unwrap_or_default(),
-                failure: numbers.is_none().then(|| "the source has no score".to_owned()),
-                fit_seconds: None,
-            }
-        };
-        let features = self.features.as_ref().and_then(|Features { names, values }| {
-            let recipe = recipe(Kind::Profile, imported_name(portfolio), names.clone());
-            Some(Record { recipe, numbers: values.get(dataset)?.clone(), failure: None, fit_seconds: None })
-        });
-        self.learners.iter().enumerate().map(of_learner).chain(features).collect()
-    }
-}
-
-/// The name under which the meta-features that came with a portfolio are stored.
-pub(crate) fn imported_name(portfolio: &str) -> String {
-    format!("{} with {portfolio}", Part::Imported)
 }
 
 impl Import {

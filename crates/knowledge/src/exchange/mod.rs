@@ -2,13 +2,14 @@
 
 mod aslib;
 mod export;
+mod foreign;
 mod import;
 mod merge;
 mod tables;
 
 pub use export::export;
+pub(crate) use foreign::imported_name;
+use foreign::{Features, Foreign};
 pub use import::Import;
-pub(crate) use import::imported_name;
-use import::{Features, Foreign};
 pub use merge::Change;
 pub use tables::read_split;

@@ -30,7 +30,7 @@ pub(super) fn check(bytes: &[u8], limits: Limits) -> Result<()> {
 fn check_text_lengths(mut xml: impl BufRead, limits: Limits) -> Result<()> {
     let mut length = 0;
     loop {
-        metakin_core::internal::checkpoint();
+        metakin_core::base::runtime::checkpoint();
         let buffer = xml.fill_buf().map_err(Cause::damaged)?;
         let read = buffer.len();
         if read == 0 {

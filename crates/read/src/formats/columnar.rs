@@ -1,8 +1,8 @@
 //! Parquet files.
 
 use arrow_array::cast::AsArray;
-use arrow_array::types::{Float64Type, Int64Type};
-use arrow_array::{Array, RecordBatchReader};
+use arrow_array::types::{Float32Type, Float64Type, Int8Type, Int16Type, Int32Type, Int64Type, UInt8Type};
+use arrow_array::{Array, ArrowPrimitiveType, RecordBatchReader};
 use arrow_cast::cast;
 use arrow_cast::display::{ArrayFormatter, FormatOptions};
 use arrow_schema::{ArrowError, DataType, Field, Schema, TimeUnit};
@@ -39,7 +39,7 @@ fn read_batches(batches: impl RecordBatchReader, indices: &[String], limits: Lim
     let mut columns: Vec<Cells> = batches.schema().fields().iter().map(|field| column(field)).collect();
     let mut n_rows = 0;
     for batch in batches {
-        metakin_core::internal::checkpoint();
+        metakin_core::base::runtime::checkpoint();
         let batch = batch.map_err(Cause::damaged)?;
         n_rows += batch.num_rows();
         limits.check(n_rows, columns.len())?;
@@ -78,12 +78,32 @@ fn declared(data_type: &DataType) -> Option<Declared> {
 
 fn append(cells: &mut Cells, array: &dyn Array) -> std::result::Result<(), ArrowError> {
     match (cells.declared, array.data_type()) {
+        // The common types are read directly, since Arrow's casts and formatters are built without optimisation.
+        (Declared::Numeric, DataType::Float32) => push_numbers::<Float32Type>(cells, array, f64::from),
+        (Declared::Numeric, DataType::Int8) => push_numbers::<Int8Type>(cells, array, f64::from),
+        (Declared::Numeric, DataType::Int16) => push_numbers::<Int16Type>(cells, array, f64::from),
+        (Declared::Numeric, DataType::Int32) => push_numbers::<Int32Type>(cells, array, f64::from),
+        (Declared::Numeric, DataType::Int64) => push_numbers::<Int64Type>(cells, array, |value| value as f64),
+        (Declared::Numeric, DataType::UInt8) => push_numbers::<UInt8Type>(cells, array, f64::from),
         (Declared::Numeric, _) => {
-            let numbers = cast(array, &DataType::Float64)?;
-            numbers
-                .as_primitive::<Float64Type>()
-                .iter()
-                .for_each(|value| cells.push_number(value.unwrap_or(f64::NAN)));
+            push_numbers::<Float64Type>(cells, &cast(array, &DataType::Float64)?, |value| value);
+        }
+        (_, DataType::Utf8) => push_strings(cells, array.as_string::<i32>()),
+        (_, DataType::LargeUtf8) => push_strings(cells, array.as_string::<i64>()),
+        (_, DataType::Utf8View) => push_strings(cells, array.as_string_view()),
+        (_, DataType::Boolean) => {
+            let word = |truth| if truth { "true" } else { "false" };
+            push_strings(cells, array.as_boolean().iter().map(|truth| truth.map(word)));
+        }
+        (_, DataType::Dictionary(..)) if !array.as_any_dictionary().values().is_empty() => {
+            let (dictionary, nulls) = (array.as_any_dictionary(), array.nulls());
+            let mut levels = Cells::new("", Declared::Nominal);
+            append(&mut levels, dictionary.values())?;
+            let level = |(row, key): (usize, usize)| {
+                let present = nulls.is_none_or(|nulls| nulls.is_valid(row)) && !levels.values[key].is_nan();
+                present.then(|| &*levels.words[levels.values[key] as usize])
+            };
+            push_strings(cells, dictionary.normalized_keys().into_iter().enumerate().map(level));
         }
         (Declared::Date, data_type) => {
             let narrow = matches!(data_type, DataType::Date32 | DataType::Time32(_));
@@ -112,6 +132,18 @@ fn append(cells: &mut Cells, array: &dyn Array) -> std::result::Result<(), Arrow
         }
     }
     Ok(())
+}
+
+fn push_numbers<T: ArrowPrimitiveType>(
+    cells: &mut Cells,
+    array: &dyn Array,
+    widen: impl Fn(T::Native) -> f64,
+) {
+    array.as_primitive::<T>().iter().for_each(|value| cells.push_number(value.map_or(f64::NAN, &widen)));
+}
+
+fn push_strings<'a>(cells: &mut Cells, strings: impl IntoIterator<Item = Option<&'a str>>) {
+    strings.into_iter().for_each(|text| cells.push_string(text.unwrap_or_default()));
 }
 
 fn ticks_a_day(data_type: &DataType) -> f64 {

@@ -104,7 +104,7 @@ fn read_grid(filled: Filled, options: &Options) -> Result<Sheet> {
     let columns: BTreeSet<u32> = filled.iter().map(|(at, _)| at.1).collect();
     let mut rows = filled.chunk_by(|a, b| a.0.0 == b.0.0);
     let next = |record: &mut Record| {
-        metakin_core::internal::checkpoint();
+        metakin_core::base::runtime::checkpoint();
         let Some(row) = rows.next() else { return Ok(false) };
         record.clear();
         record.line = row[0].0.0 + 1;

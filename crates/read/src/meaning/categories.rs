@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use indexmap::IndexMap;
-use metakin_core::internal::counts;
+use metakin_core::numeric::statistics::counts;
 use metakin_core::table::{Column, MISSING, Values};
 
-use super::column::Remarks;
+use super::Remarks;
 use super::numbers::narrowed;
 use super::roles::Role;
 use crate::cells::Spelling;
@@ -51,7 +51,7 @@ pub(super) fn read(cells: &Cells, role: &Role, options: &Options, remarks: &mut 
             excerpt(&spellings[a]),
             excerpt(&spellings[b])
         ));
-    } else if let Some((a, b)) = near_twins(&levels).filter(|_| !options.case_sensitive) {
+    } else if let Some((a, b)) = near_duplicates(&levels).filter(|_| !options.case_sensitive) {
         let (a, b) = (excerpt(a), excerpt(b));
         remarks.notes.push(format!(
             "in column '{name}', '{a}' and '{b}' differ only in letter case or padding, and are kept apart"
@@ -99,7 +99,7 @@ fn spellings(cells: &Cells) -> (Vec<u32>, Vec<String>) {
 }
 
 /// Two levels that differ only in letter case or padding.
-fn near_twins(levels: &[String]) -> Option<(&str, &str)> {
+fn near_duplicates(levels: &[String]) -> Option<(&str, &str)> {
     let mut seen = HashMap::new();
     levels.iter().take(10_000).find_map(|level| Some((seen.insert(folded(level), &**level)?, &**level)))
 }

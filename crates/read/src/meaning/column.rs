@@ -7,20 +7,13 @@ use metakin_core::table::Column;
 use super::dates::Readings;
 use super::marks::Marks;
 use super::roles::Role;
-use super::{categories, is_missing_mark, numbers};
+use super::{Remarks, categories, is_missing_mark, numbers};
 use crate::cells::Spelling;
 use crate::error::{Cause, Result, excerpt};
 use crate::{Cells, DateOrder, DecimalMark, Declared, Guess, Options};
 
 /// A column with more distinct numbers than this is a measurement, and any words in it are strays.
 const FEW_NUMBERS: usize = 10;
-
-/// What there is to say about a column.
-#[derive(Default)]
-pub(super) struct Remarks {
-    pub notes: Vec<String>,
-    pub guesses: Vec<Guess>,
-}
 
 /// What the whole sheet lends to the reading of each column.
 pub(super) struct Interpreter<'a> {
@@ -96,7 +89,7 @@ impl Census {
 
 impl Interpreter<'_> {
     pub(super) fn read(&self, mut cells: Cells, role: &Role, marks: Marks) -> Result<(Column, Remarks)> {
-        metakin_core::internal::checkpoint();
+        metakin_core::base::runtime::checkpoint();
         let mut remarks = Remarks::default();
         self.blank_missing(&mut cells, &mut remarks);
         if role.told.unwrap_or(cells.declared) == Declared::Nominal {

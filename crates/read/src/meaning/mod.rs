@@ -12,16 +12,42 @@ pub(crate) use numbers::{is_missing_mark, looks_like_number};
 
 use column::Interpreter;
 use marks::Marks;
-use metakin_core::table::Dropped;
+use metakin_core::table::{Dropped, Values};
 use metakin_core::{Preparation, Table};
 use rayon::prelude::*;
 use roles::Roles;
 
 use crate::error::{Cause, Result};
-use crate::{Options, Sheet, Target};
+use crate::{Cells, Guess, Loaded, Options, Sheet, Target};
+
+/// What there is to say about a column.
+#[derive(Default)]
+struct Remarks {
+    notes: Vec<String>,
+    guesses: Vec<Guess>,
+}
 
 /// A sheet may say this much about single columns; the rest is counted.
 const MAX_COLUMN_NOTES: usize = 8;
+
+impl Sheet {
+    /// Decides what the cells mean, and prepares the task.
+    pub fn interpret(mut self, options: &Options) -> Result<Loaded> {
+        let (table, preparation) = interpret(&mut self, options)?;
+        Ok(Loaded { prepared: preparation.apply(table)?, guesses: self.guesses })
+    }
+}
+
+impl Cells {
+    /// The cells as numbers or dates, with NaN for any that is none.
+    pub fn into_numbers(self) -> Result<Vec<f64>> {
+        let options = Options { target: Target::Absent, numeric: vec!["1".to_owned()], ..Options::default() };
+        match interpret(&mut Sheet::new(vec![self]), &options)?.0.columns.remove(0).values {
+            Values::Numeric(values) => Ok(values),
+            Values::Categorical { .. } => unreachable!("the column was declared numeric"),
+        }
+    }
+}
 
 /// Takes the sheet's cells and adds to its guesses. Also returns the preparation, with its columns resolved.
 pub(crate) fn interpret(sheet: &mut Sheet, options: &Options) -> Result<(Table, Preparation)> {

@@ -33,7 +33,7 @@ pub(crate) fn looks_like_number(cell: &str) -> bool {
         || super::dates::Readings::of(cell).is_some()
 }
 
-/// The text with full-width digits, letters and signs as their ASCII twins.
+/// The text with full-width digits, letters and signs as their ASCII forms.
 pub(super) fn narrowed(text: &str) -> Cow<'_, str> {
     let narrow = |letter| {
         if matches!(letter, '！'..='～') { char::from((letter as u32 - 0xfee0) as u8) } else { letter }

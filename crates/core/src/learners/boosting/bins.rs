@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::learners::tree::RankedColumn;
+use crate::learners::RankedColumn;
 
 /// One column in bins.
 pub(super) struct Binned {
@@ -35,7 +35,7 @@ impl Bins {
             ranked.iter().enumerate().map(|(index, column)| bin(index, column, max_bins)).collect();
         columns.retain(|column| !column.thresholds.is_empty());
         columns.sort_by_key(|column| std::cmp::Reverse(column.thresholds.len()));
-        let group_columns = crate::simd::group_columns();
+        let group_columns = crate::numeric::simd::group_columns();
         let mut groups: Vec<Range<usize>> = Vec::new();
         for group in columns.chunks(group_columns) {
             let start = groups.last().map_or(0, |last| last.end);

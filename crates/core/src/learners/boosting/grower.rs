@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::bins::Bins;
 use crate::learners::tree::{Node, partition};
-use crate::simd::{SideLimits, Sums, accumulate, best_split, subtract};
+use crate::numeric::simd::{SideLimits, Sums, accumulate, best_split, subtract};
 
-const MAX_LEAVES: usize = 31;
+pub(super) const MAX_LEAVES: usize = 31;
 const MIN_HESSIAN: f32 = 1e-3;
 
 /// A Newton step where the loss is flat can be of any size. This keeps sums of them finite.

@@ -1,4 +1,4 @@
-//! Histogram gradient boosting: the twin of scikit-learn's `HistGradientBoostingClassifier`.
+//! Histogram gradient boosting, as scikit-learn's `HistGradientBoostingClassifier`.
 //!
 //! Each round fits one tree for each class (one for two classes) to the Newton step of the cross-entropy.
 
@@ -6,13 +6,54 @@ mod bins;
 mod grower;
 
 use bins::Bins;
-use grower::{Grower, RegressionTree};
+use grower::{Grower, MAX_LEAVES, RegressionTree};
 
 use super::tree::descend;
-use super::{Classifier, Fitted, Training, n_outputs, probabilities_of};
-use crate::Matrix;
-use crate::resampling::{Split, stratified_folds};
-use crate::simd::cross_entropy;
+use super::{
+    Boundary, Classifier, CutDown, Effort, Fitted, Learner, Shape, Training, n_outputs, probabilities_of,
+};
+use crate::data::Scaling;
+use crate::data::strata::{Split, stratified_folds};
+use crate::numeric::Matrix;
+use crate::numeric::simd::cross_entropy;
+use crate::numeric::statistics::extremes;
+
+pub(super) const GRADIENT_BOOSTING: Learner = Learner {
+    id: "gradient_boosting",
+    revision: 1,
+    scikit_learn: Some(("ensemble", "HistGradientBoostingClassifier()")),
+    scaling: Scaling::Standard,
+    boundary: Boundary::Trees,
+    fit: |training, seed| Boosting::DEFAULT.fit(training, seed),
+    cost,
+    cut_down: CutDown::Shortened(|training, effort, share, seed| {
+        Boosting::at(effort, training, share).fit(training, seed)
+    }),
+};
+
+/// At each level of effort, it takes this many times fewer rounds. It loses more by that than the network does.
+const SPEED_UP: [usize; Effort::LEVELS] = [1, 2, 2, 2, 4];
+const MAX_BINS: [usize; Effort::LEVELS] = [255, 63, 63, 63, 63];
+
+fn cost(shape: Shape, effort: Effort) -> f64 {
+    const GRADIENT_OF_A_ROW: f64 = 70.0;
+    const SUMMING_A_CELL: f64 = 0.6;
+    const SCANNING_A_BIN: f64 = 0.15;
+    const STARTING_A_COLUMN: f64 = 8.0;
+    // Columns are scanned in groups of about this many, so fewer cost the same.
+    const GROUP_COLUMNS: f64 = 8.0;
+    const ROWS_A_LEAF: f64 = 30.0;
+    // With many classes each tree ends sooner, so the work grows more slowly than their number.
+    const GROWTH_WITH_CLASSES: f64 = 0.8;
+    let Shape { rows, features, numeric, width, .. } = shape;
+    let bins = rows.min(effort.pick(MAX_BINS) as f64);
+    let leaf = SCANNING_A_BIN * numeric.max(GROUP_COLUMNS) * bins + STARTING_A_COLUMN * width;
+    let tree = rows * (GRADIENT_OF_A_ROW + SUMMING_A_CELL * features)
+        + (rows / ROWS_A_LEAF).min(MAX_LEAVES as f64) * leaf;
+    (Boosting::DEFAULT.rounds / effort.pick(SPEED_UP)) as f64
+        * shape.outputs().powf(GROWTH_WITH_CLASSES)
+        * tree
+}
 
 /// Above this many rows, a tenth is held out, and boosting stops once its loss has not fallen for `PATIENCE` rounds.
 const EARLY_STOPPING_ROWS: usize = 10_000;
@@ -25,7 +66,7 @@ const DIVERGED: f64 = 2.0;
 #[derive(Clone, Copy)]
 pub(crate) struct Boosting {
     pub rounds: usize,
-    /// If the training loss is rising by then, how boosting ends cannot be foreseen, and it goes on to this round.
+    /// If the training loss is diverging after `rounds`, a short run says little of a long one, so it goes on to this round.
     pub rounds_if_diverging: usize,
     pub rate: f64,
     pub max_bins: usize,
@@ -41,7 +82,29 @@ struct Ensemble {
 
 impl Boosting {
     pub(crate) const DEFAULT: Self =
-        Self { rounds: 100, rounds_if_diverging: 100, rate: 0.1, max_bins: 255, leaf_rows: 20 };
+        Self { rounds: 100, rounds_if_diverging: 0, rate: 0.1, max_bins: 255, leaf_rows: 20 };
+
+    /// The default, cut down to this effort, for a sample that is this share of a table.
+    fn at(effort: Effort, training: &Training, share: f64) -> Self {
+        // The rate makes up for most of the lost rounds, by this power of the speed-up.
+        const RATE_GROWTH: f64 = 0.75;
+        // The first Newton step of a class is the rate over its share of the rows, and long steps diverge. These
+        // bound the step of a class of average size, and of the smallest.
+        const MAX_AVERAGE_STEP: f64 = 0.8;
+        const MAX_STEP: f64 = 5.0;
+        // Leaves shrink with the sample, so that the trees are as fine as on the table; but to half at most.
+        const MIN_LEAF_SHARE: f64 = 0.5;
+        let (Self { rounds, rate, leaf_rows, .. }, speed_up) = (Self::DEFAULT, effort.pick(SPEED_UP));
+        let safe_rate =
+            (MAX_AVERAGE_STEP / training.n_classes() as f64).min(MAX_STEP * extremes(training.priors()).0);
+        Self {
+            rounds: rounds / speed_up,
+            rounds_if_diverging: rounds,
+            rate: (rate * (speed_up as f64).powf(RATE_GROWTH)).min(safe_rate).max(rate),
+            max_bins: effort.pick(MAX_BINS),
+            leaf_rows: (leaf_rows as f64 * share.max(MIN_LEAF_SHARE)).round() as usize,
+        }
+    }
 
     pub(crate) fn fit(self, training: &Training, seed: u64) -> Fitted {
         let (n_rows, priors) = (training.n_rows(), training.priors());
@@ -75,7 +138,7 @@ impl Boosting {
                 break;
             }
             for (scores, residuals) in scores.chunks_mut(n_rows).zip(residuals.chunks(n_rows)) {
-                crate::runtime::checkpoint();
+                crate::base::runtime::checkpoint();
                 let tree = grower.grow(residuals, scores);
                 descend(&tree, &training.x, held_out.iter().copied(), |row, value| scores[row] += value);
                 trees.push(tree);
@@ -100,7 +163,7 @@ impl Classifier for Ensemble {
         let n_outputs = self.baselines.len();
         let mut scores = Matrix::from_fn(n_outputs, x.n_rows(), |output, _| self.baselines[output]);
         for (index, tree) in self.trees.iter().enumerate() {
-            crate::runtime::checkpoint();
+            crate::base::runtime::checkpoint();
             let scores = scores.row_mut(index % n_outputs);
             descend(tree, x, 0..x.n_rows(), |row, &value| scores[row] += f64::from(value));
         }

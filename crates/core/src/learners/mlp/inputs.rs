@@ -1,7 +1,7 @@
 //! The rows that a network reads, each with a 1 added for the intercepts.
 
-use crate::Matrix;
-use crate::simd::{Finish, Terms, Units, combine, gather, scatter};
+use crate::numeric::Matrix;
+use crate::numeric::simd::{Finish, Terms, Units, combine, gather, scatter};
 
 /// Below this share of values that are not zero, as with indicators, skipping the zeros is faster.
 const SPARSE: f64 = 0.4;
@@ -59,7 +59,7 @@ impl Batch<'_> {
     }
 
     /// Fills in the gradient of each column's weights, from each row's errors of the hidden units.
-    pub(super) fn blame(&self, gradients: &mut [Units], errors: &[Units]) {
+    pub(super) fn gradients(&self, gradients: &mut [Units], errors: &[Units]) {
         match self {
             Self::Dense { values, width } => combine(gradients, values, (1, *width), errors, Finish::Store),
             Self::Sparse(terms) => scatter(gradients, terms, errors),
@@ -78,11 +78,11 @@ mod tests {
         let cell = |row: usize, column: usize| with_one(x.row(row)).nth(column).unwrap();
         let units = |index: usize| Units(std::array::from_fn(|unit| ((index * 5 + unit) % 9) as f32 - 4.0));
         let (rows, others) = ([9, 0, 4, 10, 3, 3, 7], Vec::from_iter((0..7).map(units)));
-        crate::runtime::at_every_simd_level(|| {
+        crate::base::runtime::at_every_simd_level(|| {
             for inputs in [Inputs::dense(&x), Inputs::sparse(&x)] {
                 let (mut hidden, mut gradients) = (others.clone(), others.clone());
                 inputs.batch(&rows).activate(&mut hidden, &others);
-                inputs.batch(&rows).blame(&mut gradients, &others);
+                inputs.batch(&rows).gradients(&mut gradients, &others);
                 for (i, unit) in (0..7).flat_map(|i| (0..=100).map(move |unit| (i, unit))) {
                     let forward: f32 = (0..7).map(|j| cell(rows[i], j) * others[j].0[unit]).sum();
                     let backward: f32 = (0..7).map(|j| cell(rows[j], i) * others[j].0[unit]).sum();

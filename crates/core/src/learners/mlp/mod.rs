@@ -1,4 +1,4 @@
-//! A network with 100 rectified hidden units, trained by Adam: the twin of scikit-learn's `MLPClassifier`.
+//! A network with 100 rectified hidden units, trained by Adam, as scikit-learn's `MLPClassifier`.
 
 mod inputs;
 
@@ -6,10 +6,13 @@ use inputs::{Batch, Inputs};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
-use super::{Classifier, Fitted, Training, n_outputs, probabilities_of};
-use crate::Matrix;
-use crate::random::{Stream, stream};
-use crate::simd::{AdamStep, Finish, Units, combine, cross_entropy, dots};
+use super::{
+    Boundary, Classifier, CutDown, Effort, Fitted, Learner, Shape, Training, n_outputs, probabilities_of,
+};
+use crate::base::random::{Stream, stream};
+use crate::data::Scaling;
+use crate::numeric::Matrix;
+use crate::numeric::simd::{AdamStep, Finish, Units, combine, cross_entropy, dots};
 
 /// The hidden units. The one after them is always 1, and carries the outputs' intercepts.
 const HIDDEN: usize = 100;
@@ -20,6 +23,34 @@ const PENALTY: f32 = 1e-4;
 /// Training stops after more than `PATIENCE` epochs in a row that beat the best loss by less than `TOLERANCE`.
 const TOLERANCE: f64 = 1e-4;
 const PATIENCE: usize = 10;
+
+pub(super) const MLP: Learner = Learner {
+    id: "mlp",
+    revision: 1,
+    scikit_learn: Some(("neural_network", "MLPClassifier()")),
+    scaling: Scaling::Standard,
+    boundary: Boundary::Smooth,
+    fit: |training, seed| Mlp::DEFAULT.fit(training, seed),
+    cost,
+    cut_down: CutDown::Shortened(|training, effort, _, seed| Mlp::at(effort).fit(training, seed)),
+};
+
+/// At each level of effort, it trains for this many times fewer epochs, at a rate that many times higher.
+const SPEED_UP: [usize; Effort::LEVELS] = [1, 2, 4, 8, 8];
+
+fn cost(shape: Shape, effort: Effort) -> f64 {
+    // The first three are for one row, forward and back.
+    const HIDDEN_LAYER: f64 = 45.0;
+    const AN_INPUT: f64 = 5.0;
+    const AN_OUTPUT: f64 = 15.0;
+    // Indicators that are zero are skipped, so a feature costs at most as much as this many inputs.
+    const INPUTS_A_FEATURE: f64 = 2.5;
+    const UPDATING_AN_INPUT: f64 = 16.0;
+    let Shape { rows, width, features, .. } = shape;
+    let row = HIDDEN_LAYER + AN_INPUT * width.min(INPUTS_A_FEATURE * features) + AN_OUTPUT * shape.outputs();
+    Mlp::at(effort).max_epochs as f64
+        * (rows * row + UPDATING_AN_INPUT * width * (rows / BATCH as f64).ceil())
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Mlp {
@@ -37,6 +68,11 @@ struct Network {
 impl Mlp {
     pub(crate) const DEFAULT: Self = Self { max_epochs: 200, rate: 1e-3 };
 
+    fn at(effort: Effort) -> Self {
+        let speed_up = effort.pick(SPEED_UP);
+        Self { max_epochs: Self::DEFAULT.max_epochs / speed_up, rate: Self::DEFAULT.rate * speed_up as f32 }
+    }
+
     pub(crate) fn fit(self, training: &Training, seed: u64) -> Fitted {
         let (mut random, n_outputs) = (stream(seed, "mlp", 0), n_outputs(training.n_classes()));
         let mut network = Network::new(training.x.n_columns(), n_outputs, &mut random);
@@ -52,7 +88,7 @@ impl Mlp {
             let mut loss =
                 0.5 * f64::from(PENALTY) * network.squared_weights() * order.len().div_ceil(BATCH) as f64;
             for rows in order.chunks(BATCH) {
-                crate::runtime::checkpoint();
+                crate::base::runtime::checkpoint();
                 let batch = inputs.batch(rows);
                 let labels: Vec<u32> = rows.iter().map(|&row| training.labels[row]).collect();
                 let (hidden, residuals) =
@@ -113,7 +149,7 @@ impl Network {
         let (n_rows, (incoming, outgoing)) = (hidden.len(), gradients.split_at_mut(self.width));
         combine(outgoing, residuals, (n_rows, 1), hidden, Finish::Store);
         combine(hidden, residuals, (1, n_rows), &self.weights[self.width..], Finish::Gate);
-        batch.blame(incoming, hidden);
+        batch.gradients(incoming, hidden);
         incoming.iter_mut().for_each(|units| units.0[HIDDEN] = 0.0);
     }
 }

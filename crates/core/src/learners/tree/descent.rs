@@ -1,6 +1,6 @@
 //! The nodes of every kind of tree, and how rows find their leaves.
 
-use crate::Matrix;
+use crate::numeric::Matrix;
 
 /// A node. The root comes first, and the children of a split stand side by side, after it.
 #[derive(Debug, Clone, Copy)]

@@ -6,9 +6,9 @@ use rand::RngExt;
 
 use super::sweep::{Purity, Sweeper, Swept};
 use super::{Choice, Constants, RankedColumn, Reached, Splitter};
-use crate::Matrix;
-use crate::random::Stream;
-use crate::statistics::extremes;
+use crate::base::random::Stream;
+use crate::numeric::Matrix;
+use crate::numeric::statistics::extremes;
 
 /// The rule of CART as scikit-learn has it: the least Gini impurity among columns drawn at random.
 ///

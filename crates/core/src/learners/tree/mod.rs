@@ -6,19 +6,47 @@
 mod descent;
 mod gain_ratio;
 mod gini;
-mod ranked;
 mod sweep;
 
 pub(crate) use descent::{Node, descend};
 pub(crate) use gain_ratio::GainRatio;
 pub(crate) use gini::Gini;
-pub(crate) use ranked::RankedColumn;
 
 use std::ops::Range;
 
-use super::{Classifier, Fitted, Training};
-use crate::Matrix;
+use super::{Boundary, Classifier, CutDown, Effort, Fitted, Learner, RankedColumn, Shape, Training};
+use crate::data::Scaling;
+use crate::numeric::Matrix;
 use sweep::{Sample, Sweeper};
+
+pub(super) const DECISION_TREE: Learner = Learner {
+    id: "decision_tree",
+    revision: 1,
+    scikit_learn: Some(("tree", "DecisionTreeClassifier()")),
+    scaling: Scaling::Standard,
+    boundary: Boundary::Trees,
+    fit: fit_gini,
+    cost,
+    cut_down: CutDown::Never,
+};
+
+pub(super) const GAIN_RATIO_TREE: Learner = Learner {
+    id: "gain_ratio_tree",
+    revision: 1,
+    scikit_learn: None,
+    scaling: Scaling::MinMax,
+    boundary: Boundary::Trees,
+    fit: fit_gain_ratio,
+    cost,
+    cut_down: CutDown::Never,
+};
+
+/// Each of about log₂(rows) levels sweeps every cell.
+fn cost(Shape { rows, width, numeric, .. }: Shape, _: Effort) -> f64 {
+    const SWEEPING_A_CELL: f64 = 2.5;
+    const ORDERING_A_NUMBER: f64 = 4.0;
+    rows * rows.log2() * (SWEEPING_A_CELL * width + ORDERING_A_NUMBER * numeric)
+}
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Leaf {
@@ -65,13 +93,13 @@ impl Classifier for Tree {
     }
 }
 
-/// An unpruned Gini tree: the twin of scikit-learn's `DecisionTreeClassifier`.
-pub(super) fn fit_gini(training: &Training, seed: u64) -> Fitted {
+/// An unpruned Gini tree, as scikit-learn's `DecisionTreeClassifier`.
+fn fit_gini(training: &Training, seed: u64) -> Fitted {
     Ok(Box::new(Grower::new(training).grow_gini(seed)))
 }
 
 /// An unpruned tree in the manner of C4.5.
-pub(super) fn fit_gain_ratio(training: &Training, _seed: u64) -> Fitted {
+fn fit_gain_ratio(training: &Training, _seed: u64) -> Fitted {
     Ok(Box::new(Grower::new(training).grow(&mut GainRatio::new(training.n_rows()))))
 }
 
@@ -164,7 +192,7 @@ impl<'a> Grower<'a> {
 
     /// The tree that tries every column at every node.
     pub(crate) fn grow_gini(&mut self, seed: u64) -> Tree {
-        let random = crate::random::stream(seed, "tree", 0);
+        let random = crate::base::random::stream(seed, "tree", 0);
         self.grow(&mut Gini::new(self.columns.len(), self.columns.len(), random))
     }
 
@@ -181,7 +209,7 @@ impl<'a> Grower<'a> {
         let mut pending = vec![(0, 0..rows.len(), 0, 0)];
         while let Some((node, range, depth, n_constants)) = pending.pop() {
             if range.len() >= 512 {
-                crate::runtime::checkpoint();
+                crate::base::runtime::checkpoint();
             }
             let rows = &mut rows[range.clone()];
             counts.fill(0);

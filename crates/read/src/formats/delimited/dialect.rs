@@ -1,33 +1,12 @@
 //! Guesses the delimiter and the quoting, by splitting a sample in each way.
 
-use super::fields::Splitter;
+use super::fields::{Dialect, Splitter};
 use crate::Limits;
 use crate::grid::{Record, most_frequent};
 use crate::meaning::looks_like_number;
 
 /// In order of preference. A space stands for any run of spaces and tabs.
 const DELIMITERS: [u8; 5] = [b',', b';', b'\t', b'|', b' '];
-
-#[derive(Debug, Clone, Copy)]
-pub(super) struct Dialect {
-    pub delimiter: u8,
-    pub quote: u8,
-    /// Whether `\"` stands for a quote, as R's `write.table` has it. A doubled quote always does.
-    pub backslash_escapes: bool,
-}
-
-impl Dialect {
-    pub(super) fn delimiter_name(self) -> String {
-        match self.delimiter {
-            b',' => "comma".to_owned(),
-            b';' => "semicolon".to_owned(),
-            b'\t' => "tab".to_owned(),
-            b'|' => "pipe".to_owned(),
-            b' ' => "spaces".to_owned(),
-            other => char::from(other).to_string(),
-        }
-    }
-}
 
 pub(super) fn guess(sample: &[String], delimiter: Option<u8>, limits: Limits) -> Dialect {
     let occurs = |text: &str| sample.iter().any(|line| line.contains(text));

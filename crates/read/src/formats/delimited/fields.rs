@@ -1,10 +1,30 @@
 //! Splits lines into fields.
 
-use super::dialect::Dialect;
 use crate::Limits;
 use crate::error::{Cause, Result};
 use crate::grid::{Record, Style};
 use crate::lines::LineSource;
+
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Dialect {
+    pub delimiter: u8,
+    pub quote: u8,
+    /// Whether `\"` stands for a quote, as R's `write.table` has it. A doubled quote always does.
+    pub backslash_escapes: bool,
+}
+
+impl Dialect {
+    pub(super) fn delimiter_name(self) -> String {
+        match self.delimiter {
+            b',' => "comma".to_owned(),
+            b';' => "semicolon".to_owned(),
+            b'\t' => "tab".to_owned(),
+            b'|' => "pipe".to_owned(),
+            b' ' => "spaces".to_owned(),
+            other => char::from(other).to_string(),
+        }
+    }
+}
 
 pub(super) struct Splitter {
     dialect: Dialect,

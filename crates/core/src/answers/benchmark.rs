@@ -1,0 +1,190 @@
+//! The answer to "what does trying every learner say?".
+
+use serde::Serialize;
+
+use crate::base::{Error, Result};
+use crate::data::Task;
+use crate::learners::{Failure, Learner, Portfolio};
+use crate::measures::Measure;
+use crate::numeric::statistics::{appropriate, descending_order, deviation, extremes, mean};
+use crate::validation::{Attempt, CrossValidation, FoldResults, Resampling, SUPERIOR, TTest};
+
+/// Which learners to cross-validate, and how to judge them.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Benchmarking {
+    /// The portfolio to try.
+    pub portfolio: Portfolio,
+    /// The ids of those of its learners to try; all if empty.
+    pub learners: Vec<String>,
+    /// The folds of one repeat; the portfolio's own if `None`.
+    pub folds: Option<usize>,
+    /// The repeats; the portfolio's own if `None`.
+    pub repeats: Option<usize>,
+    /// The measure of the scores.
+    pub measure: Measure,
+    /// The test behind the p-values and the meta-label.
+    pub t_test: TTest,
+    /// Whether to give times, which vary between runs.
+    pub timings: bool,
+    /// The seed of the folds and of the learners.
+    pub seed: u64,
+}
+
+/// What trying every learner says.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Benchmark {
+    /// The portfolio that was tried.
+    pub portfolio: Portfolio,
+    /// The measure of the scores.
+    pub measure: Measure,
+    /// The folds of one repeat.
+    pub folds: usize,
+    /// How often the rows were dealt.
+    pub repeats: usize,
+    /// The seed of the folds and of the learners.
+    pub seed: u64,
+    /// The test behind the p-values and the meta-label.
+    pub t_test: TTest,
+    /// Best first; learners that failed come last.
+    pub results: Vec<LearnerResult>,
+    /// For the `paper` portfolio, the label of Table 2; `None` if the t-tests contradict each other.
+    pub meta_label: Option<u8>,
+    /// The learners that the meta-label calls superior.
+    pub superior: Vec<&'static str>,
+}
+
+/// One learner's line of a [`Benchmark`].
+#[derive(Debug, Clone, Default, Serialize)]
+#[non_exhaustive]
+pub struct LearnerResult {
+    /// The learner's id.
+    pub learner: &'static str,
+    /// The mean of its fold scores.
+    pub mean: Option<f64>,
+    /// Their standard deviation.
+    pub sd: Option<f64>,
+    /// The p-value of its difference from the best learner.
+    pub p_value: Option<f64>,
+    /// Whether it is within one standard deviation, across learners, of the best.
+    pub appropriate: bool,
+    /// Each fold's score.
+    pub scores: Vec<f64>,
+    /// The mean time of one fit on one thread, if times were asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fit_seconds: Option<f64>,
+    /// The mean time of predicting one fold, if times were asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub predict_seconds: Option<f64>,
+    /// Why it has no scores.
+    pub failed: Option<Failure>,
+}
+
+/// The predictions for the test rows of one fold.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct FoldPredictions {
+    /// The repeat, counted from 0.
+    pub repeat: usize,
+    /// The fold within its repeat, counted from 0.
+    pub fold: usize,
+    /// The positions of the test rows in the task.
+    pub rows: Vec<usize>,
+    /// For each learner, the class that it predicted for each of those rows; `None` if it failed.
+    pub labels: Vec<Option<Vec<u32>>>,
+}
+
+impl Benchmarking {
+    /// The learners that it asks for, in the portfolio's order.
+    pub fn chosen(&self) -> Result<Vec<&'static Learner>> {
+        let ids = self.portfolio.ids();
+        if let Some(unknown) = self.learners.iter().find(|id| !ids.contains(&id.as_str())) {
+            return Err(Error::unknown("learner of this portfolio", unknown, ids));
+        }
+        let is_wanted =
+            |learner: &&Learner| self.learners.is_empty() || self.learners.iter().any(|id| id == learner.id);
+        Ok(self.portfolio.learners().iter().filter(is_wanted).collect())
+    }
+
+    fn resampling(&self) -> Resampling {
+        Resampling::of(self.portfolio, self.folds, self.repeats, self.seed)
+    }
+
+    /// What each of the [`chosen`](Self::chosen) learners says of each row when its fold is held out.
+    pub fn predictions(&self, task: &Task) -> Result<Vec<FoldPredictions>> {
+        let (learners, resampling) = (self.chosen()?, self.resampling());
+        let folds = CrossValidation::new(task, resampling)?.run_all("cross-validation", &learners);
+        let predictions = |(index, fold): (usize, FoldResults<Attempt>)| FoldPredictions {
+            repeat: index / resampling.folds,
+            fold: index % resampling.folds,
+            rows: fold.test_rows,
+            labels: fold.outputs.into_iter().map(|attempt| Some(attempt.ok()?.labels)).collect(),
+        };
+        Ok(folds.into_iter().enumerate().map(predictions).collect())
+    }
+
+    /// Cross-validates the learners on the task.
+    pub fn run(&self, task: &Task) -> Result<Benchmark> {
+        let Self { portfolio, measure, t_test, seed, .. } = *self;
+        let Resampling { folds: n_folds, repeats, .. } = self.resampling();
+        if t_test == TTest::Paper && repeats < 2 {
+            return Err(Error::Setting(
+                "the paper's t-test compares repeats; pass --repeats 2 or more".to_owned(),
+            ));
+        }
+        let learners = self.chosen()?;
+        let validation = CrossValidation::new(task, self.resampling())?;
+        let folds = validation.run_all("cross-validation", &learners);
+        let outcomes: Vec<_> =
+            (0..learners.len()).map(|learner| validation.outcome(&folds, learner)).collect();
+        let predict_seconds = |learner: usize| {
+            let attempts = folds.iter().flat_map(|fold| &fold.outputs[learner]);
+            mean(&attempts.map(|predicted| predicted.predict_seconds).collect::<Vec<_>>())
+        };
+        let scores: Vec<&[f64]> = outcomes
+            .iter()
+            .map(|outcome| outcome.as_ref().map_or(&[][..], |scores| scores.of(measure)))
+            .collect();
+        let means: Vec<f64> = scores.iter().map(|scores| mean(scores).max(f64::NEG_INFINITY)).collect();
+        let order = descending_order(&means);
+        let worst = extremes(means.iter().copied().filter(|mean| mean.is_finite())).0;
+        let appropriate = appropriate(&means.iter().map(|mean| mean.max(worst)).collect::<Vec<_>>());
+        let result = |&index: &usize| match &outcomes[index] {
+            Ok(outcome) => LearnerResult {
+                learner: learners[index].id,
+                mean: Some(means[index]),
+                sd: Some(deviation(scores[index])),
+                p_value: t_test.p_value(scores[order[0]], scores[index], n_folds),
+                appropriate: appropriate[index],
+                scores: scores[index].to_vec(),
+                fit_seconds: outcome.fit_seconds.filter(|_| self.timings),
+                predict_seconds: self.timings.then(|| predict_seconds(index)),
+                failed: None,
+            },
+            Err(failure) => LearnerResult {
+                learner: learners[index].id,
+                failed: Some(failure.clone()),
+                ..Default::default()
+            },
+        };
+        let meta_label = match (portfolio, &scores[..]) {
+            (Portfolio::Paper, &[knn, bayes, tree]) => t_test.meta_label([knn, bayes, tree], n_folds),
+            _ => None,
+        };
+        let superior =
+            meta_label.iter().flat_map(|&label| SUPERIOR[label as usize]).map(|&index| learners[index].id);
+        let (results, superior) = (order.iter().map(result).collect(), superior.collect());
+        Ok(Benchmark {
+            portfolio,
+            measure,
+            folds: n_folds,
+            repeats,
+            seed,
+            t_test,
+            results,
+            meta_label,
+            superior,
+        })
+    }
+}

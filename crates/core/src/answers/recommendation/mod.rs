@@ -1,0 +1,209 @@
+//! The answer to "which classifier?".
+
+mod code;
+mod race;
+mod reasons;
+
+pub use race::Measured;
+
+pub use crate::selectors::Forecast;
+
+use serde::Serialize;
+
+use crate::answers::similar::{Neighbour, neighbours};
+use crate::base::{Error, Result};
+use crate::data::Task;
+use crate::experience::DISSIMILARITY_PARTS;
+use crate::experience::{Case, Dissimilarity, Experience, Part, SELECTOR_PAIRS};
+use crate::features::dissimilarity::Matching;
+use crate::features::landmarks::Landmarks;
+use crate::learners::Learner;
+use crate::measures::Measure;
+use crate::numeric::ridge::{Example, Ridge};
+use crate::selectors::{Selector, Tuning};
+use crate::validation::{MIN_ROWS, TTest};
+
+/// The known tables that a recommendation names.
+const NEIGHBOURS: usize = 3;
+
+/// What to recommend by.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Request {
+    /// The selector; the best that the knowledge base can serve if `None`.
+    pub selector: Option<Selector>,
+    /// The measure that the learner should be good at.
+    pub measure: Measure,
+    /// The test behind the meta-labels.
+    pub t_test: TTest,
+    /// Whether to cross-validate the shortlist on the full table, and rank it by that.
+    pub race: bool,
+    /// How the dissimilarity pairs columns.
+    pub matching: Matching,
+    /// The seed of every random choice.
+    pub seed: u64,
+}
+
+/// A ranking of every learner for one task.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Recommendation {
+    /// The portfolio that was ranked.
+    pub portfolio: String,
+    /// The selector that ranked it.
+    pub selector: Selector,
+    /// The measure of scores and regrets.
+    pub measure: Measure,
+    /// The number of known tasks behind it.
+    pub known_datasets: usize,
+    /// Every learner, best first.
+    pub ranking: Vec<Ranked>,
+    /// The predicted meta-label, where the selector predicts one.
+    pub meta_label: Option<u8>,
+    /// Why, from the table's own numbers.
+    pub reasons: Vec<String>,
+    /// What should make the user doubt the advice, or the question.
+    pub warnings: Vec<String>,
+    /// The nearest known tables.
+    pub neighbours: Vec<Neighbour>,
+    /// Python that makes the first choice, with its preparation, if it is a scikit-learn estimator.
+    pub code: Option<String>,
+    /// What was sampled or left out.
+    pub notes: Vec<String>,
+}
+
+/// One learner of a [`Recommendation`]. What its selector does not estimate is `None`.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Ranked {
+    /// The learner's id.
+    pub learner: String,
+    /// How far it is expected to fall short of the best learner.
+    pub expected_regret: Option<f64>,
+    /// Its expected score, with the range and the chance of being about the best.
+    #[serde(flatten)]
+    pub forecast: Option<Forecast>,
+    /// The share of the vote for "appropriate".
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub appropriate_vote: Option<f64>,
+    /// The expected time of one fit on the whole table, on one core of the machine that made the knowledge base.
+    pub fit_seconds: Option<f64>,
+    /// Its result in the race, if it ran.
+    pub measured: Option<Measured>,
+    /// The scikit-learn estimator that it stands for, such as `svm.SVC()`.
+    pub scikit_learn: Option<String>,
+}
+
+impl Request {
+    /// Ranks the learners that `experience` knows for this task.
+    pub fn recommend(&self, task: &Task, experience: &Experience) -> Result<Recommendation> {
+        task.require(MIN_ROWS, "a recommendation")?;
+        if self.race && experience.built_in().is_none() {
+            return Err(Error::Setting(format!(
+                "--race runs built-in learners, and those of '{}' are not",
+                experience.portfolio
+            )));
+        }
+        let built_in = |id: &str| experience.built_in().and_then(|_| Learner::named(id).ok());
+        let (selector, fallback) =
+            self.selector.map_or_else(|| Selector::best_for(experience, self.measure), |named| (named, None));
+        let (cases, mut notes) = experience.cases(selector.parts(), self.measure, self.t_test)?;
+        let cases: Vec<&Case<'_>> = cases.iter().collect();
+        notes.extend(fallback.into_iter().chain(experience.sampling_note(task, selector.parts())));
+        if !self.race
+            && selector == Selector::Landmarks
+            && task.n_rows() > 2 * experience.settings_of(Part::Landmarks).max_rows
+        {
+            notes.push(
+                "expected scores are for a sample of that size; flexible learners gain from more \
+             rows, which --race measures"
+                    .to_owned(),
+            );
+        }
+        let tuning = Tuning { matching: self.matching, seed: self.seed };
+        let (profile, (adviser, nearest)) = rayon::join(
+            || experience.profile(task, selector.parts(), self.seed),
+            || (selector.fit(&cases, tuning), self.nearest_known(task, experience)),
+        );
+        let (profile, (neighbours, is_outlier)) = (profile?, nearest.unwrap_or_default());
+        let (advice, landmarks) =
+            (adviser.advise(&profile), profile.get(&Part::Landmarks).map(|values| Landmarks(values)));
+
+        let ranked = |index: usize| {
+            let learner = experience.learners[index].clone();
+            Ranked {
+                expected_regret: advice.regrets.as_ref().map(|regrets| regrets[index]),
+                forecast: advice.forecasts.as_ref().map(|forecasts| forecasts[index]),
+                appropriate_vote: advice.appropriate_votes.as_ref().map(|votes| votes[index]),
+                fit_seconds: landmarks
+                    .and_then(|landmarks| fit_seconds(&cases, index, task.n_rows(), landmarks)),
+                measured: None,
+                scikit_learn: built_in(&learner)
+                    .and_then(|learner| learner.scikit_learn)
+                    .map(|(module, call)| format!("{module}.{call}")),
+                learner,
+            }
+        };
+        let mut ranking: Vec<Ranked> = advice.ranking().into_iter().map(ranked).collect();
+        if self.race {
+            race::run(task, &mut ranking, self.measure, self.seed)?;
+        }
+        let facts = reasons::Facts {
+            task,
+            measure: self.measure,
+            landmarks,
+            ranking: &ranking,
+            neighbours: &neighbours,
+        };
+        Ok(Recommendation {
+            portfolio: experience.portfolio.clone(),
+            selector,
+            measure: self.measure,
+            known_datasets: cases.len(),
+            meta_label: advice.meta_label,
+            reasons: facts.reasons(),
+            warnings: facts.warnings(is_outlier, cases.len()),
+            code: built_in(&ranking[0].learner).and_then(|learner| code::pipeline(learner, task)),
+            ranking,
+            neighbours,
+            notes,
+        })
+    }
+
+    /// The nearest known tables, and whether even they are far.
+    fn nearest_known(&self, task: &Task, experience: &Experience) -> Result<(Vec<Neighbour>, bool)> {
+        let (cases, _) = experience.cases(DISSIMILARITY_PARTS, self.measure, self.t_test)?;
+        let cases: Vec<&Case<'_>> = cases.iter().collect();
+        let profile = experience.profile(task, DISSIMILARITY_PARTS, self.seed)?;
+        let fitted = Dissimilarity::fit(&cases, self.matching);
+        let query = fitted.normalise(&profile);
+        let nearest = fitted.nearest(&query, NEIGHBOURS, SELECTOR_PAIRS);
+        Ok((neighbours(&nearest, &cases, &profile, &experience.learners), fitted.is_outlier(&query, &cases)))
+    }
+}
+
+/// A power law in rows, columns and classes, fitted to the learner's times on known tasks.
+fn fit_seconds(cases: &[&Case<'_>], learner: usize, n_rows: usize, landmarks: Landmarks<'_>) -> Option<f64> {
+    let features = |rows: f64, of: Landmarks<'_>| {
+        vec![100.0, (rows / 1000.0).ln(), (of.encoded_columns() / 20.0).ln(), (of.classes() / 2.0).ln()]
+    };
+    let example = |case: &&Case<'_>| {
+        let (scores, known) =
+            (case.known.outcomes[learner].as_ref().ok()?, Landmarks(case.part(Part::Landmarks)));
+        let rows = known.rows() * (1.0 - 1.0 / scores.n_folds.max(2) as f64);
+        // Time per row, so that what the penalty falls back on is linear growth.
+        Some(Example {
+            features: features(rows, known),
+            target: (scores.fit_seconds?.max(1e-6) / rows).ln(),
+            weight: 1.0,
+            fold: 0,
+        })
+    };
+    let examples: Vec<Example> = cases.iter().filter_map(example).collect();
+    (!examples.is_empty()).then(|| {
+        n_rows as f64 * Ridge::fit(&examples, 1.0).predict(&features(n_rows as f64, landmarks)).exp()
+    })
+}
+
+#[cfg(test)]
+mod tests;

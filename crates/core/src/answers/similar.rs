@@ -1,0 +1,130 @@
+//! The answer to "which known tables are like mine?".
+
+use serde::Serialize;
+
+use crate::base::Result;
+use crate::data::Task;
+use crate::experience::{Case, Experience, Part, Profile};
+use crate::experience::{DISSIMILARITY_PARTS, Dissimilarity};
+use crate::features::dissimilarity::{GENERAL, Matching};
+use crate::measures::Measure;
+use crate::numeric::statistics::descending_order;
+use crate::validation::TTest;
+
+/// A known table that is like the user's.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Neighbour {
+    /// Its name.
+    pub dataset: String,
+    /// Its family.
+    pub family: String,
+    /// From 0 for an identical table to about 2 for the farthest known tables.
+    pub dissimilarity: f64,
+    /// The learner that won on it.
+    pub best_learner: String,
+    /// That learner's score.
+    pub best_score: f64,
+    /// The learners within one deviation of the best, best first.
+    pub appropriate: Vec<String>,
+    /// What it has in common with the user's table, in words.
+    pub shares: Vec<String>,
+}
+
+/// How to look for similar tables.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Search {
+    /// How many to find.
+    pub count: usize,
+    /// The measure by which a learner wins on them.
+    pub measure: Measure,
+    /// How columns are paired.
+    pub matching: Matching,
+    /// The seed of a large task's sample.
+    pub seed: u64,
+}
+
+impl Default for Search {
+    fn default() -> Self {
+        Self { count: 5, measure: Measure::default(), matching: Matching::default(), seed: 0 }
+    }
+}
+
+/// The known tables that are most like a task.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Similar {
+    /// The measure of their scores.
+    pub measure: Measure,
+    /// The tables, nearest first.
+    pub neighbours: Vec<Neighbour>,
+    /// What was sampled or left out.
+    pub notes: Vec<String>,
+}
+
+impl Search {
+    /// Finds the known tables nearest to the task.
+    pub fn similar(&self, task: &Task, experience: &Experience) -> Result<Similar> {
+        let Self { count, measure, matching, seed } = *self;
+        let (cases, mut notes) = experience.cases(DISSIMILARITY_PARTS, measure, TTest::default())?;
+        let cases: Vec<&Case<'_>> = cases.iter().collect();
+        let (profile, fitted) =
+            (experience.profile(task, DISSIMILARITY_PARTS, seed)?, Dissimilarity::fit(&cases, matching));
+        let nearest = fitted.nearest(&fitted.normalise(&profile), count, usize::MAX);
+        notes.extend(experience.sampling_note(task, DISSIMILARITY_PARTS));
+        Ok(Similar {
+            measure,
+            neighbours: neighbours(&nearest, &cases, &profile, &experience.learners),
+            notes,
+        })
+    }
+}
+
+pub(crate) fn neighbours(
+    nearest: &[(usize, f64)],
+    cases: &[&Case<'_>],
+    profile: &Profile,
+    learners: &[String],
+) -> Vec<Neighbour> {
+    let neighbour = |&(index, dissimilarity): &(usize, f64)| {
+        let (case, appropriate) = (cases[index], cases[index].appropriate());
+        let best_first = descending_order(&case.scores).into_iter().filter(|&learner| appropriate[learner]);
+        Neighbour {
+            dataset: case.known.name.clone(),
+            family: case.known.family.clone(),
+            dissimilarity,
+            best_learner: learners[case.best()].clone(),
+            best_score: case.scores[case.best()],
+            appropriate: best_first.map(|learner| learners[learner].clone()).collect(),
+            shares: shared(&profile[&Part::General], case.part(Part::General)),
+        }
+    };
+    nearest.iter().map(neighbour).collect()
+}
+
+/// What two tables have in common. Counts are the second's.
+fn shared(ours: &[f64], theirs: &[f64]) -> Vec<String> {
+    let both = |id: &str| {
+        let index = GENERAL.iter().position(|&known| known == id).expect("the id is a general meta-feature");
+        [ours[index], theirs[index]]
+    };
+    let near = |[a, b]: [f64; 2]| a.max(b) <= 1.5 * a.min(b);
+    let all = |id: &str, test: fn(f64) -> bool| both(id).into_iter().all(test);
+    let (rows, columns, classes) = (both("nr_inst"), both("nr_attr"), both("nr_class"));
+    let traits = [
+        (near(rows), format!("size ({} rows)", rows[1])),
+        (near(columns), format!("width ({} columns)", columns[1])),
+        (classes[0] == classes[1], format!("{} classes", classes[1])),
+        (all("nr_cat", |count| count == 0.0), "numbers only".to_owned()),
+        (all("nr_num", |count| count == 0.0), "categories only".to_owned()),
+        (
+            all("nr_cat", |count| count > 0.0) && all("nr_num", |count| count > 0.0),
+            "mixed columns".to_owned(),
+        ),
+        (all("c2", |imbalance| imbalance > 0.4), "imbalance".to_owned()),
+        (all("eq_num_attr", |needed| needed < 4.0), "telling columns".to_owned()),
+        (all("eq_num_attr", |needed| needed > 25.0), "weak columns".to_owned()),
+    ];
+    traits.into_iter().filter_map(|(holds, words)| holds.then_some(words)).collect()
+}

@@ -1,0 +1,12 @@
+//! Errors, threads and random streams.
+
+mod error;
+mod named;
+#[doc(hidden)]
+pub mod random;
+#[doc(hidden)]
+pub mod runtime;
+
+pub use error::{Error, Result};
+#[doc(inline)]
+pub use runtime::Runtime;

@@ -1,0 +1,311 @@
+//! From columns to numbers: scaling, filling in and one-hot encoding.
+
+use crate::data::table::{Column, MISSING, Values};
+use crate::named;
+use crate::numeric::Matrix;
+use crate::numeric::statistics::{argmax, counts, extremes};
+
+/// A column with more levels than this keeps its `LEVEL_CAP - 1` most frequent ones and pools the rest.
+///
+/// Levels that tie at the cut share one fate, so that neither names nor row order decide it: they all stay
+/// if they occur more than once and at most four times the cap remain.
+pub(crate) const LEVEL_CAP: usize = 32;
+
+/// A scaled value outside the fitted rows is held within this, so that its square fits an `f32`.
+const MAX_SCALED: f64 = 1e15;
+
+named! {
+    /// The three policies for missing values of Chen et al., section 4.3.2.
+    #[derive(Default)]
+    pub enum Imputation as "missing-value policy" {
+        /// The mean for numbers, and a level of its own for categories.
+        #[default]
+        Level = "level",
+        /// The mean for numbers, and the most frequent level for categories.
+        Mode = "mode",
+        /// Columns with a missing value are dropped.
+        Drop = "drop",
+    }
+}
+
+named! {
+    /// How numbers are scaled before distances and statistics are taken.
+    #[derive(Default)]
+    pub enum Scale as "scale" {
+        /// Each column spans 0 to 1.
+        #[default]
+        MinMax = "minmax",
+        /// Columns keep their units.
+        None = "none",
+    }
+}
+
+/// The scales that users choose, and the one that learners add.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Scaling {
+    MinMax,
+    Standard,
+    None,
+}
+
+impl From<Scale> for Scaling {
+    fn from(scale: Scale) -> Self {
+        match scale {
+            Scale::MinMax => Self::MinMax,
+            Scale::None => Self::None,
+        }
+    }
+}
+
+/// The map from one numeric column to its scaled values.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Affine {
+    /// A power of two that brings the column near 1, so that its range and squares neither overflow nor vanish.
+    factor: f64,
+    offset: f64,
+    spread: f64,
+    limit: f64,
+    /// What a missing value becomes: the scaled mean.
+    fill: f64,
+}
+
+impl Affine {
+    pub(crate) fn fit(values: impl Iterator<Item = f64> + Clone, scaling: Scaling) -> Self {
+        let present = || values.clone().filter(|value| !value.is_nan());
+        let (least, greatest) = extremes(present());
+        if least > greatest {
+            return Self { factor: 0.0, offset: 0.0, spread: 1.0, limit: 0.0, fill: 0.0 };
+        }
+        let exponent = least.abs().max(greatest.abs()).log2().floor().clamp(-1000.0, 1000.0);
+        let factor = if scaling == Scaling::None { 1.0 } else { 2f64.powi(-exponent as i32) };
+        let (least, greatest) = (least * factor, greatest * factor);
+        let (sum, count) =
+            present().fold((0.0, 0.0), |(sum, count), value| (sum + (value * factor - least), count + 1.0));
+        let mean = least + sum / count;
+        let (offset, spread, limit) = match scaling {
+            Scaling::None => (0.0, 1.0, f64::MAX),
+            // A column that is constant on the fitted rows has no unit, and says nothing about other rows.
+            _ if least == greatest => (least, 1.0, 0.0),
+            Scaling::MinMax => (least, greatest - least, MAX_SCALED),
+            Scaling::Standard => {
+                let squares: f64 = present().map(|value| (value * factor - mean).powi(2)).sum();
+                (mean, (squares / values.clone().count() as f64).sqrt(), MAX_SCALED)
+            }
+        };
+        Self { factor, offset, spread, limit, fill: (mean - offset) / spread }
+    }
+
+    #[inline]
+    pub(crate) fn apply(&self, value: f64) -> f64 {
+        if value.is_nan() {
+            return self.fill;
+        }
+        ((value * self.factor - self.offset) / self.spread).clamp(-self.limit, self.limit)
+    }
+}
+
+/// The map from one categorical column to its indicator columns.
+#[derive(Debug, Clone)]
+pub(crate) struct Levels {
+    /// For each level, then for "missing": its indicator, or [`MISSING`] if it has none.
+    slots: Vec<u32>,
+    pub(crate) width: usize,
+}
+
+impl Levels {
+    pub(crate) fn fit(codes: impl Iterator<Item = u32>, n_levels: usize, imputation: Imputation) -> Self {
+        let mut counts = counts(codes.map(|code| code.min(n_levels as u32)), n_levels + 1);
+        let mode = (imputation == Imputation::Mode && n_levels > 0).then(|| argmax(&counts[..n_levels]));
+        if let Some(mode) = mode {
+            counts[mode] += std::mem::take(&mut counts[n_levels]);
+        }
+        let rarest_kept = rarest_kept(&counts);
+        let n_kept = counts.iter().filter(|&&count| count >= rarest_kept).count();
+        let pools = counts.iter().any(|count| (1..rarest_kept).contains(count));
+        let mut next = 0..;
+        let slot = |&count: &usize| match count {
+            count if count >= rarest_kept => next.next().expect("the range has no end"),
+            _ if pools => n_kept as u32,
+            _ => MISSING,
+        };
+        let mut slots: Vec<u32> = counts.iter().map(slot).collect();
+        if let Some(mode) = mode {
+            slots[n_levels] = slots[mode];
+        }
+        Self { slots, width: n_kept + usize::from(pools) }
+    }
+
+    /// The indicator of this code, or [`MISSING`] for a level that the fitted rows did not have.
+    #[inline]
+    pub(crate) fn slot(&self, code: u32) -> u32 {
+        self.slots[(code as usize).min(self.slots.len() - 1)]
+    }
+}
+
+/// The least count of a level that keeps its own indicator. See [`LEVEL_CAP`].
+fn rarest_kept(counts: &[usize]) -> usize {
+    let mut falling: Vec<usize> = counts.iter().copied().filter(|&count| count > 0).collect();
+    if falling.len() <= LEVEL_CAP {
+        return 1;
+    }
+    falling.sort_unstable_by(|a, b| b.cmp(a));
+    let cut = falling[LEVEL_CAP - 2];
+    let with_ties = falling.partition_point(|&count| count >= cut);
+    if cut > 1 && with_ties <= 4 * LEVEL_CAP { cut } else { cut + 1 }
+}
+
+#[derive(Debug, Clone)]
+enum Rule {
+    Numeric(Affine),
+    Categorical(Levels),
+}
+
+/// A fitted map from a table's rows to rows of numbers.
+#[derive(Debug, Clone)]
+pub(crate) struct Encoder {
+    rules: Vec<Rule>,
+}
+
+impl Encoder {
+    /// Fits on these rows alone.
+    pub(crate) fn fit(
+        columns: &[Column],
+        rows: impl Iterator<Item = usize> + Clone,
+        scaling: Scaling,
+        imputation: Imputation,
+    ) -> Self {
+        let rules = columns.iter().map(|column| match &column.values {
+            Values::Numeric(values) => {
+                Rule::Numeric(Affine::fit(rows.clone().map(|row| values[row]), scaling))
+            }
+            Values::Categorical { codes, levels } => {
+                Rule::Categorical(Levels::fit(rows.clone().map(|row| codes[row]), levels.len(), imputation))
+            }
+        });
+        Self { rules: rules.collect() }
+    }
+
+    /// The number of columns that it makes.
+    pub(crate) fn width(&self) -> usize {
+        self.rules.iter().map(Rule::width).sum()
+    }
+
+    /// The name of each column that it makes: `size`, `colour=red`, `colour=(missing)` or `colour=(other)`.
+    pub(crate) fn names(&self, columns: &[Column]) -> Vec<String> {
+        let mut names = Vec::new();
+        for (rule, column) in self.rules.iter().zip(columns) {
+            let (Rule::Categorical(fitted), Values::Categorical { levels, .. }) = (rule, &column.values)
+            else {
+                names.push(column.name.clone());
+                continue;
+            };
+            names.extend((0..fitted.width as u32).map(|slot| {
+                let mut members = levels.iter().zip(&fitted.slots).filter(|(_, own)| **own == slot);
+                let level = match (members.next(), members.next()) {
+                    (None, _) => "(missing)",
+                    (Some((level, _)), None) => level,
+                    _ => "(other)",
+                };
+                format!("{}={level}", column.name)
+            }));
+        }
+        names
+    }
+
+    /// These rows of the columns that it was fitted on, as numbers.
+    pub(crate) fn encode(&self, columns: &[Column], rows: &[usize]) -> Matrix {
+        // Few enough rows that the block stays in cache while each column is written across it.
+        const BLOCK: usize = 128;
+        let width = self.width();
+        let mut matrix = Matrix::zeros(rows.len(), width);
+        for (block, rows) in matrix.values_mut().chunks_mut(BLOCK * width.max(1)).zip(rows.chunks(BLOCK)) {
+            let mut first = 0;
+            for (rule, column) in self.rules.iter().zip(columns) {
+                let cells = block.chunks_exact_mut(width).zip(rows);
+                match (rule, &column.values) {
+                    (Rule::Numeric(affine), Values::Numeric(values)) => {
+                        cells.for_each(|(out, &row)| out[first] = affine.apply(values[row]));
+                    }
+                    (Rule::Categorical(levels), Values::Categorical { codes, .. }) => {
+                        for (out, &row) in cells {
+                            let slot = levels.slot(codes[row]);
+                            if slot != MISSING {
+                                out[first + slot as usize] = 1.0;
+                            }
+                        }
+                    }
+                    _ => unreachable!("an encoder serves the columns that it was fitted on"),
+                }
+                first += rule.width();
+            }
+        }
+        matrix
+    }
+}
+
+impl Rule {
+    fn width(&self) -> usize {
+        match self {
+            Self::Numeric(_) => 1,
+            Self::Categorical(levels) => levels.width,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::data::table::{Column, Table};
+    use crate::data::{Preparation, Task};
+
+    fn task(imputation: Imputation) -> Task {
+        let table = Table::new(vec![
+            Column::numeric("size", vec![2.0, f64::NAN, 10.0, 3.0]),
+            Column::categorical("colour", [Some("red"), Some("blue"), None, Some("blue")]),
+            Column::numeric("whole", vec![5.0, 5.0, 7.0, 9.0]),
+            Column::categorical("class", ["a", "b", "a", "b"].map(Some)),
+        ]);
+        Preparation { imputation, ..Preparation::default() }.apply(table).unwrap().task
+    }
+
+    #[test]
+    fn the_three_policies_for_missing_values() {
+        let matrix = |imputation| task(imputation).matrix(Scale::MinMax).unwrap();
+        assert_eq!(matrix(Imputation::Level).row(1), [0.375, 0.0, 1.0, 0.0, 0.0]);
+        assert_eq!(matrix(Imputation::Level).row(2), [1.0, 0.0, 0.0, 1.0, 0.5]);
+        assert_eq!(matrix(Imputation::Mode).row(2), [1.0, 0.0, 1.0, 0.5]);
+        assert_eq!(matrix(Imputation::Drop).values(), [0.0, 0.0, 0.5, 1.0]);
+    }
+
+    #[test]
+    fn rows_outside_the_fit_leave_no_trace_in_it() {
+        let task = task(Imputation::Level);
+        let encoder = task.encoder([0, 3].into_iter(), Scaling::MinMax);
+        assert_eq!(
+            encoder.encode(task.features(), &[1, 2]).values(),
+            [0.5, 0.0, 1.0, 0.0, 8.0, 0.0, 0.0, 0.5]
+        );
+    }
+
+    #[test]
+    fn extreme_magnitudes_scale_like_ordinary_ones() {
+        for unit in [1e-300, 1.0, 1.5e308] {
+            let values = [-unit, 0.0, unit];
+            let scaled = |scaling| values.map(|value| Affine::fit(values.into_iter(), scaling).apply(value));
+            assert_eq!(scaled(Scaling::MinMax), [0.0, 0.5, 1.0]);
+            assert!((scaled(Scaling::Standard)[2] - 1.5f64.sqrt()).abs() < 1e-12);
+        }
+    }
+
+    #[test]
+    fn rare_levels_are_pooled_and_ties_stay_together() {
+        let width = |counts: Vec<usize>| {
+            let codes = counts.iter().enumerate().flat_map(|(code, &count)| vec![code as u32; count]);
+            Levels::fit(codes, counts.len(), Imputation::Level).width
+        };
+        assert_eq!(width((1..=32).collect()), 32);
+        assert_eq!(width((1..=90).collect()), 32);
+        assert_eq!(width(vec![3; 50]), 50);
+        assert_eq!(width([vec![9; 4], vec![1; 60]].concat()), 5);
+    }
+}

@@ -1,0 +1,180 @@
+//! A table: typed columns, as they were read.
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::{Error, Result};
+
+/// The code of a missing category.
+pub const MISSING: u32 = u32::MAX;
+
+/// The cells of a column.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Values {
+    /// Finite numbers, with NaN for a missing one.
+    Numeric(Vec<f64>),
+    /// Categories.
+    Categorical {
+        /// For each row, a position in `levels`, or [`MISSING`].
+        codes: Vec<u32>,
+        /// The names of the categories.
+        levels: Vec<String>,
+    },
+}
+
+/// A named column.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Column {
+    /// The name, unique in its table.
+    pub name: String,
+    /// The cells.
+    pub values: Values,
+}
+
+/// A column that is no feature, and why.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub struct Dropped {
+    /// The column's name.
+    pub name: String,
+    /// The reason, in words.
+    pub reason: String,
+}
+
+/// Columns of equal length, with what their reader has to say about them.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Table {
+    /// The columns, in the source's order.
+    pub columns: Vec<Column>,
+    /// The position of the target among the columns; `None` for a table without labels.
+    pub target: Option<usize>,
+    /// For each row, the line of the source on which it starts. Empty if the source has no lines.
+    pub lines: Vec<u32>,
+    /// Columns that the reader has left out already.
+    pub dropped: Vec<Dropped>,
+    /// What the user should know about how the cells were understood.
+    pub notes: Vec<String>,
+}
+
+impl Table {
+    /// A table whose last column is the target.
+    pub fn new(columns: Vec<Column>) -> Self {
+        Self { target: columns.len().checked_sub(1), columns, ..Self::default() }
+    }
+
+    /// The number of rows.
+    pub fn n_rows(&self) -> usize {
+        self.columns.first().map_or(0, Column::n_rows)
+    }
+}
+
+/// The position of `wanted` among `names`: an exact match, else the only one but for letter case and padding.
+#[doc(hidden)]
+pub fn find_column<'a>(names: impl Iterator<Item = &'a str> + Clone, wanted: &str) -> Result<usize> {
+    if let Some(exact) = names.clone().position(|name| name == wanted) {
+        return Ok(exact);
+    }
+    let loose = wanted.trim().to_lowercase();
+    let matches: Vec<(usize, &str)> =
+        names.clone().enumerate().filter(|(_, name)| name.trim().to_lowercase() == loose).collect();
+    match matches[..] {
+        [(position, _)] => Ok(position),
+        [] => Err(Error::unknown("column", wanted, names)),
+        [(_, a), (_, b), ..] => {
+            Err(Error::Setting(format!("'{wanted}' could mean column '{a}' or '{b}'; type the name exactly")))
+        }
+    }
+}
+
+impl Column {
+    /// A column of numbers, in which NaN is a missing value.
+    pub fn numeric(name: impl Into<String>, values: Vec<f64>) -> Self {
+        Self { name: name.into(), values: Values::Numeric(values) }
+    }
+
+    /// A column of categories, in which `None` is a missing value.
+    pub fn categorical<T: AsRef<str>>(
+        name: impl Into<String>,
+        cells: impl IntoIterator<Item = Option<T>>,
+    ) -> Self {
+        let mut levels = indexmap::IndexSet::<String>::new();
+        let mut code_of = |cell: &str| match levels.get_index_of(cell) {
+            Some(code) => code as u32,
+            None => levels.insert_full(cell.to_owned()).0 as u32,
+        };
+        let codes =
+            cells.into_iter().map(|cell| cell.map_or(MISSING, |cell| code_of(cell.as_ref()))).collect();
+        Self {
+            name: name.into(),
+            values: Values::Categorical { codes, levels: levels.into_iter().collect() },
+        }
+    }
+
+    /// The number of rows.
+    pub fn n_rows(&self) -> usize {
+        match &self.values {
+            Values::Numeric(values) => values.len(),
+            Values::Categorical { codes, .. } => codes.len(),
+        }
+    }
+
+    /// Whether the column holds numbers.
+    pub fn is_numeric(&self) -> bool {
+        matches!(self.values, Values::Numeric(_))
+    }
+
+    /// `numeric` or `categorical`.
+    pub fn kind(&self) -> &'static str {
+        if self.is_numeric() { "numeric" } else { "categorical" }
+    }
+
+    /// Whether this row has no value.
+    pub fn is_missing(&self, row: usize) -> bool {
+        match &self.values {
+            Values::Numeric(values) => values[row].is_nan(),
+            Values::Categorical { codes, .. } => codes[row] == MISSING,
+        }
+    }
+
+    /// The number of rows without a value.
+    pub fn n_missing(&self) -> usize {
+        match &self.values {
+            Values::Numeric(values) => values.iter().filter(|value| value.is_nan()).count(),
+            Values::Categorical { codes, .. } => codes.iter().filter(|&&code| code == MISSING).count(),
+        }
+    }
+
+    /// The cell of this row as text; `None` if it is missing.
+    pub fn text(&self, row: usize) -> Option<String> {
+        (!self.is_missing(row)).then(|| match &self.values {
+            Values::Numeric(values) => (values[row] + 0.0).to_string(),
+            Values::Categorical { codes, levels } => levels[codes[row] as usize].clone(),
+        })
+    }
+
+    /// A copy of these rows. Its levels are those that occur, in order of first appearance, so that nothing
+    /// computed from it depends on their names.
+    pub fn select(&self, rows: &[usize]) -> Self {
+        let values = match &self.values {
+            Values::Numeric(values) => Values::Numeric(rows.iter().map(|&row| values[row]).collect()),
+            Values::Categorical { codes, levels } => {
+                let (codes, used) = renumber(rows.iter().map(|&row| codes[row]), levels.len());
+                Values::Categorical { codes, levels: used.iter().map(|&old| levels[old].clone()).collect() }
+            }
+        };
+        Self { name: self.name.clone(), values }
+    }
+}
+
+/// Numbers the codes anew by first appearance. Returns the new codes and, for each, the old one.
+pub(crate) fn renumber(codes: impl Iterator<Item = u32>, n_codes: usize) -> (Vec<u32>, Vec<usize>) {
+    let mut new_of_old = vec![MISSING; n_codes];
+    let mut old_of_new = Vec::new();
+    let renumbered = codes.map(|old| {
+        let Some(new) = new_of_old.get_mut(old as usize) else { return MISSING };
+        if *new == MISSING {
+            *new = old_of_new.len() as u32;
+            old_of_new.push(old as usize);
+        }
+        *new
+    });
+    (renumbered.collect(), old_of_new)
+}

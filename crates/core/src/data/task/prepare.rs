@@ -1,0 +1,155 @@
+//! From a table to a task: which rows and columns take part.
+
+use std::collections::HashSet;
+
+use rayon::prelude::*;
+
+use super::{Task, screen, warnings};
+use crate::base::{Error, Result};
+use crate::data::Imputation;
+use crate::data::table::{Column, Dropped, Table, Values, find_column};
+
+/// The fewest rows of which anything can be said.
+const MIN_ROWS: usize = 3;
+
+/// A numeric target of up to this many whole numbers holds classes, however few its rows.
+const FEW_CLASSES: usize = 10;
+
+/// The choices that turn a table into a task.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Preparation {
+    /// Columns that stay although they are constant, or look like identifiers or free text.
+    pub keep: Vec<String>,
+    /// The policy for missing values.
+    pub imputation: Imputation,
+    /// The most classes that a target may have.
+    pub max_classes: usize,
+}
+
+impl Default for Preparation {
+    fn default() -> Self {
+        Self { keep: Vec::new(), imputation: Imputation::default(), max_classes: 1000 }
+    }
+}
+
+/// A task, and what became of the table on the way.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Prepared {
+    /// The task.
+    pub task: Task,
+    /// The columns that are no features.
+    pub dropped: Vec<Dropped>,
+    /// The number of rows left out for want of a label.
+    pub unlabelled_rows: usize,
+    /// For each row of the table, the line on which it starts. Empty if the source has no lines.
+    pub lines: Vec<u32>,
+    /// What the user should know, the reader's notes first.
+    pub notes: Vec<String>,
+}
+
+impl Preparation {
+    /// Drops unlabelled rows and useless columns, and checks that the rest is a classification task.
+    pub fn apply(&self, table: Table) -> Result<Prepared> {
+        let n_rows = table.n_rows();
+        if let Some(odd) = table.columns.iter().find(|column| column.n_rows() != n_rows) {
+            let (name, length) = (&odd.name, odd.n_rows());
+            return Err(Error::Setting(format!(
+                "column '{name}' has {length} rows, and the first has {n_rows}"
+            )));
+        }
+        let Table { mut columns, target, lines, mut dropped, mut notes } = table;
+        let kept = self.kept_names(&columns, &dropped)?;
+        let target = target.map(|position| columns.remove(position));
+        let labelled = |row: &usize| target.as_ref().is_none_or(|target| !target.is_missing(*row));
+        let rows: Vec<usize> = (0..n_rows).filter(labelled).collect();
+        if rows.len() < MIN_ROWS {
+            return Err(Error::TooFewRows {
+                rows: rows.len(),
+                needed: MIN_ROWS,
+                purpose: "a labelled table",
+            });
+        }
+        let (labels, classes) = match &target {
+            Some(target) => self.classes(&target.select(&rows))?,
+            None => (vec![0; rows.len()], vec![String::new()]),
+        };
+
+        let screened: Vec<_> = (columns.into_par_iter())
+            .map(|column| self.screen(kept.contains(&column.name), column, &rows))
+            .collect();
+        let mut features = Vec::new();
+        for outcome in screened {
+            match outcome {
+                Ok(feature) => features.push(feature),
+                Err(column) => dropped.push(column),
+            }
+        }
+        if features.is_empty() {
+            return Err(Error::NoFeatures { dropped: warnings::list_dropped(&dropped) });
+        }
+
+        let unlabelled_rows = n_rows - rows.len();
+        if unlabelled_rows > 0 {
+            notes.push(format!("left out {unlabelled_rows} of {n_rows} rows, which have no label"));
+        }
+        if !dropped.is_empty() {
+            notes.push(format!("dropped {}", warnings::list_dropped(&dropped)));
+        }
+        let target = target.map(|target| target.name);
+        let task = Task { features, labels, classes, target, source_rows: rows, imputation: self.imputation };
+        notes.extend(warnings::of(&task));
+        Ok(Prepared { task, dropped, unlabelled_rows, lines, notes })
+    }
+
+    fn kept_names(&self, columns: &[Column], dropped: &[Dropped]) -> Result<HashSet<String>> {
+        let names: Vec<&str> = columns
+            .iter()
+            .map(|column| &*column.name)
+            .chain(dropped.iter().map(|column| &*column.name))
+            .collect();
+        self.keep.iter().map(|name| Ok(names[find_column(names.iter().copied(), name)?].to_owned())).collect()
+    }
+
+    /// The labelled rows of a column, or the reason why it is no feature.
+    fn screen(&self, kept: bool, column: Column, rows: &[usize]) -> std::result::Result<Column, Dropped> {
+        // Identifiers are judged on all rows: dropping the unlabelled ones leaves gaps in a counter.
+        let identifier = if kept { None } else { screen::identifier(&column) };
+        let whole = column.is_numeric() && rows.len() == column.n_rows();
+        let column = if whole { column } else { column.select(rows) };
+        match screen::uninformative(&column, self.imputation)
+            .filter(|&reason| !kept || reason != screen::CONSTANT)
+            .or(identifier)
+        {
+            Some(reason) => Err(Dropped { name: column.name, reason: reason.to_owned() }),
+            None => Ok(column),
+        }
+    }
+
+    fn classes(&self, column: &Column) -> Result<(Vec<u32>, Vec<String>)> {
+        let (target, rows) = (column.name.clone(), column.n_rows());
+        let categories = match &column.values {
+            Values::Numeric(values) => {
+                let distinct =
+                    values.iter().map(|value| (value + 0.0).to_bits()).collect::<HashSet<_>>().len();
+                let few_whole = distinct <= FEW_CLASSES && values.iter().all(|value| value.fract() == 0.0);
+                if 2 * distinct > rows && !few_whole {
+                    return Err(Error::ContinuousTarget { target, distinct, rows });
+                }
+                Column::categorical("", (0..rows).map(|row| column.text(row))).values
+            }
+            categories => categories.clone(),
+        };
+        let Values::Categorical { codes, mut levels } = categories else {
+            unreachable!("made categorical above")
+        };
+        match levels.len() {
+            1 => Err(Error::OneClass { target, class: levels.remove(0) }),
+            classes if classes > self.max_classes => {
+                Err(Error::TooManyClasses { target, classes, limit: self.max_classes })
+            }
+            _ => Ok((codes, levels)),
+        }
+    }
+}

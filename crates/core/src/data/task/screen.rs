@@ -1,0 +1,120 @@
+//! Columns that are no features: empty, constant, identifiers and free text.
+
+use super::Imputation;
+use crate::data::table::{Column, Values};
+use crate::numeric::statistics::{counts, extremes, sorted};
+
+pub(super) const CONSTANT: &str = "constant";
+
+/// Why the column can tell no row from another under this policy, if so.
+pub(super) fn uninformative(column: &Column, imputation: Imputation) -> Option<&'static str> {
+    let missing = column.n_missing();
+    if missing == column.n_rows() {
+        return Some("empty");
+    }
+    let constant = match &column.values {
+        Values::Numeric(values) => {
+            let mut present = values.iter().filter(|value| !value.is_nan());
+            let first = present.next();
+            present.all(|value| Some(value) == first)
+        }
+        Values::Categorical { levels, .. } => {
+            levels.len() == 1 && (missing == 0 || imputation != Imputation::Level)
+        }
+    };
+    if constant {
+        return Some(CONSTANT);
+    }
+    (missing > 0 && imputation == Imputation::Drop).then_some("has missing values")
+}
+
+/// Why the column names rows rather than describes them, if so.
+pub(super) fn identifier(column: &Column) -> Option<&'static str> {
+    match &column.values {
+        Values::Numeric(values) => numeric_identifier(&column.name, values),
+        Values::Categorical { codes, levels } => {
+            let counts = counts(codes.iter().copied(), levels.len());
+            let present: usize = counts.iter().sum();
+            let distinct = counts.iter().filter(|&&count| count > 0).count();
+            let words: usize = levels
+                .iter()
+                .zip(&counts)
+                .map(|(level, count)| level.split_whitespace().count() * count)
+                .sum();
+            if distinct >= 10 && 2 * distinct > present && words >= 4 * present {
+                Some("free text")
+            } else if distinct == present && (2 * present > codes.len() || present >= 20) {
+                Some("identifier: all-distinct text")
+            } else {
+                (distinct >= 50 && 20 * distinct >= 19 * present)
+                    .then_some("identifier: nearly all-distinct text")
+            }
+        }
+    }
+}
+
+fn numeric_identifier(name: &str, values: &[f64]) -> Option<&'static str> {
+    let present = || values.iter().copied().filter(|value| !value.is_nan());
+    if !present().all(|value| value.fract() == 0.0) {
+        return None;
+    }
+    let (least, greatest) = extremes(present());
+    let counts_rows = (least == 0.0 || least == 1.0) && greatest - least + 1.0 == values.len() as f64;
+    let reason = if counts_rows && present().count() == values.len() {
+        "identifier: counts the rows"
+    } else if is_id_like(name) {
+        "identifier: all-distinct integers under such a name"
+    } else {
+        return None;
+    };
+    sorted(present()).windows(2).all(|pair| pair[0] != pair[1]).then_some(reason)
+}
+
+/// Whether the name is empty or like `id`, `row_number`, `PassengerId` or `Unnamed: 0`.
+fn is_id_like(name: &str) -> bool {
+    const ANYWHERE: &[&str] =
+        &["id", "uuid", "guid", "idx", "identifier", "unnamed", "rowid", "rownames", "userid"];
+    const LAST: &[&str] = &["no", "nr", "num", "number", "key", "code"];
+    const ALONE: &[&str] = &["index", "row", "row index", "row names", "obs", "serial", "index level 0"];
+    let mut spaced = String::new();
+    let mut after_lower = false;
+    for letter in name.chars() {
+        if after_lower && letter.is_uppercase() {
+            spaced.push(' ');
+        }
+        after_lower = letter.is_lowercase();
+        spaced.push(if letter.is_alphanumeric() { letter } else { ' ' });
+    }
+    let spaced = spaced.to_lowercase();
+    let words: Vec<&str> = spaced.split_whitespace().collect();
+    words.last().is_none_or(|last| LAST.contains(last))
+        || words.iter().any(|word| ANYWHERE.contains(word))
+        || ALONE.contains(&&*words.join(" "))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_that_suggest_an_identifier() {
+        for name in
+            ["", "#", "ID", "PassengerId", "user_id", "Unnamed: 0", "Sample code number", "__index_level_0__"]
+        {
+            assert!(is_id_like(name), "{name}");
+        }
+        for name in ["acid", "width", "paid", "mass index", "number of rooms", "income"] {
+            assert!(!is_id_like(name), "{name}");
+        }
+    }
+
+    #[test]
+    fn integers_are_identifiers_if_they_count_or_are_named_so() {
+        let verdict = |name, values: &[f64]| numeric_identifier(name, values).is_some();
+        assert!(verdict("x", &[2.0, 0.0, 1.0, 3.0]));
+        assert!(verdict("id", &[20.0, 7.0, 11.0, 3.0]));
+        assert!(!verdict("x", &[20.0, 7.0, 11.0, 3.0]));
+        assert!(!verdict("x", &[0.0, 1.0, 1.0, 3.0]));
+        assert!(!verdict("id", &[0.5, 1.0, 2.0, 3.0]));
+    }
+}

@@ -1,0 +1,185 @@
+//! Experience: known tasks, with their profiles and the scores of one portfolio.
+
+use std::collections::BTreeMap;
+
+use crate::base::{Error, Result};
+use crate::data::Task;
+use crate::experience::{Part, Profile, Settings};
+use crate::learners::Portfolio;
+use crate::measures::Measure;
+use crate::numeric::statistics::{argmax, extremes, mean};
+use crate::validation::{Outcome, Scores, TTest};
+
+/// A known task.
+#[derive(Debug, Clone, Default)]
+pub struct Known {
+    /// The dataset's name.
+    pub name: String,
+    /// Datasets of one family share their origin, so an evaluation never splits them.
+    pub family: String,
+    /// The parts of its profile that can be reproduced on a new task.
+    pub profile: Profile,
+    /// Each learner's outcome, in the order of [`Experience::learners`].
+    pub outcomes: Vec<Outcome>,
+}
+
+/// What a knowledge base knows about one portfolio. `metakin-knowledge` makes it.
+#[derive(Debug, Clone, Default)]
+pub struct Experience {
+    /// The portfolio's name.
+    pub portfolio: String,
+    /// The learners' ids.
+    pub learners: Vec<String>,
+    /// The tasks on which every learner was tried.
+    #[doc(hidden)]
+    pub tasks: Vec<Known>,
+    /// For each part, the settings under which the tasks' values were computed.
+    #[doc(hidden)]
+    pub settings: BTreeMap<Part, Settings>,
+    /// For each part, the number of tasks whose stored values are of another revision or other settings.
+    #[doc(hidden)]
+    pub outdated: BTreeMap<Part, usize>,
+    /// The names of the imported meta-features, if the portfolio came with any.
+    #[doc(hidden)]
+    pub imported_keys: Vec<String>,
+    /// The command that brings the knowledge base up to date.
+    #[doc(hidden)]
+    pub refresh: String,
+}
+
+/// A known task under one measure.
+#[derive(Debug, Clone)]
+pub struct Case<'a> {
+    /// The task.
+    pub known: &'a Known,
+    /// What it is part of.
+    pub experience: &'a Experience,
+    /// The measure of the scores.
+    pub measure: Measure,
+    /// Each learner's mean score. A learner that failed counts as the worst that did not.
+    pub scores: Vec<f64>,
+    /// For the `paper` portfolio, the meta-label, unless the t-tests contradict each other.
+    pub meta_label: Option<u8>,
+}
+
+impl Case<'_> {
+    /// The best learner; the first on a tie.
+    pub fn best(&self) -> usize {
+        argmax(&self.scores)
+    }
+
+    /// The best learner's score less each learner's.
+    pub fn regrets(&self) -> Vec<f64> {
+        let best = self.scores[self.best()];
+        self.scores.iter().map(|score| best - score).collect()
+    }
+
+    /// Whether each learner is within one standard deviation, across learners, of the best.
+    pub fn appropriate(&self) -> Vec<bool> {
+        crate::numeric::statistics::appropriate(&self.scores)
+    }
+
+    /// The values of a part that the case was chosen to have.
+    pub(crate) fn part(&self, part: Part) -> &[f64] {
+        &self.known.profile[&part]
+    }
+}
+
+/// For each case, 1 / (the cases of its family), so that each family weighs the same.
+pub fn family_weights(cases: &[&Case<'_>]) -> Vec<f64> {
+    let mut sizes = BTreeMap::<&str, f64>::new();
+    cases.iter().for_each(|case| *sizes.entry(&case.known.family).or_default() += 1.0);
+    cases.iter().map(|case| 1.0 / sizes[&*case.known.family]).collect()
+}
+
+impl Experience {
+    /// The tasks that have these parts and scores under this measure, and a note on each part that some lack.
+    ///
+    /// # Errors
+    /// [`Error::LacksKnowledge`] if there is no such task.
+    #[doc(hidden)]
+    pub fn cases(
+        &self,
+        parts: &[Part],
+        measure: Measure,
+        t_test: TTest,
+    ) -> Result<(Vec<Case<'_>>, Vec<String>)> {
+        let mut notes = Vec::new();
+        for part in parts {
+            let lacking = self.tasks.iter().filter(|known| !known.profile.contains_key(part)).count();
+            let cause = match self.outdated.get(part) {
+                Some(1..) => "are of another revision or other settings",
+                _ => "were never computed",
+            };
+            if lacking > 0 {
+                let (all, refresh) = (self.tasks.len(), &self.refresh);
+                notes.push(format!(
+                    "left out {lacking} of {all} known tables, whose '{part}' values {cause}; refresh them with \
+                     `{refresh}`"
+                ));
+            }
+        }
+        let complete =
+            self.tasks.iter().filter(|known| parts.iter().all(|part| known.profile.contains_key(part)));
+        let cases: Vec<Case<'_>> = complete.filter_map(|known| self.case(known, measure, t_test)).collect();
+        if cases.is_empty() {
+            let cause = notes.pop().unwrap_or_else(|| {
+                format!(
+                    "it has no {measure} scores of the '{}' portfolio; add them with `{}`",
+                    self.portfolio, self.refresh
+                )
+            });
+            return Err(Error::LacksKnowledge(format!("the knowledge base has nothing to go on: {cause}")));
+        }
+        Ok((cases, notes))
+    }
+
+    fn case<'a>(&'a self, known: &'a Known, measure: Measure, t_test: TTest) -> Option<Case<'a>> {
+        let folds = |outcome: &'a Outcome| outcome.as_ref().map_or(&[][..], |scores| scores.of(measure));
+        let means: Vec<f64> = known.outcomes.iter().map(|outcome| mean(folds(outcome))).collect();
+        let worst = Some(extremes(means.iter().copied()).0).filter(|worst| worst.is_finite())?;
+        let same_folds = |all: [&Scores; 3]| {
+            all.iter().all(|one| one.n_folds == all[0].n_folds && one.count() == all[0].count())
+        };
+        let meta_label = match &known.outcomes[..] {
+            [Ok(knn), Ok(bayes), Ok(tree)]
+                if self.built_in() == Some(Portfolio::Paper) && same_folds([knn, bayes, tree]) =>
+            {
+                t_test.meta_label([knn, bayes, tree].map(|scores| scores.of(measure)), knn.n_folds)
+            }
+            _ => None,
+        };
+        Some(Case {
+            known,
+            experience: self,
+            measure,
+            scores: means.iter().map(|mean| mean.max(worst)).collect(),
+            meta_label,
+        })
+    }
+
+    /// The built-in portfolio that this is about, if it is one. Other learners may bear the same names.
+    pub fn built_in(&self) -> Option<Portfolio> {
+        self.portfolio.parse().ok().filter(|portfolio: &Portfolio| self.learners == portfolio.ids())
+    }
+
+    /// These parts of a new task's profile, under the settings of the known tasks.
+    #[doc(hidden)]
+    pub fn profile(&self, task: &Task, parts: &[Part], seed: u64) -> Result<Profile> {
+        parts.iter().map(|&part| Ok((part, part.compute(task, self.settings_of(part), seed)?))).collect()
+    }
+
+    pub(crate) fn settings_of(&self, part: Part) -> Settings {
+        self.settings.get(&part).copied().unwrap_or_default()
+    }
+
+    /// Says so if these parts of the task's profile rest on a sample.
+    pub(crate) fn sampling_note(&self, task: &Task, parts: &[Part]) -> Option<String> {
+        let rows = parts
+            .iter()
+            .map(|&part| self.settings_of(part).max_rows)
+            .min()
+            .filter(|&rows| rows < task.n_rows())?;
+        Some(format!("described a stratified sample of {rows} rows, as was done for the known tables"))
+    }
+}

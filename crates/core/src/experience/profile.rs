@@ -1,0 +1,144 @@
+//! A profile: what selectors know of a task besides the learners' scores.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::{Error, Result, random};
+use crate::data::{Imputation, Scale, Task};
+use crate::features::beta::DEFAULT_BINS;
+use crate::features::dissimilarity::{DESCRIPTORS, GENERAL, compact, describe_columns, general};
+use crate::features::landmarks;
+use crate::features::{CONVENTIONAL, Query};
+use crate::learners::Portfolio;
+use crate::named;
+use crate::validation::MIN_ROWS;
+
+named! {
+    /// A part of a profile. Each is computed, stored and outdated as one.
+    pub enum Part as "part of a profile" {
+        /// The β-frequencies.
+        Beta = "beta",
+        /// The 55 conventional meta-features of Chen et al.
+        Conventional = "conventional",
+        /// The meta-features of the dissimilarity's general term.
+        General = "general",
+        /// The descriptors of the target and of each distinct column.
+        Columns = "columns",
+        /// The scores of trial runs of the `standard` learners.
+        Landmarks = "landmarks",
+        /// Meta-features that came with imported results, and cannot be computed here.
+        Imported = "imported",
+    }
+}
+
+/// The settings under which a profile is computed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Settings {
+    /// How numbers are scaled.
+    pub scale: Scale,
+    /// The policy for missing values.
+    pub imputation: Imputation,
+    /// Larger tasks are sampled down to this many rows.
+    pub max_rows: usize,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self { scale: Scale::default(), imputation: Imputation::default(), max_rows: 5000 }
+    }
+}
+
+impl Settings {
+    /// The rows and columns of a task that its profile rests on.
+    pub(crate) fn sample(self, task: &Task, seed: u64) -> Result<Task> {
+        self.check()?;
+        Ok(task.sample(self.max_rows, seed).under(self.imputation)?.into_owned())
+    }
+
+    /// Refuses a row cap under which nothing can be computed.
+    pub fn check(self) -> Result<()> {
+        if self.max_rows < MIN_ROWS {
+            return Err(Error::Setting(format!("--max-rows must be at least {MIN_ROWS}")));
+        }
+        Ok(())
+    }
+}
+
+/// The values of the parts that are known. An undefined value is NaN.
+pub type Profile = BTreeMap<Part, Vec<f64>>;
+
+impl Part {
+    /// The parts that can be computed from a task.
+    pub const COMPUTED: &[Self] =
+        &[Self::Beta, Self::Conventional, Self::General, Self::Columns, Self::Landmarks];
+
+    /// Raised whenever a change alters its values, which outdates the stored ones.
+    pub fn revision(self) -> u32 {
+        match self {
+            Self::Beta | Self::Conventional | Self::General | Self::Columns => 1,
+            Self::Imported => 0,
+            // A change in a learner changes its trial runs.
+            Self::Landmarks => {
+                200 + Portfolio::Standard.learners().iter().map(|learner| learner.revision).sum::<u32>()
+            }
+        }
+    }
+
+    /// The names of its values.
+    pub fn keys(self) -> Vec<String> {
+        match self {
+            Self::Landmarks => landmarks::keys(),
+            Self::Imported => Vec::new(),
+            Self::General => GENERAL.map(str::to_owned).to_vec(),
+            Self::Columns => {
+                ["count"].into_iter().chain(DESCRIPTORS.map(|(name, _)| name)).map(str::to_owned).collect()
+            }
+            Self::Conventional => CONVENTIONAL.map(str::to_owned).to_vec(),
+            Self::Beta => (1..=DEFAULT_BINS).map(|bin| format!("beta.bin_{bin}")).collect(),
+        }
+    }
+
+    /// Its values for this task, rounded to the `f32` in which they are stored, so that a task is at distance
+    /// zero from its own record.
+    pub fn compute(self, task: &Task, settings: Settings, seed: u64) -> Result<Vec<f64>> {
+        // Landmarkers share no sample and no fold with the scores that judge them.
+        let seed = if self == Self::Landmarks { random::derive(seed, "landmarks", 0) } else { seed };
+        let sample = settings.sample(task, seed)?;
+        let values = match self {
+            Self::Landmarks => {
+                sample.require(MIN_ROWS, "a recommendation")?;
+                landmarks::measure(&sample, task.n_rows(), seed)
+            }
+            Self::Imported => {
+                let problem = "imported meta-features cannot be computed for a new table, so this selector \
+                 serves `evaluate` only";
+                return Err(Error::LacksKnowledge(problem.to_owned()));
+            }
+            Self::General => general(&sample, task.n_rows())?,
+            Self::Columns => compact(&describe_columns(&sample, settings.scale)?),
+            Self::Beta | Self::Conventional => {
+                let query = Query {
+                    features: self.keys(),
+                    scale: settings.scale,
+                    max_rows: usize::MAX,
+                    seed,
+                    ..Query::default()
+                };
+                query
+                    .describe(&sample)?
+                    .features
+                    .values()
+                    .map(|value| value.unwrap_or(f64::NAN))
+                    .collect::<Vec<_>>()
+            }
+        };
+        Ok(values.into_iter().map(as_stored).collect())
+    }
+}
+
+pub(crate) fn as_stored(value: f64) -> f64 {
+    (value as f32).clamp(f32::MIN, f32::MAX).into()
+}

@@ -1,0 +1,238 @@
+//! β, the distance-weighted class-homogeneous neighbourhood ratio of Chen et al. (2020).
+//!
+//! For a row with u other rows in its class, let d be the Euclidean distance to another row, w = 1/(1+d) its
+//! weight, and t the u-th smallest d. Rows with |d − t| ≤ 10⁻⁹ t are *tied*; other rows with d < t are
+//! *inside*. β is the weight of the row's class among the inside and tied rows, over the weight of all other
+//! rows. Tied rows share the places that the inside rows leave, so row order decides nothing.
+//!
+//! A short pass over a sample of the rows brackets each t. The main pass then sums the weights in `f32` and
+//! keeps only the distances within the bracket. Of those, the few within rounding error of t are computed
+//! again in `f64`, which settles the cut exactly. A row whose bracket missed is done again without one.
+
+use crate::base::runtime::Progress;
+use crate::data::classes::ByClass;
+use crate::numeric::Matrix;
+use crate::numeric::distance::{Pairs, Panel, Reduction, WholeRow};
+use crate::numeric::simd::{Bracket, Gathered, Real, Selection, SquaredEuclidean, squared_distance};
+use crate::numeric::statistics::{counts, extremes};
+
+/// The number of bins that the paper settles on.
+pub const DEFAULT_BINS: usize = 10;
+
+/// The relative difference within which two distances are tied.
+const TIE: f64 = 1e-9;
+
+/// Rounding a row of norm r to `f32` moves a weight by up to r · 2⁻²³ of itself. Past this norm, use `f64`.
+const MAX_NARROW_NORM: f64 = 32.0;
+
+/// Up to this many rows, keeping every distance is as fast as bracketing.
+const MIN_BRACKETED_ROWS: usize = 1024;
+
+/// The bracket's half-width in standard errors of the sample quantile. About one row in 400 falls outside.
+const BRACKET_ERRORS: f64 = 3.0;
+
+/// β of every row, from 0 (among strangers) towards 1 (deep in its own class); 0 for a row alone in its class.
+///
+/// Values are within 10⁻⁵ of the definition. Time grows with rows² × columns, memory with rows × columns.
+///
+/// # Panics
+/// If there is not one label for each row.
+pub fn beta(x: &Matrix, labels: &[u32]) -> Vec<f64> {
+    assert_eq!(x.n_rows(), labels.len(), "each row has a label");
+    let by_class = ByClass::new(labels, labels.iter().max().map_or(0, |&top| top as usize + 1));
+    let centre = centre(x);
+    let norms: Vec<f64> =
+        by_class.order.iter().map(|&row| squared_distance(x.row(row), &centre).sqrt()).collect();
+    let greatest_norm = extremes(norms.iter().copied()).1;
+    let narrow = greatest_norm <= MAX_NARROW_NORM;
+    // Sixteenths this close to the centre, such as indicators, have squared distances that `f32` holds exactly.
+    let exact = narrow && x.values().iter().all(|value| (value * 16.0).fract() == 0.0);
+    let rows = Rows { x, labels, by_class, centre, norms, exact };
+    rows.by_class.by_row(if narrow { rows.betas::<f32>() } else { rows.betas::<f64>() })
+}
+
+/// The share of the values in each of `bins` equal bins from 0 to 1. The last bin includes 1.
+pub fn frequencies(betas: &[f64], bins: usize) -> Vec<f64> {
+    // A β such as 1/2 or 1/5 is common among duplicate rows, and rounding must not choose its bin.
+    const ON_THE_EDGE: f64 = 1e-6;
+    let bin = |beta: &f64| (((beta + ON_THE_EDGE) * bins as f64) as u32).min(bins as u32 - 1);
+    counts(betas.iter().map(bin), bins).into_iter().map(|count| count as f64 / betas.len() as f64).collect()
+}
+
+/// A value of each column near its median, which an outlier cannot drag away from the bulk.
+fn centre(x: &Matrix) -> Vec<f64> {
+    let step = 1 + x.n_rows() / 64;
+    let median = |column| {
+        let mut values: Vec<f64> = x.column(column).step_by(step).collect();
+        let middle = values.len() / 2;
+        if values.is_empty() { 0.0 } else { *values.select_nth_unstable_by(middle, f64::total_cmp).1 }
+    };
+    (0..x.n_columns()).map(median).collect()
+}
+
+/// The rows in order of class. A *place* is a position in that order.
+struct Rows<'a> {
+    x: &'a Matrix,
+    labels: &'a [u32],
+    by_class: ByClass,
+    centre: Vec<f64>,
+    /// For each place, the distance from the centre.
+    norms: Vec<f64>,
+    /// Whether the pass makes no rounding error in a distance.
+    exact: bool,
+}
+
+impl Rows<'_> {
+    fn betas<T: Real>(&self) -> Vec<f64> {
+        let places: Vec<usize> = (0..self.x.n_rows()).collect();
+        let progress = Progress::start("β", places.len() as u64);
+        let panel = self.panel::<T>(&places);
+        let cut = Cut { rows: self, places: &places, brackets: self.brackets(&panel) };
+        let mut betas = Pairs::within(&panel).reduce_showing::<SquaredEuclidean, _>(&cut, Some(&progress));
+
+        let missed: Vec<usize> = places.iter().copied().filter(|&place| betas[place].is_none()).collect();
+        let cut = Cut { rows: self, places: &missed, brackets: vec![open_bracket(); missed.len()] };
+        let retried =
+            Pairs::among(&self.panel::<T>(&missed), &missed, &panel).reduce::<SquaredEuclidean, _>(&cut);
+        missed.iter().zip(retried).for_each(|(&place, beta)| betas[place] = beta);
+        betas.into_iter().map(|beta| beta.expect("an open bracket holds the cut")).collect()
+    }
+
+    fn row(&self, place: usize) -> &[f64] {
+        self.x.row(self.by_class.order[place])
+    }
+
+    fn class_places(&self, place: usize) -> std::ops::Range<usize> {
+        self.by_class.places(self.labels[self.by_class.order[place]] as usize)
+    }
+
+    fn panel<T: Real>(&self, places: &[usize]) -> Panel<T> {
+        Panel::from_rows(places.iter().map(|&place| self.row(place)), &self.centre)
+    }
+
+    /// For each place, squared distances that very likely enclose its cut.
+    fn brackets<T: Real>(&self, panel: &Panel<T>) -> Vec<(T, T)> {
+        let n_rows = panel.n_rows();
+        if n_rows <= MIN_BRACKETED_ROWS {
+            return vec![open_bracket(); n_rows];
+        }
+        let size = (n_rows / 32).clamp(256, 4096).next_multiple_of(32);
+        // One row from each of equal stretches, at an irregular offset so that periodic data cannot resonate.
+        let stretch = n_rows as f64 / size as f64;
+        let offset = |index: usize| (index as f64 * 0.618_033_988_75).fract();
+        let sampled: Vec<usize> =
+            (0..size).map(|index| ((index as f64 + offset(index)) * stretch) as usize).collect();
+        let bracket = WholeRow::new(size, |place, distances: &mut [T], selection: &mut Selection<T>| {
+            let share = self.class_places(place).len() as f64 / n_rows as f64;
+            let expected = share * size as f64;
+            let margin = BRACKET_ERRORS * (expected * (1.0 - share)).sqrt() + 2.0;
+            let (mut low, mut high) = open_bracket();
+            if expected - margin >= 0.0 {
+                low = self.band(place, selection.nth(distances, (expected - margin) as usize), 3.0).0;
+            }
+            if expected + margin < size as f64 {
+                high = self.band(place, selection.nth(distances, (expected + margin) as usize), 3.0).1;
+            }
+            (low, high)
+        });
+        Pairs::between(panel, &self.panel::<T>(&sampled)).reduce::<SquaredEuclidean, _>(&bracket)
+    }
+
+    /// The computed squared distances that, `widths` times over, may truly be tied with or beyond `squared`.
+    fn band<T: Real>(&self, place: usize, squared: T, widths: f64) -> (T, T) {
+        let (distance, n_columns) = (squared.into().sqrt(), self.x.n_columns() as f64);
+        // Both rows were rounded (the other lies within `distance` of this one), then each term and partial sum.
+        let error = T::ROUNDING * (2.0 * self.norms[place] + (n_columns / 2.0 + 4.0) * distance)
+            + (n_columns * T::TINY).sqrt();
+        let reach = widths * 2.0 * (error + TIE * distance);
+        (T::narrow((distance - reach).max(0.0).powi(2)), T::narrow((distance + reach).powi(2)))
+    }
+}
+
+/// Holds every distance, and no padding.
+fn open_bracket<T: Real>() -> (T, T) {
+    (T::ZERO, T::narrow(1.0 / T::TINY))
+}
+
+/// The reduction from a query's distances to its β, or to `None` if its bracket missed the cut.
+struct Cut<'a, T> {
+    rows: &'a Rows<'a>,
+    /// For each query, its place and its bracket.
+    places: &'a [usize],
+    brackets: Vec<(T, T)>,
+}
+
+#[derive(Default)]
+struct Scratch<T> {
+    selection: Selection<T>,
+    near_cut: Gathered<T>,
+    exact: Vec<f64>,
+    exact_selection: Selection<f64>,
+}
+
+impl<T: Real> Reduction<T> for Cut<'_, T> {
+    type State = (Bracket<T>, Gathered<T>);
+    type Scratch = Scratch<T>;
+    type Output = Option<f64>;
+
+    fn begin(&self, query: usize, (bracket, gathered): &mut Self::State) {
+        let (low, high) = self.brackets[query];
+        *bracket = Bracket { low, high, class_places: self.rows.class_places(self.places[query]) };
+        gathered.clear();
+    }
+
+    fn absorb(&self, (bracket, gathered): &mut Self::State, _: usize, distances: &[T]) {
+        gathered.scan(bracket, distances);
+    }
+
+    fn finish(
+        &self,
+        query: usize,
+        (bracket, wide): &mut Self::State,
+        scratch: &mut Scratch<T>,
+    ) -> Option<f64> {
+        let (rows, place) = (self.rows, self.places[query]);
+        let n_neighbours = bracket.class_places.len() - 1;
+        if n_neighbours == 0 {
+            return Some(0.0);
+        }
+        let rank =
+            (n_neighbours - 1).checked_sub(wide.n_below).filter(|&rank| rank < wide.distances().len())?;
+        let (low, high) = rows.band(place, scratch.selection.nth(wide.distances(), rank), 1.0);
+        if low < bracket.low || high > bracket.high {
+            return None;
+        }
+        let near = &mut scratch.near_cut;
+        near.clear();
+        let own = wide.positions_of(&bracket.class_places);
+        near.scan(&Bracket { low, high, class_places: own.clone() }, wide.padded_distances());
+
+        scratch.exact.clear();
+        if rows.exact {
+            scratch.exact.extend(near.distances().iter().map(|&squared| squared.into()));
+        } else {
+            let others = wide.places_of(near.places_of(0..near.distances().len()));
+            scratch.exact.extend(others.map(|other| squared_distance(rows.row(place), rows.row(other))));
+        }
+        let cut = scratch.exact_selection.nth(&scratch.exact, rank - near.n_below);
+        let (first_tied, last_tied) = (cut * (1.0 - TIE).powi(2), cut * (1.0 + TIE).powi(2));
+        let mut inside_weight = wide.class_weight_below + near.class_weight_below;
+        let (mut places_left, mut n_tied, mut n_class_tied) = (rank + 1 - near.n_below, 0, 0);
+        let own = near.positions_of(&own);
+        for (position, &squared) in scratch.exact.iter().enumerate() {
+            let same_class = own.contains(&position);
+            if squared < first_tied {
+                places_left -= 1;
+                inside_weight += if same_class { 1.0 / (1.0 + squared.sqrt()) } else { 0.0 };
+            } else if squared <= last_tied {
+                n_tied += 1;
+                n_class_tied += usize::from(same_class);
+            }
+        }
+        let tied_weight = (n_class_tied * places_left) as f64 / n_tied as f64 / (1.0 + cut.sqrt());
+        Some(((inside_weight + tied_weight) / wide.weight).min(1.0))
+    }
+}
+
+#[cfg(test)]
+mod tests;

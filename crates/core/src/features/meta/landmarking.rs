@@ -1,0 +1,155 @@
+//! The accuracies of simple learners on each of ten folds, and their ranks: `landmarking` and `relative`.
+//!
+//! As in pymfe, the folds are stratified but not shuffled, and the learners see the columns as `--scale`
+//! leaves them.
+
+use rand::RngExt;
+use rayon::prelude::*;
+
+use super::view::Intermediate;
+use super::{Cost, Group, MetaFeature, Reason, Section, UNIT, Value, View, many};
+use crate::base::random::stream;
+use crate::data::classes::ByClass;
+use crate::data::strata::Split;
+use crate::learners::RankedColumn;
+use crate::learners::tree::{Grower, Tree};
+use crate::learners::{Classifier, Learner, Model, Training, most_probable, neighbours};
+use crate::measures::Measure;
+use crate::numeric::Matrix;
+use crate::numeric::statistics::argmax;
+
+const FOLDS: usize = 10;
+
+type Accuracies = Result<Vec<f64>, Reason>;
+
+/// An id, the learner in words, and how it is scored.
+type Landmarker = (&'static str, &'static str, fn(&View<'_>) -> Accuracies);
+
+const LANDMARKERS: [Landmarker; 7] = [
+    ("best_node", "a stump on the best column", |view| Ok(stumps(view, |_| None))),
+    ("random_node", "a stump on a random column", |view| {
+        let column = stream(view.seed, "random node", 0).random_range(0..view.x().n_columns());
+        Ok(stumps(view, |_| Some(column)))
+    }),
+    ("worst_node", "a stump on the column that a full tree finds least important", |view| {
+        let extremes = &view.get::<Importance>().0;
+        Ok(stumps(view, |fold| Some(extremes[fold].0)))
+    }),
+    ("linear_discr", "linear discriminant analysis", |view| standard(view, "lda")),
+    ("naive_bayes", "Gaussian naive Bayes", |view| standard(view, "naive_bayes")),
+    ("one_nn", "the nearest neighbour", |view| models(view, |_| None, nearest)),
+    ("elite_nn", "the nearest neighbour on the column that a full tree finds most important", |view| {
+        let extremes = &view.get::<Importance>().0;
+        models(view, |fold| Some(extremes[fold].1), nearest)
+    }),
+];
+
+pub(super) fn register(entries: &mut Vec<MetaFeature>) {
+    let source = "Pfahringer, Bensusan and Giraud-Carrier (2000), as pymfe has it";
+    let mut section = Section::new(entries, Group::Landmarking, source, Cost::Model);
+    for (index, (id, learner, _)) in LANDMARKERS.into_iter().enumerate() {
+        section.group = Group::Landmarking;
+        section.add_many(id, UNIT, &format!("Each fold's accuracy of {learner}"), move |view| {
+            many(accuracies(view, index)?)
+        });
+        section.group = Group::Relative;
+        let meaning =
+            format!("The rank of each summary of {id} among the seven landmarkers, from the lowest");
+        section.add(&format!("{id}.relative"), (Some(1.0), Some(7.0)), &meaning, move |view| {
+            let among =
+                (0..LANDMARKERS.len()).map(|index| accuracies(view, index)).collect::<Result<_, _>>()?;
+            Ok(Value::Rank { own: index, among })
+        });
+    }
+}
+
+fn accuracies(view: &View<'_>, index: usize) -> Accuracies {
+    let (id, _, compute) = LANDMARKERS[index];
+    (*view.get_keyed(id, || compute(view))).clone()
+}
+
+impl Intermediate for Vec<Split> {
+    fn compute(view: &View<'_>) -> Self {
+        let (by_class, n_folds) = (view.get::<ByClass>(), FOLDS.min(view.task.n_rows()));
+        let mut folds: Vec<u32> = (0..n_folds as u32).cycle().take(view.task.n_rows()).collect();
+        by_class.ranges().for_each(|places| folds[places].sort_unstable());
+        let folds = by_class.by_row(folds);
+        (0..n_folds).map(|fold| Split::holding_out(fold, &folds)).collect()
+    }
+}
+
+/// These rows, of one column or of all.
+fn part(x: &Matrix, rows: &[usize], column: Option<usize>) -> Matrix {
+    column.map_or_else(
+        || x.select_rows(rows),
+        |column| Matrix::from_fn(rows.len(), 1, |row, _| x.row(rows[row])[column]),
+    )
+}
+
+fn pick(labels: &[u32], rows: &[usize]) -> Vec<u32> {
+    rows.iter().map(|&row| labels[row]).collect()
+}
+
+/// A tree on each fold's training rows and the column that `column(fold)` names, or all.
+fn trees(view: &View<'_>, max_depth: usize, column: impl Fn(usize) -> Option<usize> + Sync) -> Vec<Tree> {
+    let (task, seed, ranked) = (view.task, view.seed, &view.get::<Vec<RankedColumn>>()[..]);
+    let grow = |(fold, split): (usize, &Split)| {
+        let columns = column(fold).map_or(ranked, |column| &ranked[column..=column]);
+        let mut grower = Grower::on_columns(columns, task.labels(), task.n_classes());
+        grower.max_depth = max_depth;
+        split.test.iter().for_each(|&row| grower.samples[row].weight = 0);
+        grower.grow_gini(seed)
+    };
+    view.get::<Vec<Split>>().par_iter().enumerate().map(grow).collect()
+}
+
+fn stumps(view: &View<'_>, column: impl Fn(usize) -> Option<usize> + Sync) -> Vec<f64> {
+    let accuracy = |(fold, (stump, split)): (usize, (&Tree, &Split))| {
+        let predicted = most_probable(&stump.shares(&part(view.x(), &split.test, column(fold))));
+        Measure::Accuracy.score(&pick(view.task.labels(), &split.test), &predicted)
+    };
+    trees(view, 1, &column).iter().zip(view.get::<Vec<Split>>().iter()).enumerate().map(accuracy).collect()
+}
+
+/// For each fold, the least and the most important column of a full tree.
+struct Importance(Vec<(usize, usize)>);
+
+impl Intermediate for Importance {
+    fn compute(view: &View<'_>) -> Self {
+        let extremes = |tree: Tree| {
+            (argmax(&tree.merits.iter().map(|merit| -merit).collect::<Vec<_>>()), argmax(&tree.merits))
+        };
+        Self(trees(view, usize::MAX, |_| None).into_iter().map(extremes).collect())
+    }
+}
+
+fn nearest(training: &Training) -> Option<Model> {
+    Model::fit(training, || neighbours::fit_nearest(training, 1)).ok()
+}
+
+fn standard(view: &View<'_>, id: &str) -> Accuracies {
+    let learner = Learner::named(id).expect("the standard portfolio has it");
+    models(view, |_| None, |training| learner.fit(training, 0).ok())
+}
+
+fn models(
+    view: &View<'_>,
+    column: impl Fn(usize) -> Option<usize> + Sync,
+    fit: impl Fn(&Training) -> Option<Model> + Sync,
+) -> Accuracies {
+    let (task, x) = (view.task, view.x());
+    let accuracy = |(fold, split): (usize, &Split)| {
+        let training = Training::new(
+            part(x, &split.train, column(fold)),
+            &pick(task.labels(), &split.train),
+            task.n_classes(),
+        );
+        let predicted = fit(&training).ok_or("the learner could not be fitted")?.predict(&part(
+            x,
+            &split.test,
+            column(fold),
+        ));
+        Ok(Measure::Accuracy.score(&pick(task.labels(), &split.test), &predicted))
+    };
+    view.get::<Vec<Split>>().par_iter().enumerate().map(accuracy).collect()
+}

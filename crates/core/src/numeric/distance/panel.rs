@@ -1,0 +1,68 @@
+//! Rows laid out for the distance pass.
+
+use std::ops::Range;
+
+use crate::numeric::Matrix;
+use crate::numeric::simd::{Metric, Real, STRIP, fill_row, tile_rows};
+
+/// Rows in strips of [`STRIP`], each strip column by column, so that a vector holds one column of many rows.
+pub(crate) struct Panel<T> {
+    values: Vec<T>,
+    /// Where the first strip starts: on a cache line, so that no load straddles two.
+    start: usize,
+    n_rows: usize,
+    strip_length: usize,
+}
+
+impl<T: Real> Panel<T> {
+    /// All rows of the matrix.
+    pub(crate) fn of(x: &Matrix) -> Self {
+        Self::from_rows(x.rows(), &vec![0.0; x.n_columns()])
+    }
+
+    /// These rows less `centre`. Centring changes no distance, and spares digits when `T` is narrow.
+    pub(crate) fn from_rows<'a>(mut rows: impl ExactSizeIterator<Item = &'a [f64]>, centre: &[f64]) -> Self {
+        let (n_rows, strip_length) = (rows.len(), STRIP * centre.len().max(1));
+        let mut values = vec![T::ZERO; n_rows.div_ceil(STRIP) * strip_length + 64];
+        let start = values.as_ptr().align_offset(64).min(64);
+        let mut gathered = Vec::with_capacity(STRIP);
+        for strip in values[start..].chunks_exact_mut(strip_length) {
+            gathered.clear();
+            gathered.extend(rows.by_ref().take(STRIP));
+            for (column, (cells, centre)) in strip.chunks_exact_mut(STRIP).zip(centre).enumerate() {
+                cells
+                    .iter_mut()
+                    .zip(&gathered)
+                    .for_each(|(cell, row)| *cell = T::narrow(row[column] - centre));
+            }
+        }
+        Self { values, start, n_rows, strip_length }
+    }
+
+    pub(crate) fn n_rows(&self) -> usize {
+        self.n_rows
+    }
+
+    /// The rows, rounded up to whole strips.
+    pub(crate) fn padded_rows(&self) -> usize {
+        self.n_strips() * STRIP
+    }
+
+    /// Writes the distances from one row to all, for work that cannot know which rows it will need.
+    pub(crate) fn distances_from<M: Metric>(&self, row: usize, out: &mut [T]) {
+        let strip = row / STRIP;
+        fill_row::<T, M>(self.strips(strip..strip + 1), row % STRIP, self.strips(0..self.n_strips()), out);
+    }
+
+    pub(super) fn tile_rows(&self) -> usize {
+        tile_rows(self.strip_length)
+    }
+
+    pub(super) fn n_strips(&self) -> usize {
+        self.n_rows.div_ceil(STRIP)
+    }
+
+    pub(super) fn strips(&self, strips: Range<usize>) -> &[T] {
+        &self.values[self.start..][strips.start * self.strip_length..strips.end * self.strip_length]
+    }
+}

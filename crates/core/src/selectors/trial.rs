@@ -1,0 +1,49 @@
+//! A task's trial runs, as the `landmarks` selector reads them.
+
+use crate::experience::{Part, Profile};
+use crate::features::landmarks::Landmarks;
+use crate::measures::Measure;
+use crate::numeric::statistics::extremes;
+
+/// Differences of score are flattened towards this, so that no hopeless learner steers a fit.
+const CAP: f64 = 0.1;
+
+/// Added to the variance of one row's score, so that a perfect score is not taken as certain.
+const MIN_VARIANCE: f64 = 0.01;
+
+/// One task's trial runs under one measure.
+pub(super) struct Trial<'a> {
+    pub landmarks: Landmarks<'a>,
+    /// The best score, and how far each learner's falls short of it.
+    pub best: f64,
+    pub regrets: Vec<f64>,
+    /// About the standard error of the best score.
+    pub noise: f64,
+    /// The logarithm of how many times more rows the advice is for than the trial runs saw.
+    pub unseen_rows: f64,
+}
+
+impl<'a> Trial<'a> {
+    pub(super) fn new(profile: &'a Profile, measure: Measure) -> Self {
+        let landmarks = Landmarks(&profile[&Part::Landmarks]);
+        let scores = landmarks.scores(measure);
+        let best = extremes(scores.iter().copied()).1;
+        Self {
+            landmarks,
+            best,
+            regrets: scores.iter().map(|score| best - score).collect(),
+            noise: (best * (1.0 - best) + MIN_VARIANCE).sqrt() / landmarks.tested_rows().sqrt(),
+            unseen_rows: (landmarks.rows() / landmarks.sampled_rows()).ln(),
+        }
+    }
+}
+
+/// A small difference as it is, and a large one drawn in to [`CAP`].
+pub(super) fn flattened(difference: f64) -> f64 {
+    CAP * (difference / CAP).tanh()
+}
+
+/// The same, with a cap that is `width` times as wide.
+pub(super) fn flattened_widely(difference: f64, width: f64) -> f64 {
+    width * flattened(difference / width)
+}
