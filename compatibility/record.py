@@ -1,0 +1,41 @@
+"""Records a release's interface in compatibility/released: `python -m compatibility.record CHECKOUT`."""
+
+import argparse
+import subprocess
+import tempfile
+from pathlib import Path
+
+from . import flags, listing, outputs, rust_api
+from .program import RELEASED, Program
+from .tables import write_known_tables, write_other_results
+
+
+def record_knowledge_base(program: Program) -> None:
+    """Writes a knowledge base of the release's format, unless there is one: it holds timings, so each run differs."""
+    path = RELEASED / f"format-{program.json('knowledge', 'list')['format']}.sqlite"
+    if path.exists():
+        return
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        write_other_results(folder)
+        learn = ["learn", write_known_tables(folder / "known"), "--portfolio=standard,paper"]
+        program.text(*learn, "--folds=3", "--repeats=2", "--knowledge", path)
+        program.text("knowledge", "import", "scores.csv", "--features=features.csv", "--knowledge", path, folder=folder)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("checkout", type=Path, help="a git checkout of the release, which is built if need be")
+    checkout = parser.parse_args().checkout.resolve()
+    commit = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=checkout, text=True)
+    subprocess.run(["cargo", "build", "--release", "--locked"], cwd=checkout, check=True)
+    program = Program(checkout)
+    listing.write("rust-api.txt", rust_api.facts(rust_api.document_workspace(checkout)))
+    listing.write("flags.txt", flags.facts(program))
+    listing.write("outputs.txt", outputs.facts(program))
+    record_knowledge_base(program)
+    (RELEASED / "commit").write_text(commit)
+
+
+if __name__ == "__main__":
+    main()
