@@ -1,0 +1,104 @@
+//! `benchmark`: cross-validate every learner.
+
+mod predictions;
+
+use metakin_core::benchmark::Benchmarking;
+use metakin_core::{Measure, Portfolio, TTest, Task};
+use serde::Serialize;
+
+pub use metakin_core::benchmark::{Benchmark, LearnerResult};
+pub use predictions::{PredictedRow, Predictions};
+
+use crate::error::{Error, Result};
+use crate::input::{Input, Listener};
+use crate::ranges;
+use crate::summary::TaskSummary;
+use crate::tabular::{Rows, Tabular, to_rows};
+
+/// Cross-validates a built-in portfolio, on folds that all its learners share.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Request {
+    /// The table.
+    pub input: Input,
+    /// The learners to try.
+    pub portfolio: Portfolio,
+    /// Only these of its learners; all if empty.
+    pub learners: Vec<String>,
+    /// The folds of one repeat; the portfolio's if `None`.
+    pub folds: Option<usize>,
+    /// How often the rows are divided anew; the portfolio's if `None`.
+    pub repeats: Option<usize>,
+    /// How predictions are scored.
+    pub measure: Measure,
+    /// The test of differences between learners, from which meta-labels follow.
+    pub t_test: TTest,
+    /// The size of a stratified sample to use; all rows if `None`.
+    pub max_rows: Option<usize>,
+    /// Whether to time one fit, and the prediction of one fold.
+    pub timings: bool,
+    /// The seed of every random choice.
+    pub seed: u64,
+}
+
+/// Each learner's scores, best first.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Answer {
+    /// The task, or its sample.
+    #[serde(flatten)]
+    pub task: TaskSummary,
+    /// The scores and the tests.
+    #[serde(flatten)]
+    pub benchmark: Benchmark,
+}
+
+impl Request {
+    /// The request with the command's defaults.
+    pub fn new(input: Input) -> Self {
+        let Benchmarking { portfolio, learners, folds, repeats, measure, t_test, timings, seed, .. } =
+            Benchmarking::default();
+        Self { input, portfolio, learners, folds, repeats, measure, t_test, max_rows: None, timings, seed }
+    }
+
+    /// Reads the table and scores the learners.
+    pub fn run(self, listener: Listener<'_>) -> Result<Answer> {
+        let (task, benchmarking) = self.prepare(listener)?;
+        Ok(Answer { task: TaskSummary::of(&task), benchmark: benchmarking.run(&task)? })
+    }
+
+    /// Gives each row's fold and out-of-fold predictions in place of the scores. It cannot give timings.
+    pub fn predictions(self, listener: Listener<'_>) -> Result<Predictions> {
+        if self.timings {
+            return Err(Error::conflict("predictions", "timings"));
+        }
+        let (task, benchmarking) = self.prepare(listener)?;
+        Predictions::of(&task, &benchmarking)
+    }
+
+    fn prepare(self, listener: Listener<'_>) -> Result<(Task, Benchmarking)> {
+        ranges::FOLDS.check(self.folds)?;
+        ranges::REPEATS.check(self.repeats)?;
+        ranges::MAX_ROWS.check(self.max_rows)?;
+        let mut task = self.input.load(listener)?.prepared.task;
+        if let Some(max_rows) = self.max_rows.filter(|&max_rows| max_rows < task.n_rows()) {
+            let (sample, rows) = (task.sample(max_rows, self.seed).into_owned(), task.n_rows());
+            if sample.n_rows() < rows {
+                listener(&format!("used a stratified sample of {} of the {rows} rows", sample.n_rows()));
+            }
+            task = sample;
+        }
+        let mut benchmarking = Benchmarking::default();
+        (benchmarking.portfolio, benchmarking.learners) = (self.portfolio, self.learners);
+        (benchmarking.folds, benchmarking.repeats, benchmarking.seed) = (self.folds, self.repeats, self.seed);
+        (benchmarking.measure, benchmarking.t_test, benchmarking.timings) =
+            (self.measure, self.t_test, self.timings);
+        Ok((task, benchmarking))
+    }
+}
+
+impl Tabular for Answer {
+    fn rows(&self) -> Rows<'_> {
+        to_rows(&self.benchmark.results)
+    }
+}

@@ -1,0 +1,64 @@
+//! `benchmark --predictions`: what each learner says of each row when its fold is held out.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use metakin_core::Task;
+use metakin_core::benchmark::Benchmarking;
+use serde::Serialize;
+
+use crate::error::Result;
+use crate::tabular::{Rows, Tabular, to_rows};
+
+/// Every learner's out-of-fold predictions.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Predictions {
+    /// Each row once for each repeat, fold by fold.
+    pub predictions: Vec<PredictedRow>,
+}
+
+/// One row in one repeat.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct PredictedRow {
+    /// The repeat, from 1.
+    pub repeat: usize,
+    /// The fold that holds the row out, from 1.
+    pub fold: usize,
+    /// Its position among the source's data rows, from 1.
+    pub row: usize,
+    /// Its label.
+    pub class: Arc<str>,
+    /// The class that each learner predicted; `None` if the learner failed on this fold.
+    #[serde(flatten)]
+    pub predicted: IndexMap<&'static str, Option<Arc<str>>>,
+}
+
+impl Predictions {
+    pub(super) fn of(task: &Task, benchmarking: &Benchmarking) -> Result<Self> {
+        let (learners, mut predictions) = (benchmarking.chosen()?, Vec::new());
+        let classes: Vec<Arc<str>> = task.classes().iter().map(|class| class.as_str().into()).collect();
+        let class = |label: u32| classes[label as usize].clone();
+        for fold in benchmarking.predictions(task)? {
+            predictions.extend(fold.rows.iter().enumerate().map(|(place, &row)| {
+                let predicted =
+                    fold.labels.iter().map(|labels| labels.as_ref().map(|labels| class(labels[place])));
+                PredictedRow {
+                    repeat: fold.repeat + 1,
+                    fold: fold.fold + 1,
+                    row: task.source_rows()[row] + 1,
+                    class: class(task.labels()[row]),
+                    predicted: learners.iter().map(|learner| learner.id).zip(predicted).collect(),
+                }
+            }));
+        }
+        Ok(Self { predictions })
+    }
+}
+
+impl Tabular for Predictions {
+    fn rows(&self) -> Rows<'_> {
+        to_rows(&self.predictions)
+    }
+}

@@ -1,0 +1,70 @@
+//! `compare`: two tables, column by column.
+
+use std::path::PathBuf;
+
+use metakin_core::dissimilarity::compare;
+use metakin_core::{Matching, Scale};
+use serde::Serialize;
+
+pub use metakin_core::dissimilarity::{Comparison, Pair};
+
+use crate::error::Result;
+use crate::input::{Input, Listener, pass_on};
+use crate::recall;
+use crate::tabular::{Rows, Tabular, to_rows};
+
+/// Pairs the columns of two tables, and measures the tables' dissimilarity.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Request {
+    /// The first table.
+    pub a: Input,
+    /// The second table.
+    pub b: Input,
+    /// How columns are paired.
+    pub matching: Matching,
+    /// The knowledge base whose tables give each descriptor's range; the shipped one if `None`.
+    pub knowledge: Option<PathBuf>,
+    /// The portfolio whose tables those are; if `None`, `standard`, or else the first that it holds.
+    pub portfolio: Option<String>,
+    /// The scale of meta-features. That of the knowledge base takes precedence, with a note.
+    pub scale: Option<Scale>,
+    /// The seed of every random choice.
+    pub seed: u64,
+}
+
+/// The dissimilarity of two tables, and the pairing of their columns.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Answer {
+    /// The tables' names. They are not part of the JSON.
+    #[serde(skip)]
+    pub names: [String; 2],
+    /// The dissimilarity and the pairs.
+    #[serde(flatten)]
+    pub comparison: Comparison,
+}
+
+impl Request {
+    /// The request with the command's defaults.
+    pub fn new(a: Input, b: Input) -> Self {
+        Self { a, b, matching: Matching::default(), knowledge: None, portfolio: None, scale: None, seed: 0 }
+    }
+
+    /// Reads both tables and compares them. A note on one table starts with its name.
+    pub fn run(self, listener: Listener<'_>) -> Result<Answer> {
+        let names = [self.a.name(), self.b.name()];
+        let a = self.a.load(&|note| listener(&format!("{}: {note}", names[0])))?.prepared.task;
+        let b = self.b.load(&|note| listener(&format!("{}: {note}", names[1])))?.prepared.task;
+        let experience = recall::experience(self.knowledge.as_deref(), self.portfolio.as_deref())?;
+        let comparison = compare(&a, &b, &experience, self.matching, self.seed)?;
+        pass_on(comparison.notes.iter().chain(&recall::scale_note(self.scale, &experience)), listener);
+        Ok(Answer { names, comparison })
+    }
+}
+
+impl Tabular for Answer {
+    fn rows(&self) -> Rows<'_> {
+        to_rows(&self.comparison.pairs)
+    }
+}

@@ -1,0 +1,107 @@
+//! Why a request has no answer.
+
+use std::fmt::Display;
+use std::path::PathBuf;
+
+use metakin_read::Cause;
+
+/// The result of a request.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// A refusal. Its message is the command's.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A setting is out of range, or conflicts with another.
+    #[error("{0}")]
+    Usage(String),
+    /// A table cannot be read.
+    #[error(transparent)]
+    Read(#[from] metakin_read::Error),
+    /// The work cannot be done on this table, or with this experience.
+    #[error(transparent)]
+    Core(#[from] metakin_core::Error),
+    /// A knowledge base, or a file on its way into one, cannot be used.
+    #[error(transparent)]
+    Knowledge(#[from] metakin_knowledge::Error),
+    /// A change names no knowledge base.
+    #[error("the shipped knowledge base cannot be changed; name yours with --knowledge")]
+    ReadOnly,
+    /// A file or folder cannot be written.
+    #[error("{}: {problem}", path.display())]
+    Output {
+        /// The file or folder.
+        path: PathBuf,
+        /// What went wrong.
+        problem: String,
+    },
+}
+
+/// What a caller must put right.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The request's settings, whatever the data.
+    Usage,
+    /// A table or another input, or a name that it lacks.
+    Input,
+    /// A table's file does not exist.
+    MissingFile,
+    /// A knowledge base cannot be used, or lacks what was asked of it.
+    Knowledge,
+    /// A file cannot be written.
+    Output,
+    /// Nothing: the work was cancelled.
+    Cancelled,
+}
+
+impl Error {
+    /// What a caller must put right.
+    pub fn kind(&self) -> ErrorKind {
+        use metakin_knowledge::Error as Knowledge;
+        match self {
+            Self::Usage(_) => ErrorKind::Usage,
+            Self::Read(error) | Self::Knowledge(Knowledge::Read(error)) => match &error.cause {
+                Cause::Open(error) if error.kind() == std::io::ErrorKind::NotFound => ErrorKind::MissingFile,
+                _ => ErrorKind::Input,
+            },
+            Self::Core(error) | Self::Knowledge(Knowledge::Core(error)) => match error {
+                metakin_core::Error::LacksKnowledge(_) => ErrorKind::Knowledge,
+                metakin_core::Error::Cancelled => ErrorKind::Cancelled,
+                _ => ErrorKind::Input,
+            },
+            Self::Knowledge(Knowledge::File { .. }) => ErrorKind::Input,
+            Self::Knowledge(_) | Self::ReadOnly => ErrorKind::Knowledge,
+            Self::Output { .. } => ErrorKind::Output,
+        }
+    }
+
+    /// The usage error of a value that a setting does not allow.
+    pub fn invalid(setting: &str, value: impl Display, advice: impl Display) -> Self {
+        Self::Usage(format!("invalid value '{value}' for {}: {advice}", with_flag(setting)))
+    }
+
+    /// The usage error of two settings that exclude each other.
+    pub fn conflict(setting: &str, other: &str) -> Self {
+        Self::Usage(format!("the argument {} cannot be used with {}", with_flag(setting), with_flag(other)))
+    }
+
+    /// The usage error of a setting that must be given.
+    pub fn required(setting: &str) -> Self {
+        Self::Usage(format!("a value is required for {}", with_flag(setting)))
+    }
+
+    /// The usage error of a setting that does not exist. It suggests the nearest of those `known`.
+    pub fn unexpected(setting: &str, known: &[&str]) -> Self {
+        let hint = match metakin_core::Error::unknown("setting", setting, known.iter().copied()) {
+            metakin_core::Error::Unknown { hint, .. } => hint,
+            other => other.to_string(),
+        };
+        Self::Usage(format!("unexpected argument {}; {hint}", with_flag(setting)))
+    }
+}
+
+/// A setting as Rust and Python name it, and as the command does.
+fn with_flag(setting: &str) -> String {
+    format!("'{setting}' (--{})", setting.replace('_', "-"))
+}

@@ -1,0 +1,106 @@
+//! A table that a request is about.
+
+use std::path::{Path, PathBuf};
+
+use metakin_read::{Loaded, Options, Sheet, Target};
+
+use crate::error::Result;
+use crate::ranges;
+
+/// Hears each note as it arises, from any thread. `&|_| ()` ignores them.
+pub type Listener<'a> = &'a (dyn Fn(&str) + Sync);
+
+/// A table in a file or in memory, and how to read it.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Input {
+    /// What overrides the reader's guesses.
+    pub options: Options,
+    pub(crate) origin: Origin,
+}
+
+#[derive(Debug)]
+pub(crate) enum Origin {
+    File(PathBuf),
+    Memory { name: String, sheet: Sheet },
+}
+
+impl Input {
+    /// The table in this file, of any format that metakin reads. `-` is standard input.
+    pub fn file(path: impl Into<PathBuf>) -> Self {
+        Self { options: Options::default(), origin: Origin::File(path.into()) }
+    }
+
+    /// A table in memory, which messages and answers call `name`.
+    pub fn sheet(name: impl Into<String>, sheet: Sheet) -> Self {
+        Self { options: Options::default(), origin: Origin::Memory { name: name.into(), sheet } }
+    }
+
+    /// Replaces all its options.
+    pub fn with_options(self, options: Options) -> Self {
+        Self { options, ..self }
+    }
+
+    /// Names the column of labels.
+    pub fn with_target(mut self, column: impl Into<String>) -> Self {
+        self.options.target = Target::Named(column.into());
+        self
+    }
+
+    /// Its file, unless it is in memory.
+    pub fn path(&self) -> Option<&Path> {
+        match &self.origin {
+            Origin::File(path) => Some(path),
+            Origin::Memory { .. } => None,
+        }
+    }
+
+    /// Its name as a dataset: for a file, the file's name without extensions.
+    pub fn name(&self) -> String {
+        match &self.origin {
+            Origin::File(path) => metakin_read::dataset_name(path),
+            Origin::Memory { name, .. } => name.clone(),
+        }
+    }
+
+    /// What an error calls it: its whole path, or its name in memory.
+    pub fn location(&self) -> String {
+        self.path().map_or_else(|| self.name(), |path| path.display().to_string())
+    }
+
+    /// The names of a file's columns, in no set order. This reads the whole file.
+    ///
+    /// `None` for a table in memory, and for a pipe, which can be read only once.
+    pub fn file_column_names(&self) -> Result<Option<Vec<String>>> {
+        self.check()?;
+        let Some(path) = self.path().filter(|path| path.is_file()) else { return Ok(None) };
+        let table = metakin_read::read_table(path, &self.options)?;
+        let dropped = table.dropped.into_iter().map(|column| column.name);
+        Ok(Some(table.columns.into_iter().map(|column| column.name).chain(dropped).collect()))
+    }
+
+    pub(crate) fn check(&self) -> Result<()> {
+        ranges::MAX_LINE_BYTES.check(self.options.limits.max_line_bytes)
+    }
+
+    /// Reads the table, and passes on the reader's notes.
+    pub(crate) fn load(self, listener: Listener<'_>) -> Result<Loaded> {
+        self.check()?;
+        let (labels_given, loaded) = match self.origin {
+            Origin::File(path) => (false, metakin_read::load(&path, &self.options)?),
+            Origin::Memory { name, sheet } => {
+                (sheet.declares_target(), sheet.interpret(&self.options).map_err(|cause| cause.of(&name))?)
+            }
+        };
+        let target = loaded.guesses.iter().find(|guess| guess.subject == "target");
+        if let Some(target) = target.filter(|_| self.options.target == Target::Default && !labels_given) {
+            listener(&format!("the target is {}; --target names another", target.value));
+        }
+        pass_on(&loaded.prepared.notes, listener);
+        Ok(loaded)
+    }
+}
+
+pub(crate) fn pass_on<'a>(notes: impl IntoIterator<Item = &'a String>, listener: Listener<'_>) {
+    notes.into_iter().for_each(|note| listener(note));
+}

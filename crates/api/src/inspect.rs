@@ -1,0 +1,141 @@
+//! `inspect`: how a table was read.
+
+use metakin_core::numeric::statistics::extremes;
+use metakin_core::table::{self, Values};
+use metakin_read::Loaded;
+use serde::Serialize;
+use serde_json::{Value, json};
+
+pub use metakin_core::table::Dropped;
+pub use metakin_read::Guess;
+
+use crate::error::Result;
+use crate::input::{Input, Listener};
+use crate::summary::TaskSummary;
+use crate::tabular::{Rows, Tabular, to_row};
+
+/// How many of a column's levels an answer names.
+const FIRST_LEVELS: usize = 4;
+
+/// Reads a table, and tells what became of it.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Request {
+    /// The table.
+    pub input: Input,
+}
+
+/// A table's classes and features, and what was guessed and dropped on the way.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Answer {
+    /// The labelled rows.
+    pub rows: usize,
+    /// The rows that were left out because they have no label.
+    pub unlabelled_rows: usize,
+    /// The task.
+    #[serde(flatten)]
+    pub task: TaskSummary,
+    /// The classes, in order of first appearance.
+    pub classes: Vec<Class>,
+    /// The features.
+    pub columns: Vec<Column>,
+    /// The columns that are no features.
+    pub dropped: Vec<Dropped>,
+    /// Everything that was guessed or told about the source.
+    pub guesses: Vec<Guess>,
+    /// What the user should know.
+    pub notes: Vec<String>,
+}
+
+/// A class of the target.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Class {
+    /// Its label.
+    pub name: String,
+    /// Its rows.
+    pub rows: usize,
+}
+
+/// A feature and its values.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Column {
+    /// Its name.
+    pub name: String,
+    /// `numeric` or `categorical`.
+    pub kind: &'static str,
+    /// The rows without a value.
+    pub missing: usize,
+    /// The least value of numbers.
+    pub min: Option<f64>,
+    /// The greatest value of numbers.
+    pub max: Option<f64>,
+    /// The number of levels of categories.
+    pub levels: Option<usize>,
+    /// The first four of those levels. They are not part of the JSON.
+    #[serde(skip)]
+    pub first_levels: Vec<String>,
+}
+
+impl Request {
+    /// The request for this table.
+    pub fn new(input: Input) -> Self {
+        Self { input }
+    }
+
+    /// Reads the table.
+    pub fn run(self, listener: Listener<'_>) -> Result<Answer> {
+        self.input.load(listener).map(Answer::of)
+    }
+}
+
+impl Answer {
+    pub(crate) fn of(Loaded { prepared, guesses, .. }: Loaded) -> Self {
+        let task = &prepared.task;
+        let classes = task.classes().iter().zip(task.class_counts());
+        Self {
+            rows: task.n_rows(),
+            unlabelled_rows: prepared.unlabelled_rows,
+            task: TaskSummary::of(task),
+            classes: classes.map(|(name, rows)| Class { name: name.clone(), rows }).collect(),
+            columns: task.features().iter().map(Column::of).collect(),
+            dropped: prepared.dropped,
+            guesses,
+            notes: prepared.notes,
+        }
+    }
+}
+
+impl Column {
+    fn of(column: &table::Column) -> Self {
+        let (range, levels) = match &column.values {
+            Values::Numeric(values) => (Some(extremes(values.iter().copied())), None),
+            Values::Categorical { levels, .. } => (None, Some(levels)),
+        };
+        let (min, max) = range.unzip();
+        Self {
+            name: column.name.clone(),
+            kind: column.kind(),
+            missing: column.n_missing(),
+            min,
+            max,
+            levels: levels.map(Vec::len),
+            first_levels: levels.into_iter().flatten().take(FIRST_LEVELS).cloned().collect(),
+        }
+    }
+}
+
+impl Tabular for Answer {
+    fn rows(&self) -> Rows<'_> {
+        let used = self.columns.iter().map(|column| {
+            let mut row = to_row(column);
+            row["reason"] = Value::Null;
+            row
+        });
+        let dropped =
+            |column: &Dropped| json!({"name": column.name, "kind": "dropped", "reason": column.reason});
+        Box::new(used.chain(self.dropped.iter().map(dropped)))
+    }
+}

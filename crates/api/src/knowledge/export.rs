@@ -1,0 +1,71 @@
+//! `knowledge export`: a portfolio's results for other programs.
+
+use std::path::{Path, PathBuf};
+
+use metakin_core::{Experience, Measure};
+use serde_json::json;
+
+use super::changed::{Action, Changed};
+use crate::destination::Destination;
+use crate::error::{Error, Result};
+use crate::recall;
+use crate::tabular::{Rows, csv};
+
+/// Writes a portfolio's results for other programs.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Export {
+    /// The knowledge base.
+    pub knowledge: Option<PathBuf>,
+    /// A `.csv` file for each fold's scores, or else a folder for an ASlib scenario.
+    pub destination: PathBuf,
+    /// The portfolio; if `None`, `standard`, or else the first.
+    pub portfolio: Option<String>,
+    /// The measure of an ASlib scenario.
+    pub measure: Measure,
+}
+
+impl Export {
+    /// The request with the command's defaults.
+    pub fn new(knowledge: Option<PathBuf>, destination: impl Into<PathBuf>) -> Self {
+        Self { knowledge, destination: destination.into(), portfolio: None, measure: Measure::default() }
+    }
+
+    /// Writes the file or the scenario.
+    pub fn run(self) -> Result<Changed> {
+        let Self { knowledge, destination, portfolio, measure } = self;
+        let experience = recall::experience(knowledge.as_deref(), portfolio.as_deref())?;
+        let write = |path: &Path, content: &str| {
+            Destination::new(path, knowledge.as_deref().as_slice())?.write(content.as_bytes())
+        };
+        if destination.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv")) {
+            write(&destination, &csv(fold_rows(&experience)))?;
+        } else {
+            let files = metakin_knowledge::export(&experience, measure)?;
+            std::fs::create_dir_all(&destination).map_err(|error| Error::Output {
+                path: destination.clone(),
+                problem: format!("cannot make the folder: {error}"),
+            })?;
+            files.iter().try_for_each(|(name, content)| write(&destination.join(name), content))?;
+        }
+        Ok(Changed { action: Action::Exported, datasets: experience.tasks.len() })
+    }
+}
+
+/// A row for each fold of each learner on each table. A learner that failed has one, without scores.
+fn fold_rows(experience: &Experience) -> Rows<'_> {
+    let outcomes = experience
+        .tasks
+        .iter()
+        .flat_map(|known| experience.learners.iter().zip(&known.outcomes).map(move |pair| (known, pair)));
+    Box::new(outcomes.flat_map(|(known, (learner, outcome))| {
+        let [plain, balanced] = [Measure::Accuracy, Measure::BalancedAccuracy]
+            .map(|measure| outcome.as_ref().map_or(&[][..], |scores| scores.of(measure)));
+        (0..plain.len().max(balanced.len()).max(1)).map(move |fold| {
+            json!({
+                "dataset": known.name, "family": known.family, "learner": learner, "fold": fold + 1,
+                "accuracy": plain.get(fold), "balanced_accuracy": balanced.get(fold),
+            })
+        })
+    }))
+}

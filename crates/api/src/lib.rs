@@ -1,0 +1,73 @@
+//! metakin for Rust programs: a typed request and answer for each command.
+//!
+//! Each command is a module with a `Request` and an `Answer`. A new request has the command's defaults; set its
+//! fields, then call `run` with a [`Listener`] for the notes. An answer serialises as the command's JSON, and its
+//! [`rows`](Tabular::rows) are those of the command's CSV. Nothing here prints.
+//!
+//! ```
+//! use metakin_api::{Input, Measure, recommend};
+//!
+//! # std::env::set_current_dir("../..")?;
+//! let mut request = recommend::Request::new(Input::file("examples/penguins.csv").with_target("species"));
+//! request.measure = Measure::BalancedAccuracy;
+//! let answer = request.run(&|note| eprintln!("note: {note}"))?;
+//!
+//! let first = &answer.recommendation.ranking[0];
+//! println!("Use {} for these {} rows.", first.learner, answer.task.rows);
+//! assert!(first.forecast.is_some_and(|forecast| forecast.expected_score > 0.95));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! An [`Input`] is a file, or a [`Sheet`] of columns in memory, with the [`Options`] for reading it. Every failure is
+//! an [`Error`], whose [`kind`](Error::kind) tells wrong usage from bad input from trouble with a knowledge base.
+//!
+//! Work runs on rayon's global pool. Run it in a [`Runtime`] to choose its threads, watch its progress or cancel it:
+//!
+//! ```
+//! use metakin_api::{Input, Runtime, hardness};
+//!
+//! # std::env::set_current_dir("../..")?;
+//! let request = hardness::Request::new(Input::file("examples/penguins.csv").with_target("species"));
+//! let runtime = Runtime::new(1).observed_by(|stage, done, total| eprintln!("{stage}: {done} of {total}"));
+//! assert_eq!(runtime.run(|| request.run(&|_| ()))??.rows.len(), 344);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+pub mod benchmark;
+pub mod compare;
+pub mod describe;
+pub mod evaluate;
+pub mod hardness;
+pub mod inspect;
+pub mod knowledge;
+pub mod learn;
+pub mod recommend;
+pub mod report;
+pub mod similar;
+
+pub mod escape;
+pub mod listed;
+pub mod ranges;
+pub mod reading;
+pub mod tabular;
+
+mod destination;
+mod error;
+mod input;
+mod recall;
+mod summary;
+
+pub use destination::Destination;
+pub use error::{Error, ErrorKind, Result};
+pub use input::{Input, Listener};
+pub use summary::{Feature, TaskSummary};
+pub use tabular::Tabular;
+
+pub use metakin_core::{
+    Error as CoreError, Imputation, Matching, Measure, Portfolio, Preparation, Runtime, Scale, Selector,
+    TTest,
+};
+pub use metakin_knowledge::Error as KnowledgeError;
+pub use metakin_read::{
+    Cause, Cells, DateOrder, DecimalMark, Declared, Error as ReadError, Limits, Options, Sheet, Target,
+};

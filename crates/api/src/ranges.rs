@@ -1,0 +1,48 @@
+//! The values that settings allow. Every request checks its own before it does any work.
+
+use crate::error::{Error, Result};
+
+/// The values that a count may have.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Range {
+    /// The setting's name.
+    pub setting: &'static str,
+    /// The least value.
+    pub least: u64,
+    /// The greatest value.
+    pub most: u64,
+}
+
+/// The divisions of the classes from which `learn` makes binary tasks.
+pub const AUGMENT: Range = Range { setting: "augment", least: 1, most: 1000 };
+/// The bins of the β-frequencies.
+pub const BINS: Range = Range { setting: "bins", least: 1, most: 1000 };
+/// The resamples behind a description's intervals.
+pub const BOOTSTRAP: Range = Range { setting: "bootstrap", least: 2, most: 100_000 };
+/// The folds of one repeat.
+pub const FOLDS: Range = Range { setting: "folds", least: 2, most: 100_000 };
+/// The limit on a line's length.
+pub const MAX_LINE_BYTES: Range = Range { setting: "max_line_bytes", least: 1, most: 1 << 31 };
+/// The size of a sample.
+pub const MAX_ROWS: Range = Range { setting: "max_rows", least: 10, most: u64::MAX };
+/// The known tables that `similar` lists.
+pub const NEIGHBOURS: Range = Range { setting: "top", least: 1, most: u64::MAX };
+/// The repeats of cross-validation.
+pub const REPEATS: Range = Range { setting: "repeats", least: 1, most: 1000 };
+/// The threads that a user may ask for.
+pub const THREADS: Range = Range { setting: "threads", least: 1, most: 1024 };
+
+impl Range {
+    /// Refuses a value outside the range. One that is unset passes.
+    pub fn check(self, value: impl Into<Option<usize>>) -> Result<()> {
+        let Self { setting, least, most } = self;
+        match value.into() {
+            Some(value) if !(least..=most).contains(&(value as u64)) => Err(match most {
+                u64::MAX => Error::invalid(setting, value, format_args!("give {least} or more")),
+                _ => Error::invalid(setting, value, format_args!("give {least} to {most}")),
+            }),
+            _ => Ok(()),
+        }
+    }
+}

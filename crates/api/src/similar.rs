@@ -1,0 +1,81 @@
+//! `similar`: the nearest known tables.
+
+use std::path::PathBuf;
+
+use metakin_core::dissimilarity::Search;
+use metakin_core::{Matching, Measure, Scale};
+use serde::Serialize;
+
+pub use metakin_core::dissimilarity::{Neighbour, Similar};
+
+use crate::error::Result;
+use crate::input::{Input, Listener, pass_on};
+use crate::summary::TaskSummary;
+use crate::tabular::{Rows, Tabular, to_rows};
+use crate::{ranges, recall};
+
+/// Finds the known tables that are most like one, and what won on them.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Request {
+    /// The table.
+    pub input: Input,
+    /// How many tables to list.
+    pub top: usize,
+    /// The measure by which a learner wins.
+    pub measure: Measure,
+    /// How the dissimilarity pairs columns.
+    pub matching: Matching,
+    /// The knowledge base; the shipped one if `None`.
+    pub knowledge: Option<PathBuf>,
+    /// The learners among which one wins; if `None`, `standard`, or else the first that the knowledge base holds.
+    pub portfolio: Option<String>,
+    /// The scale of meta-features. That of the knowledge base takes precedence, with a note.
+    pub scale: Option<Scale>,
+    /// The seed of every random choice.
+    pub seed: u64,
+}
+
+/// The nearest known tables, nearest first.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Answer {
+    /// The task.
+    #[serde(flatten)]
+    pub task: TaskSummary,
+    /// The known tables.
+    #[serde(flatten)]
+    pub similar: Similar,
+}
+
+/// How many tables a request lists, unless it says otherwise.
+pub fn default_top() -> usize {
+    Search::default().count
+}
+
+impl Request {
+    /// The request with the command's defaults.
+    pub fn new(input: Input) -> Self {
+        let Search { count: top, measure, matching, seed, .. } = Search::default();
+        Self { input, top, measure, matching, knowledge: None, portfolio: None, scale: None, seed }
+    }
+
+    /// Reads the table and searches the knowledge base.
+    pub fn run(self, listener: Listener<'_>) -> Result<Answer> {
+        ranges::NEIGHBOURS.check(self.top)?;
+        let task = self.input.load(listener)?.prepared.task;
+        let experience = recall::experience(self.knowledge.as_deref(), self.portfolio.as_deref())?;
+        let mut search = Search::default();
+        (search.count, search.measure) = (self.top, self.measure);
+        (search.matching, search.seed) = (self.matching, self.seed);
+        let similar = search.similar(&task, &experience)?;
+        pass_on(similar.notes.iter().chain(&recall::scale_note(self.scale, &experience)), listener);
+        Ok(Answer { task: TaskSummary::of(&task), similar })
+    }
+}
+
+impl Tabular for Answer {
+    fn rows(&self) -> Rows<'_> {
+        to_rows(&self.similar.neighbours)
+    }
+}
