@@ -10,6 +10,7 @@ from ._knowledge import KnowledgeBase
 from ._learn import learn
 from ._native import __version__
 from .errors import InputError, KnowledgeError, MetakinError, MissingFileError, UsageError
+from .options import ReadingOptions
 
 if TYPE_CHECKING:
     from .sklearn import MetakinClassifier as MetakinClassifier
@@ -20,6 +21,7 @@ __all__ = [
     "KnowledgeError",
     "MetakinError",
     "MissingFileError",
+    "ReadingOptions",
     "UsageError",
     "__version__",
     "benchmark",

@@ -1,18 +1,32 @@
 """The commands as functions.
 
-A table is a path, a NumPy array, a SciPy sparse matrix, or a pandas, polars or Arrow table. Its labels are `y`, or
-its column `target`, or else its last column. Any flag of the command is a keyword: ``max_rows=500``,
-``ignore=["id"]``, ``threads=1``, ``seed=7``. ``progress`` forces the progress line on or off, and ``quiet=True``
-keeps notes from the log.
+Each passes its ``locals()`` to the extension module, which turns the keywords into a request and checks them. So a
+function assigns no variable before it does that.
 """
 
-import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Never, Unpack
 
-from ._call import call, table_of
+from . import _native
+from ._call import OWN_PORTFOLIO, call, call_on_table, keywords_of, table_or_pair
+from ._knowledge import Knowledge
 from .errors import UsageError
+from .options import (
+    ColumnKey,
+    Columns,
+    Distance,
+    FilePath,
+    Matching,
+    Measure,
+    Names,
+    Portfolio,
+    ReadingOptions,
+    Scale,
+    Selector,
+    Summary,
+    TTest,
+)
 from .results import (
     Benchmark,
     Comparison,
@@ -25,92 +39,385 @@ from .results import (
     Similar,
 )
 
-# The name under which `learn` stores estimators of the user's, unless it is given another.
-OWN_PORTFOLIO = "custom"
-
-
-def _on_table(command: str, data: Any, y: Any, target: str | None, options: Mapping[str, Any]) -> dict[str, Any]:
-    if isinstance(y, str) and target is None:
-        y, target = None, y
-    if y is not None and target is not None:
-        raise UsageError("give the labels as y or name their column with target=, not both")
-    return call([command], {"data": table_of(data, y)}, {"target": target, **options})
-
 
 def recommend(
     data: Any,
     y: Any = None,
     *,
-    target: str | None = None,
-    measure: str = "accuracy",
+    target: ColumnKey | None = None,
+    measure: Measure = "accuracy",
     race: bool = False,
     portfolio: str | Mapping[str, Any] | None = None,
-    **options: Any,
+    name: str | None = None,
+    knowledge: Knowledge | None = None,
+    selector: Selector | None = None,
+    t_test: TTest = "corrected",
+    matching: Matching = "optimal",
+    scale: Scale | None = None,
+    ignore: Columns | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: bool | None = None,
+    quiet: bool = False,
+    **reading: Unpack[ReadingOptions],
 ) -> Recommendation:
     """Ranks the classifiers for this table.
 
-    With `race`, the shortlist is cross-validated on all rows. `portfolio` is a name that the knowledge base holds,
-    or the estimators that `learn` was given.
+    Args:
+        data: A path, a NumPy array, a list of rows, a SciPy sparse matrix, or a pandas, polars or Arrow table.
+        y: The labels, if they are no column of `data`.
+        target: The column of labels. By default, the one that the format declares, or else the last.
+        measure: What a learner should be good at.
+        race: Whether to cross-validate the shortlist on all rows, and rank it by that.
+        portfolio: A portfolio that the knowledge base holds, or the estimators that `learn` was given. By default
+            "standard", or else its first.
+        name: The name under which `learn` stored those estimators, if it was given one.
+        knowledge: A knowledge base or its path. By default, the shipped one.
+        selector: How to choose. By default, the selector that `evaluate` marks.
+        t_test: The test of differences between learners, from which meta-labels follow.
+        matching: How the dissimilarity pairs columns.
+        scale: The scale of meta-features. That of the knowledge base takes precedence.
+        ignore: Columns that are no features.
+        seed: The seed of every random choice.
+        threads: The number of threads. By default, one for each core.
+        progress: Forces the progress line on or off. By default it shows in terminals and notebooks.
+        quiet: Whether to keep notes from the `metakin` logger, and show no progress.
+        **reading: How to read the table: see `ReadingOptions`.
     """
-    name = portfolio if portfolio is None or isinstance(portfolio, str) else options.pop("name", OWN_PORTFOLIO)
-    options |= {"measure": measure, "race": race, "portfolio": name}
-    recommendation = Recommendation(_on_table("recommend", data, y, target, options))
+    arguments = locals() | {"name": None}
+    if portfolio is not None and not isinstance(portfolio, str):
+        arguments["portfolio"] = name or OWN_PORTFOLIO
+    elif name:
+        raise UsageError("name= (--name) goes with a portfolio of your own estimators; name any other with portfolio=")
+    recommendation = Recommendation(call_on_table(_native.recommend, arguments))
     recommendation._estimators = portfolio if isinstance(portfolio, Mapping) else None
     return recommendation
 
 
-def inspect(data: Any, y: Any = None, *, target: str | None = None, **options: Any) -> Result:
-    """Tells how the table is read: its classes, its features and what was dropped."""
-    return Result(_on_table("inspect", data, y, target, options))
+def inspect(
+    data: Any,
+    y: Any = None,
+    *,
+    target: ColumnKey | None = None,
+    ignore: Columns | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: bool | None = None,
+    quiet: bool = False,
+    **reading: Unpack[ReadingOptions],
+) -> Result:
+    """Tells how the table is read: its classes, its features and what was dropped.
+
+    Args:
+        data: A path, a NumPy array, a list of rows, a SciPy sparse matrix, or a pandas, polars or Arrow table.
+        y: The labels, if they are no column of `data`.
+        target: The column of labels. By default, the one that the format declares, or else the last.
+        ignore: Columns that are no features.
+        seed: The seed of every random choice.
+        threads: The number of threads. By default, one for each core.
+        progress: Forces the progress line on or off. By default it shows in terminals and notebooks.
+        quiet: Whether to keep notes from the `metakin` logger, and show no progress.
+        **reading: How to read the table: see `ReadingOptions`.
+    """
+    return Result(call_on_table(_native.inspect, locals()))
 
 
 def describe(
     data: Any,
     y: Any = None,
     *,
-    target: str | None = None,
-    groups: str | Sequence[str] | None = None,
-    features: str | Sequence[str] | None = None,
-    summaries: str | Sequence[str] | None = None,
-    **options: Any,
+    target: ColumnKey | None = None,
+    groups: Names | None = None,
+    features: Names | None = None,
+    summaries: Summary | Iterable[Summary] | None = None,
+    raw: bool = False,
+    bootstrap: int | None = None,
+    no_target: bool = False,
+    max_rows: int = 10_000,
+    bins: int = 10,
+    scale: Scale = "minmax",
+    columns: bool = False,
+    timings: bool = False,
+    ignore: Columns | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: bool | None = None,
+    quiet: bool = False,
+    **reading: Unpack[ReadingOptions],
 ) -> Description:
-    """Computes meta-features. With ``no_target=True``, those that need no labels."""
-    options |= {"groups": groups, "features": features, "summaries": summaries}
-    return Description(_on_table("describe", data, y, target, options))
+    """Computes meta-features.
+
+    Args:
+        data: A path, a NumPy array, a list of rows, a SciPy sparse matrix, or a pandas, polars or Arrow table.
+        y: The labels, if they are no column of `data`.
+        target: The column of labels. By default, the one that the format declares, or else the last.
+        groups: Groups such as "complexity", or the presets "default", "conventional" and "all". With no groups and no
+            features: "default", "complexity" and "beta".
+        features: Meta-features by id, such as "n1", "attr_ent" or "sd.max".
+        summaries: How values for each column or row are summarised. By default, "mean" and "sd".
+        raw: Whether to give every value in place of summaries.
+        bootstrap: The resamples from which 95% intervals are added.
+        no_target: Whether to treat every column as a feature, and give the meta-features that need no labels.
+        max_rows: Costlier meta-features see a stratified sample of at most this many rows.
+        bins: The bins of the β-frequencies.
+        scale: Whether numbers are scaled to 0…1 before distances and statistics are taken.
+        columns: Whether to describe each column instead. The result then has `columns` in place of `features`.
+        timings: Whether to tell where the time went.
+        ignore: Columns that are no features.
+        seed: The seed of every random choice.
+        threads: The number of threads. By default, one for each core.
+        progress: Forces the progress line on or off. By default it shows in terminals and notebooks.
+        quiet: Whether to keep notes from the `metakin` logger, and show no progress.
+        **reading: How to read the table: see `ReadingOptions`.
+    """
+    return Description(call_on_table(_native.describe, locals()))
 
 
-def hardness(data: Any, y: Any = None, *, target: str | None = None, **options: Any) -> Hardness:
-    """Gives each row's β. With ``suspects=True``, also how likely its label is wrong, and a better one."""
-    return Hardness(_on_table("hardness", data, y, target, options))
+def hardness(
+    data: Any,
+    y: Any = None,
+    *,
+    target: ColumnKey | None = None,
+    suspects: bool = False,
+    neighbourhood: bool = False,
+    scale: Scale = "minmax",
+    bins: int = 10,
+    top: int = 10,
+    ignore: Columns | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: bool | None = None,
+    quiet: bool = False,
+    **reading: Unpack[ReadingOptions],
+) -> Hardness:
+    """Gives each row's β, which is 0 among other classes and nears 1 deep in its own.
+
+    Args:
+        data: A path, a NumPy array, a list of rows, a SciPy sparse matrix, or a pandas, polars or Arrow table.
+        y: The labels, if they are no column of `data`.
+        target: The column of labels. By default, the one that the format declares, or else the last.
+        suspects: Whether to tell how likely each label is wrong, and suggest another.
+        neighbourhood: Whether to give each row's kDN, N1, N2 and local set size.
+        scale: Whether numbers are scaled to 0…1 before distances and statistics are taken.
+        bins: The bins of the histogram.
+        top: How many rows the printed text lists.
+        ignore: Columns that are no features.
+        seed: The seed of every random choice.
+        threads: The number of threads. By default, one for each core.
+        progress: Forces the progress line on or off. By default it shows in terminals and notebooks.
+        quiet: Whether to keep notes from the `metakin` logger, and show no progress.
+        **reading: How to read the table: see `ReadingOptions`.
+    """
+    return Hardness(call_on_table(_native.hardness, locals()))
 
 
-def benchmark(data: Any, y: Any = None, *, target: str | None = None, **options: Any) -> Benchmark:
-    """Cross-validates every learner of a built-in portfolio."""
-    return Benchmark(_on_table("benchmark", data, y, target, options))
+def benchmark(
+    data: Any,
+    y: Any = None,
+    *,
+    target: ColumnKey | None = None,
+    portfolio: Portfolio = "standard",
+    learners: Names | None = None,
+    folds: int | None = None,
+    repeats: int | None = None,
+    measure: Measure = "accuracy",
+    t_test: TTest = "corrected",
+    max_rows: int | None = None,
+    predictions: bool = False,
+    timings: bool = False,
+    ignore: Columns | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: bool | None = None,
+    quiet: bool = False,
+    **reading: Unpack[ReadingOptions],
+) -> Benchmark:
+    """Cross-validates every learner of a built-in portfolio.
+
+    Args:
+        data: A path, a NumPy array, a list of rows, a SciPy sparse matrix, or a pandas, polars or Arrow table.
+        y: The labels, if they are no column of `data`.
+        target: The column of labels. By default, the one that the format declares, or else the last.
+        portfolio: The learners to try.
+        learners: Only these of its learners.
+        folds: The folds of one repeat. By default, the portfolio's.
+        repeats: How often the rows are divided anew. By default, the portfolio's.
+        measure: What a learner should be good at.
+        t_test: The test of differences between learners, from which meta-labels follow.
+        max_rows: The size of a stratified sample to use. By default, all rows.
+        predictions: Whether to give each row's fold and out-of-fold predictions. The result then has `predictions` in
+            place of `results`.
+        timings: Whether to time one fit, and the prediction of one fold.
+        ignore: Columns that are no features.
+        seed: The seed of every random choice.
+        threads: The number of threads. By default, one for each core.
+        progress: Forces the progress line on or off. By default it shows in terminals and notebooks.
+        quiet: Whether to keep notes from the `metakin` logger, and show no progress.
+        **reading: How to read the table: see `ReadingOptions`.
+    """
+    return Benchmark(call_on_table(_native.benchmark, locals()))
 
 
-def similar(data: Any, y: Any = None, *, target: str | None = None, **options: Any) -> Similar:
-    """Finds the nearest known tables, and what won on them."""
-    return Similar(_on_table("similar", data, y, target, options))
+def similar(
+    data: Any,
+    y: Any = None,
+    *,
+    target: ColumnKey | None = None,
+    top: int = 5,
+    measure: Measure = "accuracy",
+    matching: Matching = "optimal",
+    knowledge: Knowledge | None = None,
+    portfolio: str | None = None,
+    scale: Scale | None = None,
+    ignore: Columns | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: bool | None = None,
+    quiet: bool = False,
+    **reading: Unpack[ReadingOptions],
+) -> Similar:
+    """Finds the nearest known tables, and what won on them.
+
+    Args:
+        data: A path, a NumPy array, a list of rows, a SciPy sparse matrix, or a pandas, polars or Arrow table.
+        y: The labels, if they are no column of `data`.
+        target: The column of labels. By default, the one that the format declares, or else the last.
+        top: How many tables to list.
+        measure: The measure by which a learner wins.
+        matching: How the dissimilarity pairs columns.
+        knowledge: A knowledge base or its path. By default, the shipped one.
+        portfolio: A portfolio that the knowledge base holds. By default "standard", or else its first.
+        scale: The scale of meta-features. That of the knowledge base takes precedence.
+        ignore: Columns that are no features.
+        seed: The seed of every random choice.
+        threads: The number of threads. By default, one for each core.
+        progress: Forces the progress line on or off. By default it shows in terminals and notebooks.
+        quiet: Whether to keep notes from the `metakin` logger, and show no progress.
+        **reading: How to read the table: see `ReadingOptions`.
+    """
+    return Similar(call_on_table(_native.similar, locals()))
 
 
-def report(data: Any, y: Any = None, *, target: str | None = None, output: Any = None, **options: Any) -> Report:
-    """Makes the HTML report, which shows inline in a notebook. With `output`, it is also written there."""
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(output or Path(folder, "report.html"))
-        reply = _on_table("report", data, y, target, options | {"output": path})
-        found = {"html": path.read_text("utf-8"), "verdict": reply["json"]["verdict"]}
-    return Report(reply | {"json": found, "rows": [found], "text": reply["text"] if output else found["verdict"]})
+def report(
+    data: Any,
+    y: Any = None,
+    *,
+    target: ColumnKey | None = None,
+    output: FilePath | None = None,
+    measure: Measure = "accuracy",
+    race: bool = False,
+    portfolio: str | None = None,
+    knowledge: Knowledge | None = None,
+    selector: Selector | None = None,
+    t_test: TTest = "corrected",
+    matching: Matching = "optimal",
+    scale: Scale | None = None,
+    ignore: Columns | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: bool | None = None,
+    quiet: bool = False,
+    **reading: Unpack[ReadingOptions],
+) -> Report:
+    """Makes the HTML report, which shows inline in a notebook.
+
+    Args:
+        data: A path, a NumPy array, a list of rows, a SciPy sparse matrix, or a pandas, polars or Arrow table.
+        y: The labels, if they are no column of `data`.
+        target: The column of labels. By default, the one that the format declares, or else the last.
+        output: A file to write the page to.
+        measure: What a learner should be good at.
+        race: Whether to cross-validate the shortlist on all rows, and rank it by that.
+        portfolio: A portfolio that the knowledge base holds. By default "standard", or else its first.
+        knowledge: A knowledge base or its path. By default, the shipped one.
+        selector: How to choose. By default, the selector that `evaluate` marks.
+        t_test: The test of differences between learners, from which meta-labels follow.
+        matching: How the dissimilarity pairs columns.
+        scale: The scale of meta-features. That of the knowledge base takes precedence.
+        ignore: Columns that are no features.
+        seed: The seed of every random choice.
+        threads: The number of threads. By default, one for each core.
+        progress: Forces the progress line on or off. By default it shows in terminals and notebooks.
+        quiet: Whether to keep notes from the `metakin` logger, and show no progress.
+        **reading: How to read the table: see `ReadingOptions`.
+    """
+    return Report(call_on_table(_native.report, locals() | {"output": Path(output) if output else None}))
 
 
-def compare(a: Any, b: Any, *, target: str | None = None, **options: Any) -> Comparison:
-    """Compares two tables column by column. Each is a table, or a pair ``(X, y)``."""
-    tables = {
-        name: table_of(*data) if isinstance(data, tuple) else table_of(data) for name, data in (("a", a), ("b", b))
-    }
-    return Comparison(call(["compare"], tables, {"target": target, **options}))
+def compare(
+    a: Any,
+    b: Any,
+    *,
+    target: ColumnKey | None = None,
+    target_b: ColumnKey | None = None,
+    matching: Matching = "optimal",
+    knowledge: Knowledge | None = None,
+    portfolio: str | None = None,
+    scale: Scale | None = None,
+    ignore: Columns | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: bool | None = None,
+    quiet: bool = False,
+    **reading: Unpack[ReadingOptions],
+) -> Comparison:
+    """Compares two tables column by column.
+
+    Args:
+        a: The first table, of any kind that `recommend` takes, or a pair ``(X, y)``.
+        b: The second table, likewise.
+        target: The column of labels. By default, the one that the format declares, or else the last.
+        target_b: The second table's column of labels, if it is not `target`.
+        matching: How the dissimilarity pairs columns.
+        knowledge: A knowledge base or its path. By default, the shipped one.
+        portfolio: A portfolio that the knowledge base holds. By default "standard", or else its first.
+        scale: The scale of meta-features. That of the knowledge base takes precedence.
+        ignore: Columns that are no features.
+        seed: The seed of every random choice.
+        threads: The number of threads. By default, one for each core.
+        progress: Forces the progress line on or off. By default it shows in terminals and notebooks.
+        quiet: Whether to keep notes from the `metakin` logger, and show no progress.
+        **reading: How to read both tables: see `ReadingOptions`.
+    """
+    return Comparison(call(_native.compare, keywords_of(locals(), "a", "b"), table_or_pair(a), table_or_pair(b)))
 
 
-def evaluate(knowledge: Any = None, **options: Any) -> Evaluation:
-    """Tells how good each selector is on a knowledge base, with whole families held out."""
-    return Evaluation(call(["evaluate"], {}, {"knowledge": knowledge, **options}))
+def evaluate(
+    knowledge: Knowledge | None = None,
+    *,
+    selector: Selector | Iterable[Selector] | None = None,
+    folds: int | None = None,
+    split: FilePath | None = None,
+    goodness: bool = False,
+    distance: Distance | Iterable[Distance] | None = None,
+    measure: Measure = "accuracy",
+    t_test: TTest = "corrected",
+    portfolio: str | None = None,
+    matching: Matching = "optimal",
+    seed: int = 0,
+    threads: int | None = None,
+    progress: bool | None = None,
+    quiet: bool = False,
+    **unknown: Never,
+) -> Evaluation:
+    """Tells how good each selector is on a knowledge base, with whole families held out.
+
+    Args:
+        knowledge: A knowledge base or its path. By default, the shipped one.
+        selector: The selectors to evaluate beside "average". By default, all.
+        folds: The folds into which the families are divided; 10 by default.
+        split: In place of `folds`: a table of each dataset's fold, such as ASlib's cv.arff. The fold "train" is never
+            held out.
+        goodness: Whether to tell instead how well distances between tables show where each learner is appropriate. The
+            result then has `goodness` in place of `selectors`.
+        distance: The distances of `goodness`. By default, all.
+        measure: What a learner should be good at.
+        t_test: The test of differences between learners, from which meta-labels follow.
+        portfolio: A portfolio that the knowledge base holds. By default "standard", or else its first.
+        matching: How the dissimilarity pairs columns.
+        seed: The seed of every random choice.
+        threads: The number of threads. By default, one for each core.
+        progress: Forces the progress line on or off. By default it shows in terminals and notebooks.
+        quiet: Whether to keep notes from the `metakin` logger, and show no progress.
+    """
+    return Evaluation(call(_native.evaluate, keywords_of(locals())))

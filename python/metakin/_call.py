@@ -1,72 +1,37 @@
-"""From a Python call to the command's arguments, and back."""
+"""From a function's arguments to a call of the extension module, and back."""
 
-import json
 import logging
 import os
-import sys
-import time
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Self, TextIO
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
 
-from . import _native
 from ._frames import Column, Frame, column_of
-from .errors import MetakinError, UsageError
+from ._progress import Progress
+from .errors import UsageError
 
-Table = tuple[Iterable[Column], Column | None]
-log = logging.getLogger("metakin")
+# A path, or columns in memory with the labels if they come apart.
+Table = str | tuple[Frame, Column | None]
 
+# The name under which `learn` stores estimators of the user's, unless it is given another.
+OWN_PORTFOLIO = "custom"
 
-class Progress:
-    """A line that redraws itself once work has lasted half a second. By default, only where someone sees it."""
-
-    def __init__(self, wanted: bool | None) -> None:
-        self.stream: TextIO = sys.stderr
-        watched = "ipykernel" in sys.modules or (self.stream is not None and self.stream.isatty())
-        self.wanted = watched if wanted is None else wanted
-        self.stage, self.started, self.shown = "", time.monotonic(), 0
-        self.opened = self.started
-
-    def __call__(self, stage: str, done: int, total: int) -> None:
-        now = time.monotonic()
-        if stage != self.stage:
-            self.stage, self.started = stage, now
-        if self.wanted and done and now - self.opened > 0.5:
-            left = (now - self.started) * (total - done) / done
-            self._draw(f"{stage} {'█' * (20 * done // total):░<20} {100 * done // total}%, about {left:.0f} s left")
-
-    def _draw(self, line: str) -> None:
-        self.stream.write(f"\r{line:<{self.shown}}\r")
-        self.stream.flush()
-        self.shown = len(line)
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        if self.shown:
-            self._draw("")
+_log = logging.getLogger("metakin")
 
 
-def flags(options: Mapping[str, Any]) -> list[str]:
-    """Keywords as flags: ``max_rows=9`` is ``--max-rows=9``, True is a bare flag, and a list repeats it."""
-    arguments = []
-    for keyword, value in options.items():
-        flag = "--" + keyword.replace("_", "-")
-        if keyword == "measure" and isinstance(value, str):
-            value = value.replace("_", "-")
-        if keyword == "header" and value is False:
-            flag, value = "--no-header", True
-        if value is True:
-            arguments.append(flag)
-        elif keyword == "knowledge" and hasattr(value, "path"):
-            arguments += flags({keyword: value.path})
-        elif value is not None and value is not False:
-            many = isinstance(value, Iterable) and not isinstance(value, str)
-            arguments += [f"{flag}={item}" for item in (value if many else [value])]
-    return arguments
+def keywords_of(arguments: Mapping[str, Any], *apart: str) -> dict[str, Any]:
+    """The keywords for the extension module, from the ``locals()`` at the start of a function.
+
+    The parameters `apart` are left out. A catch-all parameter, which is named `reading` or `unknown`, is merged in.
+    """
+    keywords = {name: value for name, value in arguments.items() if name not in apart}
+    rest = keywords.pop("reading", {}) | keywords.pop("unknown", {})
+    keywords |= {name.replace("-", "_"): value for name, value in rest.items()}
+    if hasattr(keywords.get("knowledge"), "path"):
+        keywords["knowledge"] = keywords["knowledge"].path
+    return keywords
 
 
-def table_of(data: Any, y: Any = None) -> str | Table:
+def table_of(data: Any, y: Any = None) -> Table:
     """A path as it is, and anything else as columns."""
     if isinstance(data, str | os.PathLike):
         if y is not None:
@@ -76,17 +41,32 @@ def table_of(data: Any, y: Any = None) -> str | Table:
     return Frame(data), None if y is None else column_of(name if isinstance(name, str) and name else "y", y)
 
 
-def call(command: Sequence[str], inputs: Mapping[str, str | Table], options: Mapping[str, Any]) -> dict[str, Any]:
-    """The command's reply. Its notes go to the `metakin` logger, as they would to standard error."""
-    options = dict(options)
-    files = [table if isinstance(table, str) else f"<{name}>" for name, table in inputs.items()]
-    tables = [(f"<{name}>", table) for name, table in inputs.items() if not isinstance(table, str)]
-    quiet = options.pop("quiet", False)
-    with Progress(options.pop("progress", False if quiet else None)) as progress:
-        arguments = ["metakin", *command, *flags(options), *(["--", *files] if files else [])]
-        reply: dict[str, Any] = json.loads(_native.answer(arguments, tables, progress))
-    for note in [] if quiet else reply["notes"]:
-        log.warning("metakin: %s", note)
-    if reply["failure"]:
-        raise MetakinError(reply["failure"])
+def table_or_pair(data: Any) -> Table:
+    """A table, or a pair ``(X, y)``."""
+    return table_of(*data) if isinstance(data, tuple) else table_of(data)
+
+
+def log_notes(notes: Iterable[str]) -> None:
+    """Notes go to the `metakin` logger, as the command's go to standard error."""
+    for note in notes:
+        _log.warning("metakin: %s", note)
+
+
+def call(function: Callable[..., dict[str, Any]], keywords: Mapping[str, Any], *operands: object) -> dict[str, Any]:
+    """The reply of a function of the extension module. It checks every keyword but `quiet` and `progress`."""
+    keywords = dict(keywords)
+    quiet, wanted = keywords.pop("quiet", False), keywords.pop("progress", None)
+    with Progress(False if quiet and wanted is None else wanted) as progress:
+        reply = function(*operands, (keywords, progress))
+    log_notes([] if quiet else reply["notes"])
     return reply
+
+
+def call_on_table(function: Callable[..., dict[str, Any]], arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """As `call`, from the ``locals()`` of a function that takes `data`, `y` and `target`."""
+    keywords, y = keywords_of(arguments, "data", "y"), arguments["y"]
+    if isinstance(y, str) and keywords["target"] is None:
+        y, keywords["target"] = None, y
+    if y is not None and keywords["target"] is not None:
+        raise UsageError("give the labels as y or name their column with target=, not both")
+    return call(function, keywords, table_of(arguments["data"], y))

@@ -171,9 +171,9 @@ class Frame:
                 [f"x{index}" for index in range(array.shape[1])],
                 lambda index: array[:, index],
             )
-        written = [str(name).strip() for name in names]
-        counts = Counter(written)
-        self.names = [name if counts[name] == 1 else f"{name}_{index + 1}" for index, name in enumerate(written)]
+        self.labels = [str(name).strip() for name in names]
+        counts = Counter(self.labels)
+        self.names = [name if counts[name] == 1 else f"{name}_{index + 1}" for index, name in enumerate(self.labels)]
 
     def column(self, index: int) -> Column:
         return column_of(self.names[index], self._cells(index))

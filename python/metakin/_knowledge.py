@@ -2,15 +2,15 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Never, TypeAlias
 
-from ._call import call
+from . import _native
+from ._call import call, keywords_of
+from .options import FilePath, Measure
 from .results import Entry, Result
 
 if TYPE_CHECKING:
     import pandas
-
-PathLike = str | os.PathLike[str]
 
 
 class KnowledgeBase:
@@ -19,17 +19,16 @@ class KnowledgeBase:
     It holds no open file, so it pickles. `learn`, `merge` and `import_results` make the file if there is none.
     """
 
-    def __init__(self, path: PathLike | None = None) -> None:
+    def __init__(self, path: FilePath | None = None) -> None:
         self.path = None if path is None else Path(path)
 
-    def _do(self, action: str, *operands: PathLike, **options: Any) -> Result:
-        inputs = {str(index): os.fspath(operand) for index, operand in enumerate(operands)}
-        return Result(call(["knowledge", action], inputs, {"knowledge": self.path, **options}))
+    def _list(self) -> Result:
+        return Result(call(_native.list_knowledge, {"knowledge": self.path}))
 
     @property
     def datasets(self) -> list[Entry]:
         """The known tables, each with its `name`, `family`, `rows`, `columns` and `classes`."""
-        return list(vars(self._do("list"))["datasets"])
+        return list(vars(self._list())["datasets"])
 
     @property
     def portfolios(self) -> dict[str, list[str]]:
@@ -38,33 +37,69 @@ class KnowledgeBase:
 
     def remove(self, *names: str) -> None:
         """Forgets these tables and all their results."""
-        self._do("remove", *names)
+        call(_native.remove_tables, {"knowledge": self.path}, [os.fspath(name) for name in names])
 
-    def merge(self, *others: "KnowledgeBase | PathLike") -> None:
+    def merge(self, *others: "KnowledgeBase | FilePath") -> None:
         """Adds all that the others know."""
-        self._do(
-            "merge",
-            *(other.path or "shipped" if isinstance(other, KnowledgeBase) else other for other in others),
-        )
+        paths = [other.path or "shipped" if isinstance(other, KnowledgeBase) else other for other in others]
+        call(_native.merge_knowledge, {"knowledge": self.path}, paths)
 
-    def import_results(self, source: PathLike, **options: Any) -> None:
-        """Adds an ASlib scenario or a table of scores as a portfolio."""
-        self._do("import", source, **options)
+    def import_results(
+        self,
+        source: FilePath,
+        *,
+        portfolio: str | None = None,
+        measure: Measure = "accuracy",
+        lower_is_better: bool = False,
+        features: FilePath | None = None,
+        quiet: bool = False,
+        **unknown: Never,
+    ) -> None:
+        """Adds other people's results as a portfolio.
 
-    def export(self, destination: PathLike, **options: Any) -> None:
-        """Writes each fold's scores to a .csv file, or else an ASlib scenario to a folder."""
-        self._do("export", destination, **options)
+        Args:
+            source: An ASlib scenario's folder, or a table of scores.
+            portfolio: The portfolio's name. By default, that of the source.
+            measure: What the scores count as, where the source does not say.
+            lower_is_better: Whether the scores are errors or costs.
+            features: A table of meta-features, with a row for each dataset.
+            quiet: Whether to keep notes from the `metakin` logger, and show no progress.
+        """
+        call(_native.import_results, {"knowledge": self.path} | keywords_of(locals(), "self", "source"), source)
+
+    def export(
+        self,
+        destination: FilePath,
+        *,
+        portfolio: str | None = None,
+        measure: Measure = "accuracy",
+        quiet: bool = False,
+        **unknown: Never,
+    ) -> None:
+        """Writes a portfolio's results for other programs.
+
+        Args:
+            destination: A .csv file for each fold's scores, or else a folder for an ASlib scenario.
+            portfolio: The portfolio. By default "standard", or else the first.
+            measure: The measure of an ASlib scenario.
+            quiet: Whether to keep notes from the `metakin` logger, and show no progress.
+        """
+        keywords = keywords_of(locals(), "self", "destination")
+        call(_native.export_results, {"knowledge": self.path} | keywords, destination)
 
     def to_dict(self) -> dict[str, Any]:
         """What ``knowledge list --format json`` writes."""
-        return self._do("list").to_dict()
+        return self._list().to_dict()
 
     def to_pandas(self) -> "pandas.DataFrame":
         """A row for each known table."""
-        return self._do("list").to_pandas()
+        return self._list().to_pandas()
 
     def __len__(self) -> int:
         return len(self.datasets)
 
     def __repr__(self) -> str:
         return f"KnowledgeBase({'' if self.path is None else repr(str(self.path))})"
+
+
+Knowledge: TypeAlias = KnowledgeBase | FilePath

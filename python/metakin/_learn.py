@@ -2,16 +2,18 @@
 
 import hashlib
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 from . import _native, _trial
-from ._api import OWN_PORTFOLIO
-from ._call import Progress, Table, flags, log, table_of
+from ._call import OWN_PORTFOLIO, Table, keywords_of, log_notes, table_or_pair
+from ._knowledge import Knowledge
+from ._progress import Progress
 from .errors import InputError, UsageError
+from .options import ColumnKey, Columns, Portfolio, ReadingOptions, Scale
 from .results import Learned
 
 
@@ -24,43 +26,69 @@ class _Order(NamedTuple):
 
 def learn(
     tables: Any,
-    knowledge: Any,
+    knowledge: Knowledge,
     *,
-    portfolio: str | Sequence[str] | Mapping[str, Any] = "standard",
+    portfolio: Portfolio | Iterable[Portfolio] | Mapping[str, Any] = "standard",
     name: str = OWN_PORTFOLIO,
     families: Mapping[str, str] | None = None,
     time_limit: float | None = 600,
     executor: Any = None,
     max_in_flight: int | None = None,
+    folds: int | None = None,
+    repeats: int | None = None,
+    max_rows: int = 5000,
+    augment: bool | int = False,
+    scale: Scale = "minmax",
+    target: ColumnKey | None = None,
+    ignore: Columns | None = None,
+    seed: int = 0,
+    threads: int | None = None,
     progress: bool | None = None,
-    **options: Any,
+    quiet: bool = False,
+    **reading: Unpack[ReadingOptions],
 ) -> Learned:
     """Brings a knowledge base up to date with these tables. Each result is stored as it comes, so it resumes.
 
     Args:
         tables: A folder, a manifest, a list of files, or a mapping from names to tables or pairs ``(X, y)``.
         knowledge: The knowledge base or its path. It is made if there is none.
-        portfolio: Built-in portfolios by name, or a mapping from names to your own scikit-learn-compatible
-            estimators. These see metakin's folds, standardised and one-hot encoded, in a process of their own.
+        portfolio: Built-in portfolios by name, or a mapping from names to your own scikit-learn-compatible estimators.
+            These see metakin's folds, standardised and one-hot encoded, in a process of their own.
         name: The name under which your own estimators are stored.
         families: The family of each table of a list or a mapping, where it is not its own name.
-        time_limit: The seconds that one of your estimators may take on one table. One that takes longer, raises
-            or crashes is recorded as failed.
+        time_limit: The seconds that one of your estimators may take on one table. One that takes longer, raises or
+            crashes is recorded as failed.
         executor: A `concurrent.futures.Executor` or a `dask.distributed.Client`. Workers need no shared disk.
         max_in_flight: The most results that are submitted and not yet stored; by default two for each worker.
-        progress: Forces the progress line on or off.
-        **options: The flags of the `learn` command. With an executor, `threads` is for each job, and 1 by default.
+        folds: The folds of one repeat. By default, the portfolio's.
+        repeats: How often the rows are divided anew. By default, the portfolio's.
+        max_rows: The size of the stratified sample of a larger table.
+        augment: Also learn binary tasks made from each table: each missing-value policy with up to this many divisions
+            of the classes. True means 7.
+        scale: Whether numbers are scaled to 0…1 before distances and statistics are taken.
+        target: The column of labels. By default, the one that the format declares, or else the last.
+        ignore: Columns that are no features.
+        seed: The seed of every random choice.
+        threads: The number of threads. By default, one for each core; with an executor, one for each job.
+        progress: Forces the progress line on or off. By default it shows in terminals and notebooks.
+        quiet: Whether to keep notes from the `metakin` logger, and show no progress.
+        **reading: How to read the tables: see `ReadingOptions`.
     """
+    keywords = keywords_of(
+        locals(), "tables", "name", "families", "time_limit", "executor", "max_in_flight", "progress", "quiet"
+    )
     estimators = dict(portfolio) if isinstance(portfolio, Mapping) else None
     pickled = {key: _trial.dumps(estimator) for key, estimator in (estimators or {}).items()}
     own = None if estimators is None else (name, [(key, _describe(value)) for key, value in estimators.items()])
-    is_path, quiet = isinstance(tables, str | os.PathLike), options.pop("quiet", False)
-    options |= {"knowledge": knowledge, "portfolio": portfolio if own is None else None}
-    arguments = ["metakin", "learn", *flags(options), "--", os.fspath(tables) if is_path else "."]
-    threads = options.get("threads") or (0 if executor is None else 1)
+    if own is not None:
+        del keywords["portfolio"]
+    folder = os.fspath(tables) if isinstance(tables, str | os.PathLike) else None
+    if folder == "":
+        raise UsageError("the path of the tables is empty")
 
     with Progress(False if quiet else progress) as show:
-        plan = _native.Plan(arguments, [] if is_path else _listed(tables, families or {}), own, show)
+        plan = _native.Plan(folder, [] if folder else _listed(tables, families or {}), own, (keywords, show))
+        job_threads = plan.threads or (0 if executor is None else 1)
         (datasets, up_to_date, skipped), jobs = plan.summary(), plan.jobs()
 
         def orders() -> Iterator[_Order]:
@@ -73,9 +101,9 @@ def learn(
                 for work, estimator in enumerate(wanted):
                     order = plan.order(job, work)
                     if estimator is None:
-                        yield _Order(job, dataset, cost, partial(_compute, task, order, threads))
+                        yield _Order(job, dataset, cost, partial(_compute, task, order, job_threads))
                     else:
-                        trial = partial(_trial.score, task, order, pickled[estimator], time_limit, threads)
+                        trial = partial(_trial.score, task, order, pickled[estimator], time_limit, job_threads)
                         yield _Order(job, f"{estimator} on {dataset}", cost, trial)
 
         total, done, computed, failed = sum(cost * len(wanted) for _, cost, wanted in jobs), 0, 0, []
@@ -93,8 +121,7 @@ def learn(
         plan.compact()
 
     notes = [f"skipped {reason}" for reason in skipped] + [f"failed: {reason}" for reason in failed]
-    for note in [] if quiet else notes:
-        log.warning("metakin: %s", note)
+    log_notes([] if quiet else notes)
     counts = {"datasets": datasets, "computed": computed, "up_to_date": up_to_date}
     text = f"{datasets} tables: {computed} results computed, {up_to_date} up to date already."
     found = counts | {"skipped": skipped, "failed": failed}
@@ -121,7 +148,7 @@ def _describe(estimator: Any) -> str:
     return f"{type(estimator).__qualname__} {hashlib.sha256(settings(estimator).encode()).hexdigest()[:16]}"
 
 
-def _listed(tables: Any, families: Mapping[str, str]) -> list[tuple[str, str, str | Table]]:
+def _listed(tables: Any, families: Mapping[str, str]) -> list[tuple[str, str, Table]]:
     if isinstance(tables, Mapping):
         named = list(tables.items())
     elif isinstance(tables, list | tuple) and all(isinstance(table, str | os.PathLike) for table in tables):
@@ -130,10 +157,7 @@ def _listed(tables: Any, families: Mapping[str, str]) -> list[tuple[str, str, st
         raise UsageError('tables in memory need names: pass a mapping such as {"churn": (X, y)}')
     if not named:
         raise UsageError("there are no tables to learn from")
-    return [
-        (name, families.get(name, name), table_of(*data) if isinstance(data, tuple) else table_of(data))
-        for name, data in named
-    ]
+    return [(name, families.get(name, name), table_or_pair(data)) for name, data in named]
 
 
 def _run(orders: Iterator[_Order], executor: Any, bound: int | None) -> Iterator[tuple[_Order, Callable[[], bytes]]]:

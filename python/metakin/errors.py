@@ -14,7 +14,7 @@ class MissingFileError(InputError, FileNotFoundError):
 
 
 class UsageError(MetakinError, ValueError, TypeError):
-    """An argument is unknown, or its value is not allowed."""
+    """A keyword is unknown, or its value is not allowed."""
 
 
 class KnowledgeError(MetakinError, RuntimeError):

@@ -92,7 +92,7 @@ class Recommendation(Result):
 
         For your own learners, `portfolio` maps their names to estimators, unless `recommend` was given that.
         """
-        from .sklearn import pipeline
+        from ._pipeline import pipeline
 
         chosen = learner or self.ranking[0].learner
         calls = {ranked.learner: ranked.scikit_learn for ranked in self.ranking}

@@ -5,8 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
-
-use crate::output::escape_controls;
+use metakin_api::escape;
 
 /// Work that ends sooner than this shows no bar.
 const BAR_AFTER: Duration = Duration::from_millis(500);
@@ -46,7 +45,7 @@ impl Terminal {
     }
 
     fn say(&self, label: &str, message: &str) {
-        let write = || write_line(&format!("{label}: {}", escape_controls(message)));
+        let write = || write_line(&format!("{label}: {}", escape::controls(message)));
         match self.stage().as_ref().and_then(|stage| stage.bar.as_ref()) {
             Some(bar) => bar.suspend(write),
             None => write(),

@@ -1,19 +1,22 @@
-//! Learning in pieces that can travel: the caller plans and stores, and any process computes.
+//! Learning across processes: the caller plans and stores, and any process computes.
 //!
-//! A task, an *order* for one of its results, and the *record* that comes back all travel as bytes.
+//! A task, an *order* for one of its results, and the *record* that comes back are all sent as bytes.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::path::PathBuf;
 
-use metakin_core::Task;
-use metakin_core::validation::{CrossValidation, Resampling, Scores};
-use metakin_knowledge::{Job, Record, Work};
-use metakin_knowledge::{KnowledgeBase, Learning, Summary};
+use metakin_api::learn::plan::{
+    self, CrossValidation, Learning, Matrix, OwnPortfolio, Record, Resampling, Scores, Task, Work,
+};
+use metakin_api::learn::{self, DEFAULT_AUGMENT, Request};
+use metakin_api::{Error, ErrorKind};
 use numpy::{PyArray1, PyArray2, PyArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
+use crate::call::Call;
 use crate::errors::raise;
-use crate::supervised;
+use crate::reading::Reading;
+use crate::supervise::supervised;
 use crate::tables::Table;
 
 fn pack(value: &impl serde::Serialize) -> Vec<u8> {
@@ -30,84 +33,79 @@ fn unpack<T: serde::de::DeserializeOwned>(bytes: &[u8]) -> PyResult<T> {
 /// What a knowledge base lacks, the costliest tables first.
 #[pyclass(frozen, module = "metakin._native")]
 pub(crate) struct Plan {
-    knowledge: Mutex<KnowledgeBase>,
-    learning: Learning,
-    jobs: Vec<Job>,
-    summary: Summary,
+    plan: plan::Plan,
+    /// The threads that were asked for; 0 if none were.
+    #[pyo3(get)]
     threads: usize,
 }
 
-impl Plan {
-    fn knowledge(&self) -> MutexGuard<'_, KnowledgeBase> {
-        self.knowledge.lock().unwrap_or_else(PoisonError::into_inner)
+/// The request of `metakin.learn`, as yet without its tables.
+fn request(call: &mut Call<'_>, reading: &Reading) -> PyResult<Request> {
+    let keywords = &mut call.keywords;
+    let knowledge = keywords.path("knowledge")?.ok_or_else(|| raise(Error::required("knowledge")))?;
+    let (mut request, portfolios) = (Request::new(Vec::new(), knowledge), keywords.list("portfolio")?);
+    if !portfolios.is_empty() {
+        request.portfolios = portfolios;
     }
+    (request.folds, request.repeats) = (keywords.optional("folds")?, keywords.optional("repeats")?);
+    keywords.set("max_rows", &mut request.max_rows)?;
+    keywords.set("scale", &mut request.scale)?;
+    request.augment = keywords.optional_or_true("augment", DEFAULT_AUGMENT)?;
+    (request.imputation, request.seed) = (reading.options.preparation.imputation, call.seed);
+    Ok(request)
 }
 
 #[pymethods]
 impl Plan {
-    /// Plans the `learn` command of these arguments.
+    /// Plans learning from a folder or manifest, and from `tables`, each with its name and family.
     ///
-    /// `tables`, if there are any, replace its folder: each is a name, a family, and a path or a table. `own`
-    /// replaces its portfolios: a name, and each estimator's name and description.
+    /// `own` replaces the built-in portfolios: a name, and each estimator's name and description.
     #[new]
-    fn new(
-        py: Python<'_>,
-        arguments: Vec<std::ffi::OsString>,
-        tables: Vec<(String, String, Given<'_>)>,
+    fn new<'py>(
+        folder: Option<PathBuf>,
+        tables: Vec<(String, String, Table<'py>)>,
         own: Option<(String, Vec<(String, String)>)>,
-        progress: &Bound<'_, PyAny>,
+        mut call: Call<'py>,
     ) -> PyResult<Self> {
-        let call = metakin_cli::Call::parse(arguments).map_err(|error| raise(py, &error.into()))?;
-        let given = |(name, family, given): (String, String, Given<'_>)| match given {
-            Given::Path(path) => Ok((name, family, Ok(path))),
-            Given::Table(table) => Ok((name, family, Err(table.into_sheet()?))),
+        let reading = Reading::take(&mut call.keywords)?;
+        let (mut request, threads) = (request(&mut call, &reading)?, call.threads);
+        let named = |(name, family, table): (String, String, Table<'py>)| {
+            let (input, header) = table.into_input(&name, &reading)?;
+            let mut table = learn::Table::new(input);
+            (table.name, table.family) = (name, family);
+            Ok((table, header))
         };
-        let (tables, threads) =
-            (tables.into_iter().map(given).collect::<PyResult<Vec<_>>>()?, call.threads());
-        supervised(py, threads, Some(progress), move || {
-            let lesson = call.lesson()?;
-            let (mut learning, options) = (lesson.learning.clone(), &lesson.options);
-            let mut sources = if tables.is_empty() {
-                metakin_knowledge::sources(&lesson.tables, options)?
-            } else {
-                Vec::new()
-            };
-            let mut unread = Vec::new();
-            for (name, family, given) in tables {
-                let mut source = metakin_knowledge::Source::new(
-                    given.as_ref().map_or(name.as_ref(), |path| path.as_path()).to_owned(),
-                    options,
+        let mut tables = tables.into_iter().map(named).collect::<PyResult<Vec<_>>>()?;
+        call.run(move || {
+            if let Some(folder) = folder {
+                tables.extend(
+                    learn::tables_in(&folder, &reading.options)?.into_iter().map(|table| (table, None)),
                 );
-                match given.err().map(|sheet| sheet.interpret(options)).transpose() {
-                    Ok(loaded) => {
-                        (source.name, source.family, source.task) =
-                            (name, family, loaded.map(|loaded| Arc::new(loaded.prepared.task)));
-                        sources.push(source);
-                    }
-                    Err(cause) => unread.push(cause.of(&name).to_string()),
+            }
+            let mut skipped = Vec::new();
+            for (mut table, header) in tables {
+                match reading.resolve(&mut table.input, header) {
+                    Ok(()) => request.tables.push(table),
+                    Err(error) if error.kind() == ErrorKind::Usage => return Err(error),
+                    Err(error) => skipped.push(error.to_string()),
                 }
             }
-            if let Some(own) = own {
-                learning.replace_portfolios(own.0, own.1)?;
-            }
-            let (sources, mut knowledge) =
-                (lesson.expand(sources), KnowledgeBase::open_or_create(&lesson.knowledge)?);
-            let metakin_knowledge::Plan { jobs, mut summary, .. } =
-                learning.plan(&mut knowledge, &sources)?;
-            summary.skipped.extend(unread);
-            Ok(Self { knowledge: Mutex::new(knowledge), learning, jobs, summary, threads })
+            let mut plan = request.plan(own.map(|(name, estimators)| OwnPortfolio::new(name, estimators)))?;
+            plan.summary.skipped.extend(skipped);
+            Ok(Self { plan, threads })
         })
     }
 
     /// The tables that could be read, the results that were there already, and why tables were skipped.
     fn summary(&self) -> (usize, usize, Vec<String>) {
-        (self.summary.datasets, self.summary.up_to_date, self.summary.skipped.clone())
+        (self.plan.summary.datasets, self.plan.summary.up_to_date, self.plan.summary.skipped.clone())
     }
 
     /// For each job: its dataset, the cost of one result, and for each result its estimator if it is the caller's own.
     fn jobs(&self) -> Vec<(String, u64, Vec<Option<String>>)> {
         let estimator = |work: &Work| work.estimator().map(str::to_owned);
-        self.jobs
+        self.plan
+            .jobs
             .iter()
             .map(|job| (job.dataset.name.clone(), job.cost, job.work.iter().map(estimator).collect()))
             .collect()
@@ -115,31 +113,24 @@ impl Plan {
 
     /// A job's task, which each of its orders needs.
     fn task(&self, py: Python<'_>, job: usize) -> PyResult<Vec<u8>> {
-        let job = self.jobs[job].clone();
+        let job = self.plan.jobs[job].clone();
         supervised(py, self.threads, None, move || Ok(pack(&job.load()?)))
     }
 
     fn order(&self, job: usize, work: usize) -> Vec<u8> {
-        pack(&(&self.learning, &self.jobs[job].work[work]))
+        pack(&(&self.plan.learning, &self.plan.jobs[job].work[work]))
     }
 
     /// Commits a record. Returns its failure, if it is one.
     fn store(&self, py: Python<'_>, job: usize, record: &[u8]) -> PyResult<Option<String>> {
         let record: Record = unpack(record)?;
-        let stored =
-            py.detach(|| self.knowledge().put(&self.jobs[job].dataset, std::slice::from_ref(&record)));
-        stored.map(|()| record.failure).map_err(|error| raise(py, &error.into()))
+        let stored = py.detach(|| self.plan.store(&self.plan.jobs[job], &record));
+        stored.map(|()| record.failure).map_err(raise)
     }
 
     fn compact(&self, py: Python<'_>) {
-        py.detach(|| self.knowledge().compact().ok());
+        py.detach(|| self.plan.compact().ok());
     }
-}
-
-#[derive(FromPyObject)]
-enum Given<'py> {
-    Path(std::path::PathBuf),
-    Table(Table<'py>),
 }
 
 /// The record of an order that is built in.
@@ -170,12 +161,12 @@ impl Folds {
 #[pymethods]
 impl Folds {
     #[new]
-    fn new(py: Python<'_>, task: &[u8], order: &[u8]) -> PyResult<Self> {
+    fn new(task: &[u8], order: &[u8]) -> PyResult<Self> {
         let (task, (learning, work)): (Task, (Learning, Work)) = (unpack(task)?, unpack(order)?);
         let resampling =
             work.resampling().ok_or_else(|| PyValueError::new_err("this order is for no scores"))?;
         let task = learning.scored_rows(&task).into_owned();
-        resampling.check(&task).map_err(|error| raise(py, &error.into()))?;
+        resampling.check(&task).map_err(raise)?;
         Ok(Self { learning, work, task, resampling, scores: Scores::new(resampling.folds) })
     }
 
@@ -190,7 +181,7 @@ impl Folds {
         index: usize,
     ) -> PyResult<(Rows<'py>, Bound<'py, PyArray1<u32>>, Rows<'py>)> {
         let (train, labels, test) = self.validation().export(index);
-        let rows = |matrix: metakin_core::Matrix| {
+        let rows = |matrix: Matrix| {
             PyArray1::from_slice(py, matrix.values()).reshape([matrix.n_rows(), matrix.n_columns()])
         };
         Ok((rows(train)?, PyArray1::from_vec(py, labels), rows(test)?))

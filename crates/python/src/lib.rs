@@ -1,18 +1,21 @@
 //! `metakin._native`: what the Python package needs from Rust.
 //!
-//! Python's functions become the command's arguments, with tables in memory in place of files, so the two give
-//! the same numbers and messages by one code path. Only learning has an interface of its own, since Python
-//! decides where its jobs run.
+//! Each function of `commands` and `knowledge` turns Python's keywords into a request of `metakin_api`, so Python
+//! and the command give the same numbers and messages by one code path. Learning has an interface of its own, since
+//! Python decides where its jobs run.
 
+mod call;
+mod columns;
+mod commands;
 mod errors;
+mod keywords;
+mod knowledge;
 mod learning;
+mod reading;
 mod supervise;
 mod tables;
 
 use pyo3::prelude::*;
-
-use supervise::supervised;
-use tables::Table;
 
 /// Runs the command, and returns its exit status.
 #[pyfunction]
@@ -20,29 +23,22 @@ fn run(py: Python<'_>, arguments: Vec<std::ffi::OsString>) -> u8 {
     py.detach(|| metakin_cli::run(arguments))
 }
 
-/// The command's reply to these arguments, as JSON. `tables` stand in for the files of their names.
-#[pyfunction]
-fn answer(
-    py: Python<'_>,
-    arguments: Vec<std::ffi::OsString>,
-    tables: Vec<(String, Table<'_>)>,
-    progress: &Bound<'_, PyAny>,
-) -> PyResult<String> {
-    let sheets = tables
-        .into_iter()
-        .map(|(name, table)| Ok((name.into(), table.into_sheet()?)))
-        .collect::<PyResult<_>>()?;
-    let call = metakin_cli::Call::parse(arguments).map_err(|error| errors::raise(py, &error.into()))?;
-    supervised(py, call.threads(), Some(progress), move || Ok(call.reply(sheets)?.to_string()))
-}
-
 #[pymodule]
-fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
-    module.add("__version__", env!("CARGO_PKG_VERSION"))?;
-    module.add_function(wrap_pyfunction!(run, module)?)?;
-    module.add_function(wrap_pyfunction!(answer, module)?)?;
-    module.add_function(wrap_pyfunction!(tables::read_numbers, module)?)?;
-    module.add_function(wrap_pyfunction!(learning::compute, module)?)?;
-    module.add_class::<learning::Plan>()?;
-    module.add_class::<learning::Folds>()
+mod _native {
+    #[pymodule_export]
+    use super::commands::{
+        benchmark, compare, describe, evaluate, hardness, inspect, recommend, report, similar,
+    };
+    #[pymodule_export]
+    use super::knowledge::{export_results, import_results, list_knowledge, merge_knowledge, remove_tables};
+    #[pymodule_export]
+    use super::learning::{Folds, Plan, compute};
+    #[pymodule_export]
+    use super::run;
+    #[pymodule_export]
+    use super::tables::read_numbers;
+
+    #[pymodule_export]
+    #[allow(non_upper_case_globals, reason = "Python names it")]
+    const __version__: &str = env!("CARGO_PKG_VERSION");
 }

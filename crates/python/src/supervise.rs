@@ -5,12 +5,14 @@ use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use metakin_core::Runtime;
+use metakin_api::{Error, Runtime};
 use pyo3::exceptions::PyRuntimeError;
 use pyo3::prelude::*;
 
-/// How often the calling thread wakes to hear signals and to show progress.
-const BEAT: Duration = Duration::from_millis(100);
+use crate::errors::raise;
+
+/// How often the calling thread wakes to check for signals and to show progress.
+const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Runs `work` on threads that end with it, so that a later fork finds none.
 ///
@@ -20,25 +22,20 @@ pub(crate) fn supervised<T: Send + 'static>(
     py: Python<'_>,
     threads: usize,
     progress: Option<&Bound<'_, PyAny>>,
-    work: impl FnOnce() -> anyhow::Result<T> + Send + 'static,
+    work: impl FnOnce() -> metakin_api::Result<T> + Send + 'static,
 ) -> PyResult<T> {
     let (cancelled, latest) = (Arc::new(AtomicBool::new(false)), Arc::new(Mutex::new(None)));
-    let heard = latest.clone();
+    let observed = latest.clone();
     let runtime =
         Runtime::new(threads).cancelled_by(cancelled.clone()).observed_by(move |stage, done, total| {
-            *heard.lock().unwrap_or_else(PoisonError::into_inner) = Some((stage.to_owned(), done, total));
+            *observed.lock().unwrap_or_else(PoisonError::into_inner) = Some((stage.to_owned(), done, total));
         });
     let (sender, mut receiver) = channel();
     std::thread::Builder::new().spawn(move || sender.send(runtime.run(work)).ok())?;
     loop {
         let waiting = &mut receiver;
-        match py.detach(move || waiting.recv_timeout(BEAT)) {
-            Ok(outcome) => {
-                return outcome
-                    .map_err(anyhow::Error::from)
-                    .flatten()
-                    .map_err(|error| crate::errors::raise(py, &error));
-            }
+        match py.detach(move || waiting.recv_timeout(POLL_INTERVAL)) {
+            Ok(outcome) => return outcome.map_err(Error::from).flatten().map_err(raise),
             Err(RecvTimeoutError::Disconnected) => {
                 return Err(PyRuntimeError::new_err("metakin met a bug; its message is on standard error"));
             }

@@ -2,14 +2,11 @@
 
 use std::path::PathBuf;
 
-use metakin_core::dissimilarity::{Comparison, compare};
-use metakin_read::{Target, dataset_name};
-use serde_json::Value;
+use metakin_api::Input;
+use metakin_api::compare::Request;
 
-use super::Answered;
-use crate::arguments::{KnownScale, Pairing, Reading, Recall};
-use crate::output::{Answer, Rows, TextTable, to_json, to_rows};
-use crate::session::Session;
+use crate::flags::{KnownScale, Pairing, Reading, Recall};
+use crate::output::Context;
 
 #[derive(clap::Args)]
 pub(crate) struct Flags {
@@ -31,43 +28,12 @@ pub(crate) struct Flags {
 }
 
 impl Flags {
-    pub(super) fn run(&self, session: &Session) -> Answered {
-        let (mut options, names) =
-            (self.reading.options(), [&self.a, &self.b].map(|path| dataset_name(path)));
-        let a = session.load_labelling(&self.a, &options, &format!("{}: ", names[0]))?.prepared.task;
-        options.target = self.target_b.clone().map_or(options.target, Target::Named);
-        let b = session.load_labelling(&self.b, &options, &format!("{}: ", names[1]))?.prepared.task;
-        let experience = self.recall.experience()?;
-        let comparison = compare(&a, &b, &experience, self.pairing.matching, session.seed)?;
-        session.notes(comparison.notes.iter().chain(&self.scale.note(&experience)));
-        Ok(Box::new(Compared { names, comparison }))
-    }
-}
-
-struct Compared {
-    names: [String; 2],
-    comparison: Comparison,
-}
-
-impl Answer for Compared {
-    fn text(&self) -> String {
-        let Comparison { dissimilarity, general_term, column_term, target_cost, pairs, .. } =
-            &self.comparison;
-        let mut table = TextTable::new(&[&self.names[0], &self.names[1], ">cost"]);
-        let name = |column: &Option<String>| column.clone().unwrap_or_else(|| "-".to_owned());
-        pairs.iter().for_each(|pair| table.row([name(&pair.a), name(&pair.b), format!("{:.4}", pair.cost)]));
-        table.row(["(target)".to_owned(), "(target)".to_owned(), format!("{target_cost:.4}")]);
-        format!(
-            "Dissimilarity {dissimilarity:.4}: {general_term:.4} from the tables as wholes, \
-             {column_term:.4} from their columns.\n\n{table}"
-        )
-    }
-
-    fn json(&self) -> Value {
-        to_json(&self.comparison)
-    }
-
-    fn rows(&self) -> Rows<'_> {
-        to_rows(&self.comparison.pairs)
+    pub(super) fn run(self, context: &Context<'_>) -> anyhow::Result<()> {
+        let [a, b] = [self.a, self.b].map(|file| Input::file(file).with_options(self.reading.options()));
+        let mut request = Request::new(a, self.target_b.into_iter().fold(b, Input::with_target));
+        (request.knowledge, request.portfolio) = (self.recall.knowledge, self.recall.portfolio);
+        (request.matching, request.scale, request.seed) =
+            (self.pairing.matching, self.scale.scale, context.seed);
+        context.print(&request.run(context.listener)?)
     }
 }

@@ -1,38 +1,38 @@
 //! `completions`: a script that lets a shell complete commands and flags.
 
-use clap::CommandFactory;
 use clap_complete::Shell;
-use serde_json::{Value, json};
+use metakin_api::Tabular;
+use metakin_api::tabular::{Rows, one_row};
 
-use super::Answered;
-use crate::arguments::Arguments;
-use crate::output::{Answer, Rows, one_row};
+use crate::output::Context;
+use crate::text::Text;
 
 #[derive(clap::Args)]
 pub(crate) struct Flags {
     shell: Shell,
 }
 
-struct Script(String);
-
 impl Flags {
-    pub(super) fn run(&self) -> Answered {
+    pub(super) fn run(self, mut program: clap::Command, context: &Context<'_>) -> anyhow::Result<()> {
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Arguments::command(), "metakin", &mut script);
-        Ok(Box::new(Script(String::from_utf8(script)?)))
+        clap_complete::generate(self.shell, &mut program, "metakin", &mut script);
+        context.print(&Completions { script: String::from_utf8(script)? })
     }
 }
 
-impl Answer for Script {
+#[derive(serde::Serialize)]
+struct Completions {
+    script: String,
+}
+
+impl Text for Completions {
     fn text(&self) -> String {
-        self.0.clone()
+        self.script.clone()
     }
+}
 
-    fn json(&self) -> Value {
-        json!({"script": self.0})
-    }
-
+impl Tabular for Completions {
     fn rows(&self) -> Rows<'_> {
-        one_row(self.json())
+        one_row(self)
     }
 }

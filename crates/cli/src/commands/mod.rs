@@ -1,31 +1,49 @@
-//! The commands. Each module holds one's flags, its work and its answer.
+//! The commands. Each module holds one's flags, and turns them into a request.
 
 mod benchmark;
-mod catalogue;
-mod columns;
 mod compare;
 mod completions;
 mod describe;
 mod evaluate;
-mod goodness;
 mod hardness;
-pub(crate) mod inspect;
+mod inspect;
 mod knowledge;
 mod learn;
-mod predictions;
-pub(crate) mod recommend;
+mod recommend;
 mod report;
 mod similar;
 
-pub use learn::Lesson;
+use clap::builder::TypedValueParser;
+use clap::{CommandFactory, Parser, Subcommand, value_parser};
+use metakin_api::ranges::THREADS;
 
-use clap::Subcommand;
-use metakin_core::Task;
+use crate::output::{Context, Format};
 
-use crate::output::{Answer, counted, escape_controls};
-use crate::session::Session;
+/// Says which classifier to use for a labelled table, how sure it is, and why.
+#[derive(Parser)]
+#[command(name = "metakin", bin_name = "metakin", version, max_term_width = 110)]
+#[command(after_help = "Start with:\n  metakin recommend table.csv --target label")]
+pub(crate) struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// How to write the result
+    #[arg(long, global = true, value_enum, default_value_t, help_heading = "General")]
+    pub format: Format,
+    /// The number of threads [default: one for each core]
+    #[arg(long, global = true, value_name = "N")]
+    #[arg(value_parser = thread_count(), help_heading = "General")]
+    pub threads: Option<usize>,
+    /// The seed of every random choice
+    #[arg(long, global = true, value_name = "N", default_value_t = 0, help_heading = "General")]
+    pub seed: u64,
+    /// Show no notes and no progress
+    #[arg(long, short, global = true, help_heading = "General")]
+    pub quiet: bool,
+}
 
-type Answered = anyhow::Result<Box<dyn Answer>>;
+fn thread_count() -> impl TypedValueParser<Value = usize> {
+    value_parser!(u16).range(THREADS.least as i64..=THREADS.most as i64).map(usize::from)
+}
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
@@ -72,49 +90,20 @@ pub(crate) enum Command {
 }
 
 impl Command {
-    pub(crate) fn run(&self, session: &Session) -> Answered {
+    pub(crate) fn run(self, context: &Context<'_>) -> anyhow::Result<()> {
         match self {
-            Self::Recommend(flags) => flags.run(session),
-            Self::Inspect(flags) => flags.run(session),
-            Self::Describe(flags) => flags.run(session),
-            Self::Hardness(flags) => flags.run(session),
-            Self::Benchmark(flags) => flags.run(session),
-            Self::Similar(flags) => flags.run(session),
-            Self::Compare(flags) => flags.run(session),
-            Self::Report(flags) => flags.run(session),
-            Self::Learn(flags) => flags.run(session),
-            Self::Knowledge(flags) => flags.run(session),
-            Self::Evaluate(flags) => flags.run(session),
-            Self::Completions(flags) => flags.run(),
+            Self::Recommend(flags) => flags.run(context),
+            Self::Inspect(flags) => flags.run(context),
+            Self::Describe(flags) => flags.run(context),
+            Self::Hardness(flags) => flags.run(context),
+            Self::Benchmark(flags) => flags.run(context),
+            Self::Similar(flags) => flags.run(context),
+            Self::Compare(flags) => flags.run(context),
+            Self::Report(flags) => flags.run(context),
+            Self::Learn(flags) => flags.run(context),
+            Self::Knowledge(flags) => flags.run(context),
+            Self::Evaluate(flags) => flags.run(context),
+            Self::Completions(flags) => flags.run(Arguments::command(), context),
         }
-    }
-}
-
-/// Why a command that went on past bad files has failed all the same.
-fn skipped_files(reasons: &[String]) -> Option<String> {
-    Some(format!("{} skipped, the first being {}", counted(reasons.len(), "file"), reasons.first()?))
-}
-
-/// A result, with the task that it is about.
-#[derive(serde::Serialize)]
-struct About<T> {
-    #[serde(skip)]
-    headline: String,
-    target: Option<String>,
-    #[serde(flatten)]
-    result: T,
-}
-
-impl<T> About<T> {
-    fn new(task: &Task, result: T) -> Self {
-        let size =
-            format!("{}, {}", counted(task.n_rows(), "row"), counted(task.features().len(), "feature"));
-        let headline = match task.target() {
-            Some(target) => {
-                format!("{size}, {} in '{}'", counted(task.n_classes(), "class"), escape_controls(target))
-            }
-            None => size,
-        };
-        Self { headline, target: task.target().map(str::to_owned), result }
     }
 }

@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
-use serde_json::{Value, json};
+use metakin_api::Destination;
+use metakin_api::report::Request;
 
-use super::{About, Answered, recommend};
-use crate::output::{Answer, Rows, one_row, write_whole};
-use crate::session::Session;
+use super::recommend;
+use crate::output::Context;
+use crate::page;
+use crate::text::{Written, verdict};
 
 #[derive(clap::Args)]
 #[group(id = "report")]
@@ -19,37 +21,11 @@ pub(crate) struct Flags {
 }
 
 impl Flags {
-    pub(super) fn run(&self, session: &Session) -> Answered {
-        let inputs = self.advice.inputs();
-        crate::output::check_destination(&self.output, &inputs)?;
-        let (loaded, experience, recommendation) = self.advice.advise(session)?;
-        let (name, headline) =
-            (metakin_read::dataset_name(inputs[0]), About::new(&loaded.prepared.task, ()).headline);
-        let page =
-            crate::report::page([name, headline], &loaded, &experience, &recommendation, session.seed)?;
-        write_whole(&self.output, &page, &inputs)?;
-        Ok(Box::new(Written {
-            path: self.output.display().to_string(),
-            verdict: recommend::verdict(&recommendation),
-        }))
-    }
-}
-
-struct Written {
-    path: String,
-    verdict: String,
-}
-
-impl Answer for Written {
-    fn text(&self) -> String {
-        format!("{}\nWrote {}.", self.verdict, self.path)
-    }
-
-    fn json(&self) -> Value {
-        json!({"output": self.path, "verdict": self.verdict})
-    }
-
-    fn rows(&self) -> Rows<'_> {
-        one_row(self.json())
+    pub(super) fn run(self, context: &Context<'_>) -> anyhow::Result<()> {
+        let advice = self.advice.request(context.seed);
+        let destination = Destination::new(&self.output, &advice.files())?;
+        let report = Request::from(advice).run(context.listener)?;
+        destination.write(page::render(&report).as_bytes())?;
+        context.print(&Written::new(&self.output, verdict(&report.advice.recommendation)))
     }
 }

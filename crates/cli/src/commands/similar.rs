@@ -1,18 +1,15 @@
 //! `similar`: the nearest known tables.
 
-use metakin_core::Measure;
-use metakin_core::dissimilarity::{Neighbour, Search, Similar};
-use serde_json::Value;
+use metakin_api::similar::{Request, default_top};
+use metakin_api::{Measure, ranges};
 
-use super::{About, Answered};
-use crate::arguments::{Input, KnownScale, Pairing, Recall, count, one_of};
-use crate::output::{Answer, Rows, TextTable, percent, to_json, to_rows};
-use crate::session::Session;
+use crate::flags::{KnownScale, Pairing, Recall, Table, count, one_of};
+use crate::output::Context;
 
 #[derive(clap::Args)]
 pub(crate) struct Flags {
     /// How many tables to list
-    #[arg(long, value_name = "N", default_value_t = Search::default().count, value_parser = count(1, u64::MAX))]
+    #[arg(long, value_name = "N", default_value_t = default_top(), value_parser = count(ranges::NEIGHBOURS))]
     top: usize,
     /// The measure by which a learner wins
     #[arg(long, default_value_t, value_parser = one_of::<Measure>(Measure::NAMES))]
@@ -24,52 +21,16 @@ pub(crate) struct Flags {
     #[command(flatten)]
     scale: KnownScale,
     #[command(flatten)]
-    input: Input,
+    table: Table,
 }
 
 impl Flags {
-    pub(super) fn run(&self, session: &Session) -> Answered {
-        let (task, experience) = (session.load(&self.input)?.prepared.task, self.recall.experience()?);
-        let mut search = Search::default();
-        (search.count, search.measure) = (self.top, self.measure);
-        (search.matching, search.seed) = (self.pairing.matching, session.seed);
-        let similar = search.similar(&task, &experience)?;
-        session.notes(similar.notes.iter().chain(&self.scale.note(&experience)));
-        Ok(Box::new(About::new(&task, similar)))
-    }
-}
-
-impl Answer for About<Similar> {
-    fn text(&self) -> String {
-        let mut table = TextTable::new(&[
-            "known table",
-            ">dissimilarity",
-            "won by",
-            &format!(">{}", self.result.measure),
-            "in common",
-        ]);
-        for Neighbour { dataset, dissimilarity, best_learner, best_score, shares, .. } in
-            &self.result.neighbours
-        {
-            table.row([
-                dataset.clone(),
-                format!("{dissimilarity:.3}"),
-                best_learner.clone(),
-                percent(*best_score),
-                shares.join(", "),
-            ]);
-        }
-        format!(
-            "{}\n\n{table}\nA table's twin is at 0, and the farthest known tables are about 2 apart.",
-            self.headline
-        )
-    }
-
-    fn json(&self) -> Value {
-        to_json(self)
-    }
-
-    fn rows(&self) -> Rows<'_> {
-        to_rows(&self.result.neighbours)
+    pub(super) fn run(self, context: &Context<'_>) -> anyhow::Result<()> {
+        let mut request = Request::new(self.table.input());
+        (request.top, request.measure) = (self.top, self.measure);
+        (request.knowledge, request.portfolio) = (self.recall.knowledge, self.recall.portfolio);
+        (request.matching, request.scale, request.seed) =
+            (self.pairing.matching, self.scale.scale, context.seed);
+        context.print(&request.run(context.listener)?)
     }
 }

@@ -1,18 +1,35 @@
 //! The flags that override guesses about a table.
 
-use clap::Args;
-use metakin_core::{Imputation, Preparation};
-use metakin_read::{DateOrder, DecimalMark, Limits, Options, Target};
+use std::path::PathBuf;
 
-use super::{count, one_of};
+use clap::Args;
+use metakin_api::reading::{cells, delimiter};
+use metakin_api::{DateOrder, DecimalMark, Imputation, Input, Limits, Options, Preparation, Target, ranges};
+
+use super::parsers::{count, one_of};
+
+/// One table, and how to read it.
+#[derive(Args)]
+pub(crate) struct Table {
+    /// The table; - is standard input
+    file: PathBuf,
+    #[command(flatten)]
+    reading: Reading,
+}
+
+impl Table {
+    pub(crate) fn input(self) -> Input {
+        Input::file(self.file).with_options(self.reading.options())
+    }
+}
 
 /// How to read a table.
-#[derive(Args, Clone)]
+#[derive(Args)]
 #[command(next_help_heading = "Reading")]
 pub(crate) struct Reading {
     /// The column of labels [default: what the format declares, else the last column]
     #[arg(long, short, value_name = "COLUMN")]
-    pub target: Option<String>,
+    target: Option<String>,
     /// Columns that are no features, separated by commas
     #[arg(long, value_name = "COLUMNS")]
     ignore: Vec<String>,
@@ -70,28 +87,12 @@ pub(crate) struct Reading {
     max_classes: usize,
     /// Refuse a longer line
     #[arg(long, value_name = "N", default_value_t = Limits::default().max_line_bytes)]
-    #[arg(value_parser = count(1, 1 << 31), hide_short_help = true)]
+    #[arg(value_parser = count(ranges::MAX_LINE_BYTES), hide_short_help = true)]
     max_line_bytes: usize,
-}
-
-fn delimiter(text: &str) -> Result<u8, &'static str> {
-    match text.as_bytes() {
-        b"comma" => Ok(b','),
-        b"semicolon" => Ok(b';'),
-        b"tab" | b"\\t" => Ok(b'\t'),
-        b"pipe" => Ok(b'|'),
-        b"space" | b"spaces" => Ok(b' '),
-        &[byte] => Ok(byte),
-        _ => Err("give one ASCII character, or comma, semicolon, tab, pipe or space"),
-    }
 }
 
 impl Reading {
     pub(crate) fn options(&self) -> Options {
-        // A cell may hold a comma itself, so an entry counts both whole and in parts.
-        let cells = |entries: &[String]| {
-            entries.iter().flat_map(|entry| entry.split(',').chain([&**entry])).map(str::to_owned).collect()
-        };
         let mut options = Options::default();
         options.target = self.target.clone().map_or(Target::Default, Target::Named);
         options.ignore.clone_from(&self.ignore);

@@ -3,8 +3,7 @@
 use std::fmt;
 
 use comfy_table::{CellAlignment, Table, presets};
-
-use super::escape_controls;
+use metakin_api::{TaskSummary, escape};
 
 /// Aligned columns without rules.
 pub(crate) struct TextTable(Table);
@@ -15,7 +14,7 @@ impl TextTable {
         let mut table = Table::new();
         table
             .load_style(presets::NOTHING)
-            .set_header(headings.iter().map(|heading| escape_controls(heading.trim_start_matches('>'))));
+            .set_header(headings.iter().map(|heading| escape::controls(heading.trim_start_matches('>'))));
         for (column, heading) in table.column_iter_mut().zip(headings) {
             column.set_padding((2, 0));
             if heading.starts_with('>') {
@@ -26,7 +25,7 @@ impl TextTable {
     }
 
     pub(crate) fn row(&mut self, cells: impl IntoIterator<Item = String>) {
-        self.0.add_row(cells.into_iter().map(|cell| escape_controls(&cell)));
+        self.0.add_row(cells.into_iter().map(|cell| escape::controls(&cell)));
     }
 }
 
@@ -90,5 +89,16 @@ pub(crate) fn duration(seconds: f64) -> String {
         ..1.0 => format!("{:.0} ms", 1e3 * seconds),
         ..100.0 => format!("{seconds:.1} s"),
         _ => format!("{:.0} min", seconds / 60.0),
+    }
+}
+
+/// A task's size and target, in one line.
+pub(crate) fn headline(task: &TaskSummary) -> String {
+    let size = format!("{}, {}", counted(task.rows, "row"), counted(task.features.len(), "feature"));
+    match &task.target {
+        Some(target) => {
+            format!("{size}, {} in '{}'", counted(task.classes, "class"), escape::controls(target))
+        }
+        None => size,
     }
 }

@@ -1,17 +1,15 @@
 //! The geometry of the report's plots. The template draws it as SVG, and the style sheet colours it, so that the
 //! plots follow the reader's light or dark scheme.
 
-use metakin_core::base::random::{permutation, stream};
-use metakin_core::beta::{DEFAULT_BINS, frequencies};
-use metakin_core::numeric::statistics::{descending_order, extremes};
-use metakin_core::recommendation::Ranked;
-use metakin_core::{Matrix, Task};
+use std::cmp::Reverse;
+
+use metakin_api::hardness::{DEFAULT_BINS, frequencies};
+use metakin_api::inspect::Class;
+use metakin_api::recommend::Ranked;
+use metakin_api::report::{self, SampledRow};
 
 /// The classes that get a colour of their own: those of Okabe and Ito. The rest share grey, the next one.
 const COLOURS: usize = 7;
-
-/// The most dots on the map.
-const MAX_DOTS: usize = 2500;
 
 /// The shades of suspicion on the map.
 pub(super) const SHADES: usize = 5;
@@ -23,13 +21,14 @@ pub(super) struct Legend {
 }
 
 impl Legend {
-    pub(super) fn new(task: &Task) -> Self {
-        let counts = task.class_counts();
-        let largest_first = descending_order(&counts.iter().map(|&count| count as f64).collect::<Vec<_>>());
+    pub(super) fn new(classes: &[Class]) -> Self {
+        let counts: Vec<usize> = classes.iter().map(|class| class.rows).collect();
+        let mut largest_first: Vec<usize> = (0..counts.len()).collect();
+        largest_first.sort_by_key(|&class| Reverse(counts[class]));
         let (own, rest) =
             largest_first.split_at(if counts.len() <= COLOURS + 1 { counts.len() } else { COLOURS });
         let mut entries: Vec<_> =
-            own.iter().map(|&class| (task.classes()[class].clone(), counts[class])).collect();
+            own.iter().map(|&class| (classes[class].name.clone(), counts[class])).collect();
         entries.extend((!rest.is_empty()).then(|| {
             (format!("{} other classes", rest.len()), rest.iter().map(|&class| counts[class]).sum())
         }));
@@ -37,8 +36,8 @@ impl Legend {
         Self { entries, colour_of_class: (0..counts.len()).map(colour).collect() }
     }
 
-    fn colour(&self, label: u32) -> usize {
-        self.colour_of_class[label as usize]
+    fn colour(&self, row: &SampledRow) -> usize {
+        self.colour_of_class[row.class]
     }
 }
 
@@ -52,9 +51,10 @@ pub(super) struct RangeBar {
 impl RangeBar {
     pub(super) fn each(ranking: &[Ranked]) -> Vec<Option<Self>> {
         let forecasts = ranking.iter().filter_map(|ranked| ranked.forecast);
-        let (least, greatest) = extremes(
-            forecasts.take(ranking.len() * 3 / 4 + 1).flat_map(|forecast| [forecast.low, forecast.high]),
-        );
+        let ends =
+            forecasts.take(ranking.len() * 3 / 4 + 1).flat_map(|forecast| [forecast.low, forecast.high]);
+        let (least, greatest) =
+            (ends.clone().fold(f64::INFINITY, f64::min), ends.fold(f64::NEG_INFINITY, f64::max));
         let place = |score: f64| {
             (4.0 + 92.0 * (score - least) / (greatest - least).max(1e-9)).clamp(1.5, 98.5).round()
         };
@@ -77,13 +77,13 @@ pub(super) struct Histogram {
 }
 
 impl Histogram {
-    pub(super) fn new(betas: &[f64], labels: &[u32], legend: &Legend) -> Self {
-        let greatest = extremes(betas.iter().copied()).1;
+    pub(super) fn new(sample: &[SampledRow], legend: &Legend) -> Self {
+        let greatest = sample.iter().map(|row| row.beta).fold(0.0, f64::max);
         let end = [0.01, 0.02, 0.05, 0.1, 0.2, 0.5].into_iter().find(|&end| greatest <= end).unwrap_or(1.0);
         let of_colour = |colour: usize| {
-            let own = betas.iter().zip(labels).filter(|&(_, &label)| legend.colour(label) == colour);
-            let shares = frequencies(&own.map(|(beta, _)| beta / end).collect::<Vec<_>>(), DEFAULT_BINS);
-            let tallest = extremes(shares.iter().copied()).1;
+            let own = sample.iter().filter(|row| legend.colour(row) == colour);
+            let shares = frequencies(&own.map(|row| row.beta / end).collect::<Vec<_>>(), DEFAULT_BINS);
+            let tallest = shares.iter().copied().fold(0.0, f64::max);
             shares.iter().map(|share| (100.0 * share / tallest).ceil()).collect()
         };
         Self { end, heights: (0..legend.entries.len()).map(of_colour).collect() }
@@ -106,19 +106,20 @@ pub(super) struct Map {
 }
 
 impl Map {
-    pub(super) fn new(x: &Matrix, suspicions: &[f64], labels: &[u32], legend: &Legend, seed: u64) -> Self {
-        // In random order, so that no class is always drawn on top; but the grey of the rest lies beneath.
-        let mut rows = permutation(labels.len(), &mut stream(seed, "map", 0));
-        rows.truncate(MAX_DOTS);
-        let (places, variance_share) = metakin_core::answers::hardness::map(&x.select_rows(&rows));
-        let dot = |(&row, [x, y]): (&usize, [f64; 2])| Dot {
+    pub(super) fn new(map: &report::Map, legend: &Legend) -> Self {
+        let dot = |(row, [x, y]): &(SampledRow, [f64; 2])| Dot {
             x: (20.0 + 960.0 * x) as u16,
             y: (730.0 - 710.0 * y) as u16,
-            colour: legend.colour(labels[row]),
-            shade: (((1.0 - suspicions[row]) * SHADES as f64) as usize).min(SHADES - 1),
+            colour: legend.colour(row),
+            shade: (((1.0 - row.suspicion) * SHADES as f64) as usize).min(SHADES - 1),
         };
-        let mut dots: Vec<Dot> = rows.iter().zip(places).map(dot).collect();
+        let mut dots: Vec<Dot> = map.points.iter().map(dot).collect();
+        // The points come in random order, so no class is always on top. Only the grey ones go beneath.
         dots.sort_by_key(|dot| dot.colour != COLOURS);
-        Self { radius: (200.0 / (dots.len() as f64).sqrt()).clamp(6.0, 13.0) as u16, dots, variance_share }
+        Self {
+            radius: (200.0 / (dots.len() as f64).sqrt()).clamp(6.0, 13.0) as u16,
+            dots,
+            variance_share: map.variance_share,
+        }
     }
 }

@@ -1,0 +1,90 @@
+//! The HTML report. This formats what the page shows; `templates/report.html` lays it out and escapes it.
+
+mod plots;
+
+use askama::Template;
+use metakin_api::inspect;
+use metakin_api::recommend::Recommendation;
+use metakin_api::report::Answer;
+
+use crate::text::inspect::column_rows;
+use crate::text::listed::{neighbours, values};
+use crate::text::pieces::{headline, percent, significant};
+use crate::text::recommend::{ranking_columns, verdict};
+use plots::{Histogram, Legend, Map, RangeBar};
+
+/// Long lists and texts are cut to keep the page small.
+const MAX_COLUMNS: usize = 100;
+const MAX_TEXT: usize = 400;
+
+#[derive(Template)]
+#[template(path = "report.html")]
+struct Page<'a> {
+    report: &'a Answer,
+    advice: &'a Recommendation,
+    inspection: &'a inspect::Answer,
+    headline: String,
+    verdict: String,
+    headings: Vec<&'static str>,
+    ranking: Vec<(&'a str, Option<RangeBar>, Vec<String>)>,
+    legend: Legend,
+    histogram: Histogram,
+    map: Map,
+    complexity: Vec<Percentile<'a>>,
+    columns: Vec<[String; 4]>,
+    n_more_columns: usize,
+}
+
+/// One complexity measure beside the known tables'.
+struct Percentile<'a> {
+    id: &'a str,
+    meaning: &'a str,
+    value: String,
+    /// The percentage of known tables with a lower value.
+    rank: Option<f64>,
+}
+
+#[allow(unreachable_pub, reason = "the filter macro writes `pub`")]
+mod filters {
+    /// A user's text, without control codes and of bounded length.
+    #[askama::filter_fn]
+    pub(super) fn tame(text: impl std::fmt::Display, _: &dyn askama::Values) -> askama::Result<String> {
+        let text = metakin_api::escape::controls(&text.to_string());
+        Ok(text
+            .char_indices()
+            .nth(super::MAX_TEXT)
+            .map_or(text.clone(), |(end, _)| format!("{}…", &text[..end])))
+    }
+}
+
+/// The report as one self-contained page.
+pub fn render(report: &Answer) -> String {
+    let (advice, inspection) = (&report.advice.recommendation, &report.inspection);
+    let columns = ranking_columns(&advice.ranking);
+    let ranking = advice.ranking.iter().zip(RangeBar::each(&advice.ranking)).map(|(ranked, bar)| {
+        (&*ranked.learner, bar, columns.iter().map(|(_, cell)| cell(ranked).unwrap_or_default()).collect())
+    });
+    let complexity = report.complexity.iter().map(|measure| Percentile {
+        id: &measure.id,
+        meaning: measure.meaning,
+        value: measure.value.map_or("undefined".to_owned(), significant),
+        rank: measure.share_below.map(|share| (100.0 * share).round()),
+    });
+    let legend = Legend::new(&inspection.classes);
+    let page = Page {
+        report,
+        advice,
+        inspection,
+        headline: headline(&inspection.task),
+        verdict: verdict(advice),
+        headings: columns.iter().map(|(heading, _)| heading.trim_start_matches('>')).collect(),
+        ranking: ranking.collect(),
+        histogram: Histogram::new(&report.sample, &legend),
+        map: Map::new(&report.map, &legend),
+        legend,
+        complexity: complexity.collect(),
+        columns: column_rows(inspection).take(MAX_COLUMNS).collect(),
+        n_more_columns: (inspection.columns.len() + inspection.dropped.len()).saturating_sub(MAX_COLUMNS),
+    };
+    page.render().expect("no filter of the template fails")
+}

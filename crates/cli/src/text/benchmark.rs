@@ -1,0 +1,51 @@
+//! The text of `benchmark`.
+
+use metakin_api::benchmark::{Answer, Benchmark, Predictions};
+use metakin_api::{Portfolio, Tabular};
+
+use super::pieces::{TextTable, duration, headline, percent, points};
+use super::rendering::Text;
+
+impl Text for Answer {
+    fn text(&self) -> String {
+        let benchmark = &self.benchmark;
+        let timed = benchmark.results.iter().any(|result| result.fit_seconds.is_some());
+        let measure = format!(">{}", benchmark.measure);
+        let times = if timed { &[">fit", ">predict"][..] } else { &[] };
+        let mut table = TextTable::new(
+            &[&["learner", &measure, ">sd, points", ">p against the best"], times, &[""]].concat(),
+        );
+        for (place, result) in benchmark.results.iter().enumerate() {
+            let p_value =
+                result.p_value.filter(|_| place > 0).map_or(String::new(), |p_value| format!("{p_value:.3}"));
+            let remark = result
+                .failed
+                .as_ref()
+                .map_or(if result.appropriate { "appropriate" } else { "" }.to_owned(), |failure| {
+                    format!("failed: {failure}")
+                });
+            let times = [result.fit_seconds, result.predict_seconds]
+                .map(|seconds| seconds.map(duration).unwrap_or_default());
+            let cells = [result.learner.to_owned(), percent(result.mean), points(result.sd), p_value];
+            table.row(cells.into_iter().chain(times.into_iter().filter(|_| timed)).chain([remark]));
+        }
+        let label = match benchmark.meta_label {
+            _ if benchmark.portfolio != Portfolio::Paper || benchmark.results.len() < 3 => String::new(),
+            Some(0) => "\nMeta-label 0: all three draw.".to_owned(),
+            Some(label) => format!("\nMeta-label {label}. Superior: {}.", benchmark.superior.join(" and ")),
+            None => "\nNo meta-label: the t-tests contradict each other.".to_owned(),
+        };
+        let Benchmark { folds, repeats, .. } = benchmark;
+        format!(
+            "{}\n{repeats} × {folds}-fold cross-validation, {} t-test\n\n{table}{label}",
+            headline(&self.task),
+            benchmark.t_test
+        )
+    }
+}
+
+impl Text for Predictions {
+    fn text(&self) -> String {
+        self.csv()
+    }
+}

@@ -1,0 +1,97 @@
+//! The text of `evaluate`.
+
+use metakin_api::evaluate::Answer;
+use metakin_api::evaluate::goodness::{self, DistanceGoodness, Goodness};
+
+use super::pieces::{TextTable, counted, percent, points};
+use super::rendering::Text;
+
+impl Text for Answer {
+    fn text(&self) -> String {
+        let evaluation = &self.evaluation;
+        let mut table = TextTable::new(&[
+            "selector",
+            ">regret",
+            ">of best of 3",
+            ">gap closed",
+            ">95% interval",
+            ">accuracy",
+            ">weighted",
+            "counted on",
+        ]);
+        for result in &evaluation.selectors {
+            table.row([
+                format!("{}{}", result.name, if result.default { " (default)" } else { "" }),
+                points(result.regret),
+                points(result.best_of_three_regret),
+                percent(result.gap_closed),
+                result.gap_closed_interval.map_or("-".to_owned(), |[low, high]| {
+                    format!("{:.0} to {:.0}%", 100.0 * low, 100.0 * high)
+                }),
+                percent(result.accuracy),
+                percent(result.weighted_accuracy),
+                if result.predicts_meta_label { "meta-labels" } else { "best learners" }.to_owned(),
+            ]);
+        }
+        let mut text = format!(
+            "Choosing from the '{}' portfolio for {}, on {} in {}, held out in {}.\nEach family weighs the \
+             same. Regrets are in points.\n\n{table}",
+            evaluation.portfolio,
+            evaluation.measure,
+            counted(evaluation.datasets, "table"),
+            counted(evaluation.families, "family"),
+            counted(evaluation.folds, "fold"),
+        );
+        text.extend(
+            evaluation
+                .majority_label_share
+                .map(|share| format!("\nAlways the most frequent meta-label scores {}.\n", percent(share))),
+        );
+        if let Some(calibration) = evaluation.selectors.iter().find_map(|result| result.calibration.as_ref())
+        {
+            let mut chances = TextTable::new(&[">stated chance", ">came true", ">forecasts"]);
+            calibration.chances.iter().for_each(|bin| {
+                chances.row([percent(bin.stated), percent(bin.observed), bin.forecasts.to_string()])
+            });
+            let mut inputs = TextTable::new(&["inputs", ">regret", ">gap closed"]);
+            evaluation.contributions.iter().for_each(|one| {
+                inputs.row([one.inputs.to_owned(), points(one.regret), percent(one.gap_closed)])
+            });
+            text += &format!(
+                "\nOf 'landmarks': its 80% ranges held {} of scores.\n\n{chances}\n{inputs}",
+                percent(calibration.range_coverage)
+            );
+        }
+        text
+    }
+}
+
+impl Text for goodness::Answer {
+    fn text(&self) -> String {
+        let of_distance = |result: &DistanceGoodness| {
+            let bounds = "δ, error bound at 1,000 | 5,000 | 10,000 | 50,000 examples";
+            let mut table =
+                TextTable::new(&[&result.distance, ">appropriate", ">ordered right", ">γ", bounds]);
+            table.row(cells("all learners", None, &result.overall));
+            result
+                .learners
+                .iter()
+                .for_each(|one| table.row(cells(&one.learner, Some(one.appropriate_share), &one.goodness)));
+            format!("{table}\n")
+        };
+        self.goodness.iter().map(of_distance).collect::<String>()
+            + "γ is taken at ε = 0.05, and gives no bound unless it is positive. Chance orders 50% right."
+    }
+}
+
+fn cells(name: &str, appropriate: Option<f64>, goodness: &Goodness) -> [String; 5] {
+    let bounds: Vec<String> =
+        goodness.bounds.iter().map(|bound| format!("{:.3}, {:.3}", bound.delta, bound.error_bound)).collect();
+    [
+        name.to_owned(),
+        percent(appropriate),
+        percent(goodness.mean_probability),
+        goodness.gamma.map_or("-".to_owned(), |gamma| format!("{gamma:.3}")),
+        if bounds.is_empty() { "no bound".to_owned() } else { bounds.join(" | ") },
+    ]
+}

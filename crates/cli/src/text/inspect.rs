@@ -1,0 +1,48 @@
+//! The text of `inspect`.
+
+use metakin_api::inspect::{Answer, Column, Dropped};
+use serde_json::json;
+
+use super::pieces::{TextTable, counted, headline};
+use super::rendering::Text;
+
+/// A level's name is cut to this many characters.
+const MAX_LEVEL_LENGTH: usize = 20;
+
+impl Text for Answer {
+    fn text(&self) -> String {
+        let mut read = TextTable::new(&["read as", "", "override with"]);
+        for guess in &self.guesses {
+            read.row([guess.subject.clone(), guess.value.clone(), guess.flag.to_owned()]);
+        }
+        let mut classes = TextTable::new(&["class", ">rows"]);
+        self.classes.iter().for_each(|class| classes.row([class.name.clone(), class.rows.to_string()]));
+        let mut columns = TextTable::new(&["column", "kind", ">missing", "values"]);
+        column_rows(self).for_each(|cells| columns.row(cells));
+        format!("{}\n\n{read}\n{classes}\n{columns}", headline(&self.task))
+    }
+}
+
+/// The name, kind, missing cells and values of each feature, then of each dropped column.
+pub(crate) fn column_rows(inspection: &Answer) -> impl Iterator<Item = [String; 4]> {
+    let used = |column: &Column| {
+        [column.name.clone(), column.kind.to_owned(), column.missing.to_string(), values(column)]
+    };
+    let dropped =
+        |column: &Dropped| [column.name.clone(), "dropped".to_owned(), String::new(), column.reason.clone()];
+    inspection.columns.iter().map(used).chain(inspection.dropped.iter().map(dropped))
+}
+
+fn values(column: &Column) -> String {
+    let Some(levels) = column.levels else {
+        return format!("{} to {}", json!(column.min), json!(column.max));
+    };
+    let first: Vec<String> =
+        column.first_levels.iter().map(|level| level.chars().take(MAX_LEVEL_LENGTH).collect()).collect();
+    format!(
+        "{}: {}{}",
+        counted(levels, "level"),
+        first.join(", "),
+        if levels > first.len() { ", …" } else { "" }
+    )
+}

@@ -1,0 +1,28 @@
+//! Rows as the text and the page list them.
+
+use metakin_api::listed::{Cell, ListedRow};
+
+use super::pieces::significant;
+
+/// A number with more characters than this is rounded.
+const MAX_NUMBER_LENGTH: usize = 12;
+
+/// `name=value` for the first columns.
+pub(crate) fn values(row: &ListedRow) -> String {
+    let cells = row.cells.iter().map(|(name, cell)| format!("{name}={}", value(cell)));
+    cells.chain(row.has_more_cells.then(|| "…".to_owned())).collect::<Vec<_>>().join(", ")
+}
+
+/// The places of the nearest rows, with their labels.
+pub(crate) fn neighbours(row: &ListedRow) -> String {
+    row.neighbours.iter().map(|(place, class)| format!("{place} ({class})")).collect::<Vec<_>>().join(", ")
+}
+
+fn value(cell: &Cell) -> String {
+    match cell {
+        Cell::Number(number) if number.to_string().len() > MAX_NUMBER_LENGTH => significant(*number),
+        Cell::Number(number) => number.to_string(),
+        Cell::Level(level) => level.clone(),
+        _ => "?".to_owned(),
+    }
+}

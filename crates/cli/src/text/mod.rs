@@ -1,0 +1,18 @@
+//! Answers as the text that a person reads.
+
+mod benchmark;
+mod describe;
+mod evaluate;
+mod hardness;
+pub(crate) mod inspect;
+mod knowledge;
+pub(crate) mod listed;
+pub(crate) mod pieces;
+pub(crate) mod recommend;
+mod rendering;
+mod report;
+mod similarity;
+
+pub use recommend::verdict;
+pub use rendering::{Text, render};
+pub use report::Written;

@@ -1,0 +1,119 @@
+//! One call from Python: its general keywords, its tables, and the reply.
+
+use std::sync::mpsc::channel;
+
+use metakin_api::{Error, Feature, Input, Listener, Tabular, ranges};
+use metakin_cli::text::{Text, render};
+use pyo3::prelude::*;
+use pyo3::types::PyDict;
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::errors::raise;
+use crate::keywords::Keywords;
+use crate::reading::Reading;
+use crate::supervise::supervised;
+use crate::tables::Table;
+
+/// The command's formats. A result holds all three, so the keyword `format` is allowed and has no effect.
+const FORMATS: [&str; 3] = ["text", "json", "csv"];
+
+/// What a `metakin.results.Result` is made from.
+#[derive(Default, Serialize)]
+pub(crate) struct Reply {
+    /// The answer goes through JSON's values, so that NaN becomes `None` and arrays become lists.
+    pub json: Value,
+    pub text: String,
+    pub rows: Vec<Value>,
+    pub notes: Vec<String>,
+    /// The features from which a recommendation builds its estimator.
+    pub columns: Vec<Feature>,
+}
+
+impl Reply {
+    pub(crate) fn of(answer: &(impl Serialize + Tabular + Text)) -> Self {
+        Self {
+            json: serde_json::to_value(answer).expect("answers have string keys only"),
+            text: render(answer),
+            rows: answer.rows().collect(),
+            ..Self::default()
+        }
+    }
+}
+
+/// Python passes it as a pair: the keywords, and a function that shows progress.
+pub(crate) struct Call<'py> {
+    /// The keywords that are left for the command.
+    pub keywords: Keywords<'py>,
+    pub seed: u64,
+    /// 0 means one for each core.
+    pub threads: usize,
+    progress: Bound<'py, PyAny>,
+}
+
+impl<'py> FromPyObject<'_, 'py> for Call<'py> {
+    type Error = PyErr;
+
+    fn extract(pair: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        let (keywords, progress): (Bound<'py, PyDict>, _) = pair.extract()?;
+        Self::new(&keywords, progress)
+    }
+}
+
+impl<'py> Call<'py> {
+    /// Takes the keywords that every function has.
+    pub(crate) fn new(keywords: &Bound<'py, PyDict>, progress: Bound<'py, PyAny>) -> PyResult<Self> {
+        let mut keywords = Keywords::new(keywords)?;
+        let (seed, threads) = (keywords.optional("seed")?, keywords.optional::<usize>("threads")?);
+        ranges::THREADS.check(threads).map_err(raise)?;
+        if let Some(format) =
+            keywords.optional::<String>("format")?.filter(|format| !FORMATS.contains(&&**format))
+        {
+            return Err(raise(Error::invalid(
+                "format",
+                format,
+                format_args!("choose from {}", FORMATS.join(", ")),
+            )));
+        }
+        Ok(Self { keywords, seed: seed.unwrap_or(0), threads: threads.unwrap_or(0), progress })
+    }
+
+    /// The one table of a function, read as the keywords say.
+    pub(crate) fn input(&mut self, table: Table<'py>) -> PyResult<Input> {
+        let reading = Reading::take(&mut self.keywords)?;
+        self.named_input("<data>", table, reading)
+    }
+
+    /// A table, which has this name if it is in memory.
+    pub(crate) fn named_input(&self, name: &str, table: Table<'py>, reading: Reading) -> PyResult<Input> {
+        let (mut input, header) = table.into_input(name, &reading)?;
+        if !reading.needs_header() {
+            return Ok(input);
+        }
+        let resolve = move || reading.resolve(&mut input, header).map(|()| input);
+        supervised(self.progress.py(), self.threads, Some(&self.progress), resolve)
+    }
+
+    /// Refuses the keywords that are left, then does the work.
+    pub(crate) fn run<T: Send + 'static>(
+        self,
+        work: impl FnOnce() -> metakin_api::Result<T> + Send + 'static,
+    ) -> PyResult<T> {
+        self.keywords.finish()?;
+        supervised(self.progress.py(), self.threads, Some(&self.progress), work)
+    }
+
+    /// As [`Call::run`], for work that gives a reply. Its notes are added to that.
+    pub(crate) fn reply(
+        self,
+        work: impl FnOnce(Listener<'_>) -> metakin_api::Result<Reply> + Send + 'static,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        let py = self.progress.py();
+        let reply = self.run(move || {
+            let (sender, notes) = channel();
+            let reply = work(&|note| drop(sender.send(note.to_owned())))?;
+            Ok(Reply { notes: notes.try_iter().collect(), ..reply })
+        })?;
+        Ok(pythonize::pythonize(py, &reply)?)
+    }
+}

@@ -1,0 +1,79 @@
+"""The types of keywords that several functions share. Each keyword is a flag of the command."""
+
+import os
+from collections.abc import Iterable
+from typing import Literal, TypeAlias, TypedDict
+
+FilePath: TypeAlias = str | os.PathLike[str]
+
+ColumnKey: TypeAlias = str | int
+"""A column's name. An integer is the column with that label if there is one, and else a position counted from 0."""
+
+Columns: TypeAlias = ColumnKey | Iterable[ColumnKey]
+Names: TypeAlias = str | Iterable[str]
+
+Distance: TypeAlias = Literal["dissimilarity", "euclidean", "manhattan"]
+Matching: TypeAlias = Literal["optimal", "greedy"]
+Measure: TypeAlias = Literal["accuracy", "balanced-accuracy", "balanced_accuracy"]
+Portfolio: TypeAlias = Literal["standard", "paper"]
+Scale: TypeAlias = Literal["minmax", "none"]
+Selector: TypeAlias = Literal[
+    "average",
+    "landmarks",
+    "all-nn",
+    "all-nn-conventional",
+    "dissimilarity",
+    "pair-vote",
+    "dboost",
+    "all-nn-imported",
+    "forest-imported",
+]
+Summary: TypeAlias = Literal[
+    "mean", "sd", "min", "max", "median", "quantiles", "skewness", "kurtosis", "histogram", "raw"
+]
+TTest: TypeAlias = Literal["corrected", "paper"]
+
+
+class ReadingOptions(TypedDict, total=False):
+    """How to read a table. Whatever is left unset is guessed, and `metakin.inspect` shows the guesses.
+
+    Attributes:
+        keep: Columns to use although they are constant or look like identifiers.
+        categorical: Columns to read as categories.
+        numeric: Columns to read as numbers; other cells in them are missing.
+        missing: Cells that mean "missing" besides the usual ones.
+        not_missing: Cells that are values although they usually mean "missing", such as "NA".
+        impute: What becomes of missing values: the mean and a level of their own ("level", the default), the mean
+            and the most frequent level ("mode"), or no such columns ("drop").
+        delimiter: A text file's delimiter: a character, or "comma", "semicolon", "tab", "pipe" or "space".
+        header: Whether a file's first row names the columns.
+        no_header: The same as ``header=False``.
+        encoding: A text file's encoding, such as "utf-16" or "windows-1250".
+        sheet: A workbook's sheet, by name or by position from 1.
+        decimal: The decimal mark in numbers such as 1,234 and 1.234.
+        dates: The order in dates such as 01/02/2024.
+        case_sensitive: Whether labels that differ only in letter case are different classes.
+        max_cells: A table with more cells is refused; 500 million by default.
+        max_columns: A table with more columns is refused; 100,000 by default.
+        max_classes: A target with more classes is refused; 1,000 by default.
+        max_line_bytes: A file with a longer line is refused; 16 MiB by default.
+    """
+
+    keep: Columns | None
+    categorical: Columns | None
+    numeric: Columns | None
+    missing: str | float | Iterable[str | float] | None
+    not_missing: Names | None
+    impute: Literal["level", "mode", "drop"] | None
+    delimiter: str | None
+    header: bool | None
+    no_header: bool
+    encoding: str | None
+    sheet: str | int | None
+    decimal: Literal["point", "comma"] | None
+    dates: Literal["day-first", "month-first"] | None
+    case_sensitive: bool
+    max_cells: int | None
+    max_columns: int | None
+    max_classes: int | None
+    max_line_bytes: int | None
