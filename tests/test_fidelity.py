@@ -1,4 +1,4 @@
-"""On the same folds of tie-free data, the twins predict as their scikit-learn originals do."""
+"""On the same folds of tie-free data, the native learners predict as their scikit-learn originals do."""
 
 import importlib
 import warnings
@@ -24,7 +24,7 @@ def original(call, seed):
 
 
 @pytest.mark.parametrize(("rows", "columns", "classes"), [(900, 8, 2), (700, 20, 4), (150, 200, 3)])
-def test_twins_agree_with_scikit_learn(rows, columns, classes, tmp_path):
+def test_native_learners_agree_with_scikit_learn(rows, columns, classes, tmp_path):
     x, y = make_classification(rows, columns, n_informative=6, n_classes=classes, flip_y=0.05, random_state=0)
     # metakin numbers classes by first appearance, and both give a tied vote to the lowest number.
     y = pd.factorize(y)[0]

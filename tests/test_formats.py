@@ -1,4 +1,4 @@
-"""Files that other programs wrote read like their CSV twins, and hostile ones are refused in little memory."""
+"""Files that other programs wrote read like the same table in CSV, and hostile ones are refused in little memory."""
 
 import gzip
 import resource
@@ -43,13 +43,13 @@ def random_frame(seed):
 @pytest.mark.parametrize("kind", WRITERS)
 def test_binary_formats_read_like_csv(kind, seed, tmp_path):
     frame = random_frame(seed)
-    frame.to_csv(tmp_path / "twin.csv", index=False)
+    frame.to_csv(tmp_path / "same.csv", index=False)
     WRITERS[kind](frame, tmp_path / f"table.{kind}")
     content = (tmp_path / f"table.{kind}").read_bytes()
     (tmp_path / "nameless").write_bytes(gzip.compress(content) if seed % 2 else content)
-    ours, twin = (as_rows("hardness", tmp_path / name) for name in ["nameless", "twin.csv"])
-    assert [(row["row"], row["class"]) for row in ours] == [(row["row"], row["class"]) for row in twin]
-    assert [float(row["beta"]) for row in ours] == pytest.approx([float(row["beta"]) for row in twin], abs=1e-5)
+    ours, of_csv = (as_rows("hardness", tmp_path / name) for name in ["nameless", "same.csv"])
+    assert [(row["row"], row["class"]) for row in ours] == [(row["row"], row["class"]) for row in of_csv]
+    assert [float(row["beta"]) for row in ours] == pytest.approx([float(row["beta"]) for row in of_csv], abs=1e-5)
     kinds = [column["kind"][0] for column in as_json("inspect", tmp_path / "nameless")["columns"]]
     assert "".join(kinds) == "nncccn"
 

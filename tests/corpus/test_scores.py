@@ -6,7 +6,7 @@ from command import as_json, run
 from corpus import SHARED
 
 
-def test_each_twin_averages_within_half_a_point_of_its_original(tmp_path):
+def test_each_native_learner_averages_within_half_a_point_of_its_original(tmp_path):
     run("knowledge", "export", tmp_path / "ours.csv")
     ours = pd.read_csv(tmp_path / "ours.csv").groupby(["dataset", "learner"])["accuracy"].mean()
     theirs = pd.read_csv(SHARED / "tables" / "sklearn-scores.csv")

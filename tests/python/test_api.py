@@ -49,9 +49,9 @@ CONTAINERS = {
 @pytest.mark.parametrize("container", CONTAINERS)
 def test_every_kind_of_frame_reads_like_its_file(container, tmp_path):
     frame = random_frame(3)
-    frame.to_csv(tmp_path / "twin.csv", index=False)
+    frame.to_csv(tmp_path / "same.csv", index=False)
     data = CONTAINERS[container](frame)
-    assert metakin.hardness(data).beta == pytest.approx(metakin.hardness(tmp_path / "twin.csv").beta, abs=1e-6)
+    assert metakin.hardness(data).beta == pytest.approx(metakin.hardness(tmp_path / "same.csv").beta, abs=1e-6)
     labelled = frame.dropna(subset="class")
     pipeline = metakin.recommend(data).estimator("decision_tree")
     assert pipeline.fit(CONTAINERS[container](labelled), labelled["class"]).score(labelled, labelled["class"]) == 1
