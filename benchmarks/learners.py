@@ -1,4 +1,4 @@
-"""Each twin beside its scikit-learn original: the time to fit half of a table and predict the rest, on one thread."""
+"""Each learner beside its scikit-learn original: fitting half of a table and predicting the rest, on one thread."""
 
 import json
 from dataclasses import replace

@@ -1,4 +1,4 @@
-"""Advice among LightGBM, XGBoost and others that have no twin, with families held out."""
+"""Advice among LightGBM, XGBoost and others that are not built in, with families held out."""
 
 import csv
 import os

@@ -18,7 +18,7 @@ def bound(value: float | None, infinite: str) -> str:
 
 
 def main() -> None:
-    command = Path(__file__).resolve().parent.parent / "target" / "release" / "metakin"
+    command = Path(__file__).resolve().parent.parent / "target" / "quick" / "metakin"
     entries = json.loads(subprocess.check_output([command, "describe", "--list", "--format", "json"]))["features"]
     print(INTRODUCTION)
     for group, members in itertools.groupby(entries, key=lambda entry: entry["group"]):

@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-METAKIN = ROOT / "target" / "release" / "metakin"
+METAKIN = ROOT / "target" / "quick" / "metakin"
 PENGUINS = [ROOT / "examples" / "penguins.csv", "--target", "species"]
 
 

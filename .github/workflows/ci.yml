@@ -21,6 +21,7 @@ jobs:
           components: clippy, rustfmt
       - uses: Swatinem/rust-cache@v2
       - run: scripts/test
+      - run: scripts/test-compatibility
       - run: scripts/test-installs
 
   wheels:

@@ -108,9 +108,9 @@ class Crates:
         return named + [(name, item) for name, item in globbed if (name, item.kind in VALUE_KINDS) not in taken]
 
 
-def document_workspace(checkout: Path) -> Crates:
+def document_workspace(checkout: Path, profile: str = "quick") -> Crates:
     """Documents the libraries. With clippy's flags, cargo reuses the dependencies that clippy checked."""
-    command = ["cargo", "doc", "--quiet", "--release", "--locked", "--workspace", "--lib", "--no-deps"]
+    command = ["cargo", "doc", "--quiet", "--profile", profile, "--locked", "--workspace", "--lib", "--no-deps"]
     folder = checkout / "target" / "doc"
     for stale in folder.glob("*.json"):
         stale.unlink()
