@@ -7,7 +7,8 @@ from typing import Literal, TypeAlias, TypedDict
 FilePath: TypeAlias = str | os.PathLike[str]
 
 ColumnKey: TypeAlias = str | int
-"""A column's name. An integer is the column with that label if there is one, and else a position counted from 0."""
+"""A column's name. An integer is the column with that label if there is one, and else a position: counted from 0 in an
+array or a frame, and from 1 in a file, as for the command."""
 
 Columns: TypeAlias = ColumnKey | Iterable[ColumnKey]
 Names: TypeAlias = str | Iterable[str]

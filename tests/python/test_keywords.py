@@ -138,8 +138,7 @@ def test_a_label_comes_before_a_position(in_file, tmp_path):
         table.to_csv(tmp_path / "table.csv", index=False)
         table = tmp_path / "table.csv"
     assert used(table, ignore=3, header=True) == ["b", "2", "d"]
-    assert used(table, ignore=1, header=True) == ["3", "2", "d"]
-    assert used(table, ignore=0, header=True) == ["b", "2", "d"]
+    assert used(table, ignore=1, header=True) == (["b", "2", "d"] if in_file else ["3", "2", "d"])
 
 
 def test_a_repeated_label_is_refused():
@@ -155,8 +154,8 @@ def test_positions_count_a_sparse_matrixs_columns_of_zeros():
 def test_a_position_out_of_range_is_refused(number):
     with pytest.raises(metakin.InputError, match=f"ignore={number}: .*from 0 to 3"):
         used(X, Y, ignore=[number])
-    with pytest.raises(metakin.InputError, match="target=8: .*from 0 to 7"):
-        used(PENGUINS[0], target=8)
+    with pytest.raises(metakin.InputError, match="no column is named '9'"):
+        used(PENGUINS[0], target=9)
 
 
 def test_learn_resolves_integers_for_each_table(tmp_path):
@@ -169,6 +168,7 @@ def test_learn_resolves_integers_for_each_table(tmp_path):
         frame.to_csv(tmp_path / "tables" / f"{name}.csv", index=False)
     for index, tables in enumerate([frames, tmp_path / "tables"]):
         knowledge = metakin.KnowledgeBase(tmp_path / f"{index}.sqlite")
-        (skipped,) = metakin.learn(tables, knowledge, target=0, ignore=3, portfolio="paper", repeats=1).skipped
+        numbers = {"target": index, "ignore": 3 + index}
+        (skipped,) = metakin.learn(tables, knowledge, portfolio="paper", repeats=1, **numbers).skipped
         assert "narrow" in skipped
         assert [(known.name, known.columns, known.classes) for known in knowledge.datasets] == [("wide", 2, 2)]

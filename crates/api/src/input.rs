@@ -68,17 +68,6 @@ impl Input {
         self.path().map_or_else(|| self.name(), |path| path.display().to_string())
     }
 
-    /// The names of a file's columns, in no set order. This reads the whole file.
-    ///
-    /// `None` for a table in memory, and for a pipe, which can be read only once.
-    pub fn file_column_names(&self) -> Result<Option<Vec<String>>> {
-        self.check()?;
-        let Some(path) = self.path().filter(|path| path.is_file()) else { return Ok(None) };
-        let table = metakin_read::read_table(path, &self.options)?;
-        let dropped = table.dropped.into_iter().map(|column| column.name);
-        Ok(Some(table.columns.into_iter().map(|column| column.name).chain(dropped).collect()))
-    }
-
     pub(crate) fn check(&self) -> Result<()> {
         ranges::MAX_LINE_BYTES.check(self.options.limits.max_line_bytes)
     }

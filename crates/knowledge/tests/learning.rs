@@ -58,16 +58,16 @@ fn only_what_changed_is_computed_again() {
 fn a_manifest_names_targets_and_families_and_a_bad_file_is_skipped() {
     let (folder, store) = folder();
     let manifest = folder.path().join("list.csv");
-    fs::write(&manifest, "File,target,family\none.csv,y,kin\nabsent.csv,,\ntwo.csv,,\n").unwrap();
+    fs::write(&manifest, "File,target,family\none.csv,y,survey\nabsent.csv,,\ntwo.csv,,\n").unwrap();
     let summary = learn(&manifest, &store, |_| ());
     assert!(summary.datasets == 2 && summary.skipped.len() == 1 && summary.skipped[0].contains("absent.csv"));
     let datasets = KnowledgeBase::open(&store).unwrap().datasets().unwrap();
     let found: Vec<_> = datasets.iter().map(|dataset| (&*dataset.family, dataset.classes)).collect();
-    assert_eq!(found, [("kin", Some(5)), ("two", Some(2))]);
+    assert_eq!(found, [("survey", Some(5)), ("two", Some(2))]);
 
-    fs::write(&manifest, "file,family\ntwo.csv,kin\n").unwrap();
+    fs::write(&manifest, "file,family\ntwo.csv,survey\n").unwrap();
     assert_eq!(learn(&manifest, &store, |_| ()).computed, 0);
-    assert_eq!(KnowledgeBase::open(&store).unwrap().datasets().unwrap()[1].family, "kin");
+    assert_eq!(KnowledgeBase::open(&store).unwrap().datasets().unwrap()[1].family, "survey");
 }
 
 #[test]

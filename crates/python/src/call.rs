@@ -87,11 +87,8 @@ impl<'py> Call<'py> {
     /// A table, which has this name if it is in memory.
     pub(crate) fn named_input(&self, name: &str, table: Table<'py>, reading: Reading) -> PyResult<Input> {
         let (mut input, header) = table.into_input(name, &reading)?;
-        if !reading.needs_header() {
-            return Ok(input);
-        }
-        let resolve = move || reading.resolve(&mut input, header).map(|()| input);
-        supervised(self.progress.py(), self.threads, Some(&self.progress), resolve)
+        reading.resolve(&mut input, header).map_err(raise)?;
+        Ok(input)
     }
 
     /// Refuses the keywords that are left, then does the work.

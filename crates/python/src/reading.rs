@@ -80,23 +80,28 @@ impl Reading {
         self.numbered_target.is_some() || !self.numbered.is_empty()
     }
 
-    /// Adds the numbered columns to an input's options. A file is read for its header, if that is needed.
+    /// Adds the numbered columns to an input's options. A file has no `header`, and its columns are numbered as for
+    /// the command.
     pub(crate) fn resolve(&self, input: &mut Input, header: Option<Header>) -> metakin_api::Result<()> {
         if !self.needs_header() {
             return Ok(());
         }
-        let header = header.map_or_else(|| Header::of_file(input), Ok)?;
-        Ok(self.add_numbered(&mut input.options, &header).map_err(|cause| cause.of(&input.location()))?)
+        Ok(self
+            .add_numbered(&mut input.options, header.as_ref())
+            .map_err(|cause| cause.of(&input.location()))?)
     }
 
-    fn add_numbered(&self, options: &mut Options, header: &Header) -> Result<(), Cause> {
+    fn add_numbered(&self, options: &mut Options, header: Option<&Header>) -> Result<(), Cause> {
+        let resolve = |keyword, number: i64| {
+            header.map_or(Ok(Some(number.to_string())), |header| header.resolve(keyword, number))
+        };
         for &(keyword, list, number) in &self.numbered {
-            list(options).extend(header.resolve(keyword, number)?);
+            list(options).extend(resolve(keyword, number)?);
         }
         // A manifest's target takes precedence.
         if let Some((keyword, number)) = self.numbered_target.filter(|_| options.target == Target::Default) {
             let all_zero = || Cause::NoTable(format!("{keyword}={number}: this column holds only zeros"));
-            options.target = Target::Named(header.resolve(keyword, number)?.ok_or_else(all_zero)?);
+            options.target = Target::Named(resolve(keyword, number)?.ok_or_else(all_zero)?);
         }
         Ok(())
     }

@@ -72,7 +72,7 @@ fn header(frame: &Bound<'_, PyAny>, stored: &HashSet<String>) -> PyResult<Header
     let (labels, names): (Vec<String>, Vec<String>) =
         (frame.getattr("labels")?.extract()?, frame.getattr("names")?.extract()?);
     let column = |(label, name)| FrameColumn { label, is_stored: stored.contains(&name), name };
-    Ok(Header::Frame(labels.into_iter().zip(names).map(column).collect()))
+    Ok(Header(labels.into_iter().zip(names).map(column).collect()))
 }
 
 /// A column's cells as numbers, read as those of a file are; NaN where there is none.
