@@ -7,7 +7,9 @@ use crate::data::Task;
 use crate::learners::{Failure, Learner, Portfolio};
 use crate::measures::Measure;
 use crate::numeric::statistics::{appropriate, descending_order, deviation, extremes, mean};
-use crate::validation::{Attempt, CrossValidation, FoldResults, Resampling, SUPERIOR, TTest};
+use crate::validation::{
+    Attempt, CrossValidation, Entrant, Estimator, FoldResults, Resampling, SUPERIOR, TTest, estimator,
+};
 
 /// Which learners to cross-validate, and how to judge them.
 #[derive(Debug, Clone, Default)]
@@ -107,14 +109,43 @@ impl Benchmarking {
         Ok(self.portfolio.learners().iter().filter(is_wanted).collect())
     }
 
+    /// The ids of the chosen learners, then the names of the caller's own estimators.
+    pub fn names(&self, estimators: &[&dyn Estimator]) -> Result<Vec<&'static str>> {
+        Ok(self.entrants(estimators)?.0)
+    }
+
+    /// The names of the chosen learners and of these estimators, and each as a candidate.
+    fn entrants<'a>(
+        &self,
+        estimators: &'a [&dyn Estimator],
+    ) -> Result<(Vec<&'static str>, Vec<&'a Entrant<'a>>)> {
+        let learners = self.chosen()?;
+        let names = learners
+            .iter()
+            .map(|learner| learner.id)
+            .chain(estimator::names(estimators, &learners)?)
+            .collect();
+        let own = estimators.iter().map(|estimator| estimator as &Entrant<'_>);
+        Ok((names, learners.into_iter().map(|learner| learner as &Entrant<'_>).chain(own).collect()))
+    }
+
     fn resampling(&self) -> Resampling {
         Resampling::of(self.portfolio, self.folds, self.repeats, self.seed)
     }
 
     /// What each of the [`chosen`](Self::chosen) learners says of each row when its fold is held out.
     pub fn predictions(&self, task: &Task) -> Result<Vec<FoldPredictions>> {
-        let (learners, resampling) = (self.chosen()?, self.resampling());
-        let folds = CrossValidation::new(task, resampling)?.run_all("cross-validation", &learners);
+        self.predictions_with(task, &[])
+    }
+
+    /// As [`predictions`](Self::predictions), with the caller's own estimators after the learners.
+    pub fn predictions_with(
+        &self,
+        task: &Task,
+        estimators: &[&dyn Estimator],
+    ) -> Result<Vec<FoldPredictions>> {
+        let ((_, entrants), resampling) = (self.entrants(estimators)?, self.resampling());
+        let folds = CrossValidation::new(task, resampling)?.run_all("cross-validation", &entrants);
         let predictions = |(index, fold): (usize, FoldResults<Attempt>)| FoldPredictions {
             repeat: index / resampling.folds,
             fold: index % resampling.folds,
@@ -126,6 +157,11 @@ impl Benchmarking {
 
     /// Cross-validates the learners on the task.
     pub fn run(&self, task: &Task) -> Result<Benchmark> {
+        self.run_with(task, &[])
+    }
+
+    /// Cross-validates the learners and the caller's own estimators, on the same folds.
+    pub fn run_with(&self, task: &Task, estimators: &[&dyn Estimator]) -> Result<Benchmark> {
         let Self { portfolio, measure, t_test, seed, .. } = *self;
         let Resampling { folds: n_folds, repeats, .. } = self.resampling();
         if t_test == TTest::Paper && repeats < 2 {
@@ -133,7 +169,7 @@ impl Benchmarking {
                 "the paper's t-test compares repeats; pass --repeats 2 or more".to_owned(),
             ));
         }
-        let learners = self.chosen()?;
+        let (names, learners) = self.entrants(estimators)?;
         let validation = CrossValidation::new(task, self.resampling())?;
         let folds = validation.run_all("cross-validation", &learners);
         let outcomes: Vec<_> =
@@ -152,7 +188,7 @@ impl Benchmarking {
         let appropriate = appropriate(&means.iter().map(|mean| mean.max(worst)).collect::<Vec<_>>());
         let result = |&index: &usize| match &outcomes[index] {
             Ok(outcome) => LearnerResult {
-                learner: learners[index].id,
+                learner: names[index],
                 mean: Some(means[index]),
                 sd: Some(deviation(scores[index])),
                 p_value: t_test.p_value(scores[order[0]], scores[index], n_folds),
@@ -162,18 +198,18 @@ impl Benchmarking {
                 predict_seconds: self.timings.then(|| predict_seconds(index)),
                 failed: None,
             },
-            Err(failure) => LearnerResult {
-                learner: learners[index].id,
-                failed: Some(failure.clone()),
-                ..Default::default()
-            },
+            Err(failure) => {
+                LearnerResult { learner: names[index], failed: Some(failure.clone()), ..Default::default() }
+            }
         };
         let meta_label = match (portfolio, &scores[..]) {
-            (Portfolio::Paper, &[knn, bayes, tree]) => t_test.meta_label([knn, bayes, tree], n_folds),
+            (Portfolio::Paper, [knn, bayes, tree, ..]) if names.len() == 3 + estimators.len() => {
+                t_test.meta_label([*knn, *bayes, *tree], n_folds)
+            }
             _ => None,
         };
         let superior =
-            meta_label.iter().flat_map(|&label| SUPERIOR[label as usize]).map(|&index| learners[index].id);
+            meta_label.iter().flat_map(|&label| SUPERIOR[label as usize]).map(|&index| names[index]);
         let (results, superior) = (order.iter().map(result).collect(), superior.collect());
         Ok(Benchmark {
             portfolio,

@@ -2,6 +2,8 @@
 
 pub mod benchmark;
 pub mod compare;
+pub mod fit;
 pub mod hardness;
+pub mod pipeline;
 pub mod recommendation;
 pub mod similar;

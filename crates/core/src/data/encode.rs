@@ -1,9 +1,11 @@
 //! From columns to numbers: scaling, filling in and one-hot encoding.
 
+use serde::{Deserialize, Serialize};
+
 use crate::data::table::{Column, MISSING, Values};
 use crate::named;
 use crate::numeric::Matrix;
-use crate::numeric::statistics::{argmax, counts, extremes};
+use crate::numeric::statistics::{argmax, counts, extremes, quantile, sorted};
 
 /// A column with more levels than this keeps its `LEVEL_CAP - 1` most frequent ones and pools the rest.
 ///
@@ -40,11 +42,17 @@ named! {
     }
 }
 
-/// The scales that users choose, and the one that learners add.
+/// The scales that users choose, and those that learners add.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Scaling {
+#[non_exhaustive]
+pub enum Scaling {
+    /// From 0 to 1.
     MinMax,
+    /// A mean of 0 and a standard deviation of 1.
     Standard,
+    /// A median of 0 and a typical deviation of 1. However far out one value is, the others stay apart in an `f32`.
+    Robust,
+    /// The column's own units.
     None,
 }
 
@@ -58,7 +66,7 @@ impl From<Scale> for Scaling {
 }
 
 /// The map from one numeric column to its scaled values.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Affine {
     /// A power of two that brings the column near 1, so that its range and squares neither overflow nor vanish.
     factor: f64,
@@ -87,12 +95,17 @@ impl Affine {
             // A column that is constant on the fitted rows has no unit, and says nothing about other rows.
             _ if least == greatest => (least, 1.0, 0.0),
             Scaling::MinMax => (least, greatest - least, MAX_SCALED),
+            Scaling::Robust => {
+                let median = quantile(&sorted(present().map(|value| value * factor)), 0.5);
+                let deviations = present().map(|value| (value * factor - median).abs());
+                (median, quantile(&sorted(deviations.filter(|&deviation| deviation > 0.0)), 0.5), MAX_SCALED)
+            }
             Scaling::Standard => {
                 let squares: f64 = present().map(|value| (value * factor - mean).powi(2)).sum();
                 (mean, (squares / values.clone().count() as f64).sqrt(), MAX_SCALED)
             }
         };
-        Self { factor, offset, spread, limit, fill: (mean - offset) / spread }
+        Self { factor, offset, spread, limit, fill: ((mean - offset) / spread).clamp(-limit, limit) }
     }
 
     #[inline]
@@ -105,7 +118,7 @@ impl Affine {
 }
 
 /// The map from one categorical column to its indicator columns.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Levels {
     /// For each level, then for "missing": its indicator, or [`MISSING`] if it has none.
     slots: Vec<u32>,
@@ -154,21 +167,21 @@ fn rarest_kept(counts: &[usize]) -> usize {
     if cut > 1 && with_ties <= 4 * LEVEL_CAP { cut } else { cut + 1 }
 }
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 enum Rule {
     Numeric(Affine),
     Categorical(Levels),
 }
 
 /// A fitted map from a table's rows to rows of numbers.
-#[derive(Debug, Clone)]
-pub(crate) struct Encoder {
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Encoder {
     rules: Vec<Rule>,
 }
 
 impl Encoder {
     /// Fits on these rows alone.
-    pub(crate) fn fit(
+    pub fn fit(
         columns: &[Column],
         rows: impl Iterator<Item = usize> + Clone,
         scaling: Scaling,
@@ -190,8 +203,31 @@ impl Encoder {
         self.rules.iter().map(Rule::width).sum()
     }
 
+    /// The number of columns that it makes of each one.
+    pub(crate) fn widths(&self) -> impl Iterator<Item = usize> {
+        self.rules.iter().map(Rule::width)
+    }
+
+    /// Whether it can encode columns of these kinds and levels, and makes finite numbers of them.
+    pub fn is_sound(&self, columns: &[Column]) -> bool {
+        let fits = |(rule, column): (&Rule, &Column)| match (rule, &column.values) {
+            (&Rule::Numeric(Affine { factor, offset, spread, limit, fill }), Values::Numeric(_)) => {
+                [factor, offset, spread, fill].iter().all(|value| value.is_finite())
+                    && spread > 0.0
+                    && (fill.abs()..=MAX_SCALED).contains(&limit)
+            }
+            (Rule::Categorical(Levels { slots, width }), Values::Categorical { levels, .. }) => {
+                slots.len() == levels.len() + 1
+                    && *width <= slots.len()
+                    && slots.iter().all(|&slot| slot == MISSING || (slot as usize) < *width)
+            }
+            _ => false,
+        };
+        self.rules.len() == columns.len() && self.rules.iter().zip(columns).all(fits)
+    }
+
     /// The name of each column that it makes: `size`, `colour=red`, `colour=(missing)` or `colour=(other)`.
-    pub(crate) fn names(&self, columns: &[Column]) -> Vec<String> {
+    pub fn names(&self, columns: &[Column]) -> Vec<String> {
         let mut names = Vec::new();
         for (rule, column) in self.rules.iter().zip(columns) {
             let (Rule::Categorical(fitted), Values::Categorical { levels, .. }) = (rule, &column.values)
@@ -212,8 +248,8 @@ impl Encoder {
         names
     }
 
-    /// These rows of the columns that it was fitted on, as numbers.
-    pub(crate) fn encode(&self, columns: &[Column], rows: &[usize]) -> Matrix {
+    /// These rows of columns like those that it was fitted on, as numbers.
+    pub fn encode(&self, columns: &[Column], rows: &[usize]) -> Matrix {
         // Few enough rows that the block stays in cache while each column is written across it.
         const BLOCK: usize = 128;
         let width = self.width();
@@ -295,6 +331,16 @@ mod tests {
             assert_eq!(scaled(Scaling::MinMax), [0.0, 0.5, 1.0]);
             assert!((scaled(Scaling::Standard)[2] - 1.5f64.sqrt()).abs() < 1e-12);
         }
+    }
+
+    #[test]
+    fn robust_scaling_keeps_values_apart_in_f32_beside_a_huge_one() {
+        let values = [1e12, 0.1, 0.2, 0.3, 0.4];
+        let narrow =
+            |scaling| values.map(|value| Affine::fit(values.into_iter(), scaling).apply(value) as f32);
+        assert_eq!(narrow(Scaling::Standard)[1], narrow(Scaling::Standard)[4]);
+        // The median is 0.3, and the median of the other deviations 0.15.
+        assert_eq!(narrow(Scaling::Robust)[1..], [-4.0 / 3.0, -2.0 / 3.0, 0.0, 2.0 / 3.0]);
     }
 
     #[test]

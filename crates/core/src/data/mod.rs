@@ -7,7 +7,9 @@ pub mod strata;
 pub mod table;
 mod task;
 
-pub(crate) use encode::{Affine, Encoder, LEVEL_CAP, Scaling};
+pub(crate) use encode::{Affine, LEVEL_CAP};
+#[doc(hidden)]
+pub use encode::{Encoder, Scaling};
 pub use encode::{Imputation, Scale};
 pub use table::Table;
 #[doc(hidden)]

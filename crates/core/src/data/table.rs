@@ -31,7 +31,7 @@ pub struct Column {
 }
 
 /// A column that is no feature, and why.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Dropped {
     /// The column's name.
     pub name: String,

@@ -1,7 +1,9 @@
 //! SAMME (Zhu et al., 2009) over Gini stumps, as scikit-learn's `AdaBoostClassifier`.
 
+use serde::{Deserialize, Serialize};
+
 use super::RankedColumn;
-use super::{Boundary, Classifier, CutDown, Effort, Fitted, Learner, Shape, Training};
+use super::{Boundary, Classifier, CutDown, Effort, Fitted, Learner, Shape, Training, load};
 use crate::base::random::{permutation, stream};
 use crate::data::Scaling;
 use crate::numeric::Matrix;
@@ -17,6 +19,7 @@ pub(super) const ADABOOST: Learner = Learner {
     scaling: Scaling::Standard,
     boundary: Boundary::Additive,
     fit,
+    load: load::<Stumps>,
     cost,
     cut_down: CutDown::Never,
 };
@@ -28,6 +31,7 @@ fn cost(shape: Shape, _: Effort) -> f64 {
     shape.rows * (REWEIGHTING + SWEEPING_A_COLUMN * shape.features)
 }
 
+#[derive(Serialize, Deserialize)]
 struct Stump {
     column: usize,
     threshold: f64,
@@ -42,6 +46,7 @@ impl Stump {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 struct Stumps {
     stumps: Vec<Stump>,
     n_classes: usize,
@@ -130,6 +135,12 @@ fn sweep(
 }
 
 impl Classifier for Stumps {
+    fn is_sound(&self, width: usize, n_classes: usize) -> bool {
+        let fits =
+            |stump: &Stump| stump.column < width && stump.classes.iter().all(|&class| class < n_classes);
+        self.n_classes == n_classes && self.stumps.iter().all(fits)
+    }
+
     fn size(&self) -> usize {
         2 * self.stumps.len()
     }

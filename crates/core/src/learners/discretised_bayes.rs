@@ -3,8 +3,10 @@
 //! Each column is cut into ⌊√n⌋ intervals of about √n training rows. Equal values stay together, and a cut
 //! lies midway between two values. Priors and interval shares are Laplace-smoothed.
 
+use serde::{Deserialize, Serialize};
+
 use super::RankedColumn;
-use super::{Boundary, Classifier, CutDown, Fitted, Learner, Training};
+use super::{Boundary, Classifier, CutDown, Fitted, Learner, Training, load};
 use crate::data::Scaling;
 use crate::numeric::Matrix;
 use crate::numeric::statistics::counts;
@@ -17,10 +19,12 @@ pub(super) const DISCRETISED_BAYES: Learner = Learner {
     scaling: Scaling::MinMax,
     boundary: Boundary::Additive,
     fit,
+    load: load::<DiscretisedBayes>,
     cost: super::gaussian_bayes::cost,
     cut_down: CutDown::Never,
 };
 
+#[derive(Serialize, Deserialize)]
 struct DiscretisedBayes {
     log_priors: Vec<f64>,
     /// For each column: its cuts, and the logarithm of each interval's share (rows) in each class (columns).
@@ -65,6 +69,12 @@ fn intervals(column: &RankedColumn) -> (Vec<f64>, Vec<usize>) {
 }
 
 impl Classifier for DiscretisedBayes {
+    fn is_sound(&self, width: usize, n_classes: usize) -> bool {
+        self.log_priors.len() == n_classes
+            && self.columns.len() == width
+            && self.columns.iter().all(|(cuts, shares)| shares.shape() == (cuts.len() + 1, n_classes))
+    }
+
     fn size(&self) -> usize {
         self.columns.iter().map(|(_, shares)| shares.values().len()).sum()
     }

@@ -4,6 +4,8 @@
 //! so that results are the same on every machine. Each learner's formula counts the steps of its inner loops and
 //! gives each a price. The prices are rough, since they only decide how far a trial run is cut down.
 
+use crate::data::{Scaling, Task};
+
 /// How far the costly learners are cut down, from level 0, which is not at all.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Effort {
@@ -39,6 +41,17 @@ pub(crate) struct Shape {
 }
 
 impl Shape {
+    /// All rows of a task.
+    pub(crate) fn of(task: &Task) -> Self {
+        Self {
+            rows: task.n_rows() as f64,
+            features: task.features().len() as f64,
+            numeric: task.features().iter().filter(|column| column.is_numeric()).count() as f64,
+            width: task.encoder(0..task.n_rows(), Scaling::None).width() as f64,
+            classes: task.n_classes() as f64,
+        }
+    }
+
     /// The scores that a model keeps for each row: one for two classes, else one for each.
     pub(super) fn outputs(self) -> f64 {
         if self.classes > 2.0 { self.classes } else { 1.0 }

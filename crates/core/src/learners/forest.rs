@@ -3,8 +3,10 @@
 use rand::RngExt;
 use rayon::prelude::*;
 
+use serde::{Deserialize, Serialize};
+
 use super::tree::{Gini, Grower, Tree};
-use super::{Boundary, Classifier, CutDown, Effort, Fitted, Learner, Shape, Training};
+use super::{Boundary, Classifier, CutDown, Effort, Fitted, Learner, Shape, Training, load};
 use crate::base::random::{Stream, stream};
 use crate::data::Scaling;
 use crate::numeric::Matrix;
@@ -17,6 +19,7 @@ pub(super) const RANDOM_FOREST: Learner = Learner {
     scaling: Scaling::Standard,
     boundary: Boundary::Trees,
     fit: |training, seed| Forest::RANDOM.fit(training, seed),
+    load: load::<Trees>,
     cost: |shape, _| Forest::RANDOM.cost(shape),
     cut_down: CutDown::OutOfBag(Forest::RANDOM),
 };
@@ -28,6 +31,7 @@ pub(super) const EXTRA_TREES: Learner = Learner {
     scaling: Scaling::Standard,
     boundary: Boundary::Trees,
     fit: |training, seed| Forest::EXTRA.fit(training, seed),
+    load: load::<Trees>,
     cost: |shape, _| Forest::EXTRA.cost(shape),
     cut_down: CutDown::OutOfBag(Forest::EXTRA),
 };
@@ -128,12 +132,17 @@ fn bootstrap(grower: &mut Grower<'_>, random: &mut Stream) {
     (0..n_rows).for_each(|_| grower.samples[random.random_range(0..n_rows) as usize].weight += 1);
 }
 
+#[derive(Serialize, Deserialize)]
 struct Trees {
     trees: Vec<Tree>,
     n_classes: usize,
 }
 
 impl Classifier for Trees {
+    fn is_sound(&self, width: usize, n_classes: usize) -> bool {
+        self.n_classes == n_classes && self.trees.iter().all(|tree| tree.is_sound(width, n_classes))
+    }
+
     fn size(&self) -> usize {
         self.trees.iter().map(Tree::size).sum()
     }

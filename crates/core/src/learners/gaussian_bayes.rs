@@ -1,6 +1,8 @@
 //! Gaussian naive Bayes, as scikit-learn's `GaussianNB`.
 
-use super::{Boundary, Classifier, CutDown, Effort, Fitted, Learner, Shape, Training};
+use serde::{Deserialize, Serialize};
+
+use super::{Boundary, Classifier, CutDown, Effort, Fitted, Learner, Shape, Training, load};
 use crate::data::Scaling;
 use crate::numeric::Matrix;
 use crate::numeric::linalg::{centred, class_means, column_squares, dot, within_classes};
@@ -17,6 +19,7 @@ pub(super) const NAIVE_BAYES: Learner = Learner {
     scaling: Scaling::Standard,
     boundary: Boundary::Additive,
     fit,
+    load: load::<GaussianBayes>,
     cost,
     cut_down: CutDown::Never,
 };
@@ -27,6 +30,7 @@ pub(super) fn cost(shape: Shape, _: Effort) -> f64 {
     shape.rows * shape.width * (MOMENTS_OF_A_CELL + SCORING_A_CELL_FOR_A_CLASS * shape.classes)
 }
 
+#[derive(Serialize, Deserialize)]
 struct GaussianBayes {
     /// Each of these has a row for each class.
     means: Matrix,
@@ -50,6 +54,11 @@ fn fit(training: &Training, _seed: u64) -> Fitted {
 }
 
 impl Classifier for GaussianBayes {
+    fn is_sound(&self, width: usize, n_classes: usize) -> bool {
+        self.intercepts.len() == n_classes
+            && [&self.means, &self.precisions].iter().all(|matrix| matrix.shape() == (n_classes, width))
+    }
+
     fn size(&self) -> usize {
         2 * self.means.values().len()
     }

@@ -1,7 +1,9 @@
 //! Linear classifiers, as scikit-learn's `LinearDiscriminantAnalysis` and `LogisticRegression`.
 
+use serde::{Deserialize, Serialize};
+
 use super::{
-    Boundary, Classifier, CutDown, Effort, Fitted, Learner, Shape, Training, lbfgs, n_outputs,
+    Boundary, Classifier, CutDown, Effort, Fitted, Learner, Shape, Training, lbfgs, load, n_outputs,
     probabilities_of,
 };
 use crate::data::Scaling;
@@ -20,6 +22,7 @@ pub(super) const LOGISTIC_REGRESSION: Learner = Learner {
     scaling: Scaling::Standard,
     boundary: Boundary::Linear,
     fit: |training, _| Logistic::DEFAULT.fit(training),
+    load: load::<Linear>,
     cost: logistic_cost,
     cut_down: CutDown::Shortened(|training, effort, _, _| {
         Logistic { max_iterations: effort.pick(ITERATIONS) }.fit(training)
@@ -33,6 +36,7 @@ pub(super) const LDA: Learner = Learner {
     scaling: Scaling::Standard,
     boundary: Boundary::Linear,
     fit: fit_discriminant,
+    load: load::<Linear>,
     cost: discriminant_cost,
     cut_down: CutDown::Never,
 };
@@ -60,12 +64,18 @@ fn discriminant_cost(Shape { rows, width, .. }: Shape, _: Effort) -> f64 {
 }
 
 /// A row of weights and an intercept for each class, or for the second of two.
+#[derive(Serialize, Deserialize)]
 struct Linear {
     weights: Matrix,
     intercepts: Vec<f64>,
 }
 
 impl Classifier for Linear {
+    fn is_sound(&self, width: usize, n_classes: usize) -> bool {
+        [n_classes, n_outputs(n_classes)].contains(&self.intercepts.len())
+            && self.weights.shape() == (self.intercepts.len(), width)
+    }
+
     fn size(&self) -> usize {
         self.weights.values().len() + self.intercepts.len()
     }

@@ -13,6 +13,7 @@ mod gaussian_bayes;
 mod lbfgs;
 pub(crate) mod linear;
 pub(crate) mod mlp;
+mod model;
 pub(crate) mod neighbours;
 mod portfolio;
 mod ranked;
@@ -21,9 +22,14 @@ mod training;
 pub(crate) mod tree;
 
 pub(crate) use effort::{Effort, Shape};
+pub use model::Model;
+pub(crate) use model::StoredModel;
 pub use portfolio::Portfolio;
 pub(crate) use ranked::RankedColumn;
 pub use training::Training;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use crate::data::Scaling;
 use crate::numeric::Matrix;
@@ -33,7 +39,10 @@ use crate::numeric::statistics::{argmax, softmax};
 pub type Failure = String;
 
 /// What a learner has learned, in terms of the classes that it saw.
-pub(crate) trait Classifier: Send + Sync {
+pub(crate) trait Classifier: Save + Send + Sync {
+    /// Whether every index and size in it suits rows of this width and this many classes, so that it can predict.
+    fn is_sound(&self, width: usize, n_classes: usize) -> bool;
+
     /// For each row, a share for each class. Shares are finite and not negative; the caller scales them to sum to 1.
     fn shares(&self, x: &Matrix) -> Matrix;
 
@@ -44,6 +53,23 @@ pub(crate) trait Classifier: Send + Sync {
 
     /// Its leaves, stored rows or parameters.
     fn size(&self) -> usize;
+}
+
+/// A classifier's fields, in their order, are its part of the model file. To change them is to change that format.
+pub(crate) trait Save {
+    fn save(&self) -> Vec<u8>;
+}
+
+impl<T: Serialize> Save for T {
+    fn save(&self) -> Vec<u8> {
+        postcard::to_stdvec(self).expect("writing to memory cannot fail")
+    }
+}
+
+/// The classifier that these bytes hold, if they hold one and nothing else. It may not be sound.
+fn load<T: Classifier + DeserializeOwned + 'static>(bytes: &[u8]) -> Option<Box<dyn Classifier>> {
+    let (classifier, rest) = postcard::take_from_bytes::<T>(bytes).ok()?;
+    rest.is_empty().then(|| Box::new(classifier) as _)
 }
 
 pub(crate) type Fitted = Result<Box<dyn Classifier>, Failure>;
@@ -60,6 +86,7 @@ pub struct Learner {
     pub(crate) scaling: Scaling,
     pub(crate) boundary: Boundary,
     fit: fn(&Training, u64) -> Fitted,
+    load: fn(&[u8]) -> Option<Box<dyn Classifier>>,
     /// The work of one fit and of predicting its fold. See [`effort`].
     pub(crate) cost: fn(Shape, Effort) -> f64,
     pub(crate) cut_down: CutDown,
@@ -106,60 +133,6 @@ impl Learner {
     /// Fits a model on one thread. The columns should be scaled as its portfolio says.
     pub fn fit(&self, training: &Training, seed: u64) -> Result<Model, Failure> {
         Model::fit(training, || (self.fit)(training, seed))
-    }
-}
-
-/// A fitted learner.
-pub struct Model {
-    /// `None` if the training rows had one class, or no column.
-    classifier: Option<Box<dyn Classifier>>,
-    seen_classes: Vec<usize>,
-    priors: Vec<f64>,
-    n_classes: usize,
-}
-
-impl Model {
-    pub(crate) fn fit(training: &Training, fit: impl FnOnce() -> Fitted) -> Result<Self, Failure> {
-        let learnable = training.n_classes() > 1 && training.x.n_columns() > 0;
-        Ok(Self { classifier: if learnable { Some(fit()?) } else { None }, ..Self::of_priors(training) })
-    }
-
-    /// The model that gives every row the classes' shares.
-    pub(crate) fn of_priors(training: &Training) -> Self {
-        Self {
-            classifier: None,
-            seen_classes: training.seen_classes.clone(),
-            priors: training.priors(),
-            n_classes: training.n_task_classes,
-        }
-    }
-
-    /// For each row, the probability of each class. A class without training rows has none.
-    pub fn probabilities(&self, x: &Matrix) -> Matrix {
-        let shares = self.classifier.as_ref().map(|classifier| classifier.shares(x));
-        let mut probabilities = Matrix::zeros(x.n_rows(), self.n_classes);
-        for row in 0..x.n_rows() {
-            let usable = |shares: &&[f64]| shares.iter().sum::<f64>().is_normal();
-            let shares = shares.as_ref().map(|shares| shares.row(row)).filter(usable).unwrap_or(&self.priors);
-            let total: f64 = shares.iter().sum();
-            for (share, &class) in shares.iter().zip(&self.seen_classes) {
-                probabilities.row_mut(row)[class] = share / total;
-            }
-        }
-        probabilities
-    }
-
-    /// The number of its leaves, stored rows or parameters, whichever it is made of.
-    pub fn size(&self) -> usize {
-        self.classifier.as_ref().map_or(0, |classifier| classifier.size())
-    }
-
-    /// For each row, the most probable class; the first on a tie.
-    pub fn predict(&self, x: &Matrix) -> Vec<u32> {
-        match self.classifier.as_ref().and_then(|classifier| classifier.choices(x)) {
-            Some(choices) => choices.into_iter().map(|class| self.seen_classes[class] as u32).collect(),
-            None => most_probable(&self.probabilities(x)),
-        }
     }
 }
 

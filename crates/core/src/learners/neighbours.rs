@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::{Boundary, Classifier, CutDown, Effort, Fitted, Learner, Shape, Training};
+use serde::{Deserialize, Serialize};
+
+use super::{Boundary, Classifier, CutDown, Effort, Fitted, Learner, Shape, Training, load};
 use crate::data::Scaling;
 use crate::data::classes::ByClass;
 use crate::numeric::Matrix;
@@ -16,6 +18,7 @@ pub(super) const KNN: Learner = Learner {
     scaling: Scaling::Standard,
     boundary: Boundary::Smooth,
     fit: |training, _| fit_nearest(training, 5),
+    load: load::<Voting>,
     cost,
     cut_down: CutDown::Never,
 };
@@ -27,6 +30,7 @@ pub(super) const WEIGHTED_KNN: Learner = Learner {
     scaling: Scaling::MinMax,
     boundary: Boundary::Smooth,
     fit: fit_weighted,
+    load: load::<Weighted>,
     cost,
     cut_down: CutDown::Never,
 };
@@ -38,6 +42,7 @@ fn cost(Shape { rows, width, .. }: Shape, _: Effort) -> f64 {
 }
 
 /// The nearest `k` training rows vote: with five, as in scikit-learn's `KNeighborsClassifier`.
+#[derive(Serialize, Deserialize)]
 struct Voting {
     references: References,
     labels: Vec<u32>,
@@ -45,6 +50,7 @@ struct Voting {
     k: usize,
 }
 
+#[derive(Serialize, Deserialize)]
 enum References {
     Narrow(Panel<f64>),
     Wide(Matrix),
@@ -58,6 +64,18 @@ pub(crate) fn fit_nearest(training: &Training, k: usize) -> Fitted {
 }
 
 impl Classifier for Voting {
+    fn is_sound(&self, width: usize, n_classes: usize) -> bool {
+        let shape = match &self.references {
+            References::Narrow(panel) => (panel.n_rows(), panel.n_columns()),
+            References::Wide(rows) => rows.shape(),
+        };
+        self.k > 0
+            && self.n_classes == n_classes
+            && !self.labels.is_empty()
+            && shape == (self.labels.len(), width)
+            && self.labels.iter().all(|&label| (label as usize) < n_classes)
+    }
+
     fn size(&self) -> usize {
         self.labels.len()
     }
@@ -80,6 +98,7 @@ impl Classifier for Voting {
 }
 
 /// Every training row votes with weight 1/d. Rows at distance zero, if there are any, decide alone.
+#[derive(Serialize, Deserialize)]
 struct Weighted {
     /// In order of class.
     references: Panel<f64>,
@@ -93,6 +112,12 @@ fn fit_weighted(training: &Training, _seed: u64) -> Fitted {
 }
 
 impl Classifier for Weighted {
+    fn is_sound(&self, width: usize, n_classes: usize) -> bool {
+        self.references.n_columns() == width
+            && self.classes.len() == n_classes
+            && self.classes.iter().all(|rows| rows.start < rows.end && rows.end <= self.references.n_rows())
+    }
+
     fn size(&self) -> usize {
         self.references.n_rows()
     }

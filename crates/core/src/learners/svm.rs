@@ -1,15 +1,18 @@
 //! A support vector machine with an RBF kernel, as scikit-learn's `SVC`.
 //!
 //! C is 1 and γ is 1 / (columns × the variance of all cells). Each pair of classes gets a machine, solved by
-//! sequential minimal optimisation to a tolerance of 10⁻³, and a class's share is its votes.
+//! sequential minimal optimisation to a tolerance of 10⁻³, and the class with most votes is
+//! predicted. A class's share is the softmax of its smallest margin against any other.
 
-use super::{Boundary, Classifier, CutDown, Effort, Fitted, Learner, Shape, Training};
+use serde::{Deserialize, Serialize};
+
+use super::{Boundary, Classifier, CutDown, Effort, Fitted, Learner, Shape, Training, load};
 use crate::data::Scaling;
 use crate::data::classes::ByClass;
 use crate::numeric::Matrix;
 use crate::numeric::distance::{Pairs, Panel, WholeRow};
 use crate::numeric::simd::{SquaredEuclidean, decay, find_partner, update_and_find_steepest};
-use crate::numeric::statistics::{mean, variance};
+use crate::numeric::statistics::{argmax, mean, softmax, variance};
 
 const TOLERANCE: f32 = 1e-3;
 
@@ -23,6 +26,7 @@ pub(super) const RBF_SVM: Learner = Learner {
     scaling: Scaling::Standard,
     boundary: Boundary::Smooth,
     fit,
+    load: load::<Machines>,
     cost,
     cut_down: CutDown::Never,
 };
@@ -38,6 +42,7 @@ fn cost(Shape { rows, width, classes, .. }: Shape, _: Effort) -> f64 {
 }
 
 /// The machine of one pair of classes. A positive decision is a vote for the first.
+#[derive(Serialize, Deserialize)]
 struct Machine {
     classes: [usize; 2],
     /// Support vectors with their signed coefficients.
@@ -45,6 +50,7 @@ struct Machine {
     intercept: f32,
 }
 
+#[derive(Serialize, Deserialize)]
 struct Machines {
     support: Panel<f32>,
     gamma: f32,
@@ -177,6 +183,14 @@ fn solve(mut kernel: Kernel<'_>, n_positive: usize) -> (Vec<f32>, f32) {
 }
 
 impl Classifier for Machines {
+    fn is_sound(&self, width: usize, n_classes: usize) -> bool {
+        let fits = |machine: &Machine| {
+            machine.classes.iter().all(|&class| class < n_classes)
+                && machine.terms.iter().all(|&(place, _)| (place as usize) < self.support.n_rows())
+        };
+        self.n_classes == n_classes && self.support.n_columns() == width && self.machines.iter().all(fits)
+    }
+
     fn size(&self) -> usize {
         self.support.n_rows()
     }
@@ -184,15 +198,24 @@ impl Classifier for Machines {
     fn shares(&self, x: &Matrix) -> Matrix {
         let vote = WholeRow::new(self.support.n_rows(), |_, kernel: &mut [f32], (): &mut ()| {
             decay(kernel, self.gamma);
-            let mut votes = vec![0.0; self.n_classes];
+            let (mut votes, mut margins) = (vec![0; self.n_classes], vec![f64::MAX; self.n_classes]);
             for Machine { classes, terms, intercept } in &self.machines {
-                let decision: f32 =
+                let sum: f32 =
                     terms.iter().map(|&(place, coefficient)| coefficient * kernel[place as usize]).sum();
-                votes[classes[usize::from(decision + intercept <= 0.0)]] += 1.0;
+                let decision = f64::from(sum + intercept);
+                votes[classes[usize::from(decision <= 0.0)]] += 1;
+                margins[classes[0]] = margins[classes[0]].min(decision);
+                margins[classes[1]] = margins[classes[1]].min(-decision);
             }
-            votes
+            // A class that beats all others has the only positive margin. If none does, the vote still decides.
+            let (winner, widest) = (argmax(&votes), argmax(&margins));
+            if winner != widest {
+                margins[winner] = margins[widest] + 1e-6;
+            }
+            softmax(&mut margins);
+            margins
         });
-        let votes = Pairs::between(&Panel::of(x), &self.support).reduce::<SquaredEuclidean, _>(&vote);
-        Matrix::new(x.n_rows(), self.n_classes, votes.concat())
+        let shares = Pairs::between(&Panel::of(x), &self.support).reduce::<SquaredEuclidean, _>(&vote);
+        Matrix::new(x.n_rows(), self.n_classes, shares.concat())
     }
 }

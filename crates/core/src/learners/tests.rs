@@ -92,6 +92,27 @@ fn every_learner_costs_more_on_more_rows_and_no_more_when_cut_down() {
     }
 }
 
+#[test]
+fn every_learner_is_restored_exactly_and_only_for_its_own_shape() {
+    let ((x, labels), (queries, _)) = (blobs(60, 0), blobs(40, 1));
+    let training = Training::new(x, &labels, 3);
+    for learner in every_learner() {
+        let model = learner.fit(&training, 0).unwrap();
+        let restored = Model::restore(model.store(), learner, 4, 3).unwrap();
+        assert_eq!(restored.probabilities(&queries), model.probabilities(&queries), "{}", learner.id);
+        assert!(Model::restore(model.store(), learner, 1, 3).is_none(), "{}", learner.id);
+        assert!(Model::restore(model.store(), learner, 4, 2).is_none(), "{}", learner.id);
+    }
+}
+
+#[test]
+fn the_svm_is_surer_the_farther_a_row_is_from_the_boundary() {
+    let x = column(&[-1.5, -1.0, -0.5, 0.5, 1.0, 1.5]);
+    let found = probabilities("rbf_svm", x, &[0, 0, 0, 1, 1, 1], &column(&[-1.0, -0.2, 0.2, 1.0]));
+    assert!(found.column(1).is_sorted_by(|a, b| 0.0 < *a && a < b && *b < 1.0), "{found:?}");
+    assert!((found.row(1)[0] - found.row(2)[1]).abs() < 1e-2);
+}
+
 fn column(values: &[f64]) -> Matrix {
     Matrix::new(values.len(), 1, values.to_vec())
 }

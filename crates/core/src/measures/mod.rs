@@ -49,6 +49,17 @@ impl Measure {
         (self.definition().baseline)(largest_share, n_classes)
     }
 
+    /// As many equally weighted rows would give a score of the same variance. It is less where few carry much weight.
+    pub(crate) fn effective_rows(self, class_counts: &[usize]) -> f64 {
+        let (n_rows, weights) = (class_counts.iter().sum::<usize>() as f64, self.row_weights(class_counts));
+        n_rows * n_rows
+            / class_counts
+                .iter()
+                .zip(weights)
+                .map(|(&count, weight)| count as f64 * weight * weight)
+                .sum::<f64>()
+    }
+
     /// For each class, what one of its rows counts for.
     pub(crate) fn row_weights(self, class_counts: &[usize]) -> Vec<f64> {
         let (weight, n_rows) = (self.definition().row_weight, class_counts.iter().sum());

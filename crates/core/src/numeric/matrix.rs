@@ -1,11 +1,30 @@
 //! A dense matrix stored row by row.
 
+use serde::{Deserialize, Serialize};
+
 /// Rows of equally many numbers.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(try_from = "(usize, usize, Vec<f64>)", into = "(usize, usize, Vec<f64>)")]
 pub struct Matrix {
     n_rows: usize,
     n_columns: usize,
     values: Vec<f64>,
+}
+
+impl TryFrom<(usize, usize, Vec<f64>)> for Matrix {
+    type Error = &'static str;
+
+    /// The matrix of these rows, columns and values, if the values fill it.
+    fn try_from((n_rows, n_columns, values): (usize, usize, Vec<f64>)) -> Result<Self, Self::Error> {
+        let fills = n_rows.checked_mul(n_columns) == Some(values.len());
+        fills.then_some(Self { n_rows, n_columns, values }).ok_or("the values do not fill the matrix")
+    }
+}
+
+impl From<Matrix> for (usize, usize, Vec<f64>) {
+    fn from(matrix: Matrix) -> Self {
+        (matrix.n_rows, matrix.n_columns, matrix.values)
+    }
 }
 
 impl Matrix {
@@ -40,6 +59,10 @@ impl Matrix {
     /// The number of columns.
     pub fn n_columns(&self) -> usize {
         self.n_columns
+    }
+
+    pub(crate) fn shape(&self) -> (usize, usize) {
+        (self.n_rows, self.n_columns)
     }
 
     /// All values, row after row.

@@ -46,9 +46,14 @@ pub(crate) struct Predicted {
     pub labels: Vec<u32>,
     pub fit_seconds: f64,
     pub predict_seconds: f64,
+    /// If they were asked for: some of the test rows, each with its probabilities.
+    pub probabilities: Vec<(usize, Vec<f64>)>,
 }
 
 pub(crate) type Attempt = std::result::Result<Predicted, Failure>;
+
+/// Any candidate that predicts labels.
+pub(crate) type Entrant<'a> = dyn Candidate<Output = Attempt> + 'a;
 
 impl Candidate for Learner {
     type Output = Attempt;
@@ -61,7 +66,8 @@ impl Candidate for Learner {
         let start = Instant::now();
         let model = self.fit(&fold.training, fold.seed)?;
         let (fit_seconds, labels) = (start.elapsed().as_secs_f64(), model.predict(&fold.test));
-        Ok(Predicted { labels, fit_seconds, predict_seconds: start.elapsed().as_secs_f64() - fit_seconds })
+        let predict_seconds = start.elapsed().as_secs_f64() - fit_seconds;
+        Ok(Predicted { labels, fit_seconds, predict_seconds, ..Predicted::default() })
     }
 }
 

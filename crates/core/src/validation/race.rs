@@ -1,7 +1,8 @@
 //! The race: cross-validation in stages, from which candidates drop out once the evidence is against them.
 
-use super::cross_validation::{Attempt, Candidate, CrossValidation};
+use super::cross_validation::{Attempt, Candidate, CrossValidation, Predicted};
 use crate::base::runtime::Progress;
+use crate::learners::Failure;
 use crate::measures::Measure;
 use crate::numeric::statistics::{argmax, mean, quantile, sorted};
 
@@ -28,6 +29,10 @@ pub(crate) struct Standings {
     class_counts: Vec<usize>,
     truths: Vec<Vec<u32>>,
     predictions: Vec<Vec<Vec<u32>>>,
+    /// For each candidate, the rows and probabilities that its attempts came with.
+    pub probabilities: Vec<Vec<(usize, Vec<f64>)>>,
+    /// For each candidate, why it first failed, if it has.
+    pub failures: Vec<Option<Failure>>,
     /// The candidates that are still in.
     pub active: Vec<usize>,
 }
@@ -94,15 +99,20 @@ impl Race<'_> {
 impl Standings {
     fn new(class_counts: Vec<usize>, n_candidates: usize) -> Self {
         let (predictions, active) = (vec![Vec::new(); n_candidates], (0..n_candidates).collect());
-        Self { class_counts, truths: Vec::new(), predictions, active }
+        let (probabilities, failures) = (vec![Vec::new(); n_candidates], vec![None; n_candidates]);
+        Self { class_counts, truths: Vec::new(), predictions, probabilities, failures, active }
     }
 
     /// Adds a fold: its labels, and the attempt of each candidate that is still in.
     fn record(&mut self, truth: Vec<u32>, attempts: Vec<Attempt>) {
         for (&candidate, attempt) in self.active.iter().zip(attempts) {
-            // A fit that fails predicts no class, so it loses the fold.
-            let labels = attempt.map_or_else(|_| vec![u32::MAX; truth.len()], |predicted| predicted.labels);
-            self.predictions[candidate].push(labels);
+            let predicted = attempt.unwrap_or_else(|failure| {
+                self.failures[candidate].get_or_insert(failure);
+                // A fit that fails predicts no class, so it loses the fold.
+                Predicted { labels: vec![u32::MAX; truth.len()], ..Predicted::default() }
+            });
+            self.predictions[candidate].push(predicted.labels);
+            self.probabilities[candidate].extend(predicted.probabilities);
         }
         self.truths.push(truth);
     }
@@ -152,7 +162,7 @@ mod tests {
     use super::*;
     use crate::data::Task;
     use crate::numeric::Matrix;
-    use crate::validation::{Fold, Predicted, Resampling};
+    use crate::validation::{Fold, Resampling};
 
     const RACE: Race<'_> = Race {
         name: "test",

@@ -1,8 +1,9 @@
 //! The answer to "which classifier?".
 
-mod code;
-mod race;
-mod reasons;
+#[doc(hidden)]
+pub mod code;
+pub(crate) mod race;
+pub(crate) mod reasons;
 
 pub use race::Measured;
 
@@ -21,7 +22,7 @@ use crate::learners::Learner;
 use crate::measures::Measure;
 use crate::numeric::ridge::{Example, Ridge};
 use crate::selectors::{Selector, Tuning};
-use crate::validation::{MIN_ROWS, TTest};
+use crate::validation::{Estimator, MIN_ROWS, TTest};
 
 /// The known tables that a recommendation names.
 const NEIGHBOURS: usize = 3;
@@ -94,11 +95,37 @@ pub struct Ranked {
     pub scikit_learn: Option<String>,
 }
 
+impl Ranked {
+    /// A learner of which the knowledge base knows nothing.
+    fn unranked(name: &str) -> Self {
+        Self {
+            learner: name.to_owned(),
+            expected_regret: None,
+            forecast: None,
+            appropriate_vote: None,
+            fit_seconds: None,
+            measured: None,
+            scikit_learn: None,
+        }
+    }
+}
+
 impl Request {
     /// Ranks the learners that `experience` knows for this task.
     pub fn recommend(&self, task: &Task, experience: &Experience) -> Result<Recommendation> {
+        self.recommend_with(task, experience, &[])
+    }
+
+    /// As [`recommend`](Self::recommend). In a race, the caller's own estimators run on the same folds: those that
+    /// `experience` knows by name if they make the shortlist, and the others in any case.
+    pub fn recommend_with(
+        &self,
+        task: &Task,
+        experience: &Experience,
+        estimators: &[&dyn Estimator],
+    ) -> Result<Recommendation> {
         task.require(MIN_ROWS, "a recommendation")?;
-        if self.race && experience.built_in().is_none() {
+        if self.race && experience.built_in().is_none() && estimators.is_empty() {
             return Err(Error::Setting(format!(
                 "--race runs built-in learners, and those of '{}' are not",
                 experience.portfolio
@@ -145,9 +172,12 @@ impl Request {
             }
         };
         let mut ranking: Vec<Ranked> = advice.ranking().into_iter().map(ranked).collect();
-        if self.race {
-            race::run(task, &mut ranking, self.measure, self.seed)?;
-        }
+        let failures = match self.race {
+            true => {
+                race::rerank(task, &mut ranking, experience.built_in(), estimators, self.measure, self.seed)?
+            }
+            false => Vec::new(),
+        };
         let facts = reasons::Facts {
             task,
             measure: self.measure,
@@ -162,8 +192,9 @@ impl Request {
             known_datasets: cases.len(),
             meta_label: advice.meta_label,
             reasons: facts.reasons(),
-            warnings: facts.warnings(is_outlier, cases.len()),
-            code: built_in(&ranking[0].learner).and_then(|learner| code::pipeline(learner, task)),
+            warnings: [facts.warnings(is_outlier, cases.len()), failures].concat(),
+            code: built_in(&ranking[0].learner)
+                .and_then(|learner| code::script(learner, task, &code::Frame::default(), self.seed)),
             ranking,
             neighbours,
             notes,

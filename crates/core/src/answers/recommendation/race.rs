@@ -3,13 +3,13 @@
 use serde::Serialize;
 
 use super::Ranked;
-use crate::base::Result;
 use crate::base::random::derive;
+use crate::base::{Error, Result};
 use crate::data::Task;
-use crate::learners::Learner;
+use crate::learners::{Failure, Portfolio};
 use crate::measures::Measure;
 use crate::numeric::statistics::deviation;
-use crate::validation::{CrossValidation, Race, Resampling};
+use crate::validation::{CrossValidation, Entrant, Estimator, Race, Resampling, Standings, estimator};
 
 const FOLDS: usize = 5;
 
@@ -36,15 +36,51 @@ pub struct Measured {
     pub dropped: bool,
 }
 
-/// Races the head of the ranking, and orders it by the result: those that lasted first.
-pub(super) fn run(task: &Task, ranking: &mut [Ranked], measure: Measure, seed: u64) -> Result<()> {
-    let is_small = task.n_rows() <= SMALL_ROWS;
+impl Measured {
+    pub(crate) fn of_each(standings: &Standings, measure: Measure) -> Vec<Self> {
+        let measured = |(candidate, mean)| {
+            let (scores, dropped) =
+                (standings.scores(candidate, measure), !standings.active.contains(&candidate));
+            Self { mean, sd: deviation(&scores), folds: scores.len(), dropped }
+        };
+        standings.estimates(measure).into_iter().enumerate().map(measured).collect()
+    }
+
+    /// Higher is better, and all that lasted come before all that dropped out.
+    pub(crate) fn standing(self) -> f64 {
+        self.mean - f64::from(self.dropped)
+    }
+}
+
+/// How many of the first learners of a ranking are worth racing on this task.
+pub(crate) fn shortlist(task: &Task, ranking: &[Ranked]) -> usize {
     let has_hope = |(place, ranked): &(usize, &Ranked)| {
         *place < 3 || ranked.forecast.is_none_or(|forecast| forecast.chance >= MIN_CHANCE)
     };
-    let shortlist = ranking.iter().enumerate().take(if is_small { 6 } else { 4 }).take_while(has_hope);
-    let learners: Vec<&Learner> =
-        shortlist.map(|(_, ranked)| Learner::named(&ranked.learner)).collect::<Result<_>>()?;
+    ranking
+        .iter()
+        .enumerate()
+        .take(if task.n_rows() <= SMALL_ROWS { 6 } else { 4 })
+        .take_while(has_hope)
+        .count()
+}
+
+/// A warning for each of these candidates that failed on a fold.
+pub(crate) fn failures<'a>(standings: &Standings, names: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let warning = |(name, failure): (&str, &Option<Failure>)| {
+        Some(format!("{name} failed in the race, and lost each fold on which it did: {}", failure.as_ref()?))
+    };
+    names.zip(&standings.failures).filter_map(warning).collect()
+}
+
+/// Races these candidates on all rows of the task.
+pub(crate) fn race(
+    task: &Task,
+    candidates: &[&Entrant<'_>],
+    measure: Measure,
+    seed: u64,
+) -> Result<Standings> {
+    let is_small = task.n_rows() <= SMALL_ROWS;
     let stages = &STAGES[..if is_small { STAGES.len() } else { 3 }];
     let resampling = Resampling {
         folds: FOLDS,
@@ -60,14 +96,41 @@ pub(super) fn run(task: &Task, ranking: &mut [Ranked], measure: Measure, seed: u
         standard_errors: |_| 2.0,
         exempt: &[],
     };
-    let standings = race.run(CrossValidation::new(task, resampling)?, &learners, |_, _| true);
-    let raced = &mut ranking[..learners.len()];
-    for (learner, (ranked, mean)) in raced.iter_mut().zip(standings.estimates(measure)).enumerate() {
-        let (scores, dropped) = (standings.scores(learner, measure), !standings.active.contains(&learner));
-        ranked.measured = Some(Measured { mean, sd: deviation(&scores), folds: scores.len(), dropped });
+    Ok(race.run(CrossValidation::new(task, resampling)?, candidates, |_, _| true))
+}
+
+/// Races the shortlist of a ranking, and those of the caller's estimators that the ranking lacks. They then lead the
+/// ranking, in order of the result. Returns a warning for each that failed.
+pub(super) fn rerank(
+    task: &Task,
+    ranking: &mut Vec<Ranked>,
+    built_in: Option<Portfolio>,
+    estimators: &[&dyn Estimator],
+    measure: Measure,
+    seed: u64,
+) -> Result<Vec<String>> {
+    let learners = Vec::from_iter(built_in.iter().flat_map(|portfolio| portfolio.learners()));
+    let mut n_raced = shortlist(task, ranking);
+    for name in estimator::names(estimators, &learners)? {
+        if ranking.iter().all(|ranked| ranked.learner != name) {
+            ranking.insert(n_raced, Ranked::unranked(name));
+            n_raced += 1;
+        }
     }
-    let standing =
-        |ranked: &Ranked| ranked.measured.map_or(0.0, |measured| measured.mean - f64::from(measured.dropped));
+    let raced = &mut ranking[..n_raced];
+    let entrant = |Ranked { learner: name, .. }: &Ranked| {
+        let own = estimators.iter().find(|estimator| estimator.name() == name).map(|own| own as &Entrant<'_>);
+        own.or(learners.iter().find(|learner| learner.id == name).map(|&learner| learner as _)).ok_or_else(|| {
+            Error::Setting(format!("--race runs built-in learners and the estimators that it is given, and '{name}' is neither"))
+        })
+    };
+    let standings = race(task, &raced.iter().map(entrant).collect::<Result<Vec<_>>>()?, measure, seed)?;
+    let warnings = failures(&standings, raced.iter().map(|ranked| &*ranked.learner));
+    raced
+        .iter_mut()
+        .zip(Measured::of_each(&standings, measure))
+        .for_each(|(ranked, measured)| ranked.measured = Some(measured));
+    let standing = |ranked: &Ranked| ranked.measured.map_or(0.0, Measured::standing);
     raced.sort_by(|a, b| standing(b).total_cmp(&standing(a)));
-    Ok(())
+    Ok(warnings)
 }

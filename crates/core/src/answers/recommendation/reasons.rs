@@ -76,8 +76,6 @@ impl Facts<'_> {
     }
 
     pub(super) fn warnings(&self, is_outlier: bool, n_known: usize) -> Vec<String> {
-        let (counts, n_rows) = (self.task.class_counts(), self.task.n_rows() as f64);
-        let (smallest, largest) = extremes(counts.iter().map(|&count| count as f64 / n_rows));
         let mut warnings = Vec::new();
         if is_outlier {
             warnings.push(
@@ -91,7 +89,7 @@ impl Facts<'_> {
                 "The knowledge base has only {n_known} such tables, so ranges and chances are rough."
             ));
         }
-        let mut is_imbalanced = largest >= 0.75;
+        let mut neglects_small_classes = false;
         if let Some(landmarks) = self.landmarks {
             let best = |measure| best_of(landmarks, measure, &|_| true);
             let baseline = landmarks.baseline(self.measure);
@@ -99,22 +97,30 @@ impl Facts<'_> {
             if best(self.measure)
                 <= baseline + 2.0 * (baseline * (1.0 - baseline) / landmarks.tested_rows()).sqrt()
             {
-                warnings.push(format!(
-                    "Nothing clearly beats always answering the majority class ({:.1}%).",
-                    100.0 * baseline
-                ));
+                warnings.push(no_better_than(baseline));
             }
-            is_imbalanced |=
-                largest >= 5.0 * smallest && best(Measure::Accuracy) - best(Measure::BalancedAccuracy) >= 0.1;
+            neglects_small_classes = best(Measure::Accuracy) - best(Measure::BalancedAccuracy) >= 0.1;
         }
-        if is_imbalanced && self.measure == Measure::Accuracy {
-            warnings.push(format!(
-                "The classes are imbalanced ({:.1}% of rows against {:.1}%); if the small ones matter, use \
-                 --measure balanced-accuracy.",
-                100.0 * largest,
-                100.0 * smallest
-            ));
-        }
+        warnings.extend(imbalance(self.task, self.measure, neglects_small_classes));
         warnings
     }
+}
+
+pub(crate) fn no_better_than(baseline: f64) -> String {
+    format!("Nothing clearly beats always answering the majority class ({:.1}%).", 100.0 * baseline)
+}
+
+/// The warning that accuracy may mislead, if one class dominates or learners are seen to neglect much smaller ones.
+pub(crate) fn imbalance(task: &Task, measure: Measure, neglects_small_classes: bool) -> Option<String> {
+    let (smallest, largest) =
+        extremes(task.class_counts().iter().map(|&count| count as f64 / task.n_rows() as f64));
+    let is_imbalanced = largest >= 0.75 || (largest >= 5.0 * smallest && neglects_small_classes);
+    (is_imbalanced && measure == Measure::Accuracy).then(|| {
+        format!(
+            "The classes are imbalanced ({:.1}% of rows against {:.1}%); if the small ones matter, use \
+             --measure balanced-accuracy.",
+            100.0 * largest,
+            100.0 * smallest
+        )
+    })
 }

@@ -78,3 +78,40 @@ fn learners_that_are_not_built_in_cannot_race_and_get_no_code() {
         Err(Error::Setting(_))
     ));
 }
+
+/// Knows the checkerboard, or fails.
+struct Own(&'static str);
+
+impl Estimator for Own {
+    fn name(&self) -> &str {
+        self.0
+    }
+
+    fn fit_and_predict(
+        &self,
+        train: &Matrix,
+        labels: &[u32],
+        test: &Matrix,
+    ) -> std::result::Result<(Vec<u32>, f64), String> {
+        let side = |row: &[f64]| u32::from(row[0] * row[1] > 0.0);
+        let flip = u32::from(
+            2 * train.rows().zip(labels).filter(|(row, label)| side(row) == **label).count() < labels.len(),
+        );
+        if self.0 == "broken" {
+            Err("no luck".to_owned())
+        } else {
+            Ok((test.rows().map(|row| side(row) ^ flip).collect(), 0.0))
+        }
+    }
+}
+
+#[test]
+fn the_callers_estimators_join_the_race_and_their_failures_are_told() {
+    let request = Request { selector: Some(Selector::Average), race: true, ..Request::default() };
+    let (task, experience) = (task(|_, row| row[0] * row[1] > 0.0), experience());
+    let advice = request.recommend_with(&task, &experience, &[&Own("broken"), &Own("oracle")]).unwrap();
+    let place = |name: &str| advice.ranking.iter().position(|ranked| ranked.learner == name).unwrap();
+    assert!(advice.ranking[place("oracle")].measured.unwrap().mean > 0.9 && advice.ranking.len() == 13);
+    assert!(place("broken") == 7 && mentions(&advice.warnings, "broken failed in the race"));
+    assert!(request.recommend_with(&task, &experience, &[&Own("knn")]).is_err());
+}

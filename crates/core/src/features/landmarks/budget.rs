@@ -3,7 +3,7 @@
 //! Work is in the units of each learner's cost: about a nanosecond. The amounts below trade the cost of advice against
 //! its regret on the known tables. Changing one changes the trial runs, so it needs a new revision and relearning.
 
-use crate::data::{Scaling, Task};
+use crate::data::Task;
 use crate::learners::{Effort, Learner, Portfolio, Shape};
 
 /// The folds of one repeat.
@@ -50,14 +50,7 @@ impl Plan {
     ///
     /// The task stands for a table of `growth` times its rows.
     pub(super) fn new(task: &Task, growth: f64) -> Self {
-        let shape = Shape {
-            rows: task.n_rows() as f64,
-            features: task.features().len() as f64,
-            numeric: task.features().iter().filter(|column| column.is_numeric()).count() as f64,
-            width: task.encoder(0..task.n_rows(), Scaling::None).width() as f64,
-            classes: task.n_classes() as f64,
-        };
-        Self::for_shape(shape, growth)
+        Self::for_shape(Shape::of(task), growth)
     }
 
     fn for_shape(shape: Shape, growth: f64) -> Self {

@@ -127,10 +127,12 @@ mod tests {
     use crate::base::random::{normal, stream};
 
     /// The class is the product of the signs of two columns, which no straight boundary can follow.
+    /// One label in ten is wrong, so that no learner wins at once.
     fn checkerboard(n_rows: usize) -> Task {
         let mut random = stream(0, "test", 0);
         let x = Matrix::from_fn(n_rows, 2, |_, _| normal(&mut random));
-        Task::from_matrix(&x, &Vec::from_iter(x.rows().map(|row| u32::from(row[0] * row[1] > 0.0))))
+        let label = |(index, row): (usize, &[f64])| u32::from((row[0] * row[1] > 0.0) != (index % 10 == 0));
+        Task::from_matrix(&x, &Vec::from_iter(x.rows().enumerate().map(label)))
     }
 
     fn value(values: &[f64], key: &str) -> f64 {
@@ -142,9 +144,9 @@ mod tests {
         let values = measure(&checkerboard(300), 300, 0);
         assert_eq!(values.len(), keys().len());
         assert!(
-            value(&values, "lda.accuracy") < 0.7 && value(&values, "random_forest.balanced_accuracy") > 0.9
+            value(&values, "lda.accuracy") < 0.7 && value(&values, "random_forest.balanced_accuracy") > 0.8
         );
-        assert!(value(&values, "adaboost.folds") < value(&values, "random_forest.folds"));
+        assert!(value(&values, "lda.folds") < value(&values, "random_forest.folds"));
         let landmarks = Landmarks(&values);
         assert_eq!((landmarks.tested_rows(), landmarks.cut_down(), landmarks.classes()), (300.0, 0.0, 2.0));
         assert_eq!(landmarks.scores(Measure::Accuracy)[1], value(&values, "lda.accuracy"));

@@ -5,12 +5,15 @@
 mod bins;
 mod grower;
 
+use serde::{Deserialize, Serialize};
+
 use bins::Bins;
 use grower::{Grower, MAX_LEAVES, RegressionTree};
 
-use super::tree::descend;
+use super::tree::{descend, is_tree};
 use super::{
-    Boundary, Classifier, CutDown, Effort, Fitted, Learner, Shape, Training, n_outputs, probabilities_of,
+    Boundary, Classifier, CutDown, Effort, Fitted, Learner, Shape, Training, load, n_outputs,
+    probabilities_of,
 };
 use crate::data::Scaling;
 use crate::data::strata::{Split, stratified_folds};
@@ -25,6 +28,7 @@ pub(super) const GRADIENT_BOOSTING: Learner = Learner {
     scaling: Scaling::Standard,
     boundary: Boundary::Trees,
     fit: |training, seed| Boosting::DEFAULT.fit(training, seed),
+    load: load::<Ensemble>,
     cost,
     cut_down: CutDown::Shortened(|training, effort, share, seed| {
         Boosting::at(effort, training, share).fit(training, seed)
@@ -74,6 +78,7 @@ pub(crate) struct Boosting {
     pub leaf_rows: usize,
 }
 
+#[derive(Serialize, Deserialize)]
 struct Ensemble {
     baselines: Vec<f64>,
     /// Round by round, one for each output.
@@ -155,6 +160,11 @@ fn mean_loss(scores: &[f32], labels: &[u32], rows: &[usize]) -> f64 {
 }
 
 impl Classifier for Ensemble {
+    fn is_sound(&self, width: usize, n_classes: usize) -> bool {
+        self.baselines.len() == n_outputs(n_classes)
+            && self.trees.iter().all(|tree| is_tree(tree, width, |_| true))
+    }
+
     fn size(&self) -> usize {
         self.trees.iter().map(|tree| tree.len().div_ceil(2)).sum()
     }

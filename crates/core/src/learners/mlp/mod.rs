@@ -2,12 +2,15 @@
 
 mod inputs;
 
+use serde::{Deserialize, Serialize};
+
 use inputs::{Batch, Inputs};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
 use super::{
-    Boundary, Classifier, CutDown, Effort, Fitted, Learner, Shape, Training, n_outputs, probabilities_of,
+    Boundary, Classifier, CutDown, Effort, Fitted, Learner, Shape, Training, load, n_outputs,
+    probabilities_of,
 };
 use crate::base::random::{Stream, stream};
 use crate::data::Scaling;
@@ -31,6 +34,7 @@ pub(super) const MLP: Learner = Learner {
     scaling: Scaling::Standard,
     boundary: Boundary::Smooth,
     fit: |training, seed| Mlp::DEFAULT.fit(training, seed),
+    load: load::<Network>,
     cost,
     cut_down: CutDown::Shortened(|training, effort, _, seed| Mlp::at(effort).fit(training, seed)),
 };
@@ -58,8 +62,10 @@ pub(crate) struct Mlp {
     pub rate: f32,
 }
 
+#[derive(Serialize, Deserialize)]
 struct Network {
     /// The weights from each column, then the hidden intercepts, then the weights to each output.
+    #[serde(with = "stored")]
     weights: Vec<Units>,
     /// The columns, and one for the intercepts.
     width: usize,
@@ -155,6 +161,10 @@ impl Network {
 }
 
 impl Classifier for Network {
+    fn is_sound(&self, width: usize, n_classes: usize) -> bool {
+        self.width == width + 1 && self.weights.len() == self.width + n_outputs(n_classes)
+    }
+
     fn size(&self) -> usize {
         HIDDEN * self.weights.len() + self.weights.len() - self.width
     }
@@ -170,5 +180,25 @@ impl Classifier for Network {
             );
         }
         probabilities_of(n_rows, n_outputs, |row, output| scores[output * n_rows + row].into())
+    }
+}
+
+/// Weights are stored without the padding that the kernels need.
+mod stored {
+    use serde::{Deserialize, Deserializer, Serializer, de};
+
+    use super::{HIDDEN, Units};
+
+    pub(super) fn serialize<S: Serializer>(weights: &[Units], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(weights.iter().map(|units| &units.0[..=HIDDEN]))
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Units>, D::Error> {
+        let padded = |row: Vec<f32>| {
+            (row.len() == HIDDEN + 1)
+                .then(|| Units(std::array::from_fn(|unit| row.get(unit).copied().unwrap_or(0.0))))
+        };
+        let rows = Vec::<Vec<f32>>::deserialize(deserializer)?.into_iter().map(padded);
+        rows.collect::<Option<_>>().ok_or_else(|| de::Error::custom("a row of weights has the wrong length"))
     }
 }

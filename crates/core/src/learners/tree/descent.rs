@@ -1,9 +1,11 @@
 //! The nodes of every kind of tree, and how rows find their leaves.
 
+use serde::{Deserialize, Serialize};
+
 use crate::numeric::Matrix;
 
 /// A node. The root comes first, and the children of a split stand side by side, after it.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub(crate) enum Node<L> {
     /// Rows whose value does not exceed the threshold go left.
     Split {
@@ -12,6 +14,17 @@ pub(crate) enum Node<L> {
         threshold: f64,
     },
     Leaf(L),
+}
+
+/// Whether every row of this width reaches a leaf, and every leaf fits.
+pub(crate) fn is_tree<L>(nodes: &[Node<L>], width: usize, leaf_fits: impl Fn(&L) -> bool) -> bool {
+    let fits = |(index, node): (usize, &Node<L>)| match node {
+        &Node::Split { column, left, .. } => {
+            (column as usize) < width && (index + 1..nodes.len() - 1).contains(&(left as usize))
+        }
+        Node::Leaf(leaf) => leaf_fits(leaf),
+    };
+    !nodes.is_empty() && nodes.iter().enumerate().all(fits)
 }
 
 /// Calls `visit(row, leaf)` for each of these rows, in order.

@@ -8,13 +8,15 @@ mod gain_ratio;
 mod gini;
 mod sweep;
 
-pub(crate) use descent::{Node, descend};
+pub(crate) use descent::{Node, descend, is_tree};
 pub(crate) use gain_ratio::GainRatio;
 pub(crate) use gini::Gini;
 
 use std::ops::Range;
 
-use super::{Boundary, Classifier, CutDown, Effort, Fitted, Learner, RankedColumn, Shape, Training};
+use serde::{Deserialize, Serialize};
+
+use super::{Boundary, Classifier, CutDown, Effort, Fitted, Learner, RankedColumn, Shape, Training, load};
 use crate::data::Scaling;
 use crate::numeric::Matrix;
 use sweep::{Sample, Sweeper};
@@ -26,6 +28,7 @@ pub(super) const DECISION_TREE: Learner = Learner {
     scaling: Scaling::Standard,
     boundary: Boundary::Trees,
     fit: fit_gini,
+    load: load::<Tree>,
     cost,
     cut_down: CutDown::Never,
 };
@@ -37,6 +40,7 @@ pub(super) const GAIN_RATIO_TREE: Learner = Learner {
     scaling: Scaling::MinMax,
     boundary: Boundary::Trees,
     fit: fit_gain_ratio,
+    load: load::<Tree>,
     cost,
     cut_down: CutDown::Never,
 };
@@ -48,7 +52,7 @@ fn cost(Shape { rows, width, numeric, .. }: Shape, _: Effort) -> f64 {
     rows * rows.log2() * (SWEEPING_A_CELL * width + ORDERING_A_NUMBER * numeric)
 }
 
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Leaf {
     /// A range of [`Tree::shares`].
     classes: Range<u32>,
@@ -56,11 +60,13 @@ pub(crate) struct Leaf {
 }
 
 /// A fitted tree.
+#[derive(Serialize, Deserialize)]
 pub(crate) struct Tree {
     pub nodes: Vec<Node<Leaf>>,
     /// The leaves' `(class, share)` pairs.
     shares: Vec<(u32, f32)>,
     /// For each column, the sum of its splits' merits.
+    #[serde(skip)]
     pub merits: Vec<f64>,
     n_classes: usize,
 }
@@ -82,6 +88,17 @@ impl Tree {
 }
 
 impl Classifier for Tree {
+    fn is_sound(&self, width: usize, n_classes: usize) -> bool {
+        let leaf_fits =
+            |leaf: &Leaf| self.shares.get(leaf.classes.start as usize..leaf.classes.end as usize).is_some();
+        self.n_classes == n_classes
+            && is_tree(&self.nodes, width, leaf_fits)
+            && self
+                .shares
+                .iter()
+                .all(|(class, share)| (*class as usize) < n_classes && (0.0..=1.0).contains(share))
+    }
+
     fn size(&self) -> usize {
         self.nodes.len().div_ceil(2)
     }

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
 use crate::numeric::Matrix;
 use crate::numeric::simd::{Metric, Real, STRIP, fill_row, tile_rows};
 
@@ -43,6 +45,10 @@ impl<T: Real> Panel<T> {
         self.n_rows
     }
 
+    pub(crate) fn n_columns(&self) -> usize {
+        self.strip_length / STRIP
+    }
+
     /// The rows, rounded up to whole strips.
     pub(crate) fn padded_rows(&self) -> usize {
         self.n_strips() * STRIP
@@ -64,5 +70,23 @@ impl<T: Real> Panel<T> {
 
     pub(super) fn strips(&self, strips: Range<usize>) -> &[T] {
         &self.values[self.start..][strips.start * self.strip_length..strips.end * self.strip_length]
+    }
+}
+
+/// A panel is stored as its rows, so that no stored model depends on the layout.
+impl<T: Real> Serialize for Panel<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let cell = |row: usize, column: usize| {
+            self.strips(row / STRIP..row / STRIP + 1)[column * STRIP + row % STRIP].into()
+        };
+        Matrix::from_fn(self.n_rows, self.n_columns(), cell).serialize(serializer)
+    }
+}
+
+impl<'de, T: Real> Deserialize<'de> for Panel<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        // Without values, a matrix could claim any number of rows or columns.
+        let rows = Some(Matrix::deserialize(deserializer)?).filter(|rows| !rows.values().is_empty());
+        rows.as_ref().map(Self::of).ok_or_else(|| de::Error::custom("there are no rows"))
     }
 }

@@ -1,0 +1,97 @@
+//! Probabilities that mean what they say.
+
+use serde::{Deserialize, Serialize};
+
+use crate::numeric::Matrix;
+use crate::numeric::statistics::softmax;
+
+/// What may be added to every probability first. Votes and pure leaves give zeros, which no power can raise.
+const FLOORS: [f64; 6] = [1e-30, 1e-6, 1e-3, 1e-2, 5e-2, 2e-1];
+
+/// The exponent is sought between e to the minus this and e to this, in this many halvings.
+const MAX_LOG_EXPONENT: f64 = 4.0;
+const HALVINGS: usize = 14;
+
+/// Temperature scaling (Guo et al., 2017): probabilities in proportion to (p + floor) to the power of `exponent`, then
+/// mixed with equal ones. It never changes which class is most probable.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Calibration {
+    floor: f64,
+    exponent: f64,
+    /// The weight of the equal probabilities. It keeps a model from being surer than its rows can show.
+    uniform: f64,
+}
+
+impl Calibration {
+    /// The calibration of least log loss on these out-of-fold probabilities, of which there is at least one row.
+    pub(crate) fn fit(probabilities: &Matrix, labels: &[u32]) -> Self {
+        let with_floor = |floor: f64| {
+            let mut logs = probabilities.clone();
+            logs.values_mut().iter_mut().for_each(|value| *value = (*value + floor).ln());
+            // The loss is convex in the exponent, so its slope changes sign once.
+            let (mut low, mut high) = (-MAX_LOG_EXPONENT, MAX_LOG_EXPONENT);
+            for _ in 0..HALVINGS {
+                let middle = low.midpoint(high);
+                *if loss_and_slope(&logs, labels, middle.exp()).1 > 0.0 { &mut high } else { &mut low } =
+                    middle;
+            }
+            let exponent = low.midpoint(high).exp();
+            let calibration = Self { floor, exponent, uniform: 1.0 / (labels.len() + 1) as f64 };
+            (loss_and_slope(&logs, labels, exponent).0, calibration)
+        };
+        FLOORS.into_iter().map(with_floor).min_by(|a, b| a.0.total_cmp(&b.0)).expect("there are floors").1
+    }
+
+    /// Calibrates one row.
+    pub(crate) fn apply(self, probabilities: &mut [f64]) {
+        probabilities.iter_mut().for_each(|value| *value = self.exponent * (*value + self.floor).ln());
+        softmax(probabilities);
+        let equal = self.uniform / probabilities.len() as f64;
+        probabilities.iter_mut().for_each(|value| *value = (1.0 - self.uniform) * *value + equal);
+    }
+
+    /// Whether it turns probabilities into probabilities.
+    pub(crate) fn is_sound(self) -> bool {
+        (f64::MIN_POSITIVE..=1.0).contains(&self.floor)
+            && (0.0..=MAX_LOG_EXPONENT.exp()).contains(&self.exponent)
+            && (0.0..=1.0).contains(&self.uniform)
+    }
+}
+
+/// The summed log loss of the softmax of `exponent` times each row, and its derivative by the exponent.
+fn loss_and_slope(logs: &Matrix, labels: &[u32], exponent: f64) -> (f64, f64) {
+    let (mut loss, mut slope, mut shares) = (0.0, 0.0, vec![0.0; logs.n_columns()]);
+    for (row, &label) in logs.rows().zip(labels) {
+        shares.iter_mut().zip(row).for_each(|(share, log)| *share = exponent * log);
+        loss += softmax(&mut shares) - exponent * row[label as usize];
+        slope += shares.iter().zip(row).map(|(share, log)| share * log).sum::<f64>() - row[label as usize];
+    }
+    (loss, slope)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// What becomes of the probability `stated`, given that it came true in `right` of 1,000 rows.
+    fn calibrated(stated: f64, right: usize) -> f64 {
+        let probabilities = Matrix::from_fn(1000, 2, |_, class| [stated, 1.0 - stated][class]);
+        let labels = Vec::from_iter((0..1000).map(|row| u32::from(row >= right)));
+        let mut row = [stated, 1.0 - stated];
+        Calibration::fit(&probabilities, &labels).apply(&mut row);
+        row[0]
+    }
+
+    #[test]
+    fn stated_probabilities_become_observed_ones() {
+        for (stated, right) in [(1.0, 800), (0.999, 700), (0.55, 900), (0.8, 800)] {
+            assert!((calibrated(stated, right) - right as f64 / 1000.0).abs() < 2e-3, "{stated}");
+        }
+    }
+
+    #[test]
+    fn it_is_never_certain_and_never_changes_sides() {
+        assert!((calibrated(0.9, 1000) - (1.0 - 0.5 / 1001.0)).abs() < 1e-6);
+        assert!(calibrated(0.9, 100) > 0.5);
+    }
+}
