@@ -4,6 +4,8 @@
 //! memory of its numbers. So a cell that reads as a number is stored as one, with a byte that remembers how
 //! it was spelled; any other cell is stored as a position in the column's list of distinct words.
 
+use std::collections::BTreeMap;
+
 use indexmap::IndexSet;
 
 use crate::error::Result;
@@ -54,7 +56,16 @@ pub struct Cells {
     pub(crate) values: Vec<f64>,
     pub(crate) spellings: Vec<Spelling>,
     pub(crate) words: IndexSet<Box<str>>,
+    /// The name as the source has it, if it was changed to be unique.
+    pub(crate) written_name: Option<String>,
+    /// For a column of labels: how each of its first distinct numbers was first written, by the number's bits.
+    pub(crate) written_numbers: Option<BTreeMap<u64, Box<str>>>,
+    /// Whether its name or a cell had spaces around it.
+    pub(crate) is_padded: bool,
 }
+
+/// A column with more distinct numbers than this holds no labels.
+const MAX_WRITTEN_NUMBERS: usize = 4096;
 
 impl Cells {
     /// An empty column.
@@ -67,6 +78,35 @@ impl Cells {
         let spellings =
             values.iter().map(|value| if value.is_nan() { Spelling::Missing } else { Spelling::Plain });
         Self { spellings: spellings.collect(), values, ..Self::new(name, declared) }
+    }
+
+    /// Says that the source has the column under this name, which may be padded or that of another column too.
+    pub fn written_as(mut self, name: &str) -> Self {
+        self.is_padded |= name.trim() != name;
+        self.written_name = Some(name.trim().to_owned()).filter(|written| *written != self.name);
+        self
+    }
+
+    /// Remembers how the numbers that are added as strings are written, in case they are labels.
+    pub fn remembering_spellings(self) -> Self {
+        Self { written_numbers: Some(BTreeMap::new()), ..self }
+    }
+
+    /// The name as the source has it.
+    pub(crate) fn written_name(&self) -> &str {
+        self.written_name.as_deref().unwrap_or(&self.name)
+    }
+
+    /// The position of this row's word, if it has one.
+    pub(crate) fn word_at(&self, row: usize) -> Option<usize> {
+        matches!(self.spellings[row], Spelling::Word | Spelling::Literal).then(|| self.values[row] as usize)
+    }
+
+    /// Takes the cells, and leaves an empty column of the same name and type. It keeps the first `n_words` words.
+    pub(crate) fn take(&mut self, n_words: usize) -> Self {
+        let words = self.words.iter().take(n_words).cloned().collect();
+        let empty = Self { set_aside: self.set_aside, words, ..Self::new(&self.name, self.declared) };
+        std::mem::replace(self, empty)
     }
 
     /// Adds a missing cell.
@@ -83,6 +123,7 @@ impl Cells {
 
     /// Adds a string that is known to be one. It may still read as a number, but `NA` is a value.
     pub fn push_string(&mut self, text: &str) {
+        self.is_padded |= text.trim().len() != text.len();
         self.push_text(text.trim(), true);
     }
 
@@ -93,7 +134,14 @@ impl Cells {
             return self.push_missing();
         }
         match if self.declared == Declared::Nominal { None } else { read_number(text.as_bytes()) } {
-            Some((value, spelling)) => self.push(value, spelling),
+            Some((value, spelling)) => {
+                if let Some(written) =
+                    self.written_numbers.as_mut().filter(|written| written.len() < MAX_WRITTEN_NUMBERS)
+                {
+                    written.entry((value + 0.0).to_bits()).or_insert_with(|| text.into());
+                }
+                self.push(value, spelling);
+            }
             None => {
                 let word = self.intern(text);
                 self.push(word as f64, if quoted { Spelling::Literal } else { Spelling::Word });
@@ -141,7 +189,7 @@ impl Cells {
 
 /// The common spellings of numbers. Rarer ones, and those whose digits a float would lose, stay words for now.
 #[inline]
-fn read_number(text: &[u8]) -> Option<(f64, Spelling)> {
+pub(crate) fn read_number(text: &[u8]) -> Option<(f64, Spelling)> {
     let digits = &text[usize::from((text[0] == b'-') | (text[0] == b'+'))..];
     match digits {
         [b'0', b'0'..=b'9', ..] => return None,

@@ -5,6 +5,9 @@
 //! any format. Every guess is recorded as a [`Guess`], and [`Options`] overrides each. Data that is already
 //! in memory enters through [`Sheet`] and [`Cells`], and is interpreted in the same way.
 //!
+//! What was decided is the table's [`Schema`]. An [`Applier`] reads new rows by it and guesses nothing, from a sheet or,
+//! with [`stream`], from a file of any length.
+//!
 //! ```
 //! use metakin_read::{Options, load_from};
 //!
@@ -14,6 +17,7 @@
 //! # Ok::<(), metakin_read::Error>(())
 //! ```
 
+mod batches;
 mod cells;
 mod error;
 mod formats;
@@ -21,13 +25,15 @@ mod grid;
 mod lines;
 mod meaning;
 mod options;
+mod schema;
 mod sheet;
 mod source;
 
 pub use cells::{Cells, Declared};
 pub use error::{Cause, Error};
-
+pub use meaning::{Applier, Rows, Unused};
 pub use options::{DateOrder, DecimalMark, Limits, Options, Target};
+pub use schema::{Feature, Joining, Rule, Schema};
 pub use sheet::{Guess, Sheet};
 
 use std::fs::File;
@@ -44,6 +50,65 @@ pub struct Loaded {
     pub prepared: Prepared,
     /// Everything that was guessed or told about the source.
     pub guesses: Vec<Guess>,
+    /// How to read new rows in the same way.
+    pub schema: Schema,
+    /// Each class of the task as the source first wrote it, such as `+1` or `2.50`.
+    pub labels: Vec<String>,
+    /// Whether the source says that its labels are strings, though they may look like numbers.
+    pub labels_are_text: bool,
+    /// What pandas and scikit-learn would read otherwise.
+    pub quirks: Quirks,
+}
+
+/// What metakin reads otherwise than pandas and scikit-learn do, each in a few words.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Quirks {
+    /// About the source as a whole, such as "it is sparse".
+    pub of_source: Option<&'static str>,
+    /// Features by name, each with a phrase such as "holds dates".
+    pub of_features: Vec<(String, &'static str)>,
+}
+
+/// Reads the file at `path`, or standard input if the path is `-`, by a schema, and hands `take` one batch of rows at a
+/// time. `options` and `keep` are as for [`Applier::apply`]. Returns the notes for the user, or the error by which
+/// `take` stopped it.
+///
+/// Memory does not grow with the rows, except for a workbook, and for Parquet that is compressed whole or piped in.
+pub fn stream<E>(
+    path: &Path,
+    applier: &Applier,
+    options: &Options,
+    keep: &[String],
+    mut take: impl FnMut(Rows) -> Result<(), E>,
+) -> Result<Result<Vec<String>, E>, Error> {
+    let (options, mut unused, mut stopped) =
+        (Options { target: Target::Absent, ..options.clone() }, Unused::default(), None);
+    let mut apply = |sheet: Sheet| {
+        let rows = applier.apply(sheet, &options, keep, &mut unused)?;
+        take(rows).map_err(|error| {
+            stopped = Some(error);
+            Cause::Task(metakin_core::Error::Cancelled)
+        })
+    };
+    let batches = &mut batches::Batches { schema: applier.schema(), keep, take: &mut apply, rows_so_far: 0 };
+    let (file, name) = open(path)?;
+    let rest = match file {
+        Some(file) => source::read_file(file, &name, &options, batches),
+        None => source::read(std::io::stdin().lock(), &name, &options, Some(batches)),
+    };
+    let notes = rest.and_then(|mut rest| {
+        let notes = std::mem::take(&mut rest.notes);
+        // A source without rows still sends one batch, so that its columns are checked.
+        if rest.n_rows() > 0 || batches.rows_so_far == 0 {
+            batches.send(rest)?;
+        }
+        Ok(notes)
+    });
+    match (notes, stopped) {
+        (_, Some(error)) => Ok(Err(error)),
+        (notes, None) => Ok(Ok([notes.map_err(|cause| cause.of(&name))?, applier.notes(&unused)].concat())),
+    }
 }
 
 /// Reads the file at `path`, or standard input if the path is `-`.
@@ -55,9 +120,9 @@ pub fn load(path: &Path, options: &Options) -> Result<Loaded, Error> {
 pub fn read_table(path: &Path, options: &Options) -> Result<Table, Error> {
     let options = &Options { target: Target::Absent, ..options.clone() };
     with_stream(path, |stream, name| {
-        let table =
-            source::read(stream, name, options).and_then(|mut sheet| meaning::interpret(&mut sheet, options));
-        table.map(|(table, _)| table).map_err(|cause| cause.of(name))
+        let table = source::read(stream, name, options, None)
+            .and_then(|mut sheet| meaning::interpret(&mut sheet, options));
+        table.map(|interpreted| interpreted.table).map_err(|cause| cause.of(name))
     })
 }
 
@@ -65,17 +130,25 @@ fn with_stream<T>(
     path: &Path,
     read: impl FnOnce(&mut dyn Read, &str) -> Result<T, Error>,
 ) -> Result<T, Error> {
+    match open(path)? {
+        (Some(mut file), name) => read(&mut file, &name),
+        (None, name) => read(&mut std::io::stdin().lock(), &name),
+    }
+}
+
+/// The file, or `None` for standard input; and its name in messages.
+fn open(path: &Path) -> Result<(Option<File>, String), Error> {
     if path == Path::new("-") {
-        return read(&mut std::io::stdin().lock(), "standard input");
+        return Ok((None, "standard input".to_owned()));
     }
     let name = path.display().to_string();
     let opened = if path.is_dir() { Err(std::io::ErrorKind::IsADirectory.into()) } else { File::open(path) };
-    read(&mut opened.map_err(|error| Cause::Open(error).of(&name))?, &name)
+    Ok((Some(opened.map_err(|error| Cause::Open(error).of(&name))?), name))
 }
 
 /// Reads a stream. `name` stands in messages, and its extension hints at the format.
 pub fn load_from(stream: impl Read, name: &str, options: &Options) -> Result<Loaded, Error> {
-    source::read(stream, name, options)
+    source::read(stream, name, options, None)
         .and_then(|sheet| sheet.interpret(options))
         .map_err(|cause| cause.of(name))
 }

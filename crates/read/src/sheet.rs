@@ -28,6 +28,16 @@ pub struct Sheet {
     pub(crate) quotes_everything: bool,
     /// The decimal mark that the dialect suggests.
     pub(crate) likely_decimal: Option<DecimalMark>,
+    /// Whether the columns' names were made up, so that only their order tells them apart.
+    pub(crate) is_unnamed: bool,
+    /// The names of all its columns but the target, if it leaves some out.
+    pub(crate) all_columns: Option<Vec<String>>,
+    /// What about the source keeps plain scikit-learn from reading it alike, whatever its cells are.
+    pub(crate) quirk: Option<&'static str>,
+    /// For one batch of a longer source: the rows before it.
+    pub(crate) rows_before: usize,
+    /// Whether it leaves out columns that hold only zeros.
+    pub(crate) omits_zeros: bool,
     pub(crate) guesses: Vec<Guess>,
     pub(crate) notes: Vec<String>,
 }
@@ -36,6 +46,34 @@ impl Sheet {
     /// A sheet of these columns, which are equally long.
     pub fn new(columns: Vec<Cells>) -> Self {
         Self { columns, ..Self::default() }
+    }
+
+    /// Says that its columns' names were made up, as those of an array are.
+    pub fn unnamed(self) -> Self {
+        Self { is_unnamed: true, ..self }
+    }
+
+    /// Says that its source has these columns beside the target, of which it leaves some out.
+    pub fn among(self, all_columns: Vec<String>) -> Self {
+        Self { all_columns: Some(all_columns), ..self }
+    }
+
+    /// Says what about its source keeps plain scikit-learn from taking it as it is, such as "it is sparse".
+    pub fn with_quirk(self, quirk: &'static str) -> Self {
+        Self { quirk: Some(quirk), ..self }
+    }
+
+    /// The number of rows.
+    pub fn n_rows(&self) -> usize {
+        self.columns.iter().map(Cells::len).max().unwrap_or(self.lines.len())
+    }
+
+    /// Where a row is, for a person who looks it up.
+    pub(crate) fn place(&self, row: usize) -> String {
+        self.lines.get(row).map_or_else(
+            || format!("in row {}", self.rows_before + row + 1),
+            |line| format!("on line {line}"),
+        )
     }
 
     /// Adds a column of labels, which is the target unless another is named.

@@ -1,10 +1,12 @@
 //! Recognises a source's compression, format and encoding by its first bytes.
 
+use std::fs::File;
 use std::io::{Cursor, Read};
 
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use crate::batches::Batches;
 use crate::error::{Cause, Result};
 use crate::formats::{arff, columnar, delimited, libsvm, spreadsheet};
 use crate::lines::Lines;
@@ -24,6 +26,7 @@ const UNREAD: &[(&[u8], &str)] = &[
     (b"ARROW1\0", "is an Arrow or Feather file; save it as Parquet"),
     (b"\xff\xfe\0\0", "is UTF-32 text; save it as UTF-8"),
     (b"\0\0\xfe\xff", "is UTF-32 text; save it as UTF-8"),
+    (b"\x89METAKIN", "is a metakin model, not a table"),
     (b"%PDF-", "is a PDF document, not a table"),
     (b"SQLite format 3", "is an SQLite database; export the table as CSV"),
 ];
@@ -32,7 +35,13 @@ pub(crate) fn is_known_extension(extension: &str) -> bool {
     EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension))
 }
 
-pub(crate) fn read(stream: impl Read, name: &str, options: &Options) -> Result<Sheet> {
+/// With `batches`, the sheet has only the rows that were not sent there.
+pub(crate) fn read(
+    stream: impl Read,
+    name: &str,
+    options: &Options,
+    batches: Option<&mut Batches<'_>>,
+) -> Result<Sheet> {
     let (mut head, mut stream) = peek(Box::new(stream))?;
     let mut compression = Vec::new();
     // Downloads are sometimes compressed twice, but an archive that holds itself must not loop.
@@ -55,18 +64,43 @@ pub(crate) fn read(stream: impl Read, name: &str, options: &Options) -> Result<S
         return Err(Cause::NoTable("it is no workbook, so --sheet does not apply".to_owned()));
     }
     let mut sheet = if workbook {
-        spreadsheet::read(&whole(stream, options)?, options)?
-    } else if head.starts_with(b"PAR1")
-        && head.get(4).is_none_or(|byte| !matches!(byte, b',' | b';' | b'\t' | b' '..))
-    {
-        columnar::read_parquet(whole(stream, options)?, options)?
+        spreadsheet::read(&whole(stream, options)?, options, batches)?
+    } else if is_parquet(&head) {
+        columnar::read_parquet(bytes::Bytes::from(whole(stream, options)?), options, batches)?
     } else {
-        read_text(&head, stream, name, options)?
+        // Text that is taken in batches is never held whole, so its length has no limit.
+        let mut options = options.clone();
+        options.limits.max_cells = if batches.is_some() { usize::MAX } else { options.limits.max_cells };
+        read_text(&head, stream, name, &options, batches)?
     };
     if !compression.is_empty() {
         sheet.guess("compression", compression.join(", "), "");
     }
     Ok(sheet)
+}
+
+fn is_parquet(head: &[u8]) -> bool {
+    head.starts_with(b"PAR1") && head.get(4).is_none_or(|byte| !matches!(byte, b',' | b';' | b'\t' | b' '..))
+}
+
+/// As [`read`], for batches of a file. Parquet is then read in place, a page at a time.
+pub(crate) fn read_file(
+    mut file: File,
+    name: &str,
+    options: &Options,
+    batches: &mut Batches<'_>,
+) -> Result<Sheet> {
+    let mut head = Vec::new();
+    file.by_ref().take(5).read_to_end(&mut head).map_err(Cause::damaged)?;
+    if is_parquet(&head)
+        && options.sheet.is_none()
+        && file.metadata().is_ok_and(|metadata| metadata.is_file())
+    {
+        let mut options = options.clone();
+        options.limits.max_cells = usize::MAX;
+        return columnar::read_parquet(file, &options, Some(batches));
+    }
+    read(Cursor::new(head).chain(file), name, options, Some(batches))
 }
 
 /// The first bytes, and the whole stream again.
@@ -91,7 +125,13 @@ fn whole(stream: Stream<'_>, options: &Options) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-fn read_text(head: &[u8], stream: Stream<'_>, name: &str, options: &Options) -> Result<Sheet> {
+fn read_text(
+    head: &[u8],
+    stream: Stream<'_>,
+    name: &str,
+    options: &Options,
+    batches: Option<&mut Batches<'_>>,
+) -> Result<Sheet> {
     let told = options.encoding.as_deref().map(encoding_named).transpose()?;
     let marked = Encoding::for_bom(head).map(|(encoding, _)| encoding);
     let encoding = marked.or(told).or_else(|| unmarked_utf16(head));
@@ -124,13 +164,13 @@ fn read_text(head: &[u8], stream: Stream<'_>, name: &str, options: &Options) -> 
         sample.iter().all(|line| line.trim().is_empty() || line.trim_start().starts_with('%'));
     let mut sheet = if arff::recognises(&sample) || (only_comments && (named_as("arff") || !start.is_empty()))
     {
-        arff::read(&mut lines, options)?
+        arff::read(&mut lines, options, batches)?
     } else if options.delimiter.is_none()
         && libsvm::recognises(&sample, named_as("libsvm") || named_as("svm"))
     {
-        libsvm::read(&mut lines, options)?
+        libsvm::read(&mut lines, options, batches)?
     } else {
-        delimited::read(&mut lines, &sample, options)?
+        delimited::read(&mut lines, &sample, options, batches)?
     };
     if let Some(line) = lines.first_legacy_line() {
         sheet.notes.push(format!(

@@ -7,36 +7,57 @@ use arrow_cast::cast;
 use arrow_cast::display::{ArrayFormatter, FormatOptions};
 use arrow_schema::{ArrowError, DataType, Field, Schema, TimeUnit};
 use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
+use parquet::file::reader::ChunkReader;
 
+use crate::batches::Batches;
 use crate::error::{Cause, Result};
 use crate::{Cells, Declared, Limits, Options, Sheet};
 
-pub(crate) fn read_parquet(bytes: Vec<u8>, options: &Options) -> Result<Sheet> {
+pub(crate) fn read_parquet(
+    source: impl ChunkReader + 'static,
+    options: &Options,
+    sink: Option<&mut Batches<'_>>,
+) -> Result<Sheet> {
     let mut sheet = super::guarded(|| {
-        let builder =
-            ParquetRecordBatchReaderBuilder::try_new(bytes::Bytes::from(bytes)).map_err(Cause::damaged)?;
+        let builder = ParquetRecordBatchReaderBuilder::try_new(source).map_err(Cause::damaged)?;
         let n_columns = builder.schema().fields().len();
         options.limits.check(builder.metadata().file_metadata().num_rows().max(0) as usize, n_columns)?;
         let indices = pandas_indices(builder.schema());
         let batches =
             builder.with_batch_size(16 + (1 << 19) / n_columns.max(16)).build().map_err(Cause::damaged)?;
-        read_batches(batches, &indices, options.limits)
+        read_batches(batches, &indices, options.limits, sink)
     })?;
     sheet.guess("format", "Parquet", "");
     Ok(sheet)
 }
 
 /// Booleans and dictionaries are categories, dates and times are numbers, and nested columns are set aside.
-fn read_batches(batches: impl RecordBatchReader, indices: &[String], limits: Limits) -> Result<Sheet> {
+fn read_batches(
+    batches: impl RecordBatchReader,
+    indices: &[String],
+    limits: Limits,
+    mut sink: Option<&mut Batches<'_>>,
+) -> Result<Sheet> {
     let column = |field: &Field| {
         let declared = declared(field.data_type());
         let set_aside = match declared {
             None => Some("holds lists, records or bytes"),
             Some(_) => indices.contains(field.name()).then_some("the data frame's index"),
         };
-        Cells { set_aside, ..Cells::new(field.name(), declared.unwrap_or_default()) }
+        let mut cells = Cells { set_aside, ..Cells::new(field.name(), declared.unwrap_or_default()) };
+        cells.written_numbers = (declared == Some(Declared::Nothing)).then(Default::default);
+        cells
     };
     let mut columns: Vec<Cells> = batches.schema().fields().iter().map(|field| column(field)).collect();
+    if let Some(sink) = &sink {
+        // A column that is carried through keeps its exact text: an identifier may have more digits than a float.
+        let features = sink.schema.find(&Vec::from_iter(columns.iter().map(|cells| &*cells.name)));
+        for (position, kept) in sink.kept(&columns).into_iter().enumerate() {
+            if kept && columns[position].declared != Declared::Date && !features.contains(&Some(position)) {
+                columns[position].declared = Declared::Nominal;
+            }
+        }
+    }
     let mut n_rows = 0;
     for batch in batches {
         metakin_core::base::runtime::checkpoint();
@@ -51,6 +72,10 @@ fn read_batches(batches: impl RecordBatchReader, indices: &[String], limits: Lim
             }
             append(cells, array)
                 .map_err(|error| Cause::Column { column: cells.name.clone(), problem: error.to_string() })?;
+        }
+        if let Some(sink) = sink.as_mut().filter(|_| Batches::is_due(n_rows, columns.len())) {
+            sink.send(Sheet::new(columns.iter_mut().map(|cells| cells.take(0)).collect()))?;
+            n_rows = 0;
         }
     }
     Ok(Sheet::new(columns))

@@ -5,6 +5,7 @@
 use std::collections::BTreeMap;
 
 use super::sparse::{SparseColumn, fill_in};
+use crate::batches::Batches;
 use crate::error::{Cause, Result, excerpt};
 use crate::lines::{LineSource, Lines};
 use crate::{Cells, Declared, Options, Sheet};
@@ -30,9 +31,15 @@ pub(crate) fn recognises(sample: &[String], named_so: bool) -> bool {
         || (starts_well && 2 * n_fitting > with_pairs.clone().count() && with_pairs.next().is_some_and(fits))
 }
 
-pub(crate) fn read(lines: &mut Lines<'_>, options: &Options) -> Result<Sheet> {
-    let (mut columns, mut labels) =
-        (BTreeMap::<usize, SparseColumn>::new(), Cells::new("class", Declared::Nothing));
+pub(crate) fn read(
+    lines: &mut Lines<'_>,
+    options: &Options,
+    mut batches: Option<&mut Batches<'_>>,
+) -> Result<Sheet> {
+    let (mut columns, mut labels) = (
+        BTreeMap::<usize, SparseColumn>::new(),
+        Cells::new("class", Declared::Nothing).remembering_spellings(),
+    );
     let (mut line, mut numbers) = (String::new(), Vec::new());
     while let Some(number) = lines.next_line(&mut line)? {
         let mut tokens = tokens(&line);
@@ -60,14 +67,36 @@ pub(crate) fn read(lines: &mut Lines<'_>, options: &Options) -> Result<Sheet> {
         labels.push_text(label, false);
         numbers.try_reserve(1)?;
         numbers.push(number);
+        if let Some(batches) = &mut batches
+            && Batches::is_due(numbers.len(), columns.len().max(batches.schema.features.len()))
+        {
+            batches.send(sheet(
+                std::mem::take(&mut columns),
+                labels.take(0),
+                std::mem::take(&mut numbers),
+                options,
+                true,
+            )?)?;
+        }
     }
+    sheet(columns, labels, numbers, options, batches.is_some())
+}
+
+/// With `all`, a column that has only zeros is filled in too.
+fn sheet(
+    columns: BTreeMap<usize, SparseColumn>,
+    labels: Cells,
+    lines: Vec<u32>,
+    options: &Options,
+    all: bool,
+) -> Result<Sheet> {
     let named = columns.into_iter().map(|(index, mut column)| {
         (column.cells.name, column.cells.declared) = (format!("f{index}"), Declared::Numeric);
         column
     });
-    let mut sheet = Sheet::new(fill_in(named.collect(), numbers.len(), options.limits, None)?);
+    let mut sheet = Sheet::new(fill_in(named.collect(), lines.len(), options.limits, |_| all)?);
     sheet.push_target(labels);
-    sheet.lines = numbers;
+    (sheet.lines, sheet.omits_zeros) = (lines, true);
     sheet.guess("format", "LibSVM", "");
     Ok(sheet)
 }

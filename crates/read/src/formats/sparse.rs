@@ -25,14 +25,14 @@ impl SparseColumn {
 
 /// Fills in the omitted cells: zero, or the first level of a nominal column.
 ///
-/// A column with no written cell stays empty and is set aside, unless it is the `target`.
+/// A column with no written cell stays empty and is set aside, unless it is `needed`.
 pub(super) fn fill_in(
     columns: Vec<SparseColumn>,
     n_rows: usize,
     limits: Limits,
-    target: Option<usize>,
+    needed: impl Fn(usize) -> bool,
 ) -> Result<Vec<Cells>> {
-    let is_used = |index: usize, column: &SparseColumn| !column.rows.is_empty() || target == Some(index);
+    let is_used = |index: usize, column: &SparseColumn| !column.rows.is_empty() || needed(index);
     limits.check(
         n_rows,
         columns.iter().enumerate().filter(|(index, column)| is_used(*index, column)).count(),

@@ -5,6 +5,7 @@ use std::io::Cursor;
 
 use calamine::{Data, Reader, SheetVisible, Sheets};
 
+use crate::batches::Batches;
 use crate::error::{Cause, Result};
 use crate::grid::{self, Record, Style};
 use crate::{Limits, Options, Sheet};
@@ -14,7 +15,7 @@ type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
 /// The cells that are not empty, each with its row and column.
 type Filled = Vec<((u32, u32), Data)>;
 
-pub(crate) fn read(bytes: &[u8], options: &Options) -> Result<Sheet> {
+pub(crate) fn read(bytes: &[u8], options: &Options, batches: Option<&mut Batches<'_>>) -> Result<Sheet> {
     super::guarded(|| {
         if bytes.starts_with(b"PK") {
             super::archive::check(bytes, options.limits)?;
@@ -26,7 +27,7 @@ pub(crate) fn read(bytes: &[u8], options: &Options) -> Result<Sheet> {
             )
         })?;
         let (name, filled) = choose(&mut workbook, options)?;
-        let mut sheet = read_grid(filled, options)?;
+        let mut sheet = read_grid(filled, options, batches)?;
         sheet.guess("format", if matches!(workbook, Sheets::Ods(_)) { "OpenDocument" } else { "Excel" }, "");
         sheet.guess("sheet", &name, "--sheet");
         let names = workbook.sheet_names();
@@ -100,7 +101,7 @@ fn filled_cells(workbook: &mut Workbook<'_>, name: &str, limits: Limits) -> Resu
 }
 
 /// Reads the rows and columns that have any cell.
-fn read_grid(filled: Filled, options: &Options) -> Result<Sheet> {
+fn read_grid(filled: Filled, options: &Options, batches: Option<&mut Batches<'_>>) -> Result<Sheet> {
     let columns: BTreeSet<u32> = filled.iter().map(|(at, _)| at.1).collect();
     let mut rows = filled.chunk_by(|a, b| a.0.0 == b.0.0);
     let next = |record: &mut Record| {
@@ -116,7 +117,7 @@ fn read_grid(filled: Filled, options: &Options) -> Result<Sheet> {
         }
         Ok(true)
     };
-    grid::read(next, options)
+    grid::read(next, options, batches)
 }
 
 fn field(data: &Data) -> (String, Style) {

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::Record;
+use crate::Schema;
 use crate::error::{Cause, Result};
 use crate::meaning::{is_missing_mark, looks_like_number};
 
@@ -34,6 +35,32 @@ pub(super) fn ragged(record: &Record, width: usize) -> Cause {
 }
 
 impl Layout {
+    /// The layout of new rows. The header is the row that names most of the schema's columns, so one row will do.
+    pub(super) fn by_schema(sample: &[Record], header: Option<bool>, schema: &Schema) -> Result<Self> {
+        let n_named =
+            |record: &Record| schema.find(&Vec::from_iter(record.fields())).iter().flatten().count();
+        let counts =
+            sample.iter().take(4 * LOOK_AHEAD).map(n_named).enumerate().filter(|&(_, count)| count > 0);
+        match counts.min_by_key(|&(_, count)| std::cmp::Reverse(count)).filter(|_| header != Some(false)) {
+            Some((n_titles, _)) => {
+                let (names, first) = (&sample[n_titles], sample.get(n_titles + 1));
+                let has_row_names = first.is_some_and(|first| first.extent() == names.len() + 1)
+                    && Self::of(&sample[n_titles..], Some(true)).is_ok_and(|layout| layout.has_row_names);
+                let width = if has_row_names {
+                    names.len() + 1
+                } else {
+                    first.map_or(0, Record::len).clamp(names.extent(), names.len())
+                };
+                Ok(Self { n_titles, has_header: true, has_row_names, width })
+            }
+            // Columns are taken by their order only if the user says so, or the training rows had no names either.
+            None => Self::of(
+                sample,
+                header.or(schema.has_names.then_some(true)).or((sample.len() == 1).then_some(false)),
+            ),
+        }
+    }
+
     /// The layout of a grid that starts with `sample`, none of whose rows is blank.
     pub(super) fn of(sample: &[Record], header: Option<bool>) -> Result<Self> {
         let lengths = || sample.iter().filter(|record| !record.get(0).starts_with("# ")).map(Record::len);

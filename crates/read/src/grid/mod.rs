@@ -10,25 +10,71 @@ pub(crate) use record::{Record, Style};
 use batch::Batch;
 use layout::Layout;
 
+use metakin_core::table::find_column;
+
+use crate::batches::Batches;
 use crate::error::{Result, excerpt};
-use crate::{Cells, Declared, Options, Sheet};
+use crate::meaning::same_name;
+use crate::{Cells, Declared, Joining, Options, Rule, Sheet, Target};
 
 /// The layout is decided from this many rows, or this many cells if that is less.
 const SAMPLE_ROWS: usize = 1000;
 const SAMPLE_CELLS: usize = 200_000;
 
 /// Reads all rows. `next` fills its argument with the next one, or returns false at the end.
-pub(crate) fn read(mut next: impl FnMut(&mut Record) -> Result<bool>, options: &Options) -> Result<Sheet> {
+///
+/// With `batches`, the sheet has only the rows that were not sent there.
+pub(crate) fn read(
+    mut next: impl FnMut(&mut Record) -> Result<bool>,
+    options: &Options,
+    mut batches: Option<&mut Batches<'_>>,
+) -> Result<Sheet> {
+    // In a table of one column, a quoted empty cell is how pandas writes a missing value.
+    let is_new = batches.is_some();
+    let is_row =
+        |record: &Record| !record.is_blank() || (is_new && record.styled().eq([("", Style::Quoted)]));
     let (mut sample, mut n_cells, mut record) = (Vec::new(), 0, Record::default());
     while sample.len() < SAMPLE_ROWS && (n_cells < SAMPLE_CELLS || sample.len() < 8) && next(&mut record)? {
-        if !record.is_blank() {
+        if is_row(&record) {
             options.limits.check(1, record.len())?;
             n_cells += record.len();
             sample.push(record.clone());
         }
     }
-    let layout = Layout::of(&sample, options.header)?;
+    let layout = match &batches {
+        Some(batches) => Layout::by_schema(&sample, options.header, batches.schema)?,
+        None => Layout::of(&sample, options.header)?,
+    };
     let mut filler = Filler::new(&sample, &layout, options);
+    match &batches {
+        Some(batches) => {
+            filler.sheet.notes.retain(|_| layout.n_titles > 0 && layout.has_header);
+            let kept = batches.kept(&filler.sheet.columns);
+            let features =
+                batches.schema.find(&Vec::from_iter(filler.sheet.columns.iter().map(|cells| &*cells.name)));
+            for (position, cells) in
+                filler.sheet.columns.iter_mut().enumerate().filter(|(position, _)| kept[*position])
+            {
+                // A number keeps its exact text only as a word. That is slower to read, so features stay as they are.
+                if !features.contains(&Some(position)) {
+                    cells.declared = Declared::Nominal;
+                }
+            }
+            for (feature, position) in batches.schema.features.iter().zip(features) {
+                // Declared levels such as 2.1 and 2.10 differ by their text alone.
+                if let (Rule::Categories { joining: Joining::Booleans | Joining::Exact }, Some(position)) =
+                    (&feature.rule, position)
+                {
+                    filler.sheet.columns[position].declared = Declared::Nominal;
+                }
+            }
+        }
+        None => {
+            if let Some(target) = likely_target(&filler.sheet.columns, options) {
+                filler.sheet.columns[target].written_numbers = Some(Default::default());
+            }
+        }
+    }
     for record in &mut sample[layout.n_titles + usize::from(layout.has_header)..] {
         filler.add(record)?;
     }
@@ -42,16 +88,37 @@ pub(crate) fn read(mut next: impl FnMut(&mut Record) -> Result<bool>, options: &
             scope.spawn(|_| poured = ready.pour(&mut columns));
             while more && !filler.batch.is_full() {
                 more = next(&mut record)?;
-                if more && !record.is_blank() {
+                if more && is_row(&record) {
                     filler.add(&mut record)?;
                 }
             }
             Ok(())
         });
         poured.and(gathered)?;
+        if let Some(batches) = batches.as_mut().filter(|_| Batches::is_due(columns[0].len(), columns.len())) {
+            let lines = filler.sheet.lines.drain(..columns[0].len()).collect();
+            let columns = columns.iter_mut().map(|cells| cells.take(0)).collect();
+            batches.send(Sheet { lines, is_unnamed: !layout.has_header, ..Sheet::new(columns) })?;
+        }
     }
     filler.sheet.columns = columns;
     Ok(filler.finish())
+}
+
+/// The column that will most likely be the target, which is settled only once all rows are read.
+fn likely_target(columns: &[Cells], options: &Options) -> Option<usize> {
+    let is_ignored = |cells: &Cells| {
+        options.ignore.iter().flat_map(|entry| entry.split(',')).any(|name| same_name(name, &cells.name))
+    };
+    match &options.target {
+        Target::Named(name) => {
+            (find_column(columns.iter().map(|cells| &*cells.name), name).ok()).or_else(|| {
+                name.trim().parse::<usize>().ok()?.checked_sub(1).filter(|&position| position < columns.len())
+            })
+        }
+        Target::Default => columns.iter().rposition(|cells| !cells.name.is_empty() && !is_ignored(cells)),
+        Target::Absent => None,
+    }
 }
 
 struct Filler<'a> {
@@ -79,7 +146,14 @@ impl<'a> Filler<'a> {
         };
         let mut sheet =
             Sheet::new((0..layout.width).map(|index| Cells::new(name(index), Declared::Nothing)).collect());
-        sheet.quotes_everything = true;
+        (sheet.quotes_everything, sheet.is_unnamed) = (true, header.is_none());
+        if header.as_ref().is_some_and(|header| {
+            header.is_padded
+                || header.get(0).starts_with("# ")
+                || header.styled().any(|(_, style)| style == Style::Number)
+        }) {
+            sheet.quirk = Some("its header has padded names, numbers or a comment mark");
+        }
         if let [first, ..] = &sample[..layout.n_titles] {
             let (count, start) =
                 (layout.n_titles, excerpt(first.fields().find(|field| !field.is_empty()).unwrap_or("")));
@@ -140,6 +214,9 @@ impl<'a> Filler<'a> {
         }
         self.options.limits.check(sheet.lines.len() + 1, width)?;
 
+        if record.is_padded {
+            sheet.quirk.get_or_insert("its cells have spaces around them");
+        }
         sheet.lines.try_reserve(1)?;
         sheet.lines.push(record.line);
         sheet.quotes_everything = sheet.quotes_everything

@@ -15,6 +15,8 @@ pub(crate) struct Record {
     /// The line on which it starts.
     pub line: u32,
     pub text: String,
+    /// Whether any field had padding.
+    pub is_padded: bool,
     /// Each field's start and end in `text`.
     fields: Vec<(u32, u32, Style)>,
 }
@@ -22,6 +24,7 @@ pub(crate) struct Record {
 impl Record {
     pub(crate) fn clear(&mut self) {
         self.text.clear();
+        self.is_padded = false;
         self.fields.clear();
     }
 
@@ -39,8 +42,10 @@ impl Record {
     fn mark_padded(&mut self, start: usize, end: usize, style: Style) {
         let padding = |letter: char| letter.is_whitespace() || matches!(letter, '\u{200b}' | '\u{feff}');
         let unindented = self.text[start..end].trim_start_matches(padding);
+        let length = unindented.trim_end_matches(padding).len();
+        self.is_padded |= length < end - start;
         let start = end - unindented.len();
-        self.fields.push((start as u32, (start + unindented.trim_end_matches(padding).len()) as u32, style));
+        self.fields.push((start as u32, (start + length) as u32, style));
     }
 
     pub(crate) fn push(&mut self, field: &str, style: Style) {

@@ -8,29 +8,45 @@ use metakin_core::table::{Column, MISSING, Values};
 
 use super::Remarks;
 use super::numbers::narrowed;
-use super::roles::Role;
 use crate::cells::Spelling;
 use crate::error::excerpt;
-use crate::{Cells, Declared, Options};
+use crate::{Cells, Declared, Joining};
 use unicode_normalization::UnicodeNormalization;
 
-pub(super) fn read(cells: &Cells, role: &Role, options: &Options, remarks: &mut Remarks) -> Column {
+/// The spellings that are one in a column of this type and role.
+pub(super) fn joining(declared: Declared, is_target: bool, case_sensitive: bool) -> Joining {
+    match declared {
+        _ if case_sensitive => Joining::Exact,
+        Declared::Nominal => Joining::Booleans,
+        _ if is_target => Joining::All,
+        _ => Joining::Words,
+    }
+}
+
+/// What the spellings of one level have in common.
+pub(super) fn key(spelling: &str, joining: Joining) -> String {
+    match (folded(spelling), joining) {
+        (_, Joining::Exact) => spelling.to_owned(),
+        (folded, _) if matches!(&*folded, "true" | "false") => folded,
+        (folded, Joining::All) => folded,
+        (folded, Joining::Words) if is_plain_word(spelling, &folded) => folded,
+        _ => spelling.to_owned(),
+    }
+}
+
+pub(super) fn read(cells: &Cells, joining: Joining, remarks: &mut Remarks) -> Column {
     let (mut codes, spellings) = spellings(cells);
     let counts = counts(codes.iter().copied(), spellings.len());
-    let key = |spelling: &str| match (folded(spelling), cells.declared) {
-        _ if options.case_sensitive => spelling.to_owned(),
-        (folded, _) if matches!(&*folded, "true" | "false") => folded,
-        // A format that declares its levels means each of them.
-        (_, Declared::Nominal) => spelling.to_owned(),
-        (folded, _) if role.is_target || is_plain_word(spelling, &folded) => folded,
-        _ => spelling.to_owned(),
-    };
+    let (of_words, of_numbers) = counts.split_at(cells.words.len());
+    if !of_numbers.is_empty() && of_words.iter().any(|&count| count > 0) {
+        remarks.quirk = Some("mixes numbers with words");
+    }
 
     // Each level goes by its most frequent spelling.
     let mut levels = IndexMap::<String, usize>::new();
     let (mut level_of, mut merged) = (vec![MISSING; spellings.len()], None);
     for spelling in (0..spellings.len()).filter(|&spelling| counts[spelling] > 0) {
-        let entry = levels.entry(key(&spellings[spelling]));
+        let entry = levels.entry(key(&spellings[spelling], joining));
         level_of[spelling] = entry.index() as u32;
         let name = entry.or_insert(spelling);
         if spellings[*name] != spellings[spelling] {
@@ -45,13 +61,14 @@ pub(super) fn read(cells: &Cells, role: &Role, options: &Options, remarks: &mut 
 
     let name = &cells.name;
     if let Some((a, b)) = merged {
+        remarks.quirk = Some("spells a level in several ways");
         remarks.notes.push(format!(
             "in column '{name}', spellings that differ only in letter case, padding or a closing dot are one, such as '{}' and '{}'; \
              --case-sensitive keeps them apart",
             excerpt(&spellings[a]),
             excerpt(&spellings[b])
         ));
-    } else if let Some((a, b)) = near_duplicates(&levels).filter(|_| !options.case_sensitive) {
+    } else if let Some((a, b)) = near_duplicates(&levels).filter(|_| joining != Joining::Exact) {
         let (a, b) = (excerpt(a), excerpt(b));
         remarks.notes.push(format!(
             "in column '{name}', '{a}' and '{b}' differ only in letter case or padding, and are kept apart"
@@ -75,8 +92,17 @@ fn is_plain_word(spelling: &str, folded: &str) -> bool {
         || (folded.chars().count() >= 4 && !spelling.split([' ', '-', '_']).any(mixed))
 }
 
+/// The one spelling of all cells that are this number.
+pub(super) fn number_as_level(value: f64, spelling: Spelling) -> String {
+    match spelling {
+        Spelling::CommaOrGroup => format!("{value:.3}").replace('.', ","),
+        Spelling::Comma => (value + 0.0).to_string().replace('.', ","),
+        _ => (value + 0.0).to_string(),
+    }
+}
+
 /// Each cell's position in a list of spellings. Equal numbers have one spelling.
-fn spellings(cells: &Cells) -> (Vec<u32>, Vec<String>) {
+pub(super) fn spellings(cells: &Cells) -> (Vec<u32>, Vec<String>) {
     let mut spellings: Vec<String> = cells.words.iter().map(|word| word.to_string()).collect();
     let mut of_number = HashMap::new();
     let code = |(&value, &spelling): (&f64, &Spelling)| match spelling {
@@ -85,12 +111,7 @@ fn spellings(cells: &Cells) -> (Vec<u32>, Vec<String>) {
         _ => {
             let with_comma = matches!(spelling, Spelling::Comma | Spelling::CommaOrGroup);
             *of_number.entry(((value + 0.0).to_bits(), with_comma)).or_insert_with(|| {
-                let text = if spelling == Spelling::CommaOrGroup {
-                    format!("{value:.3}")
-                } else {
-                    (value + 0.0).to_string()
-                };
-                spellings.push(if with_comma { text.replace('.', ",") } else { text });
+                spellings.push(number_as_level(value, spelling));
                 spellings.len() as u32 - 1
             })
         }

@@ -1,25 +1,29 @@
 //! Decides whether one column holds numbers, dates or categories.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use metakin_core::table::Column;
 
 use super::dates::Readings;
 use super::marks::Marks;
+use super::numbers::{FEW_NUMBERS, shared_unit};
 use super::roles::Role;
-use super::{Remarks, categories, is_missing_mark, numbers};
+use super::{Remarks, categories, is_missing_mark, numbers, rules};
 use crate::cells::Spelling;
 use crate::error::{Cause, Result, excerpt};
-use crate::{Cells, DateOrder, DecimalMark, Declared, Guess, Options};
+use crate::{Cells, DateOrder, DecimalMark, Declared, Guess, Options, Rule};
 
-/// A column with more distinct numbers than this is a measurement, and any words in it are strays.
-const FEW_NUMBERS: usize = 10;
+/// The marks for "missing" that pandas knows as well.
+const PANDAS_MARKS: [&str; 12] =
+    ["NA", "N/A", "n/a", "NaN", "nan", "-nan", "-NaN", "null", "NULL", "<NA>", "#N/A", "#NA"];
 
 /// What the whole sheet lends to the reading of each column.
 pub(super) struct Interpreter<'a> {
     pub options: &'a Options,
     pub lines: &'a [u32],
     pub quotes_everything: bool,
+    /// Whether the cells come from lines of text, in which pandas finds the usual marks for "missing" too.
+    pub is_text: bool,
     /// The decimal mark that the sheet's cells show, and the one that its dialect suggests.
     pub file_decimal: Option<DecimalMark>,
     pub likely_decimal: Option<DecimalMark>,
@@ -33,20 +37,23 @@ struct Census {
     /// The rows of words that are no numbers.
     strays: Vec<usize>,
     stray_words: HashSet<usize>,
+    /// Whether any cell is a word, a number or not.
+    has_words: bool,
 }
 
-fn word_at(cells: &Cells, row: usize) -> Option<usize> {
-    matches!(cells.spellings[row], Spelling::Word | Spelling::Literal).then(|| cells.values[row] as usize)
-}
-
-/// The one unit of a measurement whose cells spell it out.
-fn shared_unit(cells: &Cells) -> Option<&str> {
-    let mut units = cells.words.iter().filter_map(|word| numbers::unit(word));
-    let first = units.next()?;
-    units
-        .try_fold(1, |count, unit| (unit == first).then_some(count + 1))
-        .filter(|&count| count > FEW_NUMBERS)
-        .map(|_| first)
+/// For each number among the labels, as a task names it, how it was first written.
+fn written_labels(cells: &Cells, worth: &[Option<f64>], mark: DecimalMark) -> HashMap<String, String> {
+    let numbers = cells
+        .written_numbers
+        .iter()
+        .flatten()
+        .filter_map(|(_, text)| Some((rules::number(text, mark, None)?, text)));
+    let words = worth.iter().zip(&cells.words).filter_map(|(worth, word)| Some(((*worth)?, word)));
+    let mut labels = HashMap::new();
+    for (value, text) in numbers.chain(words) {
+        labels.entry((value + 0.0).to_string()).or_insert_with(|| text.to_string());
+    }
+    labels
 }
 
 impl Census {
@@ -54,7 +61,7 @@ impl Census {
         let (mut n_numbers, mut distinct, mut strays, mut stray_words) =
             (0, HashSet::new(), Vec::new(), HashSet::new());
         for row in (0..cells.len()).filter(|&row| cells.spellings[row] != Spelling::Missing) {
-            match word_at(cells, row).map_or(Ok(cells.values[row]), |word| worth[word].ok_or(word)) {
+            match cells.word_at(row).map_or(Ok(cells.values[row]), |word| worth[word].ok_or(word)) {
                 Ok(number) => {
                     n_numbers += 1;
                     if distinct.len() < most_distinct {
@@ -67,7 +74,8 @@ impl Census {
                 }
             }
         }
-        Self { n_numbers, n_distinct: distinct.len(), strays, stray_words }
+        let has_words = !cells.words.is_empty() && (0..cells.len()).any(|row| cells.word_at(row).is_some());
+        Self { n_numbers, n_distinct: distinct.len(), strays, stray_words, has_words }
     }
 
     /// Whether the column is one of numbers, whatever words stand among them.
@@ -87,28 +95,44 @@ impl Census {
     }
 }
 
-impl Interpreter<'_> {
-    pub(super) fn read(&self, mut cells: Cells, role: &Role, marks: Marks) -> Result<(Column, Remarks)> {
+impl<'a> Interpreter<'a> {
+    /// One that takes nothing from the rest of a sheet.
+    pub(super) fn plain(options: &'a Options, lines: &'a [u32]) -> Self {
+        Self {
+            options,
+            lines,
+            quotes_everything: false,
+            is_text: false,
+            file_decimal: None,
+            likely_decimal: None,
+        }
+    }
+
+    pub(super) fn read(
+        &self,
+        mut cells: Cells,
+        role: &Role,
+        marks: Marks,
+    ) -> Result<(Column, Rule, Remarks)> {
         metakin_core::base::runtime::checkpoint();
         let mut remarks = Remarks::default();
         self.blank_missing(&mut cells, &mut remarks);
         if role.told.unwrap_or(cells.declared) == Declared::Nominal {
-            return Ok((categories::read(&cells, role, self.options, &mut remarks), remarks));
+            return Ok(self.categories(&cells, role, remarks));
         }
         let unit = shared_unit(&cells).filter(|_| !role.is_target).map(str::to_owned);
         let mark = self.decimal_mark(marks);
-        let other = if mark == DecimalMark::Point { DecimalMark::Comma } else { DecimalMark::Point };
-        let number = |word: &str| {
-            let word = unit.as_deref().and_then(|unit| word.strip_suffix(unit)).unwrap_or(word);
-            numbers::read(word, mark).or_else(|| numbers::read(word, other))
-        };
-        let mut worth: Vec<Option<f64>> = cells.words.iter().map(|word| number(word)).collect();
+        let mut worth: Vec<Option<f64>> =
+            cells.words.iter().map(|word| rules::number(word, mark, unit.as_deref())).collect();
+        let mut order = self.options.dates;
         let most_distinct = if role.is_target { usize::MAX } else { 2 * FEW_NUMBERS };
         let mut census = Census::of(&cells, &worth, most_distinct);
         if census.strays.len() > census.n_numbers
             && !role.is_target
-            && let Some(days) = self.dates(&cells, &census)?
+            && let Some(shown) = self.date_order(&cells, &census)?
         {
+            order = shown;
+            let days: Vec<Option<f64>> = cells.words.iter().map(|word| rules::days(word, order)).collect();
             (census, worth) = (Census::of(&cells, &days, most_distinct), days);
             cells.declared = Declared::Date;
         }
@@ -121,7 +145,7 @@ impl Interpreter<'_> {
                     self.name_cells(&cells, &census.strays)
                 ));
             }
-            return Ok((categories::read(&cells, role, self.options, &mut remarks), remarks));
+            return Ok(self.categories(&cells, role, remarks));
         }
         if !census.strays.is_empty() {
             remarks.notes.push(format!(
@@ -131,16 +155,46 @@ impl Interpreter<'_> {
                 self.name_cells(&cells, &census.strays)
             ));
         }
-        if let Some(unit) = unit {
+        if let Some(unit) = &unit {
             let (subject, value) = (format!("column '{name}'"), format!("numbers in {unit}"));
             remarks.guesses.push(Guess { subject, value, flag: "--categorical" });
         }
         self.remark_on_spelling(&cells, marks, &mut remarks);
-        Ok((self.numbers(cells, &worth, mark, &mut remarks), remarks))
+        let is_dates = cells.declared == Declared::Date;
+        if is_dates {
+            remarks.quirk = Some("holds dates");
+        } else if census.has_words
+            || marks.comma + marks.comma_or_group > 0
+            || (mark == DecimalMark::Comma && marks.point_or_group > 0)
+        {
+            remarks.quirk = Some("has cells that are no plain numbers");
+        }
+        if role.is_target {
+            remarks.written_labels = written_labels(&cells, &worth, mark);
+        }
+        let (name, only_words) = (cells.name.clone(), is_dates && !worth.is_empty());
+        let (values, n_infinite) = rules::numbers(cells, &worth, mark, only_words);
+        if n_infinite > 0 {
+            remarks
+                .notes
+                .push(format!("column '{name}' has {n_infinite} infinite value(s), which count as missing"));
+            remarks.quirk = Some("has infinite values");
+        }
+        let rule = if is_dates { Rule::Dates { order } } else { Rule::Numbers { decimal: mark, unit } };
+        Ok((Column::numeric(name, values), rule, remarks))
+    }
+
+    fn categories(&self, cells: &Cells, role: &Role, mut remarks: Remarks) -> (Column, Rule, Remarks) {
+        let joining = categories::joining(cells.declared, role.is_target, self.options.case_sensitive);
+        if role.is_target {
+            remarks.written_labels =
+                written_labels(cells, &vec![None; cells.words.len()], DecimalMark::Point);
+        }
+        (categories::read(cells, joining, &mut remarks), Rule::Categories { joining }, remarks)
     }
 
     /// Makes missing the cells that mean so.
-    fn blank_missing(&self, cells: &mut Cells, remarks: &mut Remarks) {
+    pub(super) fn blank_missing(&self, cells: &mut Cells, remarks: &mut Remarks) {
         let Options { missing, not_missing, .. } = self.options;
         let is_listed = |list: &[String], word: &str| list.iter().any(|entry| entry.trim() == word.trim());
         let missing_numbers: Vec<f64> =
@@ -165,6 +219,12 @@ impl Interpreter<'_> {
                 _ => missing_numbers.contains(value),
             };
             if is_missing {
+                let is_usual = matches!(spelling, Spelling::Word | Spelling::Literal)
+                    && self.is_text
+                    && PANDAS_MARKS.contains(&&*cells.words[word]);
+                if !is_usual {
+                    remarks.quirk = Some("has marks for missing values");
+                }
                 (*value, *spelling) = (f64::NAN, Spelling::Missing);
             }
         }
@@ -228,12 +288,12 @@ impl Interpreter<'_> {
         }
     }
 
-    /// Each word's days, if most of the column's cells are dates.
-    fn dates(&self, cells: &Cells, census: &Census) -> Result<Option<Vec<Option<f64>>>> {
+    /// If most of the column's cells are dates: the order of day and month, where the user or a cell tells it.
+    fn date_order(&self, cells: &Cells, census: &Census) -> Result<Option<Option<DateOrder>>> {
         let readings: Vec<Option<Readings>> = cells.words.iter().map(|word| Readings::of(word)).collect();
-        let dated = || census.strays.iter().filter_map(|&row| Some((row, readings[word_at(cells, row)?]?)));
+        let dated = || census.strays.iter().filter_map(|&row| Some((row, readings[cells.word_at(row)?]?)));
         let is_placeholder = |row: &&usize| {
-            word_at(cells, **row).is_some_and(|word| numbers::is_placeholder(&cells.words[word]))
+            cells.word_at(**row).is_some_and(|word| numbers::is_placeholder(&cells.words[word]))
         };
         let n_dates = dated().count();
         if n_dates == 0
@@ -253,9 +313,10 @@ impl Interpreter<'_> {
             month_only,
             first(|date| date.day_first != date.month_first),
         ) {
-            (Some(order), ..) => order,
-            (_, Some(_), None, _) | (.., None) => DateOrder::DayFirst,
-            (_, None, Some(_), _) => DateOrder::MonthFirst,
+            (Some(order), ..) => Some(order),
+            (.., None) => None,
+            (_, Some(_), None, _) => Some(DateOrder::DayFirst),
+            (_, None, Some(_), _) => Some(DateOrder::MonthFirst),
             (.., Some(row)) => {
                 let rows = day_only.zip(month_only).map_or(vec![row], |(day, month)| vec![day, month]);
                 let problem = format!(
@@ -265,48 +326,14 @@ impl Interpreter<'_> {
                 return Err(Cause::Column { column: cells.name.clone(), problem });
             }
         };
-        let days =
-            |date: Readings| if order == DateOrder::DayFirst { date.day_first } else { date.month_first };
-        Ok(Some(readings.into_iter().map(|date| date.and_then(days)).collect()))
-    }
-
-    fn numbers(
-        &self,
-        cells: Cells,
-        worth: &[Option<f64>],
-        mark: DecimalMark,
-        remarks: &mut Remarks,
-    ) -> Column {
-        let Cells { name, mut values, spellings, declared, .. } = cells;
-        let grouping =
-            if mark == DecimalMark::Point { Spelling::CommaOrGroup } else { Spelling::PointOrGroup };
-        let mut n_infinite = 0;
-        for (value, spelling) in values.iter_mut().zip(spellings) {
-            if matches!(spelling, Spelling::Word | Spelling::Literal) {
-                *value = worth[*value as usize].unwrap_or(f64::NAN);
-            } else if declared == Declared::Date && !worth.is_empty() {
-                *value = f64::NAN;
-            } else if spelling == grouping {
-                *value = (*value * 1000.0).round();
-            }
-            if value.is_infinite() {
-                *value = f64::NAN;
-                n_infinite += 1;
-            }
-        }
-        if n_infinite > 0 {
-            remarks
-                .notes
-                .push(format!("column '{name}' has {n_infinite} infinite value(s), which count as missing"));
-        }
-        Column::numeric(name, values)
+        Ok(Some(order))
     }
 
     /// The first few distinct words of these rows, each with its place.
     fn name_cells(&self, cells: &Cells, rows: &[usize]) -> String {
         const NAMED: usize = 5;
         let mut seen = HashSet::new();
-        let words = rows.iter().filter_map(|&row| Some((row, word_at(cells, row)?)));
+        let words = rows.iter().filter_map(|&row| Some((row, cells.word_at(row)?)));
         let mut named: Vec<String> =
             (words.filter(|&(_, word)| rows.len() <= NAMED || seen.insert(word)).take(NAMED))
                 .map(|(row, word)| match self.lines.get(row) {

@@ -22,9 +22,11 @@ impl Marks {
             point_or_group: count(Spelling::PointOrGroup),
             comma_or_group: count(Spelling::CommaOrGroup),
         };
+        let unit = std::cell::LazyCell::new(|| numbers::shared_unit(cells));
         for word in
             cells.words.iter().filter(|word| cells.declared != Declared::Nominal && word.contains(['.', ',']))
         {
+            let word = unit.and_then(|unit| word.strip_suffix(unit)).unwrap_or(word);
             match (numbers::read(word, DecimalMark::Point), numbers::read(word, DecimalMark::Comma)) {
                 (Some(_), None) => marks.point += 1,
                 (None, Some(_)) => marks.comma += 1,

@@ -2,7 +2,10 @@
 
 use std::borrow::Cow;
 
-use crate::DecimalMark;
+use crate::{Cells, DecimalMark};
+
+/// A column with more distinct numbers than this is a measurement, and any words in it are strays.
+pub(super) const FEW_NUMBERS: usize = 10;
 
 const MISSING_MARKS: &[&str] = &[
     "?", "NA", "N/A", "n/a", "NaN", "nan", "NAN", "-nan", "-NaN", "null", "NULL", "Null", "<null>", "<NA>",
@@ -41,8 +44,18 @@ pub(super) fn narrowed(text: &str) -> Cow<'_, str> {
     if text.is_ascii() { text.into() } else { text.chars().map(narrow).collect() }
 }
 
+/// The one unit of a measurement whose cells spell it out.
+pub(super) fn shared_unit(cells: &Cells) -> Option<&str> {
+    let mut units = cells.words.iter().filter_map(|word| unit(word));
+    let first = units.next()?;
+    units
+        .try_fold(1, |count, unit| (unit == first).then_some(count + 1))
+        .filter(|&count| count > FEW_NUMBERS)
+        .map(|_| first)
+}
+
 /// The unit that closes a cell such as `12.5 kg`.
-pub(super) fn unit(cell: &str) -> Option<&str> {
+fn unit(cell: &str) -> Option<&str> {
     let (number, unit) = cell.split_at(cell.find(|letter: char| letter.is_alphabetic() || letter == '°')?);
     let is_unit =
         unit.chars().count() <= 8 && !unit.contains(|letter: char| letter.is_ascii_digit() || letter == ' ');

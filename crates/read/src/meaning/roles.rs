@@ -92,9 +92,11 @@ fn name_columns(sheet: &mut Sheet) {
             } else if index == 0 && !measured {
                 cells.set_aside = Some("identifier: row names or an index");
             }
+            cells.written_name.get_or_insert_default();
             cells.name = format!("unnamed_{}", index + 1);
         }
         if taken.contains(&cells.name) {
+            cells.written_name.get_or_insert_with(|| cells.name.clone());
             // The position makes a name that is nearly always free, however many columns share this one.
             cells.name = format!("{}_{}", cells.name, index + 1);
             while taken.contains(&cells.name) || written.contains(&cells.name) {

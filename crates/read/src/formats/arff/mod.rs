@@ -8,6 +8,7 @@ use metakin_core::table::find_column;
 use tokens::{Separators, Token, Tokens};
 
 use super::sparse::{SparseColumn, fill_in};
+use crate::batches::Batches;
 use crate::cells::Spelling;
 use crate::error::{Cause, Result, excerpt};
 use crate::lines::{LineSource, Lines};
@@ -21,7 +22,11 @@ pub(crate) fn recognises(sample: &[String]) -> bool {
     ["@relation", "@attribute"].iter().any(|known| known.eq_ignore_ascii_case(keyword))
 }
 
-pub(crate) fn read(lines: &mut Lines<'_>, options: &Options) -> Result<Sheet> {
+pub(crate) fn read(
+    lines: &mut Lines<'_>,
+    options: &Options,
+    mut batches: Option<&mut Batches<'_>>,
+) -> Result<Sheet> {
     let Header { columns, kinds, target, is_keel, has_spaced_levels } = Header::read(lines, options.limits)?;
     let separators = if has_spaced_levels { Separators::Commas } else { Separators::Any };
     let mut rows = Rows { kinds, columns, written: None, n_rows: 0, options };
@@ -40,8 +45,14 @@ pub(crate) fn read(lines: &mut Lines<'_>, options: &Options) -> Result<Sheet> {
         rows.n_rows += 1;
         numbers.try_reserve(1)?;
         numbers.push(number);
+        if let Some(batches) = batches.as_mut().filter(|_| Batches::is_due(rows.n_rows, rows.columns.len())) {
+            batches.send(Sheet {
+                lines: std::mem::take(&mut numbers),
+                ..Sheet::new(rows.take(target, true)?)
+            })?;
+        }
     }
-    let mut sheet = Sheet { target, lines: numbers, ..Sheet::new(rows.finish(target)?) };
+    let mut sheet = Sheet { target, lines: numbers, ..Sheet::new(rows.take(target, batches.is_some())?) };
     sheet.guess("format", if is_keel { "KEEL" } else { "ARFF" }, "");
     if weighted {
         sheet.notes.push("the file has instance weights, which are unused: every row counts once".to_owned());
@@ -154,15 +165,28 @@ impl Rows<'_> {
         Ok(())
     }
 
-    fn finish(self, declared_target: Option<usize>) -> Result<Vec<Cells>> {
-        let Some(written) = self.written else { return Ok(self.columns) };
+    /// Takes the rows so far. With `all`, a sparse column without a written cell is filled in too.
+    fn take(&mut self, declared_target: Option<usize>, all: bool) -> Result<Vec<Cells>> {
+        let declared_words = |kind: &Kind| match kind {
+            Kind::Nominal => usize::MAX,
+            Kind::Text => 1,
+            _ => 0,
+        };
+        let columns: Vec<Cells> = self
+            .columns
+            .iter_mut()
+            .zip(&self.kinds)
+            .map(|(cells, kind)| cells.take(declared_words(kind)))
+            .collect();
+        let n_rows = std::mem::take(&mut self.n_rows);
+        let Some(written) = self.written.take() else { return Ok(columns) };
         // A target with nothing but its first level must be refused as that, and not passed over.
         let target = match &self.options.target {
-            Target::Named(name) => find_column(self.columns.iter().map(|column| &*column.name), name).ok(),
-            _ => declared_target.or(self.columns.len().checked_sub(1)),
+            Target::Named(name) => find_column(columns.iter().map(|column| &*column.name), name).ok(),
+            _ => declared_target.or(columns.len().checked_sub(1)),
         };
-        let columns = self.columns.into_iter().zip(written).map(|(cells, rows)| SparseColumn { cells, rows });
-        fill_in(columns.collect(), self.n_rows, self.options.limits, target)
+        let columns = columns.into_iter().zip(written).map(|(cells, rows)| SparseColumn { cells, rows });
+        fill_in(columns.collect(), n_rows, self.options.limits, |index| all || target == Some(index))
     }
 }
 

@@ -75,5 +75,8 @@ fn looks_whole(field: &str) -> bool {
         || field.starts_with(['\'', '"'])
         || field.ends_with('"')
         || joins_numbers();
-    !suspect || looks_like_number(field)
+    let without_unit = || field.rsplit_once(' ').filter(|(_, unit)| unit.chars().all(char::is_alphabetic));
+    !suspect
+        || looks_like_number(field)
+        || without_unit().is_some_and(|(number, _)| looks_like_number(number))
 }

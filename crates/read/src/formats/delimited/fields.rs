@@ -68,7 +68,9 @@ impl Splitter {
         while record.len() <= self.limits.max_columns {
             let padding =
                 |byte: &u8| matches!(byte, b' ' | b'\t') && (spaced || *byte != self.dialect.delimiter);
-            at += self.line.as_bytes()[at..].iter().take_while(|byte| padding(byte)).count();
+            let indent = self.line.as_bytes()[at..].iter().take_while(|byte| padding(byte)).count();
+            record.is_padded |= indent > 0 && !spaced;
+            at += indent;
             if spaced && at == self.line.len() {
                 break;
             }

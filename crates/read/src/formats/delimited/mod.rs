@@ -8,11 +8,20 @@ mod fields;
 
 use fields::Splitter;
 
+use crate::batches::Batches;
 use crate::error::{Cause, Result};
 use crate::lines::{LineSource, Lines};
 use crate::{DecimalMark, Options, Sheet, Target, grid};
 
-pub(crate) fn read(lines: &mut Lines<'_>, mut sample: &[String], options: &Options) -> Result<Sheet> {
+/// ASCII's unit separator, which no table has in a cell.
+const NO_DELIMITER: u8 = 0x1f;
+
+pub(crate) fn read(
+    lines: &mut Lines<'_>,
+    mut sample: &[String],
+    options: &Options,
+    batches: Option<&mut Batches<'_>>,
+) -> Result<Sheet> {
     let mut delimiter = options.delimiter;
     // Excel's own way to name the delimiter.
     if let Some(line) = sample.first()
@@ -31,9 +40,15 @@ pub(crate) fn read(lines: &mut Lines<'_>, mut sample: &[String], options: &Optio
             "the delimiter must be an ASCII character other than a quote or a line end".to_owned(),
         ));
     }
+    // A header that is one whole name heads one column, whatever commas and spaces stand below it.
+    if let Some((batches, header)) = batches.as_ref().zip(sample.first())
+        && batches.schema.find(&[header.trim().trim_matches('"')]).iter().any(Option::is_some)
+    {
+        delimiter = delimiter.or(Some(NO_DELIMITER));
+    }
     let dialect = dialect::guess(sample, delimiter, options.limits);
     let mut splitter = Splitter::new(dialect, options.limits);
-    let mut sheet = grid::read(|record| splitter.next(lines, record), options)?;
+    let mut sheet = grid::read(|record| splitter.next(lines, record), options, batches)?;
     if sheet.columns.len() == 1 && options.target != Target::Absent {
         let problem = "it has only one column, and needs a feature beside the target; if there are more, \
          pass --delimiter";

@@ -1,0 +1,51 @@
+//! What a cell is worth under a column's rule. Inference and the reading of new rows both go through here.
+
+use super::dates::Readings;
+use super::numbers;
+use crate::cells::Spelling;
+use crate::{Cells, DateOrder, DecimalMark};
+
+/// A word as a number. The mark decides only where the word could be read under either.
+pub(super) fn number(word: &str, mark: DecimalMark, unit: Option<&str>) -> Option<f64> {
+    let other = if mark == DecimalMark::Point { DecimalMark::Comma } else { DecimalMark::Point };
+    let word = unit.and_then(|unit| word.strip_suffix(unit)).unwrap_or(word);
+    numbers::read(word, mark).or_else(|| numbers::read(word, other))
+}
+
+/// A word as days since 1970. Without an order, a date that could be either of two days is none.
+pub(super) fn days(word: &str, order: Option<DateOrder>) -> Option<f64> {
+    match (Readings::of(word)?, order) {
+        (date, Some(DateOrder::DayFirst)) => date.day_first,
+        (date, Some(DateOrder::MonthFirst)) => date.month_first,
+        (Readings { day_first: Some(a), month_first: Some(b) }, None) => (a == b).then_some(a),
+        (date, None) => date.day_first.or(date.month_first),
+    }
+}
+
+/// The cells as numbers, given what each word is worth; and how many were infinite, and so are missing.
+///
+/// With `only_words`, as among dates in text, a cell that is a bare number is missing.
+pub(super) fn numbers(
+    cells: Cells,
+    worth: &[Option<f64>],
+    mark: DecimalMark,
+    only_words: bool,
+) -> (Vec<f64>, usize) {
+    let Cells { mut values, spellings, .. } = cells;
+    let grouping = if mark == DecimalMark::Point { Spelling::CommaOrGroup } else { Spelling::PointOrGroup };
+    let mut n_infinite = 0;
+    for (value, spelling) in values.iter_mut().zip(spellings) {
+        if matches!(spelling, Spelling::Word | Spelling::Literal) {
+            *value = worth[*value as usize].unwrap_or(f64::NAN);
+        } else if only_words {
+            *value = f64::NAN;
+        } else if spelling == grouping {
+            *value = (*value * 1000.0).round();
+        }
+        if value.is_infinite() {
+            *value = f64::NAN;
+            n_infinite += 1;
+        }
+    }
+    (values, n_infinite)
+}

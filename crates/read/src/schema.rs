@@ -1,0 +1,97 @@
+//! A schema: everything that reading decided about a table, so that new rows are read in the same way.
+
+use metakin_core::table::{Column, Dropped, Values};
+use serde::{Deserialize, Serialize};
+
+use crate::{DateOrder, DecimalMark};
+
+/// How a table's cells were understood. It is inferred once, and then applied to new rows.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Schema {
+    /// The columns that are features, in the task's order.
+    pub features: Vec<Feature>,
+    /// The column of labels.
+    pub target: Option<String>,
+    /// The columns that are no features, and why.
+    pub dropped: Vec<Dropped>,
+    /// Every column but the target, in the source's order. New rows whose columns have no names must have these.
+    pub columns: Vec<String>,
+    /// Where the target stood among them.
+    pub target_position: Option<usize>,
+    /// Whether the source named its columns.
+    pub has_names: bool,
+    /// Cells that mean "missing", besides the usual ones.
+    pub missing: Vec<String>,
+    /// Cells that are values although they usually mean "missing".
+    pub not_missing: Vec<String>,
+}
+
+/// One column that is a feature.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Feature {
+    /// Its name, which is unique.
+    pub name: String,
+    /// If the source repeats its name or gives none: what was written, and how many columns before it had the same.
+    pub repeats: Option<(String, usize)>,
+    /// How its cells are read.
+    pub rule: Rule,
+    /// Its categories, if it has any.
+    pub levels: Vec<String>,
+}
+
+/// How the cells of a column are read.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Rule {
+    /// As numbers.
+    Numbers {
+        /// The decimal mark, which decides what `1,234` and `1.234` are.
+        decimal: DecimalMark,
+        /// The unit that may close a cell.
+        unit: Option<String>,
+    },
+    /// As days since 1970.
+    Dates {
+        /// The order in `01/02/2024`; `None` if no cell showed it.
+        order: Option<DateOrder>,
+    },
+    /// As categories.
+    Categories {
+        /// Which spellings are one level.
+        joining: Joining,
+    },
+}
+
+/// Which spellings of a category are one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Joining {
+    /// None.
+    Exact,
+    /// Those of "true" and of "false". The source declared its levels, and means each of them.
+    Booleans,
+    /// Those of plain words too, but not of short or mixed-case codes.
+    Words,
+    /// All that differ only in letter case, padding or a closing dot.
+    All,
+}
+
+impl Feature {
+    /// A feature of this name that is read by this rule. It has no levels yet.
+    pub fn new(name: impl Into<String>, rule: Rule) -> Self {
+        Self { name: name.into(), repeats: None, rule, levels: Vec::new() }
+    }
+
+    /// A column of its kind and levels, without rows.
+    pub fn empty_column(&self) -> Column {
+        let values = match self.rule {
+            Rule::Categories { .. } => Values::Categorical { codes: Vec::new(), levels: self.levels.clone() },
+            _ => Values::Numeric(Vec::new()),
+        };
+        Column { name: self.name.clone(), values }
+    }
+}
