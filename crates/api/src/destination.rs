@@ -1,5 +1,6 @@
 //! Output files, which appear whole or not at all.
 
+use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
@@ -17,31 +18,58 @@ impl Destination {
     /// Refuses a path that leads to one of the `inputs` of the same work.
     pub fn new(path: &Path, inputs: &[&Path]) -> Result<Self> {
         let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        if inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == real)) {
+        // Standard input may be a file too.
+        let leads_here = |input: &&Path| {
+            let input = if *input == Path::new("-") { Path::new("/dev/stdin") } else { input };
+            input.canonicalize().is_ok_and(|input| input == real && input.is_file())
+        };
+        if inputs.iter().any(leads_here) {
             let problem = "this is an input, and will not be written over; name another file".to_owned();
             return Err(Error::Output { path: path.to_owned(), problem });
         }
         Ok(Self { path: path.to_owned(), real })
     }
 
-    /// Writes a temporary file in the same folder, then renames it. A failure leaves an older file as it was.
-    pub fn write(&self, content: &[u8]) -> Result<()> {
-        self.replace(content).map_err(|error| Error::Output {
-            path: self.path.clone(),
-            problem: format!("cannot write the file: {error}"),
-        })
+    /// Refuses a file that could not be written, and leaves everything as it is.
+    pub fn check(self) -> Result<Self> {
+        let tried = match self.real.metadata() {
+            Ok(metadata) if metadata.is_dir() => Err(std::io::ErrorKind::IsADirectory.into()),
+            Ok(metadata) if !metadata.is_file() => Ok(()),
+            _ => self.temporary().map(drop),
+        };
+        tried.map_err(|error| self.failure(error))?;
+        Ok(self)
     }
 
-    fn replace(&self, content: &[u8]) -> std::io::Result<()> {
-        let real = &self.real;
+    /// Writes a temporary file in the same folder, then renames it. A failure leaves an older file as it was.
+    pub fn write(&self, content: &[u8]) -> Result<()> {
+        self.write_with(|write| write(content))
+    }
+
+    /// As [`write`](Self::write), for content that `fill` hands over piece by piece.
+    pub fn write_with(
+        &self,
+        fill: impl FnOnce(&mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()>,
+    ) -> Result<()> {
+        let failure = |error| self.failure(error);
         // A device or a pipe cannot be replaced.
-        if real.metadata().is_ok_and(|metadata| !metadata.is_file()) {
-            return std::fs::write(real, content);
+        if self.real.metadata().is_ok_and(|metadata| !metadata.is_file()) {
+            let mut file = File::create(&self.real).map_err(failure)?;
+            return fill(&mut |piece| file.write_all(piece).map_err(failure));
         }
-        let folder = real.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-        file.write_all(content)?;
-        file.as_file().sync_all()?;
-        file.persist(real).map(drop).map_err(|error| error.error)
+        let mut file = self.temporary().map_err(failure)?;
+        fill(&mut |piece| file.write_all(piece).map_err(failure))?;
+        file.as_file().sync_all().map_err(failure)?;
+        file.persist(&self.real).map(drop).map_err(|error| failure(error.error))
+    }
+
+    fn temporary(&self) -> std::io::Result<tempfile::NamedTempFile> {
+        let folder =
+            self.real.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+        tempfile::Builder::new().make_in(folder, |path| File::create_new(path))
+    }
+
+    fn failure(&self, error: std::io::Error) -> Error {
+        Error::Output { path: self.path.clone(), problem: format!("cannot write the file: {error}") }
     }
 }

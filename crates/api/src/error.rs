@@ -24,6 +24,14 @@ pub enum Error {
     /// A knowledge base, or a file on its way into one, cannot be used.
     #[error(transparent)]
     Knowledge(#[from] metakin_knowledge::Error),
+    /// A model's file cannot be used.
+    #[error("{}: {problem}", path.display())]
+    Model {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        problem: ModelError,
+    },
     /// A change names no knowledge base.
     #[error("the shipped knowledge base cannot be changed; name yours with --knowledge")]
     ReadOnly,
@@ -35,6 +43,31 @@ pub enum Error {
         /// What went wrong.
         problem: String,
     },
+}
+
+/// Why some bytes give no model.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ModelError {
+    /// The file cannot be read.
+    #[error("cannot open the file: {0}")]
+    Open(std::io::Error),
+    /// It is some other file.
+    #[error("it is not a metakin model; `metakin fit` writes one")]
+    NotAModel,
+    /// A later release wrote it.
+    #[error(
+        "the model is of format {format}, and this release reads formats up to {newest}; upgrade metakin"
+    )]
+    Newer {
+        /// The file's format.
+        format: u32,
+        /// The newest format that this release reads.
+        newest: u32,
+    },
+    /// It was cut off or changed.
+    #[error("the model file is damaged: {0}")]
+    Damaged(String),
 }
 
 /// What a caller must put right.
@@ -72,6 +105,12 @@ impl Error {
             },
             Self::Knowledge(Knowledge::File { .. }) => ErrorKind::Input,
             Self::Knowledge(_) | Self::ReadOnly => ErrorKind::Knowledge,
+            Self::Model { problem: ModelError::Open(error), .. }
+                if error.kind() == std::io::ErrorKind::NotFound =>
+            {
+                ErrorKind::MissingFile
+            }
+            Self::Model { .. } => ErrorKind::Input,
             Self::Output { .. } => ErrorKind::Output,
         }
     }

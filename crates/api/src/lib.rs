@@ -18,6 +18,20 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
+//! [`fit`] gives a [`Model`], which predicts new rows and is saved as a file:
+//!
+//! ```
+//! use metakin_api::{Input, Model, fit, predict};
+//!
+//! # std::env::set_current_dir("../..")?;
+//! let penguins = || Input::file("examples/penguins.csv").with_target("species");
+//! let bytes = fit::Request::new(penguins()).run(&|_| ())?.model.to_bytes();
+//! let model = Model::from_bytes(&bytes)?;
+//! let predictions = predict::Request::new(model, penguins()).run(&|_| ())?;
+//! assert_eq!(predictions.labels().next(), Some("Adelie"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
 //! An [`Input`] is a file, or a [`Sheet`] of columns in memory, with the [`Options`] for reading it. Every failure is
 //! an [`Error`], whose [`kind`](Error::kind) tells wrong usage from bad input from trouble with a knowledge base.
 //!
@@ -37,10 +51,13 @@ pub mod benchmark;
 pub mod compare;
 pub mod describe;
 pub mod evaluate;
+pub mod fit;
 pub mod hardness;
 pub mod inspect;
 pub mod knowledge;
 pub mod learn;
+pub mod model;
+pub mod predict;
 pub mod recommend;
 pub mod report;
 pub mod similar;
@@ -49,25 +66,34 @@ pub mod escape;
 pub mod listed;
 pub mod ranges;
 pub mod reading;
+#[doc(hidden)]
+pub mod scikit_learn;
 pub mod tabular;
+#[doc(hidden)]
+pub mod transformer;
 
 mod destination;
 mod error;
+mod estimators;
 mod input;
 mod recall;
 mod summary;
 
 pub use destination::Destination;
-pub use error::{Error, ErrorKind, Result};
+pub use error::{Error, ErrorKind, ModelError, Result};
+pub use estimators::Estimators;
 pub use input::{Input, Listener};
+pub use model::Model;
 pub use summary::{Feature, TaskSummary};
 pub use tabular::Tabular;
 
+pub use metakin_core::validation::Estimator;
 pub use metakin_core::{
-    Error as CoreError, Imputation, Matching, Measure, Portfolio, Preparation, Runtime, Scale, Selector,
-    TTest,
+    Error as CoreError, Imputation, Matching, Matrix, Measure, Portfolio, Preparation, Runtime, Scale,
+    Selector, TTest,
 };
 pub use metakin_knowledge::Error as KnowledgeError;
 pub use metakin_read::{
-    Cause, Cells, DateOrder, DecimalMark, Declared, Error as ReadError, Limits, Options, Sheet, Target,
+    Cause, Cells, DateOrder, DecimalMark, Declared, Error as ReadError, Limits, Options, Rule, Schema, Sheet,
+    Target,
 };

@@ -9,8 +9,10 @@ use serde::Serialize;
 pub use metakin_core::recommendation::{Forecast, Measured, Ranked, Recommendation};
 
 use crate::error::Result;
+use crate::estimators::Estimators;
 use crate::input::{Input, Listener, pass_on};
 use crate::recall;
+use crate::scikit_learn::{self, Recipe};
 use crate::summary::TaskSummary;
 use crate::tabular::{Rows, Tabular, to_row};
 
@@ -22,6 +24,8 @@ pub struct Request {
     pub input: Input,
     /// Whether to cross-validate the shortlist on the full table, and rank it by that.
     pub race: bool,
+    /// Classifiers of the caller's own, which join the race.
+    pub estimators: Estimators,
     /// How to choose; if `None`, the selector that `evaluate` marks as the default.
     pub selector: Option<Selector>,
     /// What a learner should be good at.
@@ -50,6 +54,9 @@ pub struct Answer {
     /// The advice.
     #[serde(flatten)]
     pub recommendation: Recommendation,
+    #[doc(hidden)]
+    #[serde(skip)]
+    pub recipe: Recipe,
 }
 
 impl Request {
@@ -58,6 +65,7 @@ impl Request {
         Self {
             input,
             race: false,
+            estimators: Estimators::default(),
             selector: None,
             measure: Measure::default(),
             t_test: TTest::default(),
@@ -87,9 +95,15 @@ impl Request {
         let mut request = metakin_core::recommendation::Request::default();
         (request.selector, request.matching, request.seed) = (self.selector, self.matching, self.seed);
         (request.measure, request.t_test, request.race) = (self.measure, self.t_test, self.race);
-        let recommendation = request.recommend(&loaded.prepared.task, &experience)?;
+        let mut recommendation =
+            request.recommend_with(&loaded.prepared.task, &experience, &self.estimators.all())?;
+        let recipe = scikit_learn::complete(&mut recommendation, &loaded, self.seed);
         pass_on(&recommendation.notes, listener);
-        Ok((Answer { task: TaskSummary::of(&loaded.prepared.task), recommendation }, loaded, experience))
+        Ok((
+            Answer { task: TaskSummary::of(&loaded.prepared.task), recommendation, recipe },
+            loaded,
+            experience,
+        ))
     }
 }
 

@@ -10,6 +10,7 @@ pub use metakin_core::benchmark::{Benchmark, LearnerResult};
 pub use predictions::{PredictedRow, Predictions};
 
 use crate::error::{Error, Result};
+use crate::estimators::Estimators;
 use crate::input::{Input, Listener};
 use crate::ranges;
 use crate::summary::TaskSummary;
@@ -25,6 +26,8 @@ pub struct Request {
     pub portfolio: Portfolio,
     /// Only these of its learners; all if empty.
     pub learners: Vec<String>,
+    /// Classifiers of the caller's own, to try beside them.
+    pub estimators: Estimators,
     /// The folds of one repeat; the portfolio's if `None`.
     pub folds: Option<usize>,
     /// How often the rows are divided anew; the portfolio's if `None`.
@@ -58,13 +61,28 @@ impl Request {
     pub fn new(input: Input) -> Self {
         let Benchmarking { portfolio, learners, folds, repeats, measure, t_test, timings, seed, .. } =
             Benchmarking::default();
-        Self { input, portfolio, learners, folds, repeats, measure, t_test, max_rows: None, timings, seed }
+        Self {
+            input,
+            portfolio,
+            learners,
+            estimators: Estimators::default(),
+            folds,
+            repeats,
+            measure,
+            t_test,
+            max_rows: None,
+            timings,
+            seed,
+        }
     }
 
     /// Reads the table and scores the learners.
     pub fn run(self, listener: Listener<'_>) -> Result<Answer> {
-        let (task, benchmarking) = self.prepare(listener)?;
-        Ok(Answer { task: TaskSummary::of(&task), benchmark: benchmarking.run(&task)? })
+        let (task, benchmarking, estimators) = self.prepare(listener)?;
+        Ok(Answer {
+            task: TaskSummary::of(&task),
+            benchmark: benchmarking.run_with(&task, &estimators.all())?,
+        })
     }
 
     /// Gives each row's fold and out-of-fold predictions in place of the scores. It cannot give timings.
@@ -72,11 +90,11 @@ impl Request {
         if self.timings {
             return Err(Error::conflict("predictions", "timings"));
         }
-        let (task, benchmarking) = self.prepare(listener)?;
-        Predictions::of(&task, &benchmarking)
+        let (task, benchmarking, estimators) = self.prepare(listener)?;
+        Predictions::of(&task, &benchmarking, &estimators.all())
     }
 
-    fn prepare(self, listener: Listener<'_>) -> Result<(Task, Benchmarking)> {
+    fn prepare(self, listener: Listener<'_>) -> Result<(Task, Benchmarking, Estimators)> {
         ranges::FOLDS.check(self.folds)?;
         ranges::REPEATS.check(self.repeats)?;
         ranges::MAX_ROWS.check(self.max_rows)?;
@@ -93,7 +111,7 @@ impl Request {
         (benchmarking.folds, benchmarking.repeats, benchmarking.seed) = (self.folds, self.repeats, self.seed);
         (benchmarking.measure, benchmarking.t_test, benchmarking.timings) =
             (self.measure, self.t_test, self.timings);
-        Ok((task, benchmarking))
+        Ok((task, benchmarking, self.estimators))
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use metakin_core::Task;
 use metakin_core::benchmark::Benchmarking;
+use metakin_core::validation::Estimator;
 use serde::Serialize;
 
 use crate::error::Result;
@@ -36,11 +37,15 @@ pub struct PredictedRow {
 }
 
 impl Predictions {
-    pub(super) fn of(task: &Task, benchmarking: &Benchmarking) -> Result<Self> {
-        let (learners, mut predictions) = (benchmarking.chosen()?, Vec::new());
+    pub(super) fn of(
+        task: &Task,
+        benchmarking: &Benchmarking,
+        estimators: &[&dyn Estimator],
+    ) -> Result<Self> {
+        let (names, mut predictions) = (benchmarking.names(estimators)?, Vec::new());
         let classes: Vec<Arc<str>> = task.classes().iter().map(|class| class.as_str().into()).collect();
         let class = |label: u32| classes[label as usize].clone();
-        for fold in benchmarking.predictions(task)? {
+        for fold in benchmarking.predictions_with(task, estimators)? {
             predictions.extend(fold.rows.iter().enumerate().map(|(place, &row)| {
                 let predicted =
                     fold.labels.iter().map(|labels| labels.as_ref().map(|labels| class(labels[place])));
@@ -49,7 +54,7 @@ impl Predictions {
                     fold: fold.fold + 1,
                     row: task.source_rows()[row] + 1,
                     class: class(task.labels()[row]),
-                    predicted: learners.iter().map(|learner| learner.id).zip(predicted).collect(),
+                    predicted: names.iter().copied().zip(predicted).collect(),
                 }
             }));
         }

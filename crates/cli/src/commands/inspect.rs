@@ -1,6 +1,7 @@
-//! `inspect`: how a file was read.
+//! `inspect`: how a file was read, or what a model is.
 
 use metakin_api::inspect::Request;
+use metakin_api::model::{Model, is_model_file};
 
 use crate::flags::Table;
 use crate::output::Context;
@@ -13,6 +14,10 @@ pub(crate) struct Flags {
 
 impl Flags {
     pub(super) fn run(self, context: &Context<'_>) -> anyhow::Result<()> {
-        context.print(&Request::new(self.table.input()).run(context.listener)?)
+        let input = self.table.input();
+        match input.path().filter(|path| is_model_file(path)) {
+            Some(path) => context.print(&Model::load(path)?.describe()),
+            None => context.print(&Request::new(input).run(context.listener)?),
+        }
     }
 }

@@ -5,10 +5,12 @@ mod compare;
 mod completions;
 mod describe;
 mod evaluate;
+mod fit;
 mod hardness;
 mod inspect;
 mod knowledge;
 mod learn;
+mod predict;
 mod recommend;
 mod report;
 mod similar;
@@ -19,10 +21,12 @@ use metakin_api::ranges::THREADS;
 
 use crate::output::{Context, Format};
 
-/// Says which classifier to use for a labelled table, how sure it is, and why.
+/// Says which classifier to use for a labelled table, how sure it is, and why; and fits it.
 #[derive(Parser)]
 #[command(name = "metakin", bin_name = "metakin", version, max_term_width = 110)]
-#[command(after_help = "Start with:\n  metakin recommend table.csv --target label")]
+#[command(
+    after_help = "Start with:\n  metakin recommend table.csv --target label\n  metakin fit table.csv --target label --output model.metakin\n  metakin predict model.metakin new.csv"
+)]
 pub(crate) struct Arguments {
     #[command(subcommand)]
     pub command: Command,
@@ -50,7 +54,17 @@ pub(crate) enum Command {
     /// Which classifier should I use?
     #[command(after_help = "Example:\n  metakin recommend examples/penguins.csv --target species")]
     Recommend(recommend::Flags),
-    /// How was my file read?
+    /// Give me the model
+    #[command(
+        after_help = "Example:\n  metakin fit examples/penguins.csv --target species --output penguins.metakin"
+    )]
+    Fit(fit::Flags),
+    /// What are these rows?
+    #[command(
+        after_help = "Example:\n  metakin predict penguins.metakin new.csv --keep id --output predictions.csv"
+    )]
+    Predict(predict::Flags),
+    /// How was my file read? What is this model?
     #[command(after_help = "Example:\n  metakin inspect survey.xlsx --sheet answers --ignore respondent")]
     Inspect(inspect::Flags),
     /// What is this table like?
@@ -93,6 +107,8 @@ impl Command {
     pub(crate) fn run(self, context: &Context<'_>) -> anyhow::Result<()> {
         match self {
             Self::Recommend(flags) => flags.run(context),
+            Self::Fit(flags) => flags.run(context),
+            Self::Predict(flags) => flags.run(context),
             Self::Inspect(flags) => flags.run(context),
             Self::Describe(flags) => flags.run(context),
             Self::Hardness(flags) => flags.run(context),

@@ -42,16 +42,29 @@ pub(crate) struct Reading {
     /// Columns to read as numbers; other cells in them are missing
     #[arg(long, value_name = "COLUMNS", hide_short_help = true)]
     numeric: Vec<String>,
+    #[command(flatten)]
+    cells: Cells,
+    /// What becomes of missing values: the mean and a level of their own, the mean and the mode, or no such columns
+    #[arg(long, value_name = "POLICY", default_value_t)]
+    #[arg(value_parser = one_of::<Imputation>(Imputation::NAMES), hide_short_help = true)]
+    pub impute: Imputation,
+    /// Labels that differ only in letter case are different classes
+    #[arg(long, hide_short_help = true)]
+    case_sensitive: bool,
+    /// Refuse a target with more classes
+    #[arg(long, value_name = "N", default_value_t = Preparation::default().max_classes, hide_short_help = true)]
+    max_classes: usize,
+}
+
+/// How to read a file's cells, whatever they are used for.
+#[derive(Args)]
+pub(crate) struct Cells {
     /// Cells that mean "missing" besides the usual ones, separated by commas
     #[arg(long, value_name = "CELLS", allow_hyphen_values = true)]
     missing: Vec<String>,
     /// Cells that are values although they usually mean "missing", such as NA
     #[arg(long, value_name = "CELLS", hide_short_help = true)]
     not_missing: Vec<String>,
-    /// What becomes of missing values: the mean and a level of their own, the mean and the mode, or no such columns
-    #[arg(long, value_name = "POLICY", default_value_t)]
-    #[arg(value_parser = one_of::<Imputation>(Imputation::NAMES), hide_short_help = true)]
-    pub impute: Imputation,
     /// A character, or comma, semicolon, tab, pipe or space
     #[arg(long, value_name = "CHARACTER", value_parser = delimiter, hide_short_help = true)]
     delimiter: Option<u8>,
@@ -73,18 +86,12 @@ pub(crate) struct Reading {
     /// The order in dates such as 01/02/2024
     #[arg(long, value_name = "ORDER", value_parser = one_of::<DateOrder>(DateOrder::NAMES), hide_short_help = true)]
     dates: Option<DateOrder>,
-    /// Labels that differ only in letter case are different classes
-    #[arg(long, hide_short_help = true)]
-    case_sensitive: bool,
     /// Refuse a table with more cells
     #[arg(long, value_name = "N", default_value_t = Limits::default().max_cells, hide_short_help = true)]
     max_cells: usize,
     /// Refuse a table with more columns
     #[arg(long, value_name = "N", default_value_t = Limits::default().max_columns, hide_short_help = true)]
     max_columns: usize,
-    /// Refuse a target with more classes
-    #[arg(long, value_name = "N", default_value_t = Preparation::default().max_classes, hide_short_help = true)]
-    max_classes: usize,
     /// Refuse a longer line
     #[arg(long, value_name = "N", default_value_t = Limits::default().max_line_bytes)]
     #[arg(value_parser = count(ranges::MAX_LINE_BYTES), hide_short_help = true)]
@@ -93,22 +100,29 @@ pub(crate) struct Reading {
 
 impl Reading {
     pub(crate) fn options(&self) -> Options {
-        let mut options = Options::default();
+        let mut options = self.cells.options();
         options.target = self.target.clone().map_or(Target::Default, Target::Named);
         options.ignore.clone_from(&self.ignore);
         options.categorical.clone_from(&self.categorical);
         options.numeric.clone_from(&self.numeric);
+        options.case_sensitive = self.case_sensitive;
+        options.preparation.keep.clone_from(&self.keep);
+        options.preparation.imputation = self.impute;
+        options.preparation.max_classes = self.max_classes;
+        options
+    }
+}
+
+impl Cells {
+    pub(crate) fn options(&self) -> Options {
+        let mut options = Options::default();
         (options.missing, options.not_missing) = (cells(&self.missing), cells(&self.not_missing));
         options.header = (self.header || self.no_header).then_some(self.header);
         (options.encoding, options.sheet) = (self.encoding.clone(), self.sheet.clone());
         (options.delimiter, options.decimal, options.dates) = (self.delimiter, self.decimal, self.dates);
-        options.case_sensitive = self.case_sensitive;
         options.limits.max_cells = self.max_cells;
         options.limits.max_columns = self.max_columns;
         options.limits.max_line_bytes = self.max_line_bytes;
-        options.preparation.keep.clone_from(&self.keep);
-        options.preparation.imputation = self.impute;
-        options.preparation.max_classes = self.max_classes;
         options
     }
 }

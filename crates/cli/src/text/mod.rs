@@ -7,6 +7,7 @@ mod hardness;
 pub(crate) mod inspect;
 mod knowledge;
 pub(crate) mod listed;
+mod model;
 pub(crate) mod pieces;
 pub(crate) mod recommend;
 mod rendering;

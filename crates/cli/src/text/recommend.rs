@@ -5,6 +5,9 @@ use metakin_api::recommend::{Answer, Ranked, Recommendation};
 use super::pieces::{TextTable, bar, counted, duration, headline, percent, points};
 use super::rendering::Text;
 
+/// Longer code would push the advice off the screen.
+const MAX_CODE_LINES: usize = 30;
+
 /// A column of the ranking: its heading, and its cell for a learner that has one.
 pub(crate) type RankingColumn = (&'static str, fn(&Ranked) -> Option<String>);
 
@@ -92,7 +95,13 @@ impl Text for Answer {
             (!nearest.is_empty())
                 .then(|| format!("  Nearest, with their winners: {}.\n", nearest.join(", "))),
         );
-        text.extend(code.iter().map(|code| format!("\n{code}\n")));
+        text.extend(code.iter().map(|code| {
+            match code.lines().count() {
+                ..=MAX_CODE_LINES => format!("\n{code}\n"),
+                _ => "\nThe scikit-learn code names too many columns to show here; --format json has it.\n"
+                    .to_owned(),
+            }
+        }));
         text
     }
 }

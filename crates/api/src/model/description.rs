@@ -1,0 +1,116 @@
+//! What a model is, and which columns it needs.
+
+use metakin_core::table::Dropped;
+use metakin_read::{Feature, Rule};
+use serde::Serialize;
+
+use super::file::FORMAT;
+use super::labels::LabelType;
+use super::{Expectation, Model};
+use crate::tabular::{Rows, Tabular, to_rows};
+
+/// What `inspect` says of a model.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Description {
+    /// The format in which this release writes it.
+    pub format: u32,
+    /// The release of metakin that fitted it.
+    pub release: String,
+    /// `classification`.
+    pub task: &'static str,
+    /// The column that it predicts.
+    pub target: Option<String>,
+    /// The rows that it was fitted on.
+    pub rows: usize,
+    /// Its classes, in the order of its probabilities.
+    pub classes: Vec<String>,
+    /// What they are in a language that has types.
+    pub label_type: LabelType,
+    /// What to expect of it on new rows.
+    #[serde(flatten)]
+    pub expectation: Expectation,
+    /// The learners that it blends.
+    pub members: Vec<Member>,
+    /// The columns that it needs.
+    pub columns: Vec<NeededColumn>,
+    /// The columns of its training table that it does not use.
+    pub dropped: Vec<Dropped>,
+    /// The cells that it takes as missing, besides the usual ones.
+    pub missing: Vec<String>,
+    /// The seed that it was fitted with.
+    pub seed: u64,
+    /// What should make the user doubt it.
+    pub warnings: Vec<String>,
+}
+
+/// One learner of a model.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Member {
+    /// Its id.
+    pub learner: String,
+    /// Its share in the blend.
+    pub weight: f64,
+}
+
+/// A column that a model needs.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct NeededColumn {
+    /// Its name.
+    pub name: String,
+    /// `numeric` or `categorical`.
+    pub kind: &'static str,
+    /// How its cells are read, in words.
+    pub read_as: String,
+    /// The categories that the model knows.
+    pub levels: Vec<String>,
+}
+
+impl NeededColumn {
+    fn of(Feature { name, rule, levels, .. }: &Feature) -> Self {
+        let read_as = match rule {
+            Rule::Numbers { decimal, unit: None } => format!("numbers, with a decimal {decimal}"),
+            Rule::Numbers { decimal, unit: Some(unit) } => {
+                format!("numbers in {unit}, with a decimal {decimal}")
+            }
+            Rule::Dates { order } => order.map_or("dates".to_owned(), |order| format!("dates, {order}")),
+            _ => "categories".to_owned(),
+        };
+        let kind = if matches!(rule, Rule::Categories { .. }) { "categorical" } else { "numeric" };
+        Self { name: name.clone(), kind, read_as, levels: levels.clone() }
+    }
+}
+
+impl Model {
+    /// What it is, and which columns it needs.
+    pub fn describe(&self) -> Description {
+        let (schema, training) = (self.schema(), self.training.clone());
+        let member = |(learner, weight): (&str, f64)| Member { learner: learner.to_owned(), weight };
+        let mut missing = schema.missing.clone();
+        missing.dedup();
+        Description {
+            format: FORMAT,
+            release: training.release,
+            task: "classification",
+            target: schema.target.clone(),
+            rows: training.rows,
+            classes: self.classes().to_vec(),
+            label_type: self.label_type(),
+            expectation: training.expectation,
+            members: self.pipeline.members().map(member).collect(),
+            columns: schema.features.iter().map(NeededColumn::of).collect(),
+            dropped: schema.dropped.clone(),
+            missing,
+            seed: training.seed,
+            warnings: training.warnings,
+        }
+    }
+}
+
+impl Tabular for Description {
+    fn rows(&self) -> Rows<'_> {
+        to_rows(&self.columns)
+    }
+}

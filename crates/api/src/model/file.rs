@@ -1,0 +1,106 @@
+//! The model file, as docs/models.md describes it.
+
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+use metakin_core::answers::pipeline::Pipeline;
+use metakin_read::{Applier, Feature, Schema};
+use serde::{Deserialize, Serialize};
+
+use super::labels::{LabelType, Labels};
+use super::{Model, Training};
+use crate::destination::Destination;
+use crate::error::{Error, ModelError, Result};
+
+/// The format that this release writes. It reads this one and all earlier ones.
+pub const FORMAT: u32 = 1;
+
+/// The first byte is no ASCII, so that no table starts so.
+const MAGIC: &[u8; 8] = b"\x89METAKIN";
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    /// In the order of the members' outputs.
+    classes: Vec<String>,
+    label_type: LabelType,
+    training: Training,
+    schema: Schema,
+}
+
+/// Whether this is a file that starts as a model does. A pipe is none, since looking would use it up.
+pub fn is_model_file(path: &Path) -> bool {
+    let mut start = [0; MAGIC.len()];
+    path.is_file()
+        && std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        && start == *MAGIC
+}
+
+impl Model {
+    /// The content of its file.
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let header = Header {
+            classes: self.labels.unsorted(&self.labels.sorted),
+            label_type: self.labels.of_type,
+            training: self.training.clone(),
+            schema: self.schema().clone(),
+        };
+        let header = serde_json::to_vec(&header).expect("the header has string keys only");
+        let length = (header.len() as u64).to_le_bytes();
+        let mut bytes =
+            [MAGIC, &FORMAT.to_le_bytes()[..], &length, &header, &self.pipeline.to_bytes()].concat();
+        bytes.extend(*blake3::hash(&bytes).as_bytes());
+        bytes
+    }
+
+    /// The model that these bytes hold. Every index and size in them is checked, so any bytes are safe to try.
+    pub fn from_bytes(bytes: &[u8]) -> std::result::Result<Self, ModelError> {
+        let damaged = |problem: &str| ModelError::Damaged(problem.to_owned());
+        let cut_off = || damaged("it is cut off");
+        let rest = bytes.strip_prefix(MAGIC).ok_or(ModelError::NotAModel)?;
+        let (format, rest) = rest.split_first_chunk().ok_or_else(cut_off)?;
+        let (rest, checksum) = rest.split_last_chunk::<{ blake3::OUT_LEN }>().ok_or_else(cut_off)?;
+        // A later format may keep its checksum otherwise, so the format is looked at first.
+        match u32::from_le_bytes(*format) {
+            0 => return Err(damaged("it states no format")),
+            FORMAT => {}
+            format => return Err(ModelError::Newer { format, newest: FORMAT }),
+        }
+        if blake3::hash(&bytes[..bytes.len() - checksum.len()]) != *checksum {
+            return Err(damaged("its checksum does not match, so it was cut off or changed"));
+        }
+        let (length, rest) = rest.split_first_chunk().ok_or_else(cut_off)?;
+        let length = usize::try_from(u64::from_le_bytes(*length)).ok();
+        let (header, members) =
+            length.and_then(|length| rest.split_at_checked(length)).ok_or_else(cut_off)?;
+        let Header { classes, label_type, training, schema } = serde_json::from_slice(header)
+            .map_err(|error| damaged(&format!("its header cannot be read: {error}")))?;
+        if schema.features.is_empty() {
+            return Err(damaged("it has no features"));
+        }
+        let labels = Labels::checked(&classes, label_type).map_err(damaged)?;
+        let columns = Vec::from_iter(schema.features.iter().map(Feature::empty_column));
+        let pipeline = Pipeline::from_bytes(members, &columns, classes.len()).map_err(ModelError::Damaged)?;
+        Ok(Self { applier: Arc::new(Applier::new(schema)), pipeline: Arc::new(pipeline), labels, training })
+    }
+
+    /// Reads a model's file.
+    pub fn load(path: &Path) -> Result<Self> {
+        let read = || {
+            // The rest of some other file, which may be huge, is never read.
+            let (mut file, mut bytes) = (std::fs::File::open(path)?, Vec::new());
+            file.by_ref().take(MAGIC.len() as u64).read_to_end(&mut bytes)?;
+            if bytes == MAGIC {
+                file.read_to_end(&mut bytes)?;
+            }
+            Ok(bytes)
+        };
+        let model = read().map_err(ModelError::Open).and_then(|bytes| Self::from_bytes(&bytes));
+        model.map_err(|problem| Error::Model { path: path.to_owned(), problem })
+    }
+
+    /// Writes its file, whole or not at all.
+    pub fn save(&self, path: &Path) -> Result<()> {
+        Destination::new(path, &[])?.write(&self.to_bytes())
+    }
+}

@@ -1,0 +1,100 @@
+//! A model: a schema, fitted encoders and fitted learners. [`fit`](crate::fit) makes one.
+
+mod description;
+mod file;
+mod labels;
+
+pub use description::{Description, Member, NeededColumn};
+pub use file::{FORMAT, is_model_file};
+pub use labels::LabelType;
+pub use metakin_core::answers::fit::Expectation;
+
+use std::fmt;
+use std::sync::Arc;
+
+use metakin_core::Matrix;
+use metakin_core::answers::pipeline::Pipeline;
+use metakin_core::table::Column;
+use metakin_read::{Applier, Schema};
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result};
+use labels::Labels;
+
+/// Everything that is needed to predict new rows. A clone shares the fitted parts.
+#[derive(Clone)]
+pub struct Model {
+    applier: Arc<Applier>,
+    pipeline: Arc<Pipeline>,
+    labels: Labels,
+    training: Training,
+}
+
+/// What is kept of how a model was made.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Training {
+    /// The release of metakin that fitted it.
+    pub release: String,
+    pub rows: usize,
+    pub seed: u64,
+    #[serde(flatten)]
+    pub expectation: Expectation,
+    pub warnings: Vec<String>,
+}
+
+impl Model {
+    /// `labels` name the pipeline's classes, in its order.
+    pub(crate) fn new(
+        schema: Schema,
+        pipeline: Pipeline,
+        labels: Vec<String>,
+        are_text: bool,
+        training: Training,
+    ) -> Self {
+        let (applier, labels) = (Arc::new(Applier::new(schema)), Labels::infer(labels, are_text));
+        Self { applier, pipeline: Arc::new(pipeline), labels, training }
+    }
+
+    /// The classes as the training rows wrote them, in rising order. Probabilities come in this order.
+    pub fn classes(&self) -> &[String] {
+        &self.labels.sorted
+    }
+
+    /// What the classes are in a language that has types.
+    pub fn label_type(&self) -> LabelType {
+        self.labels.of_type
+    }
+
+    /// How it reads rows, and which columns it needs.
+    pub fn schema(&self) -> &Schema {
+        self.applier.schema()
+    }
+
+    /// The same model with other labels: one for each of its [`classes`](Self::classes), in that order.
+    pub fn with_labels(&self, labels: &[String], of_type: LabelType) -> Result<Self> {
+        let labels =
+            self.labels.renamed(labels, of_type).map_err(|problem| Error::Usage(problem.to_owned()))?;
+        Ok(Self { labels, ..self.clone() })
+    }
+
+    pub(crate) fn applier(&self) -> &Applier {
+        &self.applier
+    }
+
+    /// For each row of features that its schema has read, the probability of each class.
+    pub(crate) fn probabilities(&self, features: &[Column]) -> Matrix {
+        let (own, order) = (self.pipeline.probabilities(features), &self.labels.order);
+        Matrix::from_fn(own.n_rows(), order.len(), |row, class| own.row(row)[order[class]])
+    }
+
+    /// For each of its [`classes`](Self::classes), its position among those of the task that it was fitted on.
+    pub(crate) fn class_order(&self) -> &[usize] {
+        &self.labels.order
+    }
+}
+
+impl fmt::Debug for Model {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("Model").field(&self.describe()).finish()
+    }
+}

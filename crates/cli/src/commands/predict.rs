@@ -1,0 +1,71 @@
+//! `predict`: what are these rows?
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use metakin_api::predict::Request;
+use metakin_api::{Destination, Error, Input, Model, escape};
+
+use crate::flags::Cells;
+use crate::output::{Context, Format};
+
+#[derive(clap::Args)]
+pub(crate) struct Flags {
+    /// The file that `fit` wrote
+    model: PathBuf,
+    /// The rows, in any format that metakin reads; - is standard input
+    file: PathBuf,
+    /// Columns to copy to the output, such as an id, separated by commas
+    #[arg(long, value_name = "COLUMNS")]
+    keep: Vec<String>,
+    /// The file to write [default: standard output]
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten, next_help_heading = "Reading")]
+    cells: Cells,
+}
+
+impl Flags {
+    pub(super) fn run(self, context: &Context<'_>) -> anyhow::Result<()> {
+        let inputs = [&*self.model, &*self.file];
+        let destination = self.output.map(|path| Destination::new(&path, &inputs)).transpose()?;
+        let mut request = Request::new(
+            Model::load(&self.model)?,
+            Input::file(self.file).with_options(self.cells.options()),
+        );
+        request.keep = self.keep;
+        if let Some(destination) = destination {
+            return Ok(destination.write_with(|write| stream(request, context, write))?);
+        }
+        let mut stdout = std::io::stdout().lock();
+        let written =
+            stream(request, context, &mut |piece| Ok::<(), anyhow::Error>(stdout.write_all(piece)?));
+        let Err(error) = written.and_then(|()| Ok(stdout.flush()?)) else { return Ok(()) };
+        match error.downcast::<std::io::Error>() {
+            Ok(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
+            Ok(error) => anyhow::bail!("cannot write the output: {error}"),
+            Err(error) => Err(error),
+        }
+    }
+}
+
+/// Writes each batch as it comes. The text is CSV too.
+fn stream<E: From<Error>>(
+    request: Request,
+    context: &Context<'_>,
+    write: &mut dyn FnMut(&[u8]) -> Result<(), E>,
+) -> Result<(), E> {
+    if !matches!(context.format, Format::Json) {
+        return request.stream(context.listener, |batch| write(&batch.csv()));
+    }
+    let mut separator = "";
+    request.stream(context.listener, |batch| {
+        let mut text = if batch.rows_before == 0 { "{\"predictions\": [" } else { "" }.to_owned();
+        for row in batch.rows() {
+            text +=
+                &format!("{}\n  {}", std::mem::replace(&mut separator, ","), serde_json::Value::from(row));
+        }
+        write(escape::json_controls(&text).as_bytes())
+    })?;
+    write(b"\n]}\n")
+}
