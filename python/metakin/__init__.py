@@ -1,18 +1,21 @@
 """Says which classifier to use for a labelled table, how sure it is, and why.
 
-Start with `recommend`. Every function takes ``(X, y)`` or ``(data, target="name")``.
+Start with `fit` for a model, or `recommend` for advice. Every function takes ``(X, y)`` or ``(data, target="name")``.
 """
 
+import importlib.util
 from typing import TYPE_CHECKING, Any
 
 from ._api import benchmark, compare, describe, evaluate, hardness, inspect, recommend, report, similar
 from ._knowledge import KnowledgeBase
 from ._learn import learn
+from ._model import Model, fit, load
 from ._native import __version__
 from .errors import InputError, KnowledgeError, MetakinError, MissingFileError, UsageError
-from .options import ReadingOptions
+from .options import PredictionOptions, ReadingOptions
 
 if TYPE_CHECKING:
+    from .sklearn import AutoClassifier as AutoClassifier
     from .sklearn import MetakinClassifier as MetakinClassifier
 
 __all__ = [
@@ -21,6 +24,8 @@ __all__ = [
     "KnowledgeError",
     "MetakinError",
     "MissingFileError",
+    "Model",
+    "PredictionOptions",
     "ReadingOptions",
     "UsageError",
     "__version__",
@@ -28,19 +33,28 @@ __all__ = [
     "compare",
     "describe",
     "evaluate",
+    "fit",
     "hardness",
     "inspect",
     "learn",
+    "load",
     "recommend",
     "report",
     "similar",
 ]
 
+# These need scikit-learn, which is optional and slow to import. So ``import *`` leaves them out.
+_ESTIMATORS = ("AutoClassifier", "MetakinClassifier")
+
 
 def __getattr__(name: str) -> Any:
-    # scikit-learn is optional, and slow to import.
-    if name == "MetakinClassifier":
-        from .sklearn import MetakinClassifier
+    if name not in _ESTIMATORS:
+        raise AttributeError(f"module 'metakin' has no attribute {name!r}")
+    if importlib.util.find_spec("sklearn") is None:
+        raise ModuleNotFoundError(f"metakin.{name} needs scikit-learn: pip install 'metakin[sklearn]'", name="sklearn")
+    return getattr(importlib.import_module(".sklearn", __name__), name)
 
-        return MetakinClassifier
-    raise AttributeError(f"module 'metakin' has no attribute {name!r}")
+
+def __dir__() -> list[str]:
+    # Tools such as `help` get every listed name, and must not fail where scikit-learn is absent.
+    return sorted({*globals(), *(_ESTIMATORS if importlib.util.find_spec("sklearn") else ())})

@@ -10,6 +10,7 @@ from typing import Any, Never, Unpack
 
 from . import _native
 from ._call import OWN_PORTFOLIO, call, call_on_table, keywords_of, table_or_pair
+from ._estimators import Estimators, candidates, named
 from ._knowledge import Knowledge
 from .errors import UsageError
 from .options import (
@@ -47,6 +48,7 @@ def recommend(
     target: ColumnKey | None = None,
     measure: Measure = "accuracy",
     race: bool = False,
+    estimators: Estimators | None = None,
     portfolio: str | Mapping[str, Any] | None = None,
     name: str | None = None,
     knowledge: Knowledge | None = None,
@@ -69,6 +71,7 @@ def recommend(
         target: The column of labels. By default, the one that the format declares, or else the last.
         measure: What a learner should be good at.
         race: Whether to cross-validate the shortlist on all rows, and rank it by that.
+        estimators: Your own scikit-learn-compatible estimators, by name, which join the race on the same folds.
         portfolio: A portfolio that the knowledge base holds, or the estimators that `learn` was given. By default
             "standard", or else its first.
         name: The name under which `learn` stored those estimators, if it was given one.
@@ -89,8 +92,12 @@ def recommend(
         arguments["portfolio"] = name or OWN_PORTFOLIO
     elif name:
         raise UsageError("name= (--name) goes with a portfolio of your own estimators; name any other with portfolio=")
+    if estimators is not None and not race:
+        raise UsageError("estimators= join the race, so they need race=True")
+    own = {**(portfolio if isinstance(portfolio, Mapping) else {}), **named(estimators)}
+    arguments["estimators"] = candidates(own) if race else None
     recommendation = Recommendation(call_on_table(_native.recommend, arguments))
-    recommendation._estimators = portfolio if isinstance(portfolio, Mapping) else None
+    recommendation._estimators = own
     return recommendation
 
 
@@ -106,7 +113,8 @@ def inspect(
     quiet: bool = False,
     **reading: Unpack[ReadingOptions],
 ) -> Result:
-    """Tells how the table is read: its classes, its features and what was dropped.
+    """Tells how the table is read: its classes, its features and what was dropped. Of a model's file, it tells
+    what the model is and which columns it needs.
 
     Args:
         data: A path, a NumPy array, a list of rows, a SciPy sparse matrix, or a pandas, polars or Arrow table.
@@ -218,6 +226,7 @@ def benchmark(
     target: ColumnKey | None = None,
     portfolio: Portfolio = "standard",
     learners: Names | None = None,
+    estimators: Estimators | None = None,
     folds: int | None = None,
     repeats: int | None = None,
     measure: Measure = "accuracy",
@@ -240,6 +249,7 @@ def benchmark(
         target: The column of labels. By default, the one that the format declares, or else the last.
         portfolio: The learners to try.
         learners: Only these of its learners.
+        estimators: Your own scikit-learn-compatible estimators, by name, to try beside them on the same folds.
         folds: The folds of one repeat. By default, the portfolio's.
         repeats: How often the rows are divided anew. By default, the portfolio's.
         measure: What a learner should be good at.
@@ -255,7 +265,7 @@ def benchmark(
         quiet: Whether to keep notes from the `metakin` logger, and show no progress.
         **reading: How to read the table: see `ReadingOptions`.
     """
-    return Benchmark(call_on_table(_native.benchmark, locals()))
+    return Benchmark(call_on_table(_native.benchmark, locals() | {"estimators": candidates(named(estimators))}))
 
 
 def similar(

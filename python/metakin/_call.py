@@ -3,7 +3,7 @@
 import logging
 import os
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any
+from typing import Any, TypeVar
 
 from ._frames import Column, Frame, column_of
 from ._progress import Progress
@@ -14,6 +14,8 @@ Table = str | tuple[Frame, Column | None]
 
 # The name under which `learn` stores estimators of the user's, unless it is given another.
 OWN_PORTFOLIO = "custom"
+
+T = TypeVar("T")
 
 _log = logging.getLogger("metakin")
 
@@ -52,21 +54,31 @@ def log_notes(notes: Iterable[str]) -> None:
         _log.warning("metakin: %s", note)
 
 
-def call(function: Callable[..., dict[str, Any]], keywords: Mapping[str, Any], *operands: object) -> dict[str, Any]:
-    """The reply of a function of the extension module. It checks every keyword but `quiet` and `progress`."""
+def call_bare(function: Callable[..., T], keywords: Mapping[str, Any], *operands: object) -> T:
+    """What a function of the extension module gives. It checks every keyword but `quiet` and `progress`."""
     keywords = dict(keywords)
     quiet, wanted = keywords.pop("quiet", False), keywords.pop("progress", None)
     with Progress(False if quiet and wanted is None else wanted) as progress:
-        reply = function(*operands, (keywords, progress))
-    log_notes([] if quiet else reply["notes"])
+        return function(*operands, (keywords, progress))
+
+
+def call(function: Callable[..., dict[str, Any]], keywords: Mapping[str, Any], *operands: object) -> dict[str, Any]:
+    """The reply of a function of the extension module, after its notes are logged."""
+    reply = call_bare(function, keywords, *operands)
+    log_notes([] if keywords.get("quiet") else reply["notes"])
     return reply
 
 
-def call_on_table(function: Callable[..., dict[str, Any]], arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """As `call`, from the ``locals()`` of a function that takes `data`, `y` and `target`."""
+def keywords_and_table(arguments: Mapping[str, Any]) -> tuple[dict[str, Any], Table]:
+    """The keywords and the table, from the ``locals()`` of a function that takes `data`, `y` and `target`."""
     keywords, y = keywords_of(arguments, "data", "y"), arguments["y"]
     if isinstance(y, str) and keywords["target"] is None:
         y, keywords["target"] = None, y
     if y is not None and keywords["target"] is not None:
         raise UsageError("give the labels as y or name their column with target=, not both")
-    return call(function, keywords, table_of(arguments["data"], y))
+    return keywords, table_of(arguments["data"], y)
+
+
+def call_on_table(function: Callable[..., dict[str, Any]], arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """As `call`, from such ``locals()``."""
+    return call(function, *keywords_and_table(arguments))

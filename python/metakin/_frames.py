@@ -12,6 +12,9 @@ from numpy.typing import NDArray
 
 from .errors import InputError
 
+# Up to this many rows, a pandas frame is converted whole, which is much faster than taking each column.
+_FEW_ROWS = 32
+
 Kind = Literal["number", "date", "category", "text"]
 
 
@@ -30,6 +33,11 @@ class Column(NamedTuple):
 def _library(data: object) -> str:
     known = ("pandas", "polars", "pyarrow", "scipy")
     return next((name for base in type(data).__mro__ if (name := base.__module__.split(".")[0]) in known), "")
+
+
+def is_frame(data: object) -> bool:
+    """Whether it is a table whose columns have names and types of their own."""
+    return (isinstance(data, Mapping) and _library(data) != "scipy") or hasattr(type(data), "columns")
 
 
 def word_of(cell: object) -> str | None:
@@ -117,6 +125,8 @@ def _of_arrow(name: str, array: Any) -> Column:
 
 def column_of(name: str, cells: Any) -> Column:
     """Any one-dimensional collection as a column."""
+    if isinstance(cells, Column):
+        return cells
     adapter = {"pandas": _of_pandas, "polars": _of_polars, "pyarrow": _of_arrow}.get(_library(cells))
     if getattr(cells, "ndim", 1) != 1 or len(getattr(cells, "shape", (0,))) != 1:
         table = Frame(cells)
@@ -128,12 +138,34 @@ def column_of(name: str, cells: Any) -> Column:
     return _of_array(name, cells if isinstance(cells, np.ndarray) else np.fromiter(cells, object))
 
 
+def cell_at(cells: Any, row: int) -> Any:
+    """One cell of a collection that `column_of` takes, as a Python object."""
+    if isinstance(cells, Column):
+        return cells.words[int(cells.values[row])]
+    if len(getattr(cells, "shape", (0,))) != 1:
+        cells = Frame(cells).cells(0)
+    cell = cells.iloc[row] if hasattr(cells, "iloc") else (cells if hasattr(cells, "__getitem__") else list(cells))[row]
+    if isinstance(cell, np.generic) and cell.dtype.kind not in "mM":
+        return cell.item()
+    return cell.as_py() if hasattr(cell, "as_py") else cell
+
+
 class Frame:
-    """A table's columns under distinct names, each converted when it is asked for. An array's are x0, x1, …"""
+    """A table's columns under distinct names, each converted when it is asked for. An array's are x0, x1, …
+
+    Attributes:
+        written: Each column's label as text.
+        labels: The same, without padding.
+        names: The same, made distinct.
+        has_names: Whether the labels are more than the columns' positions.
+        has_odd_labels: Whether, beyond that, a label is no string.
+    """
 
     def __init__(self, data: Any) -> None:
-        library, self._used = _library(data), None
-        self._cells: Callable[[int], Any]
+        library, self._used, self._data = _library(data), None, data
+        self.cells: Callable[[int], Any]
+        self._array: NDArray[Any] | None = None
+        self.has_names, self.is_sparse = True, library == "scipy"
         if library == "polars" and hasattr(data, "collect"):
             data = data.collect()
         if not library and hasattr(data, "__arrow_c_stream__") or hasattr(data, "read_all"):
@@ -142,21 +174,23 @@ class Frame:
             library, data = "pyarrow", pyarrow.table(data)
         names: Sequence[object]
         if library == "pandas" and hasattr(data, "columns"):
-            names, self._cells = list(data.columns), lambda index: data.iloc[:, index]
+            names, self.cells = data.columns.tolist(), lambda index: data.iloc[:, index]
+            self.has_names = names != list(range(len(names)))
+            self._array = data.to_numpy() if len(data) <= _FEW_ROWS else None
         elif library == "polars" and hasattr(data, "columns"):
-            names, self._cells = data.columns, data.to_series
+            names, self.cells = data.columns, data.to_series
         elif library == "pyarrow" and hasattr(data, "column_names"):
-            names, self._cells = data.column_names, data.column
-        elif isinstance(data, Mapping) or getattr(getattr(data, "dtype", None), "names", None):
+            names, self.cells = data.column_names, data.column
+        elif (isinstance(data, Mapping) and not self.is_sparse) or getattr(getattr(data, "dtype", None), "names", None):
             names = list(data if isinstance(data, Mapping) else data.dtype.names)
-            self._cells = lambda index: data[names[index]]
+            self.cells = lambda index: data[names[index]]
         elif library == "scipy":
             matrix = data.tocsc()
-            names, self._cells = (
+            names, self.cells = (
                 [f"x{index}" for index in range(matrix.shape[1])],
                 lambda index: matrix[:, [index]].toarray().ravel(),
             )
-            self._used = np.flatnonzero(np.diff(matrix.indptr)).tolist()
+            self._used, self.has_names = np.flatnonzero(np.diff(matrix.indptr)).tolist(), False
         else:
             array = (
                 data
@@ -167,16 +201,35 @@ class Frame:
                 raise InputError(
                     f"the table must have rows and columns, and this {type(data).__name__} has shape {array.shape}"
                 )
-            names, self._cells = (
+            names, self.cells = (
                 [f"x{index}" for index in range(array.shape[1])],
                 lambda index: array[:, index],
             )
-        self.labels = [str(name).strip() for name in names]
+            self._array, self.has_names = None if isinstance(array, np.ma.MaskedArray) else array, False
+        self.has_odd_labels = self.has_names and not all(isinstance(name, str) for name in names)
+        self.written = [str(name) for name in names]
+        self.labels = [name.strip() for name in self.written]
         counts = Counter(self.labels)
         self.names = [name if counts[name] == 1 else f"{name}_{index + 1}" for index, name in enumerate(self.labels)]
 
     def column(self, index: int) -> Column:
-        return column_of(self.names[index], self._cells(index))
+        return column_of(self.names[index], self.cells(index))
+
+    def has_pandas_na(self) -> bool:
+        """Whether a column that is not one of numbers holds `pd.NA`, which scikit-learn's encoders refuse."""
+        if _library(self._data) != "pandas":
+            return False
+        others = (self.cells(index) for index, dtype in enumerate(self._data.dtypes) if dtype.kind not in "fiu")
+        return any(type(cell).__name__ == "NAType" for column in others for cell in column[column.isna()])
+
+    def select(self, positions: list[int]) -> NDArray[np.float64] | list[Column]:
+        """These columns, for a schema that says how to read them: as one array if all are numbers."""
+        if self._array is None:
+            return [self.column(index) for index in positions]
+        if self._array.dtype.kind not in "fiu":
+            return [_of_array(self.names[index], self._array[:, index]) for index in positions]
+        takes_all = positions == list(range(len(self.names)))
+        return np.asarray(self._array if takes_all else self._array[:, positions], float)
 
     def __iter__(self) -> Iterator[Column]:
         """The columns, but for those of a sparse matrix that hold only zeros."""

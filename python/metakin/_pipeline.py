@@ -4,95 +4,169 @@ import ast
 import importlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, TransformerMixin, clone
+from scipy.special import softmax
+from sklearn import svm
+from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
 from . import _native
-from ._frames import Column, Frame, word_of
-from .errors import InputError, UsageError
+from ._call import log_notes
+from ._estimators import unfitted
+from ._frames import Frame
+from .errors import UsageError
 
-# As in metakin's native learners: a column of more levels keeps the most frequent and pools the rest.
-_LEVEL_CAP = 32
-
-
-def _numbers(column: Column) -> NDArray[np.float64]:
-    values = column.values if column.kind in ("number", "date") else _native.read_numbers(column._replace(kind="text"))
-    return np.where(np.isfinite(values), values, np.nan)
-
-
-def _levels(column: Column) -> list[str | None]:
-    if column.kind in ("number", "date"):
-        return [word_of(value) for value in column.values.tolist()]
-    words = [word.strip() or None for word in column.words]
-    return [None if np.isnan(position) else words[int(position)] for position in column.values]
+# The slot of a level that has no indicator.
+_NO_SLOT = 2**32 - 1
 
 
 class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
-    """Takes the named columns of a raw table, and prepares them as they are for metakin's native learners.
+    """Reads and encodes the named columns of a raw table, with the code that metakin's own learners use.
 
-    Numbers and dates are standardised, with the mean where one is missing. Categories are one-hot encoded, and
-    "missing" is a level. Other columns are passed over. An array's columns are named x0, x1, …
+    Numbers and dates are scaled, with the mean where one is missing. Categories are one-hot encoded, and "missing" is
+    a level. Other columns are passed over. All is decided in `fit`, so a row's result depends on that row alone. A cell
+    that cannot be read, or is a level that `fit` did not see, counts as missing, with a note to the `metakin` logger.
+
+    Args:
+        numeric: The columns of numbers and dates.
+        categorical: The columns of categories.
+        scale: "standard" gives a mean of 0 and a standard deviation of 1. "robust" goes by the median and the typical
+            deviation from it, which scikit-learn's trees need beside a huge value, since they compute in float32.
+        impute: Whether a missing category is a level of its own, or the most frequent one.
+        missing: Cells that mean "missing" besides the usual ones.
+        not_missing: Cells that are values although they usually mean "missing".
+        rules: By column, how its cells are read, such as ``{"kind": "numbers", "decimal": "comma", "unit": "kg"}`` or
+            ``{"kind": "dates", "order": "day-first"}``. For any other column, `fit` decides.
+        columns: The names of an array's columns, in order; x0, x1, … by default. After `fit` on a data frame, they
+            are that frame's.
     """
 
-    def __init__(self, numeric: Sequence[str] = (), categorical: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        numeric: Sequence[str] = (),
+        categorical: Sequence[str] = (),
+        *,
+        scale: Literal["standard", "robust"] = "standard",
+        impute: Literal["level", "mode"] = "level",
+        missing: Sequence[str | float] = (),
+        not_missing: Sequence[str] = (),
+        rules: Mapping[str, Mapping[str, Any]] | None = None,
+        columns: Sequence[str] | None = None,
+    ) -> None:
         self.numeric = numeric
         self.categorical = categorical
+        self.scale = scale
+        self.impute = impute
+        self.missing = missing
+        self.not_missing = not_missing
+        self.rules = rules
+        self.columns = columns
 
-    def _columns(self, X: Any) -> tuple[list[NDArray[np.float64]], list[list[str | None]]]:
-        frame = Frame(X)
-        positions = {name: index for index, name in enumerate(getattr(self, "names_", frame.names))}
-        positions |= {name: index for index, name in enumerate(frame.names)}
-        is_array = frame.names[:1] == ["x0"] and len(frame.names) == len(getattr(self, "names_", ()))
-        for name in [*self.numeric, *self.categorical]:
-            if name not in frame.names and not (is_array and name in positions):
-                raise InputError(f"the table lacks the column '{name}'")
-        numbers = [_numbers(frame.column(positions[name])) for name in self.numeric]
-        return numbers, [_levels(frame.column(positions[name])) for name in self.categorical]
+    def _wanted(self, name: str, is_categorical: bool, frame: Frame) -> dict[str, Any]:
+        rule = dict((self.rules or {}).get(name, {}))
+        repeats = rule.pop("repeats", None)
+        if repeats is None and frame.names != frame.labels and name in frame.names:
+            # The name may be one that the frame made of a repeated label.
+            position = frame.names.index(name)
+            repeats = frame.labels[position], frame.labels[:position].count(frame.labels[position])
+        return {"name": name, "is_categorical": is_categorical, "rule": rule or None, "repeats": repeats}
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        self.names_ = Frame(X).names
-        numbers, categories = self._columns(X)
-        self.means_ = [float(np.nanmean(values)) if np.isfinite(values).any() else 0.0 for values in numbers]
-        spreads = [np.nan_to_num(values - mean).std() for values, mean in zip(numbers, self.means_, strict=True)]
-        self.scales_ = [float(spread) or 1.0 for spread in spreads]
-        counts = [Counter(levels) for levels in categories]
-        self.pools_ = [len(count) > _LEVEL_CAP for count in counts]
-        kept = [count.most_common(_LEVEL_CAP - pools) for count, pools in zip(counts, self.pools_, strict=True)]
-        self.levels_ = [{level: slot for slot, (level, _) in enumerate(levels)} for levels in kept]
+        if self.scale not in ("standard", "robust"):
+            raise UsageError(f"invalid value '{self.scale}' for 'scale': choose from standard, robust")
+        frame = Frame(X)
+        self.names_ = frame.names if self.columns is None or frame.has_names else list(self.columns)
+        features = [self._wanted(name, False, frame) for name in self.numeric]
+        features += [self._wanted(name, True, frame) for name in self.categorical]
+        marks = {"missing": self.missing, "not_missing": self.not_missing}
+        settings = {
+            name: [str(mark) for mark in ([given] if np.isscalar(given) else given)] for name, given in marks.items()
+        }
+        self.transformer_ = _native.Transformer.fit(
+            {
+                "features": features,
+                "columns": self.names_,
+                "has_names": frame.has_names or self.columns is not None,
+                "robust": self.scale == "robust",
+                "impute": self.impute,
+                **settings,
+            },
+            frame,
+        )
+        self._show(self.transformer_.state())
         return self
+
+    def _show(self, state: Mapping[str, Any]) -> None:
+        """Sets the attributes that show what was learned."""
+        self.means_: list[float] = []
+        self.scales_: list[float] = []
+        self.pools_: list[bool] = []
+        self.levels_: list[dict[str | None, int]] = []
+        for feature, rule in zip(state["schema"]["features"], state["encoder"]["rules"], strict=True):
+            if numbers := rule.get("Numeric"):
+                factor = numbers["factor"] or 1.0
+                self.means_.append((numbers["offset"] + numbers["fill"] * numbers["spread"]) / factor)
+                self.scales_.append(numbers["spread"] / factor if numbers["limit"] else 1.0)
+            else:
+                slots = dict(zip([*feature["levels"], None], rule["Categorical"]["slots"], strict=True))
+                if self.impute == "mode":
+                    del slots[None]
+                sharing = Counter(slots.values())
+                self.levels_.append(
+                    {level: slot for level, slot in slots.items() if sharing[slot] == 1 and slot != _NO_SLOT}
+                )
+                self.pools_.append(len(self.levels_[-1]) < rule["Categorical"]["width"])
 
     def transform(self, X: Any) -> NDArray[np.float64]:
         check_is_fitted(self)
-        numbers, categories = self._columns(X)
-        scaled = zip(numbers, self.means_, self.scales_, strict=True)
-        blocks = [np.nan_to_num((values - mean) / scale) for values, mean, scale in scaled]
-        for cells, slots, pools in zip(categories, self.levels_, self.pools_, strict=True):
-            chosen = np.array([slots.get(cell, len(slots)) for cell in cells], int)
-            blocks.append(chosen[:, None] == np.arange(len(slots) + pools))
-        return np.column_stack(blocks).astype(float)
+        rows, notes = self.transformer_.transform(Frame(X))
+        log_notes(notes)
+        return rows
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
-        names = list(self.numeric)
-        for name, slots, pools in zip(self.categorical, self.levels_, self.pools_, strict=True):
-            names += [f"{name}={level or '(missing)'}" for level in [*slots, *["(other)"] * pools]]
-        return np.array(names, object)
+        return np.array(self.transformer_.names(), object)
 
 
-def pipeline(learner: str, call: str | None, own: Mapping[str, Any], columns: Sequence[Mapping[str, str]]) -> Pipeline:
-    """The pipeline of a learner, which is among `own` or is made by a `call` such as ``svm.SVC()``."""
+class SVC(svm.SVC):  # type: ignore[misc]
+    """scikit-learn's SVC, with probabilities that cost nothing and change no prediction. They are not calibrated."""
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """The softmax of each class's score. With two classes, a row on the margin gets 88%."""
+        if self.probability is True:
+            return np.asarray(super().predict_proba(X))
+        scores = self.decision_function(X)
+        if scores.ndim == 1:
+            return np.asarray(softmax(np.column_stack([-scores, scores]), axis=1))
+        # A score is the class's votes, and under a third of one for how clear they were. `predict` takes the first
+        # class on a tie of votes.
+        votes = np.round(scores)
+        scores[np.arange(len(scores)), votes.argmax(axis=1)] = scores.max(axis=1) + 1e-9
+        return np.asarray(softmax(2 * scores, axis=1))
+
+
+def pipeline(
+    learner: str,
+    call: str | None,
+    own: Mapping[str, Any],
+    columns: Sequence[Mapping[str, str]],
+    preparation: Mapping[str, Any] | None = None,
+) -> Pipeline:
+    """The pipeline of a learner, which is among `own` or is made by a `call` such as ``svm.SVC()``.
+
+    `preparation` has further arguments of its `Preparer`.
+    """
     if learner in own:
-        estimator = clone(own[learner], safe=False)
+        estimator = unfitted(own[learner])
     elif call:
         parsed = ast.parse(call, mode="eval").body
         assert isinstance(parsed, ast.Call)
         module, name = ast.unparse(parsed.func).split(".")
         settings = {str(keyword.arg): ast.literal_eval(keyword.value) for keyword in parsed.keywords}
-        estimator = getattr(importlib.import_module(f"sklearn.{module}"), name)(**settings)
+        estimator = (SVC if name == "SVC" else getattr(importlib.import_module(f"sklearn.{module}"), name))(**settings)
     else:
         raise UsageError(
             f"'{learner}' is no scikit-learn estimator that metakin knows; pass portfolio={{'{learner}': …}}"
@@ -100,4 +174,4 @@ def pipeline(learner: str, call: str | None, own: Mapping[str, Any], columns: Se
     numeric, categorical = (
         [column["name"] for column in columns if column["kind"] == kind] for kind in ("numeric", "categorical")
     )
-    return Pipeline([("prepare", Preparer(numeric, categorical)), ("classify", estimator)])
+    return Pipeline([("prepare", Preparer(numeric, categorical, **(preparation or {}))), ("classify", estimator)])

@@ -78,3 +78,23 @@ class ReadingOptions(TypedDict, total=False):
     max_columns: int | None
     max_classes: int | None
     max_line_bytes: int | None
+
+
+class PredictionOptions(TypedDict, total=False):
+    """How to read new rows, where they differ from those that a model was fitted on.
+
+    Each is as in `ReadingOptions`. Marks for "missing" add to the model's; `decimal` and `dates` replace its own.
+    """
+
+    missing: str | float | Iterable[str | float] | None
+    not_missing: Names | None
+    delimiter: str | None
+    header: bool | None
+    no_header: bool
+    encoding: str | None
+    sheet: str | int | None
+    decimal: Literal["point", "comma"] | None
+    dates: Literal["day-first", "month-first"] | None
+    max_cells: int | None
+    max_columns: int | None
+    max_line_bytes: int | None

@@ -88,15 +88,19 @@ class Recommendation(Result):
     _estimators: Mapping[str, Any] | None = None
 
     def estimator(self, learner: str | None = None, portfolio: Mapping[str, Any] | None = None) -> "Pipeline":
-        """An unfitted scikit-learn pipeline that prepares the raw table, then fits the first choice or `learner`.
+        """An unfitted scikit-learn pipeline that reads a raw table as this one was read, then fits the first choice
+        or `learner`, seeded.
 
         For your own learners, `portfolio` maps their names to estimators, unless `recommend` was given that.
         """
         from ._pipeline import pipeline
 
         chosen = learner or self.ranking[0].learner
-        calls = {ranked.learner: ranked.scikit_learn for ranked in self.ranking}
-        return pipeline(chosen, calls.get(chosen), portfolio or self._estimators or {}, self._reply["columns"])
+        own, recipe = portfolio or self._estimators or {}, copy.deepcopy(self._reply.get("recipe", {}))
+        calls = {ranked.learner: (ranked.scikit_learn, "standard") for ranked in self.ranking}
+        call, scale = (calls | recipe.get("estimators", {})).get(chosen, (None, "standard"))
+        preparation = {"scale": "standard" if chosen in own else scale, **recipe.get("arguments", {})}
+        return pipeline(chosen, call, own, self._reply["columns"], preparation)
 
 
 class Description(Result):

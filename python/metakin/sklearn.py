@@ -1,57 +1,39 @@
 """scikit-learn estimators. Importing this module needs scikit-learn."""
 
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
+from sklearn.utils.validation import (
+    check_array,
+    check_consistent_length,
+    check_is_fitted,
+    has_fit_parameter,
+    validate_data,
+)
 
 from ._api import recommend
-from ._frames import Frame
-from ._pipeline import Preparer, pipeline
+from ._frames import Column, Frame, is_frame
+from ._model import fit_coded
+from ._pipeline import SVC, Preparer, pipeline
+from .errors import InputError
+from .options import Columns, Measure, Names
 
-__all__ = ["MetakinClassifier", "Preparer"]
+__all__ = ["SVC", "AutoClassifier", "MetakinClassifier", "Preparer"]
 
 # Below this, no learner can be told from another.
 _MIN_ROWS = 10
 
+_READING = "ignore keep categorical numeric missing not_missing impute decimal dates case_sensitive".split()  # noqa: SIM905
 
-class MetakinClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """Chooses a classifier for the training data, and fits it.
 
-    Args:
-        measure: "accuracy" or "balanced-accuracy".
-        race: Whether to cross-validate the shortlist before choosing.
-        knowledge: A knowledge base or its path; the shipped one by default.
-        portfolio: A portfolio's name, or the estimators that `learn` was given.
-        random_state: The seed of the choice and of the chosen estimator.
-        n_jobs: The threads that choosing may use; all by default.
-
-    Attributes:
-        learner_: The chosen learner. With fewer than ten rows or one class, it is the random forest.
-        recommendation_: The recommendation behind it, or None in those cases.
-        estimator_: The fitted pipeline.
-    """
-
-    def __init__(
-        self,
-        measure: str = "accuracy",
-        race: bool = False,
-        knowledge: Any = None,
-        portfolio: str | Mapping[str, Any] | None = None,
-        random_state: int | np.random.RandomState | None = 0,
-        n_jobs: int | None = None,
-    ) -> None:
-        self.measure = measure
-        self.race = race
-        self.knowledge = knowledge
-        self.portfolio = portfolio
-        self.random_state = random_state
-        self.n_jobs = n_jobs
+class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """What both classifiers do with their input."""
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -59,46 +41,208 @@ class MetakinClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return tags
 
     def _checked(self, X: Any, reset: bool) -> Any:
-        """A data frame keeps its types; anything else becomes an array."""
-        if hasattr(X, "columns"):
-            validate_data(self, X, reset=reset, skip_check_array=True)
-            return X
-        dtype = object if isinstance(X, list) else None
-        return validate_data(self, X, reset=reset, accept_sparse=["csc", "csr"], dtype=dtype, ensure_all_finite=False)
+        """A data frame keeps its types and names, by which its columns are found. Anything else becomes an array."""
+        if not is_frame(X):
+            dtype = object if isinstance(X, list) else None
+            return validate_data(
+                self, X, reset=reset, accept_sparse=["csc", "csr"], dtype=dtype, ensure_all_finite=False
+            )
+        if reset:
+            frame = Frame(X)
+            self.n_features_in_ = len(frame.names)
+            self.__dict__.pop("feature_names_in_", None)
+            if frame.has_names and not frame.has_odd_labels:
+                self.feature_names_in_ = np.array(frame.written, object)
+        return X
 
-    def fit(self, X: Any, y: Any) -> Self:
+    def _start(self, X: Any, y: Any) -> tuple[Any, NDArray[np.intp], dict[str, Any]]:
+        """Sets `classes_`. Returns the table, each row's position among the classes, and the keywords of the work."""
         y = validate_data(self, y=y)
-        X = self._checked(X, reset=True)
-        check_consistent_length(X, y)
+        X = self._checked(X.collect() if hasattr(X, "collect") else X, reset=True)
+        if not isinstance(X, Mapping):
+            check_consistent_length(X, y)
         check_classification_targets(y)
         self.classes_, codes = np.unique(y, return_inverse=True)
         state = self.random_state
-        seed = int(state.randint(2**31) if isinstance(state, np.random.RandomState) else state or 0)
-        if len(codes) < _MIN_ROWS or len(self.classes_) < 2:
-            self.recommendation_, self.learner_ = None, "random_forest"
-            kinds = [{"name": column.name, "kind": "categorical" if column.words else "numeric"} for column in Frame(X)]
-            self.estimator_ = pipeline(self.learner_, "ensemble.RandomForestClassifier()", {}, kinds)
-        else:
-            options: dict[str, Any] = {
-                "measure": self.measure,
-                "knowledge": self.knowledge,
-                "portfolio": self.portfolio,
-                "seed": seed,
-                "quiet": True,
-            }
-            options["threads"] = self.n_jobs if self.n_jobs and self.n_jobs > 0 else None
-            self.recommendation_ = recommend(X, codes.astype(str), race=self.race, **options)
-            self.learner_, self.estimator_ = (
-                self.recommendation_.ranking[0].learner,
-                self.recommendation_.estimator(),
-            )
-        if "classify__random_state" in self.estimator_.get_params():
-            self.estimator_.set_params(classify__random_state=seed)
-        self.estimator_.fit(X, codes)
+        keywords = {name: getattr(self, name) for name in [*_READING, "measure", "knowledge", "portfolio"]}
+        keywords["seed"] = int(state.randint(2**31) if isinstance(state, np.random.RandomState) else state or 0)
+        keywords["threads"] = self._threads()
+        labels = Column("y", "category", codes.astype(float), [str(code) for code in range(len(self.classes_))])
+        return X, codes, keywords | {"y": labels, "max_classes": max(len(self.classes_), 2), "quiet": True}
+
+    def _threads(self) -> int | None:
+        return int(self.n_jobs) if self.n_jobs and self.n_jobs > 0 else None
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The most probable class of each row."""
+        chosen = self.predict_proba(X).argmax(axis=1)
+        return np.asarray(self.classes_[chosen])
+
+
+class AutoClassifier(_Classifier):
+    """The model of `metakin.fit` as a scikit-learn estimator. It needs ten rows and two classes.
+
+    Args:
+        measure: What the model should be good at.
+        learner: The learner to fit, in place of the winner of a race.
+        portfolio: The learners to choose among; "standard" by default.
+        knowledge: A knowledge base or its path; the shipped one by default.
+        random_state: The seed of every random choice.
+        n_jobs: The number of threads; one for each core by default.
+        ignore, keep, categorical, numeric, missing, not_missing, impute, decimal, dates, case_sensitive: How to read
+            the table, as in `metakin.ReadingOptions`.
+
+    Attributes:
+        model_: The fitted `metakin.Model`, with its expected score. Its classes are `classes_`.
+    """
+
+    def __init__(
+        self,
+        *,
+        measure: Measure = "accuracy",
+        learner: str | None = None,
+        portfolio: str | None = None,
+        knowledge: Any = None,
+        random_state: int | np.random.RandomState | None = 0,
+        n_jobs: int | None = None,
+        ignore: Columns | None = None,
+        keep: Columns | None = None,
+        categorical: Columns | None = None,
+        numeric: Columns | None = None,
+        missing: Names | float | None = None,
+        not_missing: Names | None = None,
+        impute: Literal["level", "mode", "drop"] = "level",
+        decimal: Literal["point", "comma"] | None = None,
+        dates: Literal["day-first", "month-first"] | None = None,
+        case_sensitive: bool = False,
+    ) -> None:
+        self.measure = measure
+        self.learner = learner
+        self.portfolio = portfolio
+        self.knowledge = knowledge
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.ignore = ignore
+        self.keep = keep
+        self.categorical = categorical
+        self.numeric = numeric
+        self.missing = missing
+        self.not_missing = not_missing
+        self.impute = impute
+        self.decimal = decimal
+        self.dates = dates
+        self.case_sensitive = case_sensitive
+
+    def fit(self, X: Any, y: Any) -> Self:
+        X, codes, keywords = self._start(X, y)
+        if len(codes) < _MIN_ROWS:
+            raise InputError(f"too few rows: n_samples={len(codes)}, and a model needs at least {_MIN_ROWS}")
+        self.model_ = fit_coded(X, self.classes_.tolist(), learner=self.learner, **keywords)
         return self
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
-        """Each class's probability. For the SVM, which has none, it is the uncalibrated softmax of its scores."""
+        """For each row, the probability of each of `classes_`."""
+        check_is_fitted(self)
+        probabilities = self.model_.predict_proba(self._checked(X, reset=False), threads=self._threads())
+        return probabilities[:, np.argsort(self.model_.classes)]
+
+
+class MetakinClassifier(_Classifier):
+    """Chooses one scikit-learn classifier for the training data, and fits it.
+
+    Args:
+        measure: What the classifier should be good at.
+        race: Whether to cross-validate the shortlist before choosing.
+        knowledge: A knowledge base or its path; the shipped one by default.
+        portfolio: A portfolio's name, or the estimators that `learn` was given.
+        random_state: The seed of the choice and of the chosen estimator.
+        n_jobs: The threads that choosing may use; all by default.
+        ignore, keep, categorical, numeric, missing, not_missing, impute, decimal, dates, case_sensitive: How to read
+            the table, as in `metakin.ReadingOptions`.
+
+    Attributes:
+        learner_: The chosen learner. With fewer than ten rows, one class or no usable column, it is the random forest.
+        recommendation_: The recommendation behind it, or None in those cases.
+        estimator_: The fitted pipeline.
+    """
+
+    def __init__(
+        self,
+        measure: Measure = "accuracy",
+        race: bool = False,
+        knowledge: Any = None,
+        portfolio: str | Mapping[str, Any] | None = None,
+        random_state: int | np.random.RandomState | None = 0,
+        n_jobs: int | None = None,
+        *,
+        ignore: Columns | None = None,
+        keep: Columns | None = None,
+        categorical: Columns | None = None,
+        numeric: Columns | None = None,
+        missing: Names | float | None = None,
+        not_missing: Names | None = None,
+        impute: Literal["level", "mode", "drop"] = "level",
+        decimal: Literal["point", "comma"] | None = None,
+        dates: Literal["day-first", "month-first"] | None = None,
+        case_sensitive: bool = False,
+    ) -> None:
+        self.measure = measure
+        self.race = race
+        self.knowledge = knowledge
+        self.portfolio = portfolio
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+        self.ignore = ignore
+        self.keep = keep
+        self.categorical = categorical
+        self.numeric = numeric
+        self.missing = missing
+        self.not_missing = not_missing
+        self.impute = impute
+        self.decimal = decimal
+        self.dates = dates
+        self.case_sensitive = case_sensitive
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        """With `sample_weight`, the best-ranked learner that takes weights is fitted. The ranking does not use them."""
+        X, codes, keywords = self._start(X, y)
+        weights = {} if sample_weight is None else {"classify__sample_weight": _checked_weights(sample_weight, codes)}
+        self.recommendation_ = None
+        if len(codes) >= _MIN_ROWS and len(self.classes_) > 1:
+            try:
+                self.recommendation_ = recommend(X, race=self.race, **keywords)
+            except InputError as error:
+                if "no usable feature column" not in str(error):
+                    raise
+        self.learner_, self.estimator_ = self._chosen(X, bool(weights))
+        if "classify__random_state" in self.estimator_.get_params():
+            self.estimator_.set_params(classify__random_state=keywords["seed"])
+        self.estimator_.fit(X, codes, **weights)
+        return self
+
+    def _chosen(self, X: Any, needs_weights: bool) -> tuple[str, Pipeline]:
+        if self.recommendation_ is None:
+            return "random_forest", self._forest(Frame(X))
+        for ranked in self.recommendation_.ranking:
+            estimator = self.recommendation_.estimator(ranked.learner)
+            if not needs_weights or has_fit_parameter(estimator[-1], "sample_weight"):
+                return ranked.learner, estimator
+        raise InputError("no learner of the portfolio takes sample_weight")
+
+    def _forest(self, frame: Frame) -> Pipeline:
+        ignored = {str(key) for key in np.atleast_1d(np.array([] if self.ignore is None else self.ignore, object))}
+        used = [index for index, name in enumerate(frame.names) if not {name, str(index)} & ignored]
+        kinds = [
+            {"name": column.name, "kind": "categorical" if column.words else "numeric"}
+            for column in map(frame.column, used)
+        ]
+        missing = () if self.missing is None else self.missing
+        return pipeline(
+            "random_forest", "ensemble.RandomForestClassifier()", {}, kinds, {"scale": "robust", "missing": missing}
+        )
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        """Each class's probability. For an estimator that has none, it is the uncalibrated softmax of its scores."""
         check_is_fitted(self)
         X = self._checked(X, reset=False)
         if hasattr(self.estimator_, "predict_proba"):
@@ -108,7 +252,13 @@ class MetakinClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         shares = np.exp(scores - scores.max(axis=1, keepdims=True))
         return np.asarray(shares / shares.sum(axis=1, keepdims=True))
 
-    def predict(self, X: Any) -> NDArray[Any]:
-        """The most probable class of each row."""
-        chosen = self.predict_proba(X).argmax(axis=1)
-        return np.asarray(self.classes_[chosen])
+
+def _checked_weights(given: Any, codes: NDArray[np.intp]) -> NDArray[np.float64]:
+    weights = (
+        np.full(len(codes), given, float) if np.isscalar(given) else check_array(given, ensure_2d=False, dtype=float)
+    )
+    if weights.shape != codes.shape or (weights < 0).any() or not weights.any():
+        raise InputError(
+            f"sample_weight needs a weight for each of the {len(codes)} rows: none negative, and not all zero"
+        )
+    return np.asarray(weights)

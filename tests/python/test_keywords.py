@@ -12,7 +12,18 @@ import scipy.sparse
 from command import PENGUINS, run
 from metakin import options
 
-ON_TABLES = ["recommend", "inspect", "describe", "hardness", "benchmark", "similar", "report", "compare", "learn"]
+ON_TABLES = [
+    "recommend",
+    "fit",
+    "inspect",
+    "describe",
+    "hardness",
+    "benchmark",
+    "similar",
+    "report",
+    "compare",
+    "learn",
+]
 FUNCTIONS = {name: getattr(metakin, name) for name in [*ON_TABLES, "evaluate"]} | {
     "knowledge import": metakin.KnowledgeBase.import_results,
     "knowledge export": metakin.KnowledgeBase.export,

@@ -1,7 +1,10 @@
 """The estimators behave as scikit-learn expects."""
 
 import metakin
+import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from command import PENGUINS
 from sklearn.exceptions import NotFittedError
@@ -15,7 +18,15 @@ X = pd.read_csv(PENGUINS[0])
 Y = X.pop("species")
 
 
-@parametrize_with_checks([metakin.MetakinClassifier()])
+def expected_failures(estimator):
+    """As for scikit-learn's own forests and SVMs, a weight is not exactly a repeated row."""
+    names = [f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse")]
+    return dict.fromkeys(names, "scaling and choosing count rows") if "Metakin" in type(estimator).__name__ else {}
+
+
+@parametrize_with_checks(
+    [metakin.AutoClassifier(), metakin.MetakinClassifier()], expected_failed_checks=expected_failures
+)
 def test_the_estimator_checks(estimator, check):
     check(estimator)
 
@@ -37,3 +48,36 @@ def test_every_learner_has_a_pipeline_that_ignores_identifiers_and_copes_with_ne
     assert len(pipeline.predict(X.assign(island="Anvers", body_mass_g=None))) == len(X)
     with pytest.raises(metakin.InputError, match="lacks the column 'sex'"):
         pipeline.predict(X.drop(columns="sex"))
+
+
+SIZE, SIDE = np.arange(40) % 2 + np.arange(40) / 100, np.arange(40) % 2
+FRAMES = {
+    "mixed labels": pd.DataFrame({"a": SIZE, 3: SIZE[::-1]}),
+    "repeated labels": pd.DataFrame(np.column_stack([np.arange(40) % 3, SIZE]), columns=["a", "a"]),
+    "two levels of labels": pd.DataFrame({("a", "b"): SIZE}),
+    "named y": pd.DataFrame({"y": SIZE, "": SIZE}),
+    "polars": pl.DataFrame({"a": SIZE}),
+    "arrow": pa.table({"a": SIZE}),
+}
+
+
+@pytest.mark.parametrize("case", FRAMES)
+@pytest.mark.parametrize("classifier", [metakin.AutoClassifier, metakin.MetakinClassifier])
+def test_both_take_any_valid_frame(classifier, case):
+    assert classifier().fit(FRAMES[case], SIDE).score(FRAMES[case], SIDE) == 1
+
+
+@pytest.mark.parametrize("classifier", [metakin.AutoClassifier, metakin.MetakinClassifier])
+def test_both_take_reading_options_and_keep_labels_apart(classifier):
+    table = pd.DataFrame({"size": np.where(np.arange(40) < 2, -999, SIZE), "leak": SIDE})
+    fitted = classifier(ignore="leak", missing=-999).fit(table, np.array(["a", "A"])[SIDE])
+    assert list(fitted.predict(table[["size"]])[2:]) == ["a", "A"] * 19
+    marked, missing = (fitted.predict_proba(pd.DataFrame({"size": [cell]})) for cell in (-999, np.nan))
+    assert marked == pytest.approx(missing)
+
+
+def test_weights_reach_the_chosen_learner_and_constant_columns_give_the_prior():
+    rows = np.random.default_rng(0).normal(size=(200, 2))
+    labels = np.arange(200) % 2
+    assert metakin.MetakinClassifier().fit(rows, labels, sample_weight=1 + 99 * labels).predict(rows + 0.3).mean() > 0.6
+    assert list(metakin.MetakinClassifier().fit(np.ones((20, 1)), np.arange(20) > 3).predict([[1]])) == [True]

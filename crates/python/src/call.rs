@@ -2,6 +2,7 @@
 
 use std::sync::mpsc::channel;
 
+use metakin_api::scikit_learn::Recipe;
 use metakin_api::{Error, Feature, Input, Listener, Tabular, ranges};
 use metakin_cli::text::{Text, render};
 use pyo3::prelude::*;
@@ -28,6 +29,7 @@ pub(crate) struct Reply {
     pub notes: Vec<String>,
     /// The features from which a recommendation builds its estimator.
     pub columns: Vec<Feature>,
+    pub recipe: Recipe,
 }
 
 impl Reply {
@@ -78,6 +80,10 @@ impl<'py> Call<'py> {
         Ok(Self { keywords, seed: seed.unwrap_or(0), threads: threads.unwrap_or(0), progress })
     }
 
+    pub(crate) fn py(&self) -> Python<'py> {
+        self.progress.py()
+    }
+
     /// The one table of a function, read as the keywords say.
     pub(crate) fn input(&mut self, table: Table<'py>) -> PyResult<Input> {
         let reading = Reading::take(&mut self.keywords)?;
@@ -105,12 +111,25 @@ impl<'py> Call<'py> {
         self,
         work: impl FnOnce(Listener<'_>) -> metakin_api::Result<Reply> + Send + 'static,
     ) -> PyResult<Bound<'py, PyAny>> {
-        let py = self.progress.py();
-        let reply = self.run(move || {
-            let (sender, notes) = channel();
-            let reply = work(&|note| drop(sender.send(note.to_owned())))?;
-            Ok(Reply { notes: notes.try_iter().collect(), ..reply })
-        })?;
-        Ok(pythonize::pythonize(py, &reply)?)
+        Ok(self.reply_beside(|listener| Ok((work(listener)?, ())))?.0)
     }
+
+    /// As [`Call::reply`], for work that gives something beside its reply.
+    pub(crate) fn reply_beside<T: Send + 'static>(
+        self,
+        work: impl FnOnce(Listener<'_>) -> metakin_api::Result<(Reply, T)> + Send + 'static,
+    ) -> PyResult<(Bound<'py, PyAny>, T)> {
+        let py = self.progress.py();
+        let ((reply, beside), notes) = self.run(move || with_notes(work))?;
+        Ok((pythonize::pythonize(py, &Reply { notes, ..reply })?, beside))
+    }
+}
+
+/// What the work gives, and the notes that it passed on.
+pub(crate) fn with_notes<T>(
+    work: impl FnOnce(Listener<'_>) -> metakin_api::Result<T>,
+) -> metakin_api::Result<(T, Vec<String>)> {
+    let (sender, notes) = channel();
+    let given = work(&|note| drop(sender.send(note.to_owned())))?;
+    Ok((given, notes.try_iter().collect()))
 }

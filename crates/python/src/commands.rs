@@ -8,6 +8,7 @@ use serde_json::json;
 
 use crate::call::{Call, Reply};
 use crate::errors::raise;
+use crate::estimators;
 use crate::keywords::exclusive;
 use crate::reading::Reading;
 use crate::tables::Table;
@@ -25,11 +26,12 @@ fn advice(input: Input, call: &mut Call<'_>) -> PyResult<api::recommend::Request
 
 #[pyfunction]
 pub(crate) fn recommend<'py>(table: Table<'py>, mut call: Call<'py>) -> PyResult<Bound<'py, PyAny>> {
-    let request = advice(call.input(table)?, &mut call)?;
+    let mut request = advice(call.input(table)?, &mut call)?;
+    request.estimators = estimators::take(&mut call.keywords)?;
     call.reply(|listener| {
         let answer = request.run(listener)?;
         let reply = Reply::of(&answer);
-        Ok(Reply { columns: answer.task.features, ..reply })
+        Ok(Reply { columns: answer.task.features, recipe: answer.recipe, ..reply })
     })
 }
 
@@ -55,7 +57,10 @@ pub(crate) fn report<'py>(table: Table<'py>, mut call: Call<'py>) -> PyResult<Bo
 #[pyfunction]
 pub(crate) fn inspect<'py>(table: Table<'py>, mut call: Call<'py>) -> PyResult<Bound<'py, PyAny>> {
     let request = api::inspect::Request::new(call.input(table)?);
-    call.reply(|listener| Ok(Reply::of(&request.run(listener)?)))
+    call.reply(|listener| match request.input.path().filter(|path| api::model::is_model_file(path)) {
+        Some(path) => Ok(Reply::of(&api::Model::load(path)?.describe())),
+        None => Ok(Reply::of(&request.run(listener)?)),
+    })
 }
 
 #[pyfunction]
@@ -112,6 +117,7 @@ pub(crate) fn benchmark<'py>(table: Table<'py>, mut call: Call<'py>) -> PyResult
     keywords.set("measure", &mut request.measure)?;
     keywords.set("t_test", &mut request.t_test)?;
     (request.timings, request.seed) = (keywords.switch("timings")?, call.seed);
+    request.estimators = estimators::take(keywords)?;
     if keywords.switch("predictions")? {
         return call.reply(|listener| Ok(Reply::of(&request.predictions(listener)?)));
     }

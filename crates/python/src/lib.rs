@@ -8,12 +8,15 @@ mod call;
 mod columns;
 mod commands;
 mod errors;
+mod estimators;
 mod keywords;
 mod knowledge;
 mod learning;
+mod model;
 mod reading;
 mod supervise;
 mod tables;
+mod transformer;
 
 use pyo3::prelude::*;
 
@@ -34,9 +37,11 @@ mod _native {
     #[pymodule_export]
     use super::learning::{Folds, Plan, compute};
     #[pymodule_export]
+    use super::model::{Model, fit};
+    #[pymodule_export]
     use super::run;
     #[pymodule_export]
-    use super::tables::read_numbers;
+    use super::transformer::Transformer;
 
     #[pymodule_export]
     #[allow(non_upper_case_globals, reason = "Python names it")]

@@ -28,21 +28,11 @@ pub(crate) struct Reading {
 }
 
 impl Reading {
-    pub(crate) fn take(keywords: &mut Keywords<'_>) -> PyResult<Self> {
-        let mut reading = Self::default();
-        reading.take_target("target", keywords)?;
-        let options = &mut reading.options;
-        for (keyword, list) in COLUMN_LISTS {
-            for column in keywords.items(keyword)? {
-                match integer(&column) {
-                    Some(number) => reading.numbered.push((keyword, list, number)),
-                    None => list(options).push(text(&column)?),
-                }
-            }
-        }
+    /// The options on a file's layout and its cells, which hold for new rows too.
+    pub(crate) fn of_cells(keywords: &mut Keywords<'_>) -> PyResult<Options> {
+        let mut options = Options::default();
         options.missing = cells(&keywords.texts("missing")?);
         options.not_missing = cells(&keywords.texts("not_missing")?);
-        keywords.set("impute", &mut options.preparation.imputation)?;
         if let Some(name) = keywords.optional::<String>("delimiter")? {
             let byte =
                 delimiter(&name).map_err(|advice| raise(Error::invalid("delimiter", &name, advice)))?;
@@ -53,11 +43,27 @@ impl Reading {
         options.header = if no_header { Some(false) } else { header };
         (options.encoding, options.sheet) = (keywords.optional("encoding")?, keywords.optional("sheet")?);
         (options.decimal, options.dates) = (keywords.optional("decimal")?, keywords.optional("dates")?);
-        options.case_sensitive = keywords.switch("case_sensitive")?;
         keywords.set("max_cells", &mut options.limits.max_cells)?;
         keywords.set("max_columns", &mut options.limits.max_columns)?;
-        keywords.set("max_classes", &mut options.preparation.max_classes)?;
         keywords.set("max_line_bytes", &mut options.limits.max_line_bytes)?;
+        Ok(options)
+    }
+
+    pub(crate) fn take(keywords: &mut Keywords<'_>) -> PyResult<Self> {
+        let mut reading = Self { options: Self::of_cells(keywords)?, ..Self::default() };
+        reading.take_target("target", keywords)?;
+        let options = &mut reading.options;
+        for (keyword, list) in COLUMN_LISTS {
+            for column in keywords.items(keyword)? {
+                match integer(&column) {
+                    Some(number) => reading.numbered.push((keyword, list, number)),
+                    None => list(options).push(text(&column)?),
+                }
+            }
+        }
+        keywords.set("impute", &mut options.preparation.imputation)?;
+        options.case_sensitive = keywords.switch("case_sensitive")?;
+        keywords.set("max_classes", &mut options.preparation.max_classes)?;
         Ok(reading)
     }
 

@@ -1,16 +1,15 @@
 //! Paths and columns from Python, as inputs of requests.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
-use metakin_api::{Cells, Declared, Error, Input, Sheet};
-use numpy::{PyArray1, PyReadonlyArray1};
+use metakin_api::{Cells, Declared, Error, Input, Matrix, Rule, Schema, Sheet};
+use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
 use crate::columns::{FrameColumn, Header};
 use crate::errors::raise;
 use crate::reading::Reading;
-use crate::supervise::supervised;
 
 /// A `metakin._frames.Column`: its name, its kind, its numbers or the positions of its words, and those words.
 #[derive(FromPyObject)]
@@ -25,15 +24,17 @@ pub(crate) enum Table<'py> {
 }
 
 impl Column<'_> {
-    fn into_cells(self) -> Cells {
+    /// With `as_levels`, text keeps its exact spelling even if it reads as a number.
+    fn into_cells(self, as_levels: bool) -> Cells {
         let Self(name, kind, values, words) = self;
         let values = values.as_array().to_vec();
         match kind.as_str() {
             "number" => Cells::from_numbers(name, Declared::Numeric, values),
             "date" => Cells::from_numbers(name, Declared::Date, values),
             kind => {
-                let mut cells =
-                    Cells::new(name, if kind == "category" { Declared::Nominal } else { Declared::Nothing });
+                let declared =
+                    if kind == "category" || as_levels { Declared::Nominal } else { Declared::Nothing };
+                let mut cells = Cells::new(name, declared).remembering_spellings();
                 let word = |position: f64| {
                     words.get(position as usize).filter(|_| position >= 0.0).map_or("", String::as_str)
                 };
@@ -42,6 +43,55 @@ impl Column<'_> {
             }
         }
     }
+}
+
+/// Some columns of a frame, which have their places in a schema already.
+#[derive(FromPyObject)]
+enum Selection<'py> {
+    Numbers(PyReadonlyArray2<'py, f64>),
+    Columns(Vec<Column<'py>>),
+}
+
+/// The sheet of just those columns of a `metakin._frames.Frame` that a schema needs, under the schema's names.
+///
+/// `name` is what messages call the frame. With `levels_are_known`, the schema has been learned.
+pub(crate) fn select(
+    frame: &Bound<'_, PyAny>,
+    schema: &Schema,
+    name: &str,
+    levels_are_known: bool,
+) -> PyResult<Sheet> {
+    let (labels, has_names): (Vec<String>, bool) =
+        (frame.getattr("labels")?.extract()?, frame.getattr("has_names")?.extract()?);
+    let positions = schema
+        .locate(&Vec::from_iter(labels.iter().map(String::as_str)), has_names)
+        .map_err(|cause| raise(cause.of(name)))?;
+    let features = schema.features.iter();
+    Ok(Sheet::new(match frame.call_method1("select", (positions,))?.extract()? {
+        Selection::Numbers(rows) => {
+            let rows = rows.as_array();
+            let mut columns = vec![Vec::new(); rows.ncols()];
+            // In blocks of rows, so that the array is read from cache whichever way it is laid out.
+            for block in rows.axis_chunks_iter(numpy::ndarray::Axis(0), 512) {
+                columns.iter_mut().zip(block.columns()).for_each(|(column, cells)| column.extend(cells));
+            }
+            features
+                .zip(columns)
+                .map(|(feature, values)| Cells::from_numbers(&feature.name, Declared::Numeric, values))
+                .collect()
+        }
+        Selection::Columns(columns) => (features.zip(columns))
+            .map(|(feature, Column(_, kind, values, words))| {
+                let as_levels = levels_are_known && matches!(feature.rule, Rule::Categories { .. });
+                Column(feature.name.clone(), kind, values, words).into_cells(as_levels)
+            })
+            .collect(),
+    }))
+}
+
+/// A matrix as a NumPy array.
+pub(crate) fn to_array<'py>(py: Python<'py>, matrix: &Matrix) -> PyResult<Bound<'py, PyArray2<f64>>> {
+    PyArray1::from_slice(py, matrix.values()).reshape([matrix.n_rows(), matrix.n_columns()])
 }
 
 impl Table<'_> {
@@ -56,13 +106,27 @@ impl Table<'_> {
         };
         // A frame converts one column at a time, so no second copy of the table is held.
         let (mut columns, mut stored) = (Vec::new(), HashSet::new());
+        let (names, written): (Vec<String>, Vec<String>) =
+            (frame.getattr("names")?.extract()?, frame.getattr("written")?.extract()?);
+        let written: HashMap<&String, &String> = names.iter().zip(&written).collect();
         for column in frame.try_iter()? {
             let column: Column<'_> = column?.extract()?;
             stored.extend(reading.needs_header().then(|| column.0.clone()));
-            columns.push(column.into_cells());
+            let written = written[&column.0];
+            columns.push(column.into_cells(false).written_as(written));
         }
         let mut sheet = Sheet::new(columns);
-        labels.into_iter().for_each(|labels| sheet.push_target(labels.into_cells()));
+        if !frame.getattr("has_names")?.is_truthy()? {
+            sheet = sheet.unnamed();
+        }
+        if frame.getattr("is_sparse")?.is_truthy()? {
+            sheet = sheet.among(names).with_quirk("it is sparse");
+        } else if frame.getattr("has_odd_labels")?.is_truthy()? {
+            sheet = sheet.with_quirk("its column labels are not all strings");
+        } else if frame.call_method0("has_pandas_na")?.is_truthy()? {
+            sheet = sheet.with_quirk("it has pd.NA among categories");
+        }
+        labels.into_iter().for_each(|labels| sheet.push_target(labels.into_cells(false)));
         let header = reading.needs_header().then(|| header(&frame, &stored)).transpose()?;
         Ok((Input::sheet(name, sheet).with_options(reading.options.clone()), header))
     }
@@ -73,13 +137,4 @@ fn header(frame: &Bound<'_, PyAny>, stored: &HashSet<String>) -> PyResult<Header
         (frame.getattr("labels")?.extract()?, frame.getattr("names")?.extract()?);
     let column = |(label, name)| FrameColumn { label, is_stored: stored.contains(&name), name };
     Ok(Header(labels.into_iter().zip(names).map(column).collect()))
-}
-
-/// A column's cells as numbers, read as those of a file are; NaN where there is none.
-#[pyfunction]
-pub(crate) fn read_numbers<'py>(py: Python<'py>, column: Column<'py>) -> PyResult<Bound<'py, PyArray1<f64>>> {
-    let cells = column.into_cells();
-    let numbers =
-        supervised(py, 1, None, || Ok(cells.into_numbers().map_err(|cause| cause.of("the table"))?))?;
-    Ok(PyArray1::from_vec(py, numbers))
 }

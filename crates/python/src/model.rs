@@ -1,0 +1,103 @@
+//! `fit`, and the model behind `metakin.Model`.
+
+use std::path::PathBuf;
+
+use metakin_api as api;
+use metakin_api::{Error, Input, Runtime, Sheet};
+use numpy::PyArray2;
+use pyo3::prelude::*;
+use pyo3::types::PyBytes;
+
+use crate::call::{Call, Reply, with_notes};
+use crate::errors::raise;
+use crate::reading::Reading;
+use crate::tables::{Table, select, to_array};
+
+/// What messages call rows in memory.
+const NAME: &str = "<data>";
+
+/// Up to this many rows are predicted on one thread, without watching for signals: they take less time than that.
+const FEW_ROWS: usize = 64;
+
+/// The reply, the model, and for each class the first row that has it.
+#[pyfunction]
+pub(crate) fn fit<'py>(
+    table: Table<'py>,
+    mut call: Call<'py>,
+) -> PyResult<(Bound<'py, PyAny>, Model, Vec<usize>)> {
+    let (mut request, keywords) = (api::fit::Request::new(call.input(table)?), &mut call.keywords);
+    (request.learner, request.seed) = (keywords.optional("learner")?, call.seed);
+    keywords.set("measure", &mut request.measure)?;
+    (request.knowledge, request.portfolio) = (keywords.path("knowledge")?, keywords.optional("portfolio")?);
+    if let Some(output) = keywords.path("output")? {
+        // Python writes the file once the labels have their types. A path that would fail is refused now.
+        let inputs = Vec::from_iter(request.input.path().into_iter().chain(request.knowledge.as_deref()));
+        api::Destination::new(&output, &inputs).and_then(api::Destination::check).map_err(raise)?;
+    }
+    let (reply, (model, first_rows)) = call.reply_beside(|listener| {
+        let answer = request.run(listener)?;
+        Ok((Reply::of(&answer), (answer.model, answer.first_rows)))
+    })?;
+    Ok((reply, Model(model), first_rows))
+}
+
+#[pyclass(frozen, module = "metakin._native")]
+pub(crate) struct Model(api::Model);
+
+#[pymethods]
+impl Model {
+    /// The model that these bytes hold. It is how a model is unpickled.
+    #[new]
+    fn new(py: Python<'_>, bytes: &[u8]) -> PyResult<Self> {
+        let model = py.detach(|| api::Model::from_bytes(bytes));
+        model.map(Self).map_err(|problem| raise(Error::Model { path: "<pickle>".into(), problem }))
+    }
+
+    fn __getnewargs__<'py>(&self, py: Python<'py>) -> (Bound<'py, PyBytes>,) {
+        (PyBytes::new(py, &py.detach(|| self.0.to_bytes())),)
+    }
+
+    #[staticmethod]
+    fn load(py: Python<'_>, path: PathBuf) -> PyResult<Self> {
+        py.detach(|| api::Model::load(&path)).map(Self).map_err(raise)
+    }
+
+    fn save(&self, py: Python<'_>, path: PathBuf) -> PyResult<()> {
+        py.detach(|| self.0.save(&path)).map_err(raise)
+    }
+
+    /// The reply of `inspect`.
+    fn describe<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        Ok(pythonize::pythonize(py, &Reply::of(&self.0.describe()))?)
+    }
+
+    fn with_labels(&self, labels: Vec<String>, of_type: &Bound<'_, PyAny>) -> PyResult<Self> {
+        self.0.with_labels(&labels, pythonize::depythonize(of_type)?).map(Self).map_err(raise)
+    }
+
+    /// The probabilities of a file's or a frame's rows, and the notes.
+    fn predict<'py>(
+        &self,
+        table: Table<'py>,
+        mut call: Call<'py>,
+    ) -> PyResult<(Bound<'py, PyArray2<f64>>, Vec<String>)> {
+        let (py, options) = (call.py(), Reading::of_cells(&mut call.keywords)?);
+        let (input, is_few) = match table {
+            Table::File(path) => (Input::file(path), false),
+            Table::Memory(frame, _) => {
+                let sheet: Sheet = select(&frame, self.0.schema(), NAME, true)?;
+                let is_few = sheet.n_rows() <= FEW_ROWS;
+                (Input::sheet(NAME, sheet), is_few)
+            }
+        };
+        let request = api::predict::Request::new(self.0.clone(), input.with_options(options));
+        let work = || with_notes(|listener| request.run(listener));
+        let (predictions, notes) = if is_few {
+            call.keywords.finish()?;
+            py.detach(|| Runtime::new(1).run(work)).map_err(raise)?.map_err(raise)?
+        } else {
+            call.run(work)?
+        };
+        Ok((to_array(py, &predictions.probabilities)?, notes))
+    }
+}

@@ -1,0 +1,192 @@
+"""A fitted model, and the functions that give one."""
+
+import html
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Unpack
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+from ._call import call_bare, keywords_and_table, keywords_of, log_notes, table_of
+from ._frames import cell_at
+from ._knowledge import Knowledge
+from .options import ColumnKey, Columns, FilePath, Measure, Portfolio, PredictionOptions, ReadingOptions
+from .results import Entry, Result
+
+# How each type of label is read from the text in a model's file.
+_READERS: dict[str, Callable[[str], Any]] = {
+    "text": str,
+    "integer": int,
+    "number": float,
+    "boolean": lambda text: text.lower() == "true",
+}
+_TYPES: dict[type, str] = {str: "text", int: "integer", float: "number", bool: "boolean"}
+
+
+def _array(labels: Sequence[Any]) -> NDArray[Any]:
+    """Numbers and truth values in an array of their type, and anything else as it is."""
+    types = set(map(type, labels))
+    return np.array(labels) if len(types) == 1 and types <= {int, float, bool} else np.fromiter(labels, object)
+
+
+class Model:
+    """Everything that is needed to predict new rows. `fit` and `load` give one. It pickles.
+
+    Attributes:
+        classes: The labels in rising order, with the type that they had. Probabilities come in this order.
+        columns: The names of the columns that it needs.
+        measure: The measure of the scores.
+        expected_score: The score to expect on new rows from the same source.
+        low: The lower end of its 80% range.
+        high: The upper end.
+        baseline: The score of always answering the largest class.
+        members: Its learners, each with `learner` and `weight`.
+        warnings: What should make you doubt it.
+        race: How the learners fared in choosing it; empty for a model that was loaded.
+        notes: What reading and fitting had to say; empty for a model that was loaded.
+    """
+
+    def __init__(self, native: _native.Model) -> None:
+        self._native, self._description = native, Result(native.describe())
+        found = vars(self._description)
+        self.classes: NDArray[Any] = _array([_READERS[found["label_type"]](label) for label in found["classes"]])
+        self.columns: list[str] = [column.name for column in found["columns"]]
+        self.measure: str = found["measure"]
+        self.expected_score: float = found["expected_score"]
+        self.low: float = found["low"]
+        self.high: float = found["high"]
+        self.baseline: float = found["baseline"]
+        self.members: list[Entry] = found["members"]
+        self.warnings: list[str] = found["warnings"]
+        self.race: list[Entry] = []
+        self.notes: list[str] = []
+
+    def predict_proba(
+        self, data: Any, *, threads: int | None = None, quiet: bool = False, **reading: Unpack[PredictionOptions]
+    ) -> NDArray[np.float64]:
+        """For each row, the probability of each of the `classes`. A row's depend on that row alone.
+
+        A cell that cannot be read, or is a level that the model has not seen, counts as missing, with a note.
+
+        Args:
+            data: A table of any kind that `fit` takes. Columns are found by name, and others are passed over. An
+                array has the columns of the training table, in their order.
+            threads: The number of threads. By default, one for each core.
+            quiet: Whether to keep notes from the `metakin` logger.
+            **reading: How to read the rows, where they differ from the training rows: see `PredictionOptions`.
+        """
+        keywords = keywords_of({"threads": threads, "progress": False, "reading": reading})
+        probabilities, notes = call_bare(self._native.predict, keywords, table_of(data))
+        log_notes([] if quiet else notes)
+        return probabilities
+
+    def predict(
+        self, data: Any, *, threads: int | None = None, quiet: bool = False, **reading: Unpack[PredictionOptions]
+    ) -> NDArray[Any]:
+        """The most probable class of each row. It takes what `predict_proba` takes."""
+        return self.classes[self.predict_proba(data, threads=threads, quiet=quiet, **reading).argmax(axis=1)]  # type: ignore[no-any-return]
+
+    def save(self, path: FilePath) -> None:
+        """Writes the file that `load` and the command read. Labels that are no string, number or bool become text."""
+        self._native.save(path)
+
+    def to_dict(self) -> dict[str, Any]:
+        """What ``metakin inspect MODEL --format json`` writes."""
+        return self._description.to_dict()
+
+    def __repr__(self) -> str:
+        return repr(self._description)
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{html.escape(repr(self))}</pre>"
+
+
+def load(path: FilePath) -> Model:
+    """Reads a model's file. It holds data and never code, so any file is safe to try.
+
+    Args:
+        path: A file that `Model.save` or the command's `fit` wrote.
+    """
+    return Model(_native.Model.load(path))
+
+
+def fit(
+    data: Any,
+    y: Any = None,
+    *,
+    target: ColumnKey | None = None,
+    output: FilePath | None = None,
+    learner: str | None = None,
+    measure: Measure = "accuracy",
+    portfolio: Portfolio | None = None,
+    knowledge: Knowledge | None = None,
+    ignore: Columns | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+    progress: bool | None = None,
+    quiet: bool = False,
+    **reading: Unpack[ReadingOptions],
+) -> Model:
+    """Races the most promising learners, and fits the winner on all rows.
+
+    Args:
+        data: A path, a NumPy array, a list of rows, a SciPy sparse matrix, or a pandas, polars or Arrow table.
+        y: The labels, if they are no column of `data`.
+        target: The column of labels. By default, the one that the format declares, or else the last.
+        output: A file to save the model to.
+        learner: The learner to fit, in place of the winner.
+        measure: What the model should be good at.
+        portfolio: The learners to choose among; "standard" by default.
+        knowledge: A knowledge base or its path. By default, the shipped one.
+        ignore: Columns that are no features.
+        seed: The seed of every random choice.
+        threads: The number of threads. By default, one for each core.
+        progress: Forces the progress line on or off. By default it shows in terminals and notebooks.
+        quiet: Whether to keep notes and warnings from the `metakin` logger, and show no progress.
+        **reading: How to read the table: see `ReadingOptions`.
+    """
+    y = list(y) if isinstance(y, Iterator) else y
+    keywords, table = keywords_and_table(locals())
+    reply, native, first_rows = call_bare(_native.fit, keywords, table)
+    answer = vars(Result(reply))
+    if isinstance(table, str):
+        model = Model(native)
+    else:
+        frame, labels = table
+        # The reader names a column that has no label by its position from 1.
+        names = [name or f"unnamed_{index + 1}" for index, name in enumerate(frame.names)]
+        cells = frame.cells(names.index(answer["target"])) if labels is None else y
+        model = _with_labels(native, answer["classes"], [cell_at(cells, row) for row in first_rows])
+    model.race, model.notes = answer["race"], answer["notes"]
+    log_notes([] if quiet else [*model.notes, *model.warnings])
+    if output is not None:
+        model.save(output)
+    return model
+
+
+def fit_coded(data: Any, labels: list[Any], **keywords: Any) -> Model:
+    """As `fit`, where `y` holds positions in `labels`, so that the reader joins no two of those."""
+    coded = fit(data, **keywords)
+    own = [labels[int(code)] for code in coded.classes]
+    model = _with_labels(coded._native, [str(label).strip() for label in own], own)
+    model.race, model.notes = coded.race, coded.notes
+    return model
+
+
+def _with_labels(native: _native.Model, names: list[str], cells: list[Any]) -> Model:
+    """The model whose classes are these cells of the target, which the reader knew by these names."""
+    # A class that is spelled in several ways goes by the most frequent, which need not be the first.
+    labels = [
+        name if isinstance(cell, str) and cell.strip() != name else cell
+        for name, cell in zip(names, cells, strict=True)
+    ]
+    labels = [str(label) if isinstance(label, str) else label for label in labels]
+    types, by_text = set(map(type, labels)), {str(label): label for label in labels}
+    model = Model(
+        native.with_labels(
+            [str(label) for label in labels], _TYPES.get(types.pop(), "text") if len(types) == 1 else "text"
+        )
+    )
+    model.classes = _array([by_text[text] for text in model.to_dict()["classes"]])
+    return model
