@@ -11,6 +11,7 @@ NAMES = [
     "reading",
     "meta_features",
     "learners",
+    "prediction",
     "similar",
     "selection",
     "cost",

@@ -140,8 +140,9 @@ def test_bash_completes_a_flag():
     assert subprocess.check_output(["bash"], input=f"{script}\n{ask}", text=True).split() == ["--race"]
 
 
-def test_the_commands_of_the_guide_run(tmp_path):
+@pytest.mark.parametrize("page", ["README.md", "docs/guide.md", "docs/models.md"])
+def test_the_commands_in_the_docs_run(page, tmp_path):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
-    lines = [line for line in (ROOT / "docs" / "guide.md").read_text().splitlines() if line.startswith("metakin ")]
+    lines = [line for line in (ROOT / page).read_text().splitlines() if line.startswith("metakin ")]
     assert lines
     assert all(run(*line.split()[1:], cwd=tmp_path).stdout for line in lines)
