@@ -1,5 +1,6 @@
 """The command's contract: output, errors and exit status."""
 
+import re
 import subprocess
 
 import pytest
@@ -143,6 +144,7 @@ def test_bash_completes_a_flag():
 @pytest.mark.parametrize("page", ["README.md", "docs/guide.md", "docs/models.md"])
 def test_the_commands_in_the_docs_run(page, tmp_path):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
-    lines = [line for line in (ROOT / page).read_text().splitlines() if line.startswith("metakin ")]
+    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
+    lines = re.findall(r"(?m)^metakin .*", "".join(blocks))
     assert lines
     assert all(run(*line.split()[1:], cwd=tmp_path).stdout for line in lines)
