@@ -216,7 +216,9 @@ def hardness(
         quiet: Whether to keep notes from the `metakin` logger, and show no progress.
         **reading: How to read the table: see `ReadingOptions`.
     """
-    return Hardness(call_on_table(_native.hardness, locals()))
+    hardness = Hardness(call_on_table(_native.hardness, locals()))
+    hardness._index = data.index if hasattr(data, "iloc") else None
+    return hardness
 
 
 def benchmark(

@@ -5,6 +5,8 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
+import numpy as np
+
 from ._frames import Column, Frame, column_of
 from ._progress import Progress
 from .errors import UsageError
@@ -14,6 +16,9 @@ Table = str | tuple[Frame, Column | None]
 
 # The name under which `learn` stores estimators of the user's, unless it is given another.
 OWN_PORTFOLIO = "custom"
+
+# The keywords that take a column, or its cells in place of it.
+ROLES = ("group_by", "order_by", "weight_by")
 
 T = TypeVar("T")
 
@@ -30,7 +35,16 @@ def keywords_of(arguments: Mapping[str, Any], *apart: str) -> dict[str, Any]:
     keywords |= {name.replace("-", "_"): value for name, value in rest.items()}
     if hasattr(keywords.get("knowledge"), "path"):
         keywords["knowledge"] = keywords["knowledge"].path
+    for name in ROLES:
+        if hasattr(cells := keywords.get(name), "__len__") and not isinstance(cells, str):
+            keywords[name] = column_of(name + "=", _exact(cells) if name == "group_by" else cells)
     return keywords
+
+
+def _exact(cells: Any) -> Any:
+    """Whole numbers as their ranks, since a float cannot tell long ones apart."""
+    is_whole = isinstance(dtype := getattr(cells, "dtype", None), np.dtype) and dtype.kind in "iu"
+    return np.unique(cells, return_inverse=True)[1] if is_whole else cells
 
 
 def table_of(data: Any, y: Any = None) -> Table:

@@ -40,7 +40,9 @@ class Model:
         expected_score: The score to expect on new rows from the same source.
         low: The lower end of its 80% range.
         high: The upper end.
-        baseline: The score of always answering the largest class.
+        baseline: The score of the best answer that is the same for every row.
+        positive: The class of interest, if the measure or its threshold has one.
+        threshold: The probability above which `predict` answers that class, if the measure has a threshold.
         members: Its learners, each with `learner` and `weight`.
         warnings: What should make you doubt it.
         race: How the learners fared in choosing it; empty for a model that was loaded.
@@ -57,10 +59,24 @@ class Model:
         self.low: float = found["low"]
         self.high: float = found["high"]
         self.baseline: float = found["baseline"]
+        self.threshold: float | None = found["threshold"]
         self.members: list[Entry] = found["members"]
         self.warnings: list[str] = found["warnings"]
         self.race: list[Entry] = []
         self.notes: list[str] = []
+
+    @property
+    def positive(self) -> Any:
+        found = vars(self._description)
+        return None if found["positive"] is None else self.classes.tolist()[found["classes"].index(found["positive"])]
+
+    def _predict(
+        self, data: Any, threads: int | None, quiet: bool, reading: PredictionOptions
+    ) -> tuple[NDArray[np.float64], NDArray[np.uintp]]:
+        keywords = keywords_of({"threads": threads, "progress": False, "reading": reading})
+        probabilities, choices, notes = call_bare(self._native.predict, keywords, table_of(data))
+        log_notes([] if quiet else notes)
+        return probabilities, choices
 
     def predict_proba(
         self, data: Any, *, threads: int | None = None, quiet: bool = False, **reading: Unpack[PredictionOptions]
@@ -76,16 +92,14 @@ class Model:
             quiet: Whether to keep notes from the `metakin` logger.
             **reading: How to read the rows, where they differ from the training rows: see `PredictionOptions`.
         """
-        keywords = keywords_of({"threads": threads, "progress": False, "reading": reading})
-        probabilities, notes = call_bare(self._native.predict, keywords, table_of(data))
-        log_notes([] if quiet else notes)
-        return probabilities
+        return self._predict(data, threads, quiet, reading)[0]
 
     def predict(
         self, data: Any, *, threads: int | None = None, quiet: bool = False, **reading: Unpack[PredictionOptions]
     ) -> NDArray[Any]:
-        """The most probable class of each row. It takes what `predict_proba` takes."""
-        return self.classes[self.predict_proba(data, threads=threads, quiet=quiet, **reading).argmax(axis=1)]  # type: ignore[no-any-return]
+        """Each row's class: by the tuned threshold if there is one, else the most probable. It takes what
+        `predict_proba` takes."""
+        return self.classes[self._predict(data, threads, quiet, reading)[1]]
 
     def save(self, path: FilePath) -> None:
         """Writes the file that `load` and the command read. Labels that are no string, number or bool become text."""

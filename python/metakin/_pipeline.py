@@ -11,14 +11,15 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 from sklearn import svm
 from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.metrics import accuracy_score
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import check_is_fitted
 
 from . import _native
 from ._call import log_notes
-from ._estimators import unfitted
-from ._frames import Frame
-from .errors import UsageError
+from ._estimators import probabilities_of, unfitted
+from ._frames import Frame, word_of
+from .errors import InputError, UsageError
 
 # The slot of a level that has no indicator.
 _NO_SLOT = 2**32 - 1
@@ -131,6 +132,16 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return np.array(self.transformer_.names(), object)
 
 
+def _svc_probabilities(scores: NDArray[np.float64]) -> NDArray[np.float64]:
+    if scores.ndim == 1:
+        return np.asarray(softmax(np.column_stack([-scores, scores]), axis=1))
+    # A score is the class's votes, and under a third of one for how clear they were. `predict` takes the first
+    # class on a tie of votes.
+    votes = np.round(scores)
+    scores[np.arange(len(scores)), votes.argmax(axis=1)] = scores.max(axis=1) + 1e-9
+    return np.asarray(softmax(2 * scores, axis=1))
+
+
 class SVC(svm.SVC):  # type: ignore[misc]
     """scikit-learn's SVC, with probabilities that cost nothing and change no prediction. They are not calibrated."""
 
@@ -138,14 +149,76 @@ class SVC(svm.SVC):  # type: ignore[misc]
         """The softmax of each class's score. With two classes, a row on the margin gets 88%."""
         if self.probability is True:
             return np.asarray(super().predict_proba(X))
-        scores = self.decision_function(X)
-        if scores.ndim == 1:
-            return np.asarray(softmax(np.column_stack([-scores, scores]), axis=1))
-        # A score is the class's votes, and under a third of one for how clear they were. `predict` takes the first
-        # class on a tie of votes.
-        votes = np.round(scores)
-        scores[np.arange(len(scores)), votes.argmax(axis=1)] = scores.max(axis=1) + 1e-9
-        return np.asarray(softmax(2 * scores, axis=1))
+        return _svc_probabilities(self.decision_function(X))
+
+
+class ThresholdPipeline(Pipeline):  # type: ignore[misc]
+    """A pipeline that turns its last step's probabilities into classes by a tuned rule, and not by the greatest.
+
+    Args:
+        steps: As for any pipeline, and so are `transform_input`, `memory` and `verbose`.
+        positive: The class that is answered above `threshold`. Otherwise, it is the most probable of the others.
+        threshold: That probability.
+        balance: Without such a class, each probability is divided by its class's share of the rows to this power.
+    """
+
+    def __init__(
+        self,
+        steps: list[tuple[str, Any]],
+        *,
+        positive: Any = None,
+        threshold: float = 0.5,
+        balance: float = 0.0,
+        transform_input: list[str] | None = None,
+        memory: Any = None,
+        verbose: bool = False,
+    ) -> None:
+        super().__init__(steps, transform_input=transform_input, memory=memory, verbose=verbose)
+        self.positive = positive
+        self.threshold = threshold
+        self.balance = balance
+
+    def fit(self, X: Any, y: Any = None, **params: Any) -> Self:
+        super().fit(X, y, **params)
+        classes, codes = np.unique(np.ravel(y), return_inverse=True)
+        self.sizes_ = np.bincount(codes, params.get(f"{self.steps[-1][0]}__sample_weight"))
+        self.position_ = None if self.positive is None else position_of(self.positive, classes)
+        return self
+
+    def predict(self, X: Any, **params: Any) -> NDArray[Any]:
+        check_is_fitted(self)
+        rows, last = self[:-1].transform(X) if len(self) > 1 else X, self[-1]
+        if isinstance(last, svm.SVC) and not hasattr(last, "predict_proba"):
+            probabilities = _svc_probabilities(last.decision_function(rows))
+        elif (given := probabilities_of(last, rows)) is not None:
+            probabilities = given.copy()
+        else:
+            return np.asarray(last.predict(rows, **params))
+        if self.position_ is None:
+            probabilities /= np.maximum(self.sizes_, np.finfo(float).eps) ** self.balance
+        else:
+            probabilities[:, self.position_] = np.where(probabilities[:, self.position_] > self.threshold, 2, -1)
+        return np.asarray(self.classes_[probabilities.argmax(axis=1)])
+
+    def score(self, X: Any, y: Any = None, sample_weight: Any = None, **params: Any) -> float:
+        """The accuracy of `predict`."""
+        return float(accuracy_score(y, self.predict(X, **params), sample_weight=sample_weight))
+
+
+def position_of(label: Any, classes: Sequence[Any] | NDArray[Any]) -> int:
+    """Where a label is among the classes: as it is written, or else but for letter case, padding or a number's form."""
+
+    def loosely(cell: Any) -> str | float:
+        word = (word_of(cell) or "").strip().lower()
+        try:
+            return float(word)
+        except ValueError:
+            return word
+
+    for form in (word_of, loosely):
+        if form(label) in (forms := [form(cell) for cell in classes]):
+            return forms.index(form(label))
+    raise InputError(f"no class is named '{label}'; choose from {', '.join(map(str, classes[:12]))}")
 
 
 def pipeline(
@@ -154,10 +227,11 @@ def pipeline(
     own: Mapping[str, Any],
     columns: Sequence[Mapping[str, str]],
     preparation: Mapping[str, Any] | None = None,
+    decision: Mapping[str, Any] | None = None,
 ) -> Pipeline:
     """The pipeline of a learner, which is among `own` or is made by a `call` such as ``svm.SVC()``.
 
-    `preparation` has further arguments of its `Preparer`.
+    `preparation` has further arguments of its `Preparer`, and `decision` those of a `ThresholdPipeline`.
     """
     if learner in own:
         estimator = unfitted(own[learner])
@@ -174,4 +248,5 @@ def pipeline(
     numeric, categorical = (
         [column["name"] for column in columns if column["kind"] == kind] for kind in ("numeric", "categorical")
     )
-    return Pipeline([("prepare", Preparer(numeric, categorical, **(preparation or {}))), ("classify", estimator)])
+    steps = [("prepare", Preparer(numeric, categorical, **(preparation or {}))), ("classify", estimator)]
+    return ThresholdPipeline(steps, **decision) if decision else Pipeline(steps)

@@ -15,9 +15,8 @@ import warnings
 import weakref
 from typing import Any
 
-import numpy as np
-
 from . import _native
+from ._estimators import Own
 from .errors import MetakinError
 
 _children = threading.local()
@@ -85,27 +84,12 @@ def score(task: bytes, order: bytes, estimator: bytes, time_limit: float | None,
     except (EOFError, OSError, pickle.UnpicklingError):
         child.close()
         crash = f"crashed with exit status {child.process.returncode}"
-        return _native.Folds(task, order).record(
-            f"passed its time limit of {time_limit} s" if child.timed_out else crash
-        )
+        return _native.failure(order, f"passed its time limit of {time_limit} s" if child.timed_out else crash)
     except BaseException:
         child.close()
         raise
     finally:
         timer.cancel()
-
-
-def _cross_validate(folds: _native.Folds, pickled: bytes) -> bytes:
-    try:
-        for index in range(len(folds)):
-            (train, labels, test), estimator = folds.get(index), pickle.loads(pickled)
-            start = time.perf_counter()
-            estimator.fit(train, labels.astype(np.int64))
-            seconds = time.perf_counter() - start
-            folds.add(index, np.ravel(estimator.predict(test)).astype(np.uint32).tolist(), seconds)
-    except Exception as error:
-        return folds.record(f"raised {type(error).__name__}: {str(error).strip().partition(chr(10))[0][:200]}")
-    return folds.record()
 
 
 def _exit_with_parent(parent: int) -> None:
@@ -126,9 +110,9 @@ def serve() -> None:
         except EOFError:
             return
         try:
-            pickle.loads(pickled)
+            own = Own("", pickle.loads(pickled))
         except Exception as error:
             replies.write(pickle.dumps(repr(error)))
             continue
         replies.write(pickle.dumps(None))
-        replies.write(pickle.dumps(_cross_validate(_native.Folds(task, order), pickled)))
+        replies.write(pickle.dumps(_native.compute_own(task, order, own)))

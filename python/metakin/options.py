@@ -2,7 +2,9 @@
 
 import os
 from collections.abc import Iterable
-from typing import Literal, TypeAlias, TypedDict
+from typing import Any, Literal, TypeAlias, TypedDict
+
+from numpy.typing import ArrayLike
 
 FilePath: TypeAlias = str | os.PathLike[str]
 
@@ -15,7 +17,19 @@ Names: TypeAlias = str | Iterable[str]
 
 Distance: TypeAlias = Literal["dissimilarity", "euclidean", "manhattan"]
 Matching: TypeAlias = Literal["optimal", "greedy"]
-Measure: TypeAlias = Literal["accuracy", "balanced-accuracy", "balanced_accuracy"]
+Measure: TypeAlias = Literal[
+    "accuracy",
+    "balanced-accuracy",
+    "balanced_accuracy",
+    "roc-auc",
+    "roc_auc",
+    "average-precision",
+    "average_precision",
+    "log-loss",
+    "log_loss",
+    "f1",
+    "mcc",
+]
 Portfolio: TypeAlias = Literal["standard", "paper"]
 Scale: TypeAlias = Literal["minmax", "none"]
 Selector: TypeAlias = Literal[
@@ -39,6 +53,10 @@ class ReadingOptions(TypedDict, total=False):
     """How to read a table. Whatever is left unset is guessed, and `metakin.inspect` shows the guesses.
 
     Attributes:
+        positive: The class of interest; by default the rarer of two.
+        group_by: The column of groups, or each row's group. No group is both learned from and tested.
+        order_by: The column of dates or numbers that orders the rows, or each row's. Models are tested on later rows.
+        weight_by: The column of row weights, or each row's weight, for fitting and scoring.
         keep: Columns to use although they are constant or look like identifiers.
         categorical: Columns to read as categories.
         numeric: Columns to read as numbers; other cells in them are missing.
@@ -60,6 +78,10 @@ class ReadingOptions(TypedDict, total=False):
         max_line_bytes: A file with a longer line is refused; 16 MiB by default.
     """
 
+    positive: Any
+    group_by: ColumnKey | ArrayLike | None
+    order_by: ColumnKey | ArrayLike | None
+    weight_by: ColumnKey | ArrayLike | None
     keep: Columns | None
     categorical: Columns | None
     numeric: Columns | None

@@ -33,6 +33,7 @@ class Ranked(Entry):
     too_close_to_call: bool
     fit_seconds: float | None
     measured: Entry | None
+    threshold: float
 
 
 # Objects whose keys are data, and stay dictionaries.
@@ -89,7 +90,7 @@ class Recommendation(Result):
 
     def estimator(self, learner: str | None = None, portfolio: Mapping[str, Any] | None = None) -> "Pipeline":
         """An unfitted scikit-learn pipeline that reads a raw table as this one was read, then fits the first choice
-        or `learner`, seeded.
+        or `learner`, seeded. Under a measure with a threshold, it predicts by the one that was tuned.
 
         For your own learners, `portfolio` maps their names to estimators, unless `recommend` was given that.
         """
@@ -100,7 +101,7 @@ class Recommendation(Result):
         calls = {ranked.learner: (ranked.scikit_learn, "standard") for ranked in self.ranking}
         call, scale = (calls | recipe.get("estimators", {})).get(chosen, (None, "standard"))
         preparation = {"scale": "standard" if chosen in own else scale, **recipe.get("arguments", {})}
-        return pipeline(chosen, call, own, self._reply["columns"], preparation)
+        return pipeline(chosen, call, own, self._reply["columns"], preparation, recipe.get("decisions", {}).get(chosen))
 
 
 class Description(Result):
@@ -115,6 +116,12 @@ class Hardness(Result):
 
     rows: list[Entry]
     frequencies: list[float]
+    _index: "pandas.Index[Any] | None" = None
+
+    def to_pandas(self) -> "pandas.DataFrame":
+        """The rows that the command writes with ``--format csv``. Those of a pandas frame keep their index."""
+        rows = super().to_pandas()
+        return rows if self._index is None else rows.set_axis(self._index[rows["row"].to_numpy() - 1])
 
     @property
     def beta(self) -> NDArray[np.float64]:

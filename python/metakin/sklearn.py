@@ -18,13 +18,15 @@ from sklearn.utils.validation import (
 )
 
 from ._api import recommend
+from ._call import ROLES
+from ._estimators import probabilities_of
 from ._frames import Column, Frame, is_frame
 from ._model import fit_coded
-from ._pipeline import SVC, Preparer, pipeline
+from ._pipeline import SVC, Preparer, ThresholdPipeline, pipeline, position_of
 from .errors import InputError
-from .options import Columns, Measure, Names
+from .options import ColumnKey, Columns, Measure, Names
 
-__all__ = ["SVC", "AutoClassifier", "MetakinClassifier", "Preparer"]
+__all__ = ["SVC", "AutoClassifier", "MetakinClassifier", "Preparer", "ThresholdPipeline"]
 
 # Below this, no learner can be told from another.
 _MIN_ROWS = 10
@@ -55,8 +57,11 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 self.feature_names_in_ = np.array(frame.written, object)
         return X
 
-    def _start(self, X: Any, y: Any) -> tuple[Any, NDArray[np.intp], dict[str, Any]]:
-        """Sets `classes_`. Returns the table, each row's position among the classes, and the keywords of the work."""
+    def _start(self, X: Any, y: Any, *cells: Any) -> tuple[Any, NDArray[np.intp], dict[str, Any]]:
+        """Sets `classes_`. Returns the table, each row's position among the classes, and the keywords of the work.
+
+        `cells` are the rows' groups, order and weights. Where they are None, the parameters may name a column.
+        """
         y = validate_data(self, y=y)
         X = self._checked(X.collect() if hasattr(X, "collect") else X, reset=True)
         if not isinstance(X, Mapping):
@@ -66,17 +71,14 @@ class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         state = self.random_state
         keywords = {name: getattr(self, name) for name in [*_READING, "measure", "knowledge", "portfolio"]}
         keywords["seed"] = int(state.randint(2**31) if isinstance(state, np.random.RandomState) else state or 0)
+        keywords |= {name: getattr(self, name) if own is None else own for name, own in zip(ROLES, cells, strict=True)}
+        keywords["positive"] = None if self.positive is None else position_of(self.positive, self.classes_)
         keywords["threads"] = self._threads()
         labels = Column("y", "category", codes.astype(float), [str(code) for code in range(len(self.classes_))])
         return X, codes, keywords | {"y": labels, "max_classes": max(len(self.classes_), 2), "quiet": True}
 
     def _threads(self) -> int | None:
         return int(self.n_jobs) if self.n_jobs and self.n_jobs > 0 else None
-
-    def predict(self, X: Any) -> NDArray[Any]:
-        """The most probable class of each row."""
-        chosen = self.predict_proba(X).argmax(axis=1)
-        return np.asarray(self.classes_[chosen])
 
 
 class AutoClassifier(_Classifier):
@@ -89,6 +91,8 @@ class AutoClassifier(_Classifier):
         knowledge: A knowledge base or its path; the shipped one by default.
         random_state: The seed of every random choice.
         n_jobs: The number of threads; one for each core by default.
+        positive: The class of interest; by default the rarer of two.
+        group_by, order_by, weight_by: The columns of `X` that give the rows' groups, order and weights.
         ignore, keep, categorical, numeric, missing, not_missing, impute, decimal, dates, case_sensitive: How to read
             the table, as in `metakin.ReadingOptions`.
 
@@ -105,6 +109,10 @@ class AutoClassifier(_Classifier):
         knowledge: Any = None,
         random_state: int | np.random.RandomState | None = 0,
         n_jobs: int | None = None,
+        positive: Any = None,
+        group_by: ColumnKey | None = None,
+        order_by: ColumnKey | None = None,
+        weight_by: ColumnKey | None = None,
         ignore: Columns | None = None,
         keep: Columns | None = None,
         categorical: Columns | None = None,
@@ -122,6 +130,10 @@ class AutoClassifier(_Classifier):
         self.knowledge = knowledge
         self.random_state = random_state
         self.n_jobs = n_jobs
+        self.positive = positive
+        self.group_by = group_by
+        self.order_by = order_by
+        self.weight_by = weight_by
         self.ignore = ignore
         self.keep = keep
         self.categorical = categorical
@@ -133,8 +145,9 @@ class AutoClassifier(_Classifier):
         self.dates = dates
         self.case_sensitive = case_sensitive
 
-    def fit(self, X: Any, y: Any) -> Self:
-        X, codes, keywords = self._start(X, y)
+    def fit(self, X: Any, y: Any, *, group_by: Any = None, order_by: Any = None, weight_by: Any = None) -> Self:
+        """The keywords give each row's group, time and weight, in place of a column."""
+        X, codes, keywords = self._start(X, y, group_by, order_by, weight_by)
         if len(codes) < _MIN_ROWS:
             raise InputError(f"too few rows: n_samples={len(codes)}, and a model needs at least {_MIN_ROWS}")
         self.model_ = fit_coded(X, self.classes_.tolist(), learner=self.learner, **keywords)
@@ -145,6 +158,13 @@ class AutoClassifier(_Classifier):
         check_is_fitted(self)
         probabilities = self.model_.predict_proba(self._checked(X, reset=False), threads=self._threads())
         return probabilities[:, np.argsort(self.model_.classes)]
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """Each row's class: by the tuned threshold if the measure has one, else the most probable."""
+        check_is_fitted(self)
+        return np.asarray(
+            self.model_.predict(self._checked(X, reset=False), threads=self._threads()), self.classes_.dtype
+        )
 
 
 class MetakinClassifier(_Classifier):
@@ -157,6 +177,8 @@ class MetakinClassifier(_Classifier):
         portfolio: A portfolio's name, or the estimators that `learn` was given.
         random_state: The seed of the choice and of the chosen estimator.
         n_jobs: The threads that choosing may use; all by default.
+        positive: The class of interest; by default the rarer of two.
+        group_by, order_by, weight_by: The columns of `X` that give the rows' groups, order and weights.
         ignore, keep, categorical, numeric, missing, not_missing, impute, decimal, dates, case_sensitive: How to read
             the table, as in `metakin.ReadingOptions`.
 
@@ -175,6 +197,10 @@ class MetakinClassifier(_Classifier):
         random_state: int | np.random.RandomState | None = 0,
         n_jobs: int | None = None,
         *,
+        positive: Any = None,
+        group_by: ColumnKey | None = None,
+        order_by: ColumnKey | None = None,
+        weight_by: ColumnKey | None = None,
         ignore: Columns | None = None,
         keep: Columns | None = None,
         categorical: Columns | None = None,
@@ -192,6 +218,10 @@ class MetakinClassifier(_Classifier):
         self.portfolio = portfolio
         self.random_state = random_state
         self.n_jobs = n_jobs
+        self.positive = positive
+        self.group_by = group_by
+        self.order_by = order_by
+        self.weight_by = weight_by
         self.ignore = ignore
         self.keep = keep
         self.categorical = categorical
@@ -203,12 +233,18 @@ class MetakinClassifier(_Classifier):
         self.dates = dates
         self.case_sensitive = case_sensitive
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        """With `sample_weight`, the best-ranked learner that takes weights is fitted. The ranking does not use them."""
-        X, codes, keywords = self._start(X, y)
-        weights = {} if sample_weight is None else {"classify__sample_weight": _checked_weights(sample_weight, codes)}
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, *, group_by: Any = None, order_by: Any = None) -> Self:
+        """With weights, the best-ranked learner that takes them is fitted. The keywords give each row's group and time,
+        in place of a column."""
+        X, codes, keywords = self._start(X, y, group_by, order_by, sample_weight)
+        weights = {}
+        if (given := keywords["weight_by"]) is not None:
+            given = given if sample_weight is not None else _cells_of(Frame(X), given)
+            weights["classify__sample_weight"] = _checked_weights(given, codes)
+            keywords["weight_by"] = self.weight_by if sample_weight is None else weights["classify__sample_weight"]
+        used = codes[weights["classify__sample_weight"] > 0] if weights else codes
         self.recommendation_ = None
-        if len(codes) >= _MIN_ROWS and len(self.classes_) > 1:
+        if len(used) >= _MIN_ROWS and len(np.unique(used)) > 1:
             try:
                 self.recommendation_ = recommend(X, race=self.race, **keywords)
             except InputError as error:
@@ -244,13 +280,25 @@ class MetakinClassifier(_Classifier):
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
         """Each class's probability. For an estimator that has none, it is the uncalibrated softmax of its scores."""
         check_is_fitted(self)
-        X = self._checked(X, reset=False)
-        if hasattr(self.estimator_, "predict_proba"):
-            return np.asarray(self.estimator_.predict_proba(X))
-        scores = self.estimator_.decision_function(X)
-        scores = np.column_stack([np.zeros_like(scores), scores]) if scores.ndim == 1 else scores
-        shares = np.exp(scores - scores.max(axis=1, keepdims=True))
-        return np.asarray(shares / shares.sum(axis=1, keepdims=True))
+        probabilities = probabilities_of(self.estimator_, self._checked(X, reset=False))
+        return np.eye(len(self.classes_))[self._codes(X)] if probabilities is None else probabilities
+
+    def _codes(self, X: Any) -> NDArray[np.intp]:
+        return np.asarray(self.estimator_.predict(self._checked(X, reset=False)), np.intp)
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """Each row's class: by the tuned threshold if the measure has one, else the most probable."""
+        check_is_fitted(self)
+        is_tuned = isinstance(self.estimator_, ThresholdPipeline)
+        return np.asarray(self.classes_[self._codes(X) if is_tuned else self.predict_proba(X).argmax(axis=1)])
+
+
+def _cells_of(frame: Frame, key: ColumnKey) -> Any:
+    if str(key) in frame.labels:
+        return frame.cells(frame.labels.index(str(key)))
+    if isinstance(key, int) and 0 <= key < len(frame.names):
+        return frame.cells(key)
+    raise InputError(f"no column is named '{key}'")
 
 
 def _checked_weights(given: Any, codes: NDArray[np.intp]) -> NDArray[np.float64]:

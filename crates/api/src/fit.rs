@@ -86,10 +86,20 @@ impl Request {
         let loaded = self.input.load(listener)?;
         let (task, mut fitting) = (&loaded.prepared.task, Fitting::default());
         (fitting.learner, fitting.measure, fitting.seed) = (self.learner, self.measure, self.seed);
-        let Fit { pipeline, expectation, race, warnings, notes, .. } = fitting.fit(task, &experience)?;
+        let Fit { pipeline, decision, positive, expectation, race, warnings, notes, .. } =
+            fitting.fit(task, &experience)?;
         pass_on(&notes, listener);
         let release = env!("CARGO_PKG_VERSION").to_owned();
-        let training = Training { release, rows: task.n_rows(), seed: self.seed, expectation, warnings };
+        let positive = task.classes().iter().position(|class| Some(class) == positive.as_ref());
+        let training = Training {
+            release,
+            rows: task.n_rows(),
+            seed: self.seed,
+            expectation,
+            warnings,
+            positive,
+            decision,
+        };
         let model = Model::new(loaded.schema, pipeline, loaded.labels, loaded.labels_are_text, training);
         destination.map_or(Ok(()), |destination| destination.write(&model.to_bytes()))?;
         let first_row = |&class: &usize| {

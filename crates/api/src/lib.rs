@@ -87,7 +87,7 @@ pub use model::Model;
 pub use summary::{Feature, TaskSummary};
 pub use tabular::Tabular;
 
-pub use metakin_core::validation::Estimator;
+pub use metakin_core::validation::{Estimates, Estimator, FoldRows};
 pub use metakin_core::{
     Error as CoreError, Imputation, Matching, Matrix, Measure, Portfolio, Preparation, Runtime, Scale,
     Selector, TTest,

@@ -1,8 +1,8 @@
 //! `predict`: what are these rows?
 
 use metakin_core::Matrix;
-use metakin_core::numeric::statistics::argmax;
 use metakin_core::table::Column;
+use metakin_core::validation::Decision;
 use metakin_read::Unused;
 use serde_json::{Map, Value};
 
@@ -36,6 +36,7 @@ pub struct Predictions {
     pub probabilities: Matrix,
     /// The columns that were carried through, as text.
     pub kept: Vec<Column>,
+    decision: Decision,
 }
 
 impl Request {
@@ -55,7 +56,13 @@ impl Request {
         let (model, applier, options) = (&self.model, self.model.applier(), &self.input.options);
         let mut predict = |rows: metakin_read::Rows| {
             let (classes, probabilities) = (model.classes().to_vec(), model.probabilities(&rows.features));
-            take(Predictions { classes, rows_before: rows.rows_before, probabilities, kept: rows.kept })
+            take(Predictions {
+                classes,
+                rows_before: rows.rows_before,
+                probabilities,
+                kept: rows.kept,
+                decision: model.decision(),
+            })
         };
         let notes = match self.input.origin {
             Origin::File(path) => {
@@ -95,6 +102,7 @@ impl Request {
         Ok(Predictions {
             classes: first.classes.clone(),
             rows_before: 0,
+            decision: first.decision.clone(),
             probabilities: Matrix::new(values.len() / first.classes.len(), first.classes.len(), values),
             kept: first.kept.iter().enumerate().map(kept).collect(),
         })
@@ -102,12 +110,12 @@ impl Request {
 }
 
 impl Predictions {
-    /// For each row, the position of its most probable class; the first on a tie.
+    /// For each row, the position of its class: by the model's threshold if it has one, and else the most probable.
     pub fn choices(&self) -> impl Iterator<Item = usize> {
-        self.probabilities.rows().map(argmax)
+        self.decision.decide(&self.probabilities).into_iter().map(|class| class as usize)
     }
 
-    /// For each row, its most probable class.
+    /// For each row, its class.
     pub fn labels(&self) -> impl Iterator<Item = &str> {
         self.choices().map(|class| &*self.classes[class])
     }

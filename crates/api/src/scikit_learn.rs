@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use metakin_core::Imputation;
 use metakin_core::learners::Learner;
-use metakin_core::recommendation::{Recommendation, code};
+use metakin_core::recommendation::{Ranked, Recommendation, code};
 use metakin_read::{DecimalMark, Feature, Joining, Loaded, Rule};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
@@ -15,6 +15,8 @@ use serde_json::{Map, Value, json};
 pub struct Recipe {
     /// By learner: the call that makes its estimator, and the `scale` that its transformer needs.
     pub estimators: BTreeMap<String, (String, &'static str)>,
+    /// By learner, if its threshold was tuned: the arguments of `ThresholdPipeline`.
+    pub decisions: BTreeMap<String, Value>,
     /// The transformer's arguments, other than its columns and that scale.
     pub arguments: Map<String, Value>,
 }
@@ -40,7 +42,7 @@ pub(crate) fn complete(recommendation: &mut Recommendation, loaded: &Loaded, see
                 .map(|(name, value)| format!("{name}={}", python(value)))
                 .collect(),
         };
-        recommendation.code = code::script(first, task, &frame, seed);
+        recommendation.code = code::script(first, &recommendation.ranking[0].decision, task, &frame, seed);
     }
     arguments.insert("columns".to_owned(), columns);
     arguments.extend((task.imputation() == Imputation::Mode).then(|| ("impute".to_owned(), json!("mode"))));
@@ -48,7 +50,17 @@ pub(crate) fn complete(recommendation: &mut Recommendation, loaded: &Loaded, see
         let scale = if code::needs_robust_scaling(learner) { "robust" } else { "standard" };
         Some((learner.id.to_owned(), (code::estimator(learner, task, seed)?, scale)))
     };
-    Recipe { estimators: learners.iter().filter_map(estimator).collect(), arguments }
+    let decision = |Ranked { learner, decision, .. }: &Ranked| {
+        let positive = task.positive().map(|class| &task.classes()[class as usize]);
+        let by_threshold =
+            decision.threshold().map(|threshold| json!({"positive": positive, "threshold": threshold}));
+        Some((
+            learner.clone(),
+            by_threshold.or(decision.exponent().map(|balance| json!({"balance": balance})))?,
+        ))
+    };
+    let decisions = recommendation.ranking.iter().filter_map(decision).collect();
+    Recipe { decisions, estimators: learners.iter().filter_map(estimator).collect(), arguments }
 }
 
 /// The arguments that tell the transformer what reading decided, where other rows might not show it.

@@ -8,12 +8,12 @@ use metakin_core::base::runtime::Progress;
 use metakin_core::experience::Part;
 use metakin_core::learners::Learner;
 use metakin_core::validation::{CrossValidation, Resampling};
-use metakin_core::{Measure, Portfolio, Settings, Task};
+use metakin_core::{Portfolio, Settings, Task};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::record::stored_name;
+use crate::record::{score_keys, stored_name};
 use crate::{Dataset, Error, Kind, KnowledgeBase, Recipe, Record, Result, Source};
 
 /// What to learn about each table.
@@ -131,7 +131,7 @@ impl Learning {
     /// The rows of a task on which learners are scored.
     #[doc(hidden)]
     pub fn scored_rows<'a>(&self, task: &'a Task) -> Cow<'a, Task> {
-        task.sample(self.settings.max_rows, self.seed)
+        task.sample_for_scoring(self.settings.max_rows, self.seed)
     }
 
     /// All that a table should have.
@@ -162,15 +162,15 @@ impl Learning {
     pub fn recipe(&self, work: &Work) -> Recipe {
         let Settings { scale, imputation, max_rows, .. } = self.settings;
         match work {
-            Work::Profile(part) => Recipe {
-                kind: Kind::Profile,
-                name: part.name().to_owned(),
-                revision: part.revision(),
-                settings:
-                    json!({"scale": scale, "imputation": imputation, "max_rows": max_rows, "seed": self.seed})
-                        .to_string(),
-                keys: part.keys(),
-            },
+            Work::Profile(part) => {
+                let mut settings = json!({"scale": scale, "imputation": imputation, "max_rows": max_rows, "seed": self.seed});
+                if *part == Part::Landmarks {
+                    // Trial runs that parted copies stay in use, beside the scores that did too, until both are learned anew.
+                    settings["copies"] = json!("together");
+                }
+                let (name, settings) = (part.name().to_owned(), settings.to_string());
+                Recipe { kind: Kind::Profile, name, revision: part.revision(), settings, keys: part.keys() }
+            }
             Work::Scores { learner, resampling: Resampling { folds, repeats, seed }, own } => {
                 let mut settings = json!({
                     "folds": folds, "repeats": repeats, "imputation": imputation,
@@ -184,7 +184,7 @@ impl Learning {
                     revision: Learner::named(&name).map_or(0, |learner| learner.revision),
                     name,
                     settings: settings.to_string(),
-                    keys: Measure::NAMES.iter().map(|&name| name.to_owned()).collect(),
+                    keys: score_keys(*folds),
                 }
             }
         }

@@ -25,6 +25,8 @@ impl Understood {
         let n_folds = settings.get("folds").and_then(Value::as_u64).unwrap_or(1).max(1) as usize;
         // Another seed draws another sample of the same quantity, so it is no obstacle.
         settings.remove("seed");
+        // Nor is the treatment of copies, since trial runs are set against scores that had the same.
+        settings.remove("copies");
         Self {
             settings: serde_json::from_value(settings.into()).ok().filter(|_| recipe.is_current()),
             n_folds,

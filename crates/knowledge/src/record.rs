@@ -57,6 +57,17 @@ fn fingerprint(task: &Task) -> String {
             Values::Categorical { codes: cells, .. } => codes(cells),
         });
     }
+    // A task without these keeps the fingerprint that its features give it.
+    let positive = task.has_own_positive().then(|| Vec::from_iter(task.positive()));
+    for (name, ids) in [("groups", task.groups()), ("order", task.times()), ("positive", positive.as_deref())]
+    {
+        if let Some(ids) = ids {
+            hasher.update(name.as_bytes()).update(&codes(ids));
+        }
+    }
+    for weight in task.weights().into_iter().flatten() {
+        hasher.update(&weight.to_le_bytes());
+    }
     hasher.finalize().to_hex()[..32].to_owned()
 }
 
@@ -65,7 +76,7 @@ named! {
     pub enum Kind as "kind of result" {
         /// A part of a profile, stored as `f32`.
         Profile = "profile",
-        /// A learner's score on each fold, stored as `f64`.
+        /// A learner's scores on each fold and in each repeat, stored as `f64`.
         Scores = "scores",
     }
 }
@@ -81,7 +92,7 @@ pub struct Recipe {
     pub revision: u32,
     /// Its settings, as a JSON object.
     pub settings: String,
-    /// What the numbers are: one of each, repeated for each fold or column.
+    /// What the numbers are: one of each, repeated for each fold, repeat or column.
     pub keys: Vec<String>,
 }
 
@@ -118,23 +129,31 @@ pub struct Record {
     pub fit_seconds: Option<f64>,
 }
 
+/// The measures whose scores are kept for each fold, since meta-labels rest on them.
+const OF_FOLDS: [Measure; 2] = [Measure::Accuracy, Measure::BalancedAccuracy];
+
+/// What the key of a whole repeat's score starts with. That of a fold's is just the measure's name.
+const POOLED: &str = "pooled ";
+
+/// The keys of one repeat of this many folds.
+pub(crate) fn score_keys(n_folds: usize) -> Vec<String> {
+    let of_folds = (0..n_folds).flat_map(|_| OF_FOLDS.map(|measure| measure.to_string()));
+    of_folds.chain(Measure::ALL.iter().map(|measure| format!("{POOLED}{measure}"))).collect()
+}
+
 impl Record {
-    /// The record of a learner's outcome, under a recipe whose keys are measures.
+    /// The record of a learner's outcome under every measure, by a recipe with the keys that learning gives it.
     pub fn of_outcome(recipe: Recipe, outcome: Outcome) -> Self {
         let recipe = Arc::new(recipe);
         match outcome {
             Ok(scores) => {
-                let measures: Vec<Measure> = recipe.keys.iter().filter_map(|key| key.parse().ok()).collect();
-                let n_scores = measures.iter().map(|&measure| scores.of(measure).len()).min().unwrap_or(0);
-                let of_fold = |fold: usize| {
-                    measures.iter().map(|&measure| scores.of(measure)[fold]).collect::<Vec<_>>()
-                };
-                Self {
-                    numbers: (0..n_scores).flat_map(of_fold).collect(),
-                    recipe,
-                    failure: None,
-                    fit_seconds: scores.fit_seconds,
+                let mut numbers = Vec::new();
+                for repeat in 0..scores.pooled(Measure::Accuracy).len() {
+                    let folds = repeat * scores.n_folds..(repeat + 1) * scores.n_folds;
+                    numbers.extend(folds.flat_map(|fold| OF_FOLDS.map(|measure| scores.of(measure)[fold])));
+                    numbers.extend(Measure::ALL.iter().map(|&measure| scores.pooled(measure)[repeat]));
                 }
+                Self { numbers, recipe, failure: None, fit_seconds: scores.fit_seconds }
             }
             Err(failure) => Self { recipe, numbers: Vec::new(), failure: Some(failure), fit_seconds: None },
         }
@@ -144,14 +163,19 @@ impl Record {
         if let Some(failure) = &self.failure {
             return Err(failure.clone());
         }
-        let keys = &self.recipe.keys;
-        let of = |measure: Measure| match keys.iter().position(|key| key == measure.name()) {
-            Some(first) => self.numbers.iter().copied().skip(first).step_by(keys.len()).collect(),
-            None => Vec::new(),
+        let of = |prefix: &str, measure: Measure| {
+            let keyed = self.numbers.iter().zip(self.recipe.keys.iter().cycle());
+            keyed
+                .filter(|(_, key)| key.strip_prefix(prefix) == Some(measure.name()))
+                .map(|(&score, _)| score)
+                .collect()
         };
         let mut scores = Scores::new(n_folds);
         scores.fit_seconds = self.fit_seconds;
-        Ok(Measure::ALL.iter().fold(scores, |scores, &measure| scores.with(measure, of(measure))))
+        let add = |scores: Scores, &measure| {
+            scores.with(measure, of("", measure)).with_pooled(measure, of(POOLED, measure))
+        };
+        Ok(Measure::ALL.iter().fold(scores, add))
     }
 }
 

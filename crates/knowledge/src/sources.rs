@@ -82,6 +82,10 @@ struct Entry {
     target: Option<String>,
     ignore: Option<String>,
     missing: Option<String>,
+    group_by: Option<String>,
+    order_by: Option<String>,
+    weight_by: Option<String>,
+    positive: Option<String>,
     family: Option<String>,
     source: Option<String>,
 }
@@ -148,6 +152,11 @@ fn from_manifest(path: &Path, options: &Options) -> Result<Vec<Source>> {
         source.options.target = entry.target.map_or(source.options.target, Target::Named);
         source.options.ignore.extend(list(entry.ignore));
         source.options.missing.extend(list(entry.missing));
+        let preparation = &mut source.options.preparation;
+        preparation.group_by = entry.group_by.or(preparation.group_by.take());
+        preparation.order_by = entry.order_by.or(preparation.order_by.take());
+        preparation.weight_by = entry.weight_by.or(preparation.weight_by.take());
+        preparation.positive = entry.positive.or(preparation.positive.take());
         source.family = entry.family.unwrap_or(source.family);
         source.credit = entry.source.unwrap_or_default();
         sources.push(source);

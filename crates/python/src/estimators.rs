@@ -1,16 +1,43 @@
 //! Python's estimators as candidates of a benchmark or a race.
 
-use metakin_api::{Estimator, Estimators, Matrix};
-use numpy::PyArray1;
+use metakin_api::{Estimates, Estimator, Estimators, FoldRows, Matrix};
+use numpy::{PyArray1, PyReadonlyArray2};
 use pyo3::prelude::*;
 
 use crate::keywords::Keywords;
 use crate::tables::to_array;
 
-/// A `metakin._estimators.Own`, which is called with training rows, their labels and test rows.
-struct Own {
+/// A `metakin._estimators.Own`, which is called with the parts of a fold.
+pub(crate) struct Own {
     name: String,
     function: Py<PyAny>,
+}
+
+impl Own {
+    pub(crate) fn of(own: Bound<'_, PyAny>) -> PyResult<Self> {
+        Ok(Self { name: own.getattr("name")?.extract()?, function: own.unbind() })
+    }
+
+    fn call(&self, py: Python<'_>, rows: FoldRows<'_>) -> PyResult<Estimates> {
+        let FoldRows { train, labels, weights, test, wants_probabilities, .. } = rows;
+        let (labels, weights) =
+            (PyArray1::from_slice(py, labels), weights.map(|weights| PyArray1::from_slice(py, weights)));
+        let given = self.function.bind(py).call1((
+            to_array(py, train)?,
+            labels,
+            weights,
+            to_array(py, test)?,
+            wants_probabilities,
+        ))?;
+        let (labels, probabilities, seconds): (_, Option<PyReadonlyArray2<'_, f64>>, _) = given.extract()?;
+        let mut estimates = Estimates::default();
+        (estimates.labels, estimates.fit_seconds) = (labels, seconds);
+        estimates.probabilities = probabilities.map(|array| {
+            let array = array.as_array();
+            Matrix::from_fn(array.nrows(), array.ncols(), |row, class| array[[row, class]])
+        });
+        Ok(estimates)
+    }
 }
 
 impl Estimator for Own {
@@ -18,20 +45,16 @@ impl Estimator for Own {
         &self.name
     }
 
-    fn fit_and_predict(
-        &self,
-        train: &Matrix,
-        labels: &[u32],
-        test: &Matrix,
-    ) -> Result<(Vec<u32>, f64), String> {
+    fn fit_and_predict(&self, rows: FoldRows<'_>) -> Result<Estimates, String> {
+        const MAX_LETTERS: usize = 240;
+        let first_line = |error: PyErr| {
+            String::from_iter(
+                error.to_string().chars().take_while(|&letter| letter != '\n').take(MAX_LETTERS),
+            )
+        };
         // After Ctrl-C the interpreter may be ending while this thread still runs.
         let outcome = Python::try_attach(|py| {
-            let arguments = || {
-                Ok::<_, PyErr>((to_array(py, train)?, PyArray1::from_slice(py, labels), to_array(py, test)?))
-            };
-            let predicted = arguments().and_then(|arguments| self.function.call1(py, arguments)?.extract(py));
-            predicted
-                .map_err(|error| format!("raised {}", error.to_string().lines().next().unwrap_or_default()))
+            self.call(py, rows).map_err(|error| format!("raised {}", first_line(error)))
         });
         outcome.unwrap_or_else(|| Err("Python has ended".to_owned()))
     }
@@ -41,7 +64,7 @@ impl Estimator for Own {
 pub(crate) fn take(keywords: &mut Keywords<'_>) -> PyResult<Estimators> {
     let mut estimators = Estimators::default();
     for own in keywords.items("estimators")? {
-        estimators.push(Own { name: own.getattr("name")?.extract()?, function: own.unbind() });
+        estimators.push(Own::of(own)?);
     }
     Ok(estimators)
 }

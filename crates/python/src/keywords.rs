@@ -155,7 +155,8 @@ impl<'py> Keywords<'py> {
         }
     }
 
-    fn take(&mut self, name: &'static str) -> PyResult<Option<Bound<'py, PyAny>>> {
+    /// The value as it is, unless it is `None`.
+    pub(crate) fn take(&mut self, name: &'static str) -> PyResult<Option<Bound<'py, PyAny>>> {
         self.known.push(name);
         let Some(value) = self.left.get_item(name)? else { return Ok(None) };
         self.left.del_item(name)?;

@@ -4,17 +4,15 @@
 
 use std::path::PathBuf;
 
-use metakin_api::learn::plan::{
-    self, CrossValidation, Learning, Matrix, OwnPortfolio, Record, Resampling, Scores, Task, Work,
-};
+use metakin_api::learn::plan::{self, CrossValidation, Learning, OwnPortfolio, Record, Task, Work};
 use metakin_api::learn::{self, DEFAULT_AUGMENT, Request};
 use metakin_api::{Error, ErrorKind};
-use numpy::{PyArray1, PyArray2, PyArrayMethods};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
 use crate::call::Call;
 use crate::errors::raise;
+use crate::estimators::Own;
 use crate::reading::Reading;
 use crate::supervise::supervised;
 use crate::tables::Table;
@@ -140,69 +138,19 @@ pub(crate) fn compute(py: Python<'_>, task: &[u8], order: &[u8], threads: usize)
     supervised(py, threads, None, move || Ok(pack(&learning.compute(&task, &work)?)))
 }
 
-/// The folds of an order for the caller's own estimator: those of the built-in learners, prepared alike.
-#[pyclass(module = "metakin._native")]
-pub(crate) struct Folds {
-    learning: Learning,
-    work: Work,
-    task: Task,
-    resampling: Resampling,
-    scores: Scores,
+/// The record of an order for the caller's own estimator, which is a `metakin._estimators.Own`.
+#[pyfunction]
+pub(crate) fn compute_own(task: &[u8], order: &[u8], own: Bound<'_, PyAny>) -> PyResult<Vec<u8>> {
+    let (task, (learning, work)): (Task, (Learning, Work)) = (unpack(task)?, unpack(order)?);
+    let resampling = work.resampling().ok_or_else(|| PyValueError::new_err("this order is for no scores"))?;
+    let task = learning.scored_rows(&task);
+    let outcome = CrossValidation::new(&task, resampling).map_err(raise)?.scores_of(&Own::of(own)?);
+    Ok(pack(&Record::of_outcome(learning.recipe(&work), outcome)))
 }
 
-type Rows<'py> = Bound<'py, PyArray2<f64>>;
-
-impl Folds {
-    fn validation(&self) -> CrossValidation<'_> {
-        CrossValidation::new(&self.task, self.resampling).expect("the folds were checked when they were made")
-    }
-}
-
-#[pymethods]
-impl Folds {
-    #[new]
-    fn new(task: &[u8], order: &[u8]) -> PyResult<Self> {
-        let (task, (learning, work)): (Task, (Learning, Work)) = (unpack(task)?, unpack(order)?);
-        let resampling =
-            work.resampling().ok_or_else(|| PyValueError::new_err("this order is for no scores"))?;
-        let task = learning.scored_rows(&task).into_owned();
-        resampling.check(&task).map_err(raise)?;
-        Ok(Self { learning, work, task, resampling, scores: Scores::new(resampling.folds) })
-    }
-
-    fn __len__(&self) -> usize {
-        self.resampling.count()
-    }
-
-    /// A fold's training rows, their labels and its test rows. The labels count from 0 without a gap.
-    fn get<'py>(
-        &self,
-        py: Python<'py>,
-        index: usize,
-    ) -> PyResult<(Rows<'py>, Bound<'py, PyArray1<u32>>, Rows<'py>)> {
-        let (train, labels, test) = self.validation().export(index);
-        let rows = |matrix: Matrix| {
-            PyArray1::from_slice(py, matrix.values()).reshape([matrix.n_rows(), matrix.n_columns()])
-        };
-        Ok((rows(train)?, PyArray1::from_vec(py, labels), rows(test)?))
-    }
-
-    /// Scores a fold's predictions.
-    fn add(&mut self, index: usize, predicted: Vec<u32>, fit_seconds: f64) -> PyResult<()> {
-        let (truth, predicted) = self
-            .validation()
-            .resolve(index, &predicted)
-            .ok_or_else(|| PyValueError::new_err("it did not predict a known class for each row"))?;
-        self.scores.record(&truth, &predicted, fit_seconds);
-        Ok(())
-    }
-
-    /// The record of the scores so far, or of a failure.
-    #[pyo3(signature = (failure=None))]
-    fn record(&self, failure: Option<String>) -> Vec<u8> {
-        pack(&Record::of_outcome(
-            self.learning.recipe(&self.work),
-            failure.map_or_else(|| Ok(self.scores.clone()), Err),
-        ))
-    }
+/// The record of such an order that has failed.
+#[pyfunction]
+pub(crate) fn failure(order: &[u8], reason: String) -> PyResult<Vec<u8>> {
+    let (learning, work): (Learning, Work) = unpack(order)?;
+    Ok(pack(&Record::of_outcome(learning.recipe(&work), Err(reason))))
 }

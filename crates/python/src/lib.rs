@@ -35,7 +35,7 @@ mod _native {
     #[pymodule_export]
     use super::knowledge::{export_results, import_results, list_knowledge, merge_knowledge, remove_tables};
     #[pymodule_export]
-    use super::learning::{Folds, Plan, compute};
+    use super::learning::{Plan, compute, compute_own, failure};
     #[pymodule_export]
     use super::model::{Model, fit};
     #[pymodule_export]

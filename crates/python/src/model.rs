@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use metakin_api as api;
 use metakin_api::{Error, Input, Runtime, Sheet};
-use numpy::PyArray2;
+use numpy::{PyArray1, PyArray2};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
@@ -41,6 +41,8 @@ pub(crate) fn fit<'py>(
     Ok((reply, Model(model), first_rows))
 }
 
+type Predicted<'py> = (Bound<'py, PyArray2<f64>>, Bound<'py, PyArray1<usize>>, Vec<String>);
+
 #[pyclass(frozen, module = "metakin._native")]
 pub(crate) struct Model(api::Model);
 
@@ -75,12 +77,8 @@ impl Model {
         self.0.with_labels(&labels, pythonize::depythonize(of_type)?).map(Self).map_err(raise)
     }
 
-    /// The probabilities of a file's or a frame's rows, and the notes.
-    fn predict<'py>(
-        &self,
-        table: Table<'py>,
-        mut call: Call<'py>,
-    ) -> PyResult<(Bound<'py, PyArray2<f64>>, Vec<String>)> {
+    /// The probabilities of a file's or a frame's rows, the position of each one's class, and the notes.
+    fn predict<'py>(&self, table: Table<'py>, mut call: Call<'py>) -> PyResult<Predicted<'py>> {
         let (py, options) = (call.py(), Reading::of_cells(&mut call.keywords)?);
         let (input, is_few) = match table {
             Table::File(path) => (Input::file(path), false),
@@ -98,6 +96,6 @@ impl Model {
         } else {
             call.run(work)?
         };
-        Ok((to_array(py, &predictions.probabilities)?, notes))
+        Ok((to_array(py, &predictions.probabilities)?, PyArray1::from_iter(py, predictions.choices()), notes))
     }
 }

@@ -8,15 +8,23 @@ use pyo3::types::PyBool;
 use crate::columns::Header;
 use crate::errors::raise;
 use crate::keywords::{Keywords, exclusive, text};
+use crate::tables::Column;
 
-/// The list of columns in the options that a keyword fills.
-type ColumnList = fn(&mut Options) -> &mut Vec<String>;
+/// Puts a column's name where a keyword says.
+type Setter = fn(&mut Options, String);
 
-const COLUMN_LISTS: [(&str, ColumnList); 4] = [
-    ("ignore", |options| &mut options.ignore),
-    ("keep", |options| &mut options.preparation.keep),
-    ("categorical", |options| &mut options.categorical),
-    ("numeric", |options| &mut options.numeric),
+const COLUMN_LISTS: [(&str, Setter); 4] = [
+    ("ignore", |options, name| options.ignore.push(name)),
+    ("keep", |options, name| options.preparation.keep.push(name)),
+    ("categorical", |options, name| options.categorical.push(name)),
+    ("numeric", |options, name| options.numeric.push(name)),
+];
+
+/// These take one column, or its cells in place of it.
+const ROLES: [(&str, Setter); 3] = [
+    ("group_by", |options, name| options.preparation.group_by = Some(name)),
+    ("order_by", |options, name| options.preparation.order_by = Some(name)),
+    ("weight_by", |options, name| options.preparation.weight_by = Some(name)),
 ];
 
 /// Reading options, and the columns among them that are integers and so need the table's header.
@@ -24,7 +32,7 @@ const COLUMN_LISTS: [(&str, ColumnList); 4] = [
 pub(crate) struct Reading {
     pub options: Options,
     numbered_target: Option<(&'static str, i64)>,
-    numbered: Vec<(&'static str, ColumnList, i64)>,
+    numbered: Vec<(&'static str, Setter, i64)>,
 }
 
 impl Reading {
@@ -53,14 +61,32 @@ impl Reading {
         let mut reading = Self { options: Self::of_cells(keywords)?, ..Self::default() };
         reading.take_target("target", keywords)?;
         let options = &mut reading.options;
-        for (keyword, list) in COLUMN_LISTS {
-            for column in keywords.items(keyword)? {
-                match integer(&column) {
-                    Some(number) => reading.numbered.push((keyword, list, number)),
-                    None => list(options).push(text(&column)?),
+        let mut named = Vec::new();
+        for (keyword, set) in COLUMN_LISTS {
+            named.extend(keywords.items(keyword)?.into_iter().map(|column| (keyword, set, column)));
+        }
+        for (keyword, set) in ROLES {
+            let Some(given) = keywords.take(keyword)?.filter(|given| !given.is_instance_of::<PyBool>())
+            else {
+                continue;
+            };
+            match given.extract::<Column<'_>>() {
+                Ok(cells) => {
+                    let column = cells.into_cells(keyword == "group_by").into_column();
+                    let column = column.map_err(|cause| raise(cause.of(keyword)))?;
+                    set(options, column.name.clone());
+                    options.preparation.beside.push(column);
                 }
+                Err(_) => named.push((keyword, set, given)),
             }
         }
+        for (keyword, set, column) in named {
+            match integer(&column) {
+                Some(number) => reading.numbered.push((keyword, set, number)),
+                None => set(options, text(&column)?),
+            }
+        }
+        options.preparation.positive = keywords.take("positive")?.as_ref().map(text).transpose()?;
         keywords.set("impute", &mut options.preparation.imputation)?;
         options.case_sensitive = keywords.switch("case_sensitive")?;
         keywords.set("max_classes", &mut options.preparation.max_classes)?;
@@ -101,8 +127,8 @@ impl Reading {
         let resolve = |keyword, number: i64| {
             header.map_or(Ok(Some(number.to_string())), |header| header.resolve(keyword, number))
         };
-        for &(keyword, list, number) in &self.numbered {
-            list(options).extend(resolve(keyword, number)?);
+        for &(keyword, set, number) in &self.numbered {
+            resolve(keyword, number)?.into_iter().for_each(|name| set(options, name));
         }
         // A manifest's target takes precedence.
         if let Some((keyword, number)) = self.numbered_target.filter(|_| options.target == Target::Default) {

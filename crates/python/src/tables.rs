@@ -25,7 +25,7 @@ pub(crate) enum Table<'py> {
 
 impl Column<'_> {
     /// With `as_levels`, text keeps its exact spelling even if it reads as a number.
-    fn into_cells(self, as_levels: bool) -> Cells {
+    pub(crate) fn into_cells(self, as_levels: bool) -> Cells {
         let Self(name, kind, values, words) = self;
         let values = values.as_array().to_vec();
         match kind.as_str() {

@@ -100,7 +100,7 @@ impl Request {
         ranges::MAX_ROWS.check(self.max_rows)?;
         let mut task = self.input.load(listener)?.prepared.task;
         if let Some(max_rows) = self.max_rows.filter(|&max_rows| max_rows < task.n_rows()) {
-            let (sample, rows) = (task.sample(max_rows, self.seed).into_owned(), task.n_rows());
+            let (sample, rows) = (task.sample_for_scoring(max_rows, self.seed).into_owned(), task.n_rows());
             if sample.n_rows() < rows {
                 listener(&format!("used a stratified sample of {} of the {rows} rows", sample.n_rows()));
             }

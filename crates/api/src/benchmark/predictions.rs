@@ -34,6 +34,10 @@ pub struct PredictedRow {
     /// The class that each learner predicted; `None` if the learner failed on this fold.
     #[serde(flatten)]
     pub predicted: IndexMap<&'static str, Option<Arc<str>>>,
+    /// Under a measure other than the two accuracies, each learner's probability of each class, by keys such as
+    /// `knn.probability.yes`.
+    #[serde(flatten)]
+    pub probabilities: IndexMap<Arc<str>, Option<f64>>,
 }
 
 impl Predictions {
@@ -45,11 +49,24 @@ impl Predictions {
         let (names, mut predictions) = (benchmarking.names(estimators)?, Vec::new());
         let classes: Vec<Arc<str>> = task.classes().iter().map(|class| class.as_str().into()).collect();
         let class = |label: u32| classes[label as usize].clone();
+        let mut keys: Vec<(Arc<str>, usize, usize)> = Vec::new();
+        for (learner, name) in names.iter().enumerate().filter(|_| !benchmarking.measure.is_percentage()) {
+            keys.extend(
+                classes
+                    .iter()
+                    .zip(0..)
+                    .map(|(class, index)| (format!("{name}.probability.{class}").into(), learner, index)),
+            );
+        }
         for fold in benchmarking.predictions_with(task, estimators)? {
             predictions.extend(fold.rows.iter().enumerate().map(|(place, &row)| {
                 let predicted =
                     fold.labels.iter().map(|labels| labels.as_ref().map(|labels| class(labels[place])));
+                let probability = |(key, learner, class): &(Arc<str>, usize, usize)| {
+                    (key.clone(), fold.probabilities[*learner].as_ref().map(|all| all.row(place)[*class]))
+                };
                 PredictedRow {
+                    probabilities: keys.iter().map(probability).collect(),
                     repeat: fold.repeat + 1,
                     fold: fold.fold + 1,
                     row: task.source_rows()[row] + 1,

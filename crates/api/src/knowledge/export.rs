@@ -52,20 +52,28 @@ impl Export {
     }
 }
 
-/// A row for each fold of each learner on each table. A learner that failed has one, without scores.
+/// A row for each fold of each learner on each table. A learner that failed has one, without scores. Under a measure
+/// that is stored for whole repeats only, each fold has the score of its repeat.
 fn fold_rows(experience: &Experience) -> Rows<'_> {
     let outcomes = experience
         .tasks
         .iter()
         .flat_map(|known| experience.learners.iter().zip(&known.outcomes).map(move |pair| (known, pair)));
     Box::new(outcomes.flat_map(|(known, (learner, outcome))| {
-        let [plain, balanced] = [Measure::Accuracy, Measure::BalancedAccuracy]
-            .map(|measure| outcome.as_ref().map_or(&[][..], |scores| scores.of(measure)));
-        (0..plain.len().max(balanced.len()).max(1)).map(move |fold| {
-            json!({
-                "dataset": known.name, "family": known.family, "learner": learner, "fold": fold + 1,
-                "accuracy": plain.get(fold), "balanced_accuracy": balanced.get(fold),
-            })
+        let n_folds = outcome
+            .iter()
+            .flat_map(|scores| Measure::ALL.iter().map(|&measure| scores.of(measure).len()))
+            .max();
+        let score = move |measure, fold: usize| {
+            let scores = outcome.as_ref().ok()?;
+            let own = scores.of(measure).get(fold).filter(|score| !score.is_nan());
+            own.or(scores.pooled(measure).get(fold / scores.n_folds))
+        };
+        (0..n_folds.unwrap_or(0).max(1)).map(move |fold| {
+            let mut row =
+                json!({"dataset": known.name, "family": known.family, "learner": learner, "fold": fold + 1});
+            Measure::ALL.iter().for_each(|&measure| row[measure.identifier()] = json!(score(measure, fold)));
+            row
         })
     }))
 }

@@ -9,7 +9,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use metakin_knowledge::{KnowledgeBase, Source, Summary};
 
 #[doc(hidden)]
-pub use metakin_core::validation::{CrossValidation, Resampling, Scores};
+pub use metakin_core::validation::CrossValidation;
 pub use metakin_core::{Matrix, Task};
 #[doc(hidden)]
 pub use metakin_knowledge::{Job, Learning, Record, Work};

@@ -30,6 +30,12 @@ pub struct Description {
     /// What to expect of it on new rows.
     #[serde(flatten)]
     pub expectation: Expectation,
+    /// The class of interest, if the measure or its threshold has one.
+    pub positive: Option<String>,
+    /// The probability above which it answers that class, if it has a threshold.
+    pub threshold: Option<f64>,
+    /// If it favours rare classes among many: the power of each class's share by which its probability is divided.
+    pub balance: Option<f64>,
     /// The learners that it blends.
     pub members: Vec<Member>,
     /// The columns that it needs.
@@ -99,6 +105,11 @@ impl Model {
             classes: self.classes().to_vec(),
             label_type: self.label_type(),
             expectation: training.expectation,
+            positive: (self.class_order().iter().zip(self.classes()))
+                .find(|(own, _)| Some(**own) == training.positive)
+                .map(|(_, class)| class.clone()),
+            threshold: training.decision.threshold(),
+            balance: training.decision.exponent(),
             members: self.pipeline.members().map(member).collect(),
             columns: schema.features.iter().map(NeededColumn::of).collect(),
             dropped: schema.dropped.clone(),

@@ -79,6 +79,9 @@ impl Model {
             return Err(damaged("it has no features"));
         }
         let labels = Labels::checked(&classes, label_type).map_err(damaged)?;
+        if !training.decision.is_sound(classes.len()) || training.positive >= Some(classes.len()) {
+            return Err(damaged("its threshold does not fit its classes"));
+        }
         let columns = Vec::from_iter(schema.features.iter().map(Feature::empty_column));
         let pipeline = Pipeline::from_bytes(members, &columns, classes.len()).map_err(ModelError::Damaged)?;
         Ok(Self { applier: Arc::new(Applier::new(schema)), pipeline: Arc::new(pipeline), labels, training })

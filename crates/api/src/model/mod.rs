@@ -15,6 +15,7 @@ use std::sync::Arc;
 use metakin_core::Matrix;
 use metakin_core::answers::pipeline::Pipeline;
 use metakin_core::table::Column;
+use metakin_core::validation::Decision;
 use metakin_read::{Applier, Schema};
 use serde::{Deserialize, Serialize};
 
@@ -40,6 +41,15 @@ pub(crate) struct Training {
     #[serde(flatten)]
     pub expectation: Expectation,
     pub warnings: Vec<String>,
+    /// These two count classes in the pipeline's order.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub positive: Option<usize>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub decision: Decision,
+}
+
+fn is_default(decision: &Decision) -> bool {
+    *decision == Decision::default()
 }
 
 impl Model {
@@ -85,6 +95,11 @@ impl Model {
     pub(crate) fn probabilities(&self, features: &[Column]) -> Matrix {
         let (own, order) = (self.pipeline.probabilities(features), &self.labels.order);
         Matrix::from_fn(own.n_rows(), order.len(), |row, class| own.row(row)[order[class]])
+    }
+
+    /// How those probabilities become classes.
+    pub(crate) fn decision(&self) -> Decision {
+        self.training.decision.reordered(&self.labels.order)
     }
 
     /// For each of its [`classes`](Self::classes), its position among those of the task that it was fitted on.

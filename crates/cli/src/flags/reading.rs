@@ -30,6 +30,18 @@ pub(crate) struct Reading {
     /// The column of labels [default: what the format declares, else the last column]
     #[arg(long, short, value_name = "COLUMN")]
     target: Option<String>,
+    /// The class of interest [default: the rarer of two]
+    #[arg(long, value_name = "CLASS", allow_hyphen_values = true)]
+    positive: Option<String>,
+    /// The column of groups, such as patients; no group is both learned from and tested
+    #[arg(long, value_name = "COLUMN")]
+    group_by: Option<String>,
+    /// The column of dates or numbers that orders the rows; models are tested only on later rows
+    #[arg(long, value_name = "COLUMN")]
+    order_by: Option<String>,
+    /// The column of row weights, for fitting and scoring
+    #[arg(long, value_name = "COLUMN")]
+    weight_by: Option<String>,
     /// Columns that are no features, separated by commas
     #[arg(long, value_name = "COLUMNS")]
     ignore: Vec<String>,
@@ -107,6 +119,10 @@ impl Reading {
         options.numeric.clone_from(&self.numeric);
         options.case_sensitive = self.case_sensitive;
         options.preparation.keep.clone_from(&self.keep);
+        options.preparation.positive.clone_from(&self.positive);
+        options.preparation.group_by.clone_from(&self.group_by);
+        options.preparation.order_by.clone_from(&self.order_by);
+        options.preparation.weight_by.clone_from(&self.weight_by);
         options.preparation.imputation = self.impute;
         options.preparation.max_classes = self.max_classes;
         options

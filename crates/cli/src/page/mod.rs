@@ -60,9 +60,13 @@ mod filters {
 /// The report as one self-contained page.
 pub fn render(report: &Answer) -> String {
     let (advice, inspection) = (&report.advice.recommendation, &report.inspection);
-    let columns = ranking_columns(&advice.ranking);
+    let columns = ranking_columns(advice);
     let ranking = advice.ranking.iter().zip(RangeBar::each(&advice.ranking)).map(|(ranked, bar)| {
-        (&*ranked.learner, bar, columns.iter().map(|(_, cell)| cell(ranked).unwrap_or_default()).collect())
+        (
+            &*ranked.learner,
+            bar,
+            columns.iter().map(|(_, cell)| cell(ranked, advice.measure).unwrap_or_default()).collect(),
+        )
     });
     let complexity = report.complexity.iter().map(|measure| Percentile {
         id: &measure.id,

@@ -59,11 +59,13 @@ impl RangeBar {
             (4.0 + 92.0 * (score - least) / (greatest - least).max(1e-9)).clamp(1.5, 98.5).round()
         };
         let bar = |ranked: &Ranked| {
-            ranked.forecast.filter(|forecast| forecast.expected_score >= least).map(|forecast| Self {
-                low: place(forecast.low),
-                expected: place(forecast.expected_score),
-                high: place(forecast.high),
-            })
+            ranked.forecast.filter(|forecast| (least..=greatest).contains(&forecast.expected_score)).map(
+                |forecast| Self {
+                    low: place(forecast.low),
+                    expected: place(forecast.expected_score),
+                    high: place(forecast.high),
+                },
+            )
         };
         ranking.iter().map(bar).collect()
     }

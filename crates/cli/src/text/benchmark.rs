@@ -3,17 +3,18 @@
 use metakin_api::benchmark::{Answer, Benchmark, Predictions};
 use metakin_api::{Portfolio, Tabular};
 
-use super::pieces::{TextTable, duration, headline, percent, points};
+use super::pieces::{TextTable, difference, duration, headline, measure_for, warnings};
 use super::rendering::Text;
 
 impl Text for Answer {
     fn text(&self) -> String {
         let benchmark = &self.benchmark;
         let timed = benchmark.results.iter().any(|result| result.fit_seconds.is_some());
-        let measure = format!(">{}", benchmark.measure);
+        let measure = format!(">{}", measure_for(benchmark.measure, benchmark.positive.as_ref()));
+        let deviation = if benchmark.measure.is_percentage() { ">sd, points" } else { ">sd" };
         let times = if timed { &[">fit", ">predict"][..] } else { &[] };
         let mut table = TextTable::new(
-            &[&["learner", &measure, ">sd, points", ">p against the best"], times, &[""]].concat(),
+            &[&["learner", &measure, deviation, ">p against the best"], times, &[""]].concat(),
         );
         for (place, result) in benchmark.results.iter().enumerate() {
             let p_value =
@@ -26,7 +27,8 @@ impl Text for Answer {
                 });
             let times = [result.fit_seconds, result.predict_seconds]
                 .map(|seconds| seconds.map(duration).unwrap_or_default());
-            let cells = [result.learner.to_owned(), percent(result.mean), points(result.sd), p_value];
+            let score = result.mean.map_or("-".to_owned(), |score| benchmark.measure.written(score));
+            let cells = [result.learner.to_owned(), score, difference(benchmark.measure, result.sd), p_value];
             table.row(cells.into_iter().chain(times.into_iter().filter(|_| timed)).chain([remark]));
         }
         let label = match benchmark.meta_label {
@@ -37,9 +39,10 @@ impl Text for Answer {
         };
         let Benchmark { folds, repeats, .. } = benchmark;
         format!(
-            "{}\n{repeats} × {folds}-fold cross-validation, {} t-test\n\n{table}{label}",
+            "{}\n{repeats} × {folds}-fold cross-validation, {} t-test\n{}\n{table}{label}",
             headline(&self.task),
-            benchmark.t_test
+            benchmark.t_test,
+            warnings(&benchmark.warnings),
         )
     }
 }

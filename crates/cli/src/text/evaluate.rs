@@ -3,12 +3,13 @@
 use metakin_api::evaluate::Answer;
 use metakin_api::evaluate::goodness::{self, DistanceGoodness, Goodness};
 
-use super::pieces::{TextTable, counted, percent, points};
+use super::pieces::{TextTable, counted, difference, percent};
 use super::rendering::Text;
 
 impl Text for Answer {
     fn text(&self) -> String {
         let evaluation = &self.evaluation;
+        let points = |regret: f64| difference(evaluation.measure, regret);
         let mut table = TextTable::new(&[
             "selector",
             ">regret",
@@ -35,12 +36,13 @@ impl Text for Answer {
         }
         let mut text = format!(
             "Choosing from the '{}' portfolio for {}, on {} in {}, held out in {}.\nEach family weighs the \
-             same. Regrets are in points.\n\n{table}",
+             same. Regrets are in {}.\n\n{table}",
             evaluation.portfolio,
             evaluation.measure,
             counted(evaluation.datasets, "table"),
             counted(evaluation.families, "family"),
             counted(evaluation.folds, "fold"),
+            if evaluation.measure.is_percentage() { "points" } else { "the measure's units" },
         );
         text.extend(
             evaluation
@@ -58,7 +60,7 @@ impl Text for Answer {
                 inputs.row([one.inputs.to_owned(), points(one.regret), percent(one.gap_closed)])
             });
             text += &format!(
-                "\nOf 'landmarks': its 80% ranges held {} of scores.\n\n{chances}\n{inputs}",
+                "\nOf 'landmarks': its 80% ranges for cross-validated scores held {} of them.\n\n{chances}\n{inputs}",
                 percent(calibration.range_coverage)
             );
         }

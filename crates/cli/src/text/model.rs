@@ -3,7 +3,7 @@
 use metakin_api::fit::{Answer, Raced};
 use metakin_api::model::{Description, Expectation, NeededColumn};
 
-use super::pieces::{TextTable, counted, percent};
+use super::pieces::{TextTable, counted, measure_for, spread, threshold, warnings};
 use super::rendering::Text;
 
 /// How many classes or levels are named before the rest is left out.
@@ -20,18 +20,26 @@ fn summary(model: &Description) -> String {
     let members = Vec::from_iter(model.members.iter().map(|member| &*member.learner)).join(", ");
     let mut text = format!(
         "{}, {}, {} in '{}'\n\n\
-         The model is {members}. Expect about {} {measure} on new rows (80% range {:.1}–{:.1}).\n\
-         Always answering the largest class scores {}.\n",
+         The model is {members}. Expect about {} {} on new rows (80% range {}–{}).\n\
+         For comparison, {} scores {}.\n",
         counted(model.rows, "row"),
         counted(model.columns.len(), "feature"),
         counted(model.classes.len(), "class"),
         metakin_api::escape::controls(model.target.as_deref().unwrap_or_default()),
-        percent(expected_score),
-        100.0 * low,
-        100.0 * high,
-        percent(baseline),
+        measure.written(expected_score),
+        measure_for(measure, model.positive.as_ref()),
+        measure.digits(low),
+        measure.digits(high),
+        measure.baseline_answer(),
+        measure.written(baseline),
     );
-    text.extend(model.warnings.iter().map(|warning| format!("Warning: {warning}\n")));
+    text.extend(threshold(model.positive.as_ref(), model.threshold).map(|sentence| sentence + "\n"));
+    text.extend(model.balance.map(|power| {
+        format!(
+            "To favour rare classes, it divides each probability by the class's share to the power {power}.\n"
+        )
+    }));
+    text += &warnings(&model.warnings);
     text
 }
 
@@ -39,7 +47,7 @@ impl Text for Answer {
     fn text(&self) -> String {
         let mut table = TextTable::new(&["learner", ">measured", ">folds", ""]);
         for Raced { learner, measured, .. } in &self.race {
-            let score = format!("{} ± {:.1}", percent(measured.mean), 100.0 * measured.sd);
+            let score = spread(self.description.expectation.measure, measured.mean, measured.sd);
             let remark = if measured.dropped { "dropped out" } else { "" };
             table.row([(*learner).to_owned(), score, measured.folds.to_string(), remark.to_owned()]);
         }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use comfy_table::{CellAlignment, Table, presets};
-use metakin_api::{TaskSummary, escape};
+use metakin_api::{Measure, TaskSummary, escape};
 
 /// Aligned columns without rules.
 pub(crate) struct TextTable(Table);
@@ -40,9 +40,37 @@ pub(crate) fn percent(fraction: impl Into<Option<f64>>) -> String {
     fraction.into().map_or("-".to_owned(), |fraction| format!("{:.1}%", 100.0 * fraction))
 }
 
-/// A difference of scores in points, or a dash.
-pub(crate) fn points(fraction: impl Into<Option<f64>>) -> String {
-    fraction.into().map_or("-".to_owned(), |fraction| format!("{:.2}", 100.0 * fraction))
+/// A difference of scores, in points if they are percentages; or a dash.
+pub(crate) fn difference(measure: Measure, difference: impl Into<Option<f64>>) -> String {
+    let written = |difference: f64| match measure.is_percentage() {
+        true => format!("{:.2}", 100.0 * difference),
+        false => format!("{difference:.4}"),
+    };
+    difference.into().map_or("-".to_owned(), written)
+}
+
+/// The measure, with the class of interest if it has one.
+pub(crate) fn measure_for(measure: Measure, positive: Option<&String>) -> String {
+    match positive.filter(|_| measure.has_positive()) {
+        Some(class) => format!("{measure} for '{}'", escape::controls(class)),
+        None => measure.to_string(),
+    }
+}
+
+/// A score with its standard deviation.
+pub(crate) fn spread(measure: Measure, score: f64, deviation: f64) -> String {
+    format!("{} ± {}", measure.written(score), measure.digits(deviation))
+}
+
+/// A sentence on the threshold, if there is one.
+pub(crate) fn threshold(positive: Option<&String>, threshold: Option<f64>) -> Option<String> {
+    let (class, threshold) = (escape::controls(positive?), significant(threshold?));
+    Some(format!("It answers '{class}' above a probability of {threshold}."))
+}
+
+/// A line for each warning.
+pub(crate) fn warnings(warnings: &[String]) -> String {
+    warnings.iter().map(|warning| format!("Warning: {}\n", escape::controls(warning))).collect()
 }
 
 /// A number to four significant digits, or whole.

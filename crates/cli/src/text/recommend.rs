@@ -1,48 +1,72 @@
 //! The text of `recommend`.
 
+use metakin_api::Measure;
 use metakin_api::recommend::{Answer, Ranked, Recommendation};
 
-use super::pieces::{TextTable, bar, counted, duration, headline, percent, points};
+use super::pieces::{
+    TextTable, bar, counted, difference, duration, headline, measure_for, percent, spread, threshold,
+    warnings,
+};
 use super::rendering::Text;
 
 /// Longer code would push the advice off the screen.
 const MAX_CODE_LINES: usize = 30;
 
 /// A column of the ranking: its heading, and its cell for a learner that has one.
-pub(crate) type RankingColumn = (&'static str, fn(&Ranked) -> Option<String>);
-
-const COLUMNS: [RankingColumn; 8] = [
-    (">measured", |ranked| {
-        ranked.measured.map(|measured| format!("{} ± {:.1}", percent(measured.mean), 100.0 * measured.sd))
-    }),
-    (">folds", |ranked| ranked.measured.map(|measured| measured.folds.to_string())),
-    (">expected", |ranked| ranked.forecast.map(|forecast| percent(forecast.expected_score))),
-    (">80% range", |ranked| {
-        ranked.forecast.map(|forecast| format!("{:.1}–{:.1}", 100.0 * forecast.low, 100.0 * forecast.high))
-    }),
-    (">expected regret, points", |ranked| {
-        ranked.expected_regret.filter(|_| ranked.forecast.is_none()).map(points)
-    }),
-    (">voted appropriate", |ranked| ranked.appropriate_vote.map(percent)),
-    (">fit time", |ranked| ranked.fit_seconds.map(duration)),
-    (">within 1 point of best", |ranked| {
-        ranked.forecast.map(|forecast| format!("{:.0}%", (100.0 * forecast.chance).clamp(1.0, 99.0)))
-    }),
-];
+pub(crate) type RankingColumn = (&'static str, fn(&Ranked, Measure) -> Option<String>);
 
 /// The columns in which some learner has a cell.
-pub(crate) fn ranking_columns(ranking: &[Ranked]) -> Vec<RankingColumn> {
-    COLUMNS.into_iter().filter(|(_, cell)| ranking.iter().any(|ranked| cell(ranked).is_some())).collect()
+pub(crate) fn ranking_columns(
+    Recommendation { ranking, measure, .. }: &Recommendation,
+) -> Vec<RankingColumn> {
+    let [regret, near_best] = match measure.is_percentage() {
+        true => [">expected regret, points", ">within 1 point of best"],
+        false => [">expected regret", ">within 0.01 of best"],
+    };
+    let columns: [RankingColumn; 8] = [
+        (">measured", |ranked, measure| {
+            ranked.measured.map(|measured| spread(measure, measured.mean, measured.sd))
+        }),
+        (">folds", |ranked, _| ranked.measured.map(|measured| measured.folds.to_string())),
+        (">expected", |ranked, measure| {
+            ranked.forecast.map(|forecast| measure.written(forecast.expected_score))
+        }),
+        (">80% range", |ranked, measure| {
+            ranked
+                .forecast
+                .map(|forecast| format!("{}–{}", measure.digits(forecast.low), measure.digits(forecast.high)))
+        }),
+        (regret, |ranked, measure| {
+            ranked
+                .expected_regret
+                .filter(|_| ranked.forecast.is_none())
+                .map(|regret| difference(measure, regret))
+        }),
+        (">voted appropriate", |ranked, _| ranked.appropriate_vote.map(percent)),
+        (">fit time", |ranked, _| ranked.fit_seconds.map(duration)),
+        (near_best, |ranked, _| {
+            ranked.forecast.map(|forecast| format!("{:.0}%", (100.0 * forecast.chance).clamp(1.0, 99.0)))
+        }),
+    ];
+    columns
+        .into_iter()
+        .filter(|(_, cell)| ranking.iter().any(|ranked| cell(ranked, *measure).is_some()))
+        .collect()
 }
 
-/// The first choice and its closest rivals, in a sentence or two.
-pub fn verdict(Recommendation { ranking, measure, .. }: &Recommendation) -> String {
-    let (first, rest) = (&ranking[0], &ranking[1..]);
-    let score = match (first.measured, first.forecast) {
-        (Some(measured), _) => format!(": it measured {} {measure}", percent(measured.mean)),
-        (_, Some(forecast)) => format!(": expect about {} {measure}", percent(forecast.expected_score)),
-        _ => String::new(),
+/// The first choice and its closest rivals, in a few sentences.
+pub fn verdict(Recommendation { ranking, measure, positive, .. }: &Recommendation) -> String {
+    let (first, rest, named) = (&ranking[0], &ranking[1..], measure_for(*measure, positive.as_ref()));
+    let expected = first.forecast.map(|forecast| measure.written(forecast.expected_score));
+    let score = match (first.measured.map(|measured| measure.written(measured.mean)), expected) {
+        (Some(measured), Some(expected)) => {
+            format!(": it measured {measured} {named}, so expect about {expected}")
+        }
+        (Some(measured), None) => format!(": it measured {measured} {named}"),
+        (None, Some(expected)) => format!(": expect about {expected} {named}"),
+        (None, None) => String::new(),
     };
+    let threshold = threshold(positive.as_ref(), first.threshold).map(|sentence| format!(" {sentence}"));
     let is_close = |ranked: &&Ranked| match first.measured {
         Some(_) => ranked.measured.is_some_and(|measured| !measured.dropped),
         None => ranked.forecast.is_some_and(|forecast| forecast.too_close_to_call),
@@ -50,7 +74,7 @@ pub fn verdict(Recommendation { ranking, measure, .. }: &Recommendation) -> Stri
     let rivals: Vec<&str> = rest.iter().filter(is_close).map(|ranked| &*ranked.learner).collect();
     let rivals =
         if rivals.is_empty() { String::new() } else { format!(" Too close to call: {}.", rivals.join(", ")) };
-    format!("Use {}{score}.{rivals}", first.learner)
+    format!("Use {}{score}.{}{rivals}", first.learner, threshold.unwrap_or_default())
 }
 
 impl Text for Answer {
@@ -58,7 +82,7 @@ impl Text for Answer {
         let Recommendation {
             ranking,
             reasons,
-            warnings,
+            measure,
             neighbours,
             code,
             meta_label,
@@ -66,7 +90,7 @@ impl Text for Answer {
             known_datasets,
             ..
         } = &self.recommendation;
-        let columns = ranking_columns(ranking);
+        let columns = ranking_columns(&self.recommendation);
         let mut table = TextTable::new(
             &["learner"]
                 .into_iter()
@@ -75,7 +99,7 @@ impl Text for Answer {
                 .collect::<Vec<_>>(),
         );
         for ranked in ranking {
-            let cells = columns.iter().map(|(_, cell)| cell(ranked).unwrap_or_default());
+            let cells = columns.iter().map(|(_, cell)| cell(ranked, *measure).unwrap_or_default());
             table.row(
                 [ranked.learner.clone()]
                     .into_iter()
@@ -84,7 +108,7 @@ impl Text for Answer {
             );
         }
         let mut text = format!("{}\n\n{}\n", headline(&self.task), verdict(&self.recommendation));
-        text.extend(warnings.iter().map(|warning| format!("Warning: {warning}\n")));
+        text += &warnings(&self.recommendation.warnings);
         text +=
             &format!("\n{table}\nWhy ('{selector}', from {}):\n", counted(*known_datasets, "known table"));
         text.extend(reasons.iter().map(|reason| format!("  {reason}\n")));

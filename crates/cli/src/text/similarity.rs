@@ -3,7 +3,7 @@
 use metakin_api::compare::{self, Comparison};
 use metakin_api::similar::{self, Neighbour};
 
-use super::pieces::{TextTable, headline, percent};
+use super::pieces::{TextTable, headline};
 use super::rendering::Text;
 
 impl Text for similar::Answer {
@@ -22,7 +22,7 @@ impl Text for similar::Answer {
                 dataset.clone(),
                 format!("{dissimilarity:.3}"),
                 best_learner.clone(),
-                percent(*best_score),
+                self.similar.measure.written(*best_score),
                 shares.join(", "),
             ]);
         }

@@ -2,13 +2,16 @@
 
 use serde::Serialize;
 
+use super::alarms::alarms;
+use super::recommendation::positive;
 use crate::base::{Error, Result};
 use crate::data::Task;
 use crate::learners::{Failure, Learner, Portfolio};
 use crate::measures::Measure;
+use crate::numeric::Matrix;
 use crate::numeric::statistics::{appropriate, descending_order, deviation, extremes, mean};
 use crate::validation::{
-    Attempt, CrossValidation, Entrant, Estimator, FoldResults, Resampling, SUPERIOR, TTest, estimator,
+    CrossValidation, Entrant, Estimator, OutOfFold, Outcome, Resampling, SUPERIOR, TTest, estimator,
 };
 
 /// Which learners to cross-validate, and how to judge them.
@@ -41,6 +44,8 @@ pub struct Benchmark {
     pub portfolio: Portfolio,
     /// The measure of the scores.
     pub measure: Measure,
+    /// The class of interest, if the measure or its threshold has one.
+    pub positive: Option<String>,
     /// The folds of one repeat.
     pub folds: usize,
     /// How often the rows were dealt.
@@ -55,6 +60,8 @@ pub struct Benchmark {
     pub meta_label: Option<u8>,
     /// The learners that the meta-label calls superior.
     pub superior: Vec<&'static str>,
+    /// What should make the user doubt the scores.
+    pub warnings: Vec<String>,
 }
 
 /// One learner's line of a [`Benchmark`].
@@ -63,15 +70,15 @@ pub struct Benchmark {
 pub struct LearnerResult {
     /// The learner's id.
     pub learner: &'static str,
-    /// The mean of its fold scores.
+    /// Its score on the rows of all folds together, averaged over the repeats.
     pub mean: Option<f64>,
-    /// Their standard deviation.
+    /// The standard deviation of its fold scores.
     pub sd: Option<f64>,
     /// The p-value of its difference from the best learner.
     pub p_value: Option<f64>,
     /// Whether it is within one standard deviation, across learners, of the best.
     pub appropriate: bool,
-    /// Each fold's score.
+    /// Each fold's score. A fold that lacks the classes to tell it has that of its repeat.
     pub scores: Vec<f64>,
     /// The mean time of one fit on one thread, if times were asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -93,8 +100,11 @@ pub struct FoldPredictions {
     pub fold: usize,
     /// The positions of the test rows in the task.
     pub rows: Vec<usize>,
-    /// For each learner, the class that it predicted for each of those rows; `None` if it failed.
+    /// For each learner, the class that it predicted for each of those rows; `None` if it failed. Under a measure with a
+    /// threshold, that was tuned on other folds.
     pub labels: Vec<Option<Vec<u32>>>,
+    /// For each learner, those rows' probabilities; `None` if it failed, or the measure is accuracy.
+    pub probabilities: Vec<Option<Matrix>>,
 }
 
 impl Benchmarking {
@@ -129,8 +139,11 @@ impl Benchmarking {
         Ok((names, learners.into_iter().map(|learner| learner as &Entrant<'_>).chain(own).collect()))
     }
 
-    fn resampling(&self) -> Resampling {
-        Resampling::of(self.portfolio, self.folds, self.repeats, self.seed)
+    /// Rows in an order alone can be divided in one way only, so by default they get one repeat.
+    fn validation<'a>(&self, task: &'a Task) -> Result<CrossValidation<'a>> {
+        let repeats = self.repeats.or((task.times().is_some() && task.groups().is_none()).then_some(1));
+        let resampling = Resampling::of(self.portfolio, self.folds, repeats, self.seed);
+        Ok(CrossValidation::new(task, resampling)?.under(self.measure))
     }
 
     /// What each of the [`chosen`](Self::chosen) learners says of each row when its fold is held out.
@@ -144,15 +157,34 @@ impl Benchmarking {
         task: &Task,
         estimators: &[&dyn Estimator],
     ) -> Result<Vec<FoldPredictions>> {
-        let ((_, entrants), resampling) = (self.entrants(estimators)?, self.resampling());
-        let folds = CrossValidation::new(task, resampling)?.run_all("cross-validation", &entrants);
-        let predictions = |(index, fold): (usize, FoldResults<Attempt>)| FoldPredictions {
-            repeat: index / resampling.folds,
-            fold: index % resampling.folds,
-            rows: fold.test_rows,
-            labels: fold.outputs.into_iter().map(|attempt| Some(attempt.ok()?.labels)).collect(),
-        };
-        Ok(folds.into_iter().enumerate().map(predictions).collect())
+        let ((_, entrants), validation) = (self.entrants(estimators)?, self.validation(task)?);
+        let (results, n_folds) =
+            (validation.run_all("cross-validation", &entrants), validation.resampling.folds);
+        let mut all = Vec::new();
+        for results in validation.repeats(&results) {
+            let decided = |learner: usize| {
+                let mut pooled = OutOfFold::default();
+                for fold in results {
+                    fold.outputs[learner].iter().for_each(|predicted| pooled.add(&fold.test_rows, predicted));
+                }
+                pooled.decided(task, self.measure).into_owned().into_iter()
+            };
+            let mut decided = Vec::from_iter((0..entrants.len()).map(decided));
+            for fold in results {
+                let outputs = || fold.outputs.iter().map(|attempt| attempt.as_ref().ok());
+                let labels = outputs()
+                    .zip(&mut decided)
+                    .map(|(predicted, own)| Some(own.take(predicted?.labels.len()).collect()));
+                all.push(FoldPredictions {
+                    repeat: fold.index / n_folds,
+                    fold: fold.index % n_folds,
+                    rows: fold.test_rows.clone(),
+                    labels: labels.collect(),
+                    probabilities: outputs().map(|predicted| predicted?.probabilities.clone()).collect(),
+                });
+            }
+        }
+        Ok(all)
     }
 
     /// Cross-validates the learners on the task.
@@ -163,37 +195,42 @@ impl Benchmarking {
     /// Cross-validates the learners and the caller's own estimators, on the same folds.
     pub fn run_with(&self, task: &Task, estimators: &[&dyn Estimator]) -> Result<Benchmark> {
         let Self { portfolio, measure, t_test, seed, .. } = *self;
-        let Resampling { folds: n_folds, repeats, .. } = self.resampling();
+        let validation = self.validation(task)?;
+        let Resampling { folds: n_folds, repeats, .. } = validation.resampling;
         if t_test == TTest::Paper && repeats < 2 {
             return Err(Error::Setting(
                 "the paper's t-test compares repeats; pass --repeats 2 or more".to_owned(),
             ));
         }
         let (names, learners) = self.entrants(estimators)?;
-        let validation = CrossValidation::new(task, self.resampling())?;
         let folds = validation.run_all("cross-validation", &learners);
         let outcomes: Vec<_> =
-            (0..learners.len()).map(|learner| validation.outcome(&folds, learner)).collect();
+            (0..learners.len()).map(|learner| validation.outcome(&folds, learner, &[measure])).collect();
         let predict_seconds = |learner: usize| {
             let attempts = folds.iter().flat_map(|fold| &fold.outputs[learner]);
             mean(&attempts.map(|predicted| predicted.predict_seconds).collect::<Vec<_>>())
         };
-        let scores: Vec<&[f64]> = outcomes
-            .iter()
-            .map(|outcome| outcome.as_ref().map_or(&[][..], |scores| scores.of(measure)))
-            .collect();
-        let means: Vec<f64> = scores.iter().map(|scores| mean(scores).max(f64::NEG_INFINITY)).collect();
+        let of_folds = |outcome: &Outcome| {
+            Vec::from_iter(
+                outcome.iter().flat_map(|scores| scores.of(measure)).copied().filter(|score| !score.is_nan()),
+            )
+        };
+        let scores: Vec<Vec<f64>> = outcomes.iter().map(of_folds).collect();
+        let upward = |outcome: &Outcome| {
+            outcome.as_ref().map_or(f64::NEG_INFINITY, |scores| measure.upward(scores.mean(measure)))
+        };
+        let means: Vec<f64> = outcomes.iter().map(upward).collect();
         let order = descending_order(&means);
         let worst = extremes(means.iter().copied().filter(|mean| mean.is_finite())).0;
         let appropriate = appropriate(&means.iter().map(|mean| mean.max(worst)).collect::<Vec<_>>());
         let result = |&index: &usize| match &outcomes[index] {
             Ok(outcome) => LearnerResult {
                 learner: names[index],
-                mean: Some(means[index]),
-                sd: Some(deviation(scores[index])),
-                p_value: t_test.p_value(scores[order[0]], scores[index], n_folds),
+                mean: Some(outcome.mean(measure)),
+                sd: Some(deviation(&scores[index])),
+                p_value: t_test.p_value(&scores[order[0]], &scores[index], n_folds),
                 appropriate: appropriate[index],
-                scores: scores[index].to_vec(),
+                scores: scores[index].clone(),
                 fit_seconds: outcome.fit_seconds.filter(|_| self.timings),
                 predict_seconds: self.timings.then(|| predict_seconds(index)),
                 failed: None,
@@ -204,16 +241,24 @@ impl Benchmarking {
         };
         let meta_label = match (portfolio, &scores[..]) {
             (Portfolio::Paper, [knn, bayes, tree, ..]) if names.len() == 3 + estimators.len() => {
-                t_test.meta_label([*knn, *bayes, *tree], n_folds)
+                let upward = [knn, bayes, tree]
+                    .map(|own| Vec::from_iter(own.iter().map(|&score| measure.upward(score))));
+                t_test.meta_label(upward.each_ref().map(Vec::as_slice), n_folds)
             }
             _ => None,
         };
         let superior =
             meta_label.iter().flat_map(|&label| SUPERIOR[label as usize]).map(|&index| names[index]);
         let (results, superior) = (order.iter().map(result).collect(), superior.collect());
+        let failed =
+            |(name, outcome): (&&str, &Outcome)| Some(format!("{name} failed: {}", outcome.as_ref().err()?));
+        let mut warnings = alarms(task, measure, seed);
+        warnings.extend(names.iter().zip(&outcomes).filter_map(failed));
         Ok(Benchmark {
+            warnings,
             portfolio,
             measure,
+            positive: positive(task, measure),
             folds: n_folds,
             repeats,
             seed,

@@ -2,27 +2,24 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::alarms::alarms;
 use super::pipeline::Pipeline;
-use super::recommendation::race::{failures, race, shortlist};
-use super::recommendation::reasons::{imbalance, no_better_than};
-use super::recommendation::{Measured, Request};
+use super::recommendation::race::{failures, promises, race, shortlist};
+use super::recommendation::reasons::{NEGLECT, imbalance, no_better_than_baseline};
+use super::recommendation::{Measured, Request, positive};
 use crate::base::random::derive;
 use crate::base::runtime::Progress;
 use crate::base::{Error, Result};
-use crate::data::{Scaling, Task};
+use crate::data::Task;
 use crate::experience::Experience;
-use crate::learners::{Effort, Learner, Shape, most_probable};
+use crate::learners::boosting::GRADIENT_BOOSTING;
+use crate::learners::{Effort, Learner, Shape};
 use crate::measures::Measure;
-use crate::numeric::Matrix;
 use crate::numeric::statistics::{descending_order, extremes};
-use crate::validation::{Attempt, Calibration, Candidate, Entrant, Fold, MIN_ROWS, Predicted, range};
+use crate::validation::{Decision, Entrant, MIN_ROWS, Promise};
 
 /// A larger table is raced on a stratified sample of this many rows. The winner is fitted on all.
 const MAX_RACED_ROWS: usize = 20_000;
-
-/// Each fold of the first repeat gives at most this many rows' probabilities to the calibration.
-const CALIBRATION_ROWS: usize = 1000;
-const CALIBRATION_FOLDS: usize = 5;
 
 /// A learner is not raced if fitting it on all rows would take this many times the work of boosting, and more than the
 /// second figure, which is about half a minute. That leaves out the quadratic ones on very tall tables.
@@ -47,13 +44,13 @@ pub struct Fitting {
 pub struct Expectation {
     /// The measure of the scores.
     pub measure: Measure,
-    /// Its score on rows that were held out in cross-validation.
+    /// Its score on new rows.
     pub expected_score: f64,
     /// The lower end of the 80% range.
     pub low: f64,
     /// The upper end.
     pub high: f64,
-    /// The score of always answering the largest class.
+    /// The score of the best answer that is the same for every row.
     pub baseline: f64,
 }
 
@@ -73,6 +70,10 @@ pub struct Raced {
 pub struct Fit {
     /// The winner, fitted on all rows.
     pub pipeline: Pipeline,
+    /// How its probabilities become classes, which are the task's.
+    pub decision: Decision,
+    /// The class of interest, if the measure or its threshold has one.
+    pub positive: Option<String>,
     /// What to expect of it.
     pub expectation: Expectation,
     /// The learners that raced, the winner first.
@@ -81,27 +82,6 @@ pub struct Fit {
     pub warnings: Vec<String>,
     /// What was sampled or left out.
     pub notes: Vec<String>,
-}
-
-/// A learner whose attempts keep some probabilities, to calibrate it by.
-struct Probabilistic(&'static Learner);
-
-impl Candidate for Probabilistic {
-    type Output = Attempt;
-
-    fn scaling(&self) -> Scaling {
-        self.0.scaling
-    }
-
-    fn run(&self, fold: &Fold<'_>) -> Attempt {
-        let all = self.0.fit(&fold.training, fold.seed)?.probabilities(&fold.test);
-        let kept = fold.test_rows.iter().zip(all.rows()).step_by(all.n_rows().div_ceil(CALIBRATION_ROWS));
-        let probabilities = kept
-            .filter(|_| fold.index < CALIBRATION_FOLDS)
-            .map(|(&row, values)| (row, values.to_vec()))
-            .collect();
-        Ok(Predicted { labels: most_probable(&all), probabilities, ..Predicted::default() })
-    }
 }
 
 impl Fitting {
@@ -113,48 +93,51 @@ impl Fitting {
             Some(id) => vec![Learner::named(id)?],
             None => self.shortlist(task, experience, &mut notes)?,
         };
-        let sample = task.sample(MAX_RACED_ROWS, derive(seed, "raced rows", 0));
+        let sample = task.sample_for_scoring(MAX_RACED_ROWS, derive(seed, "raced rows", 0));
         if sample.n_rows() < task.n_rows() {
             notes.push(format!(
-                "scored on a stratified sample of {} rows; the model is fitted on all {}, and may do better",
+                "scored on a stratified sample of {} rows; the model is fitted on all {}",
                 sample.n_rows(),
                 task.n_rows()
             ));
         }
-        let candidates = Vec::from_iter(learners.iter().map(|learner| Probabilistic(learner)));
-        let standings =
-            race(&sample, &Vec::from_iter(candidates.iter().map(|one| one as &Entrant<'_>)), measure, seed)?;
+        let candidates = Vec::from_iter(learners.iter().map(|&learner| learner as &Entrant<'_>));
+        let standings = race(&sample, &candidates, measure, true, seed)?;
         let measured = Measured::of_each(&standings, measure);
-        let order = descending_order(&Vec::from_iter(measured.iter().map(|measured| measured.standing())));
-        let (winner, score, out_of_fold) =
-            (learners[order[0]], measured[order[0]].mean, &standings.probabilities[order[0]]);
+        let order =
+            descending_order(&Vec::from_iter(measured.iter().map(|measured| measured.standing(measure))));
+        let (winner, out_of_fold) = (learners[order[0]], standings.predictions(order[0]).successes());
         let failed = |failure: &str| {
             Error::Setting(format!("{} cannot be fitted: {failure}; name another with --learner", winner.id))
         };
-        if let Some(failure) = standings.failures[order[0]].as_ref().filter(|_| out_of_fold.is_empty()) {
-            return Err(failed(failure));
-        }
-        let calibration = Calibration::fit(
-            &Matrix::from_fn(out_of_fold.len(), sample.n_classes(), |row, class| out_of_fold[row].1[class]),
-            &Vec::from_iter(out_of_fold.iter().map(|(row, _)| sample.labels()[*row])),
+        let Some(calibration) = out_of_fold.calibration(&sample) else {
+            return Err(failed(
+                standings.failure(order[0]).map_or("it gave no probabilities", String::as_str),
+            ));
+        };
+        let decision = out_of_fold.calibrated(calibration).decision(&sample, measure);
+        let stage = Progress::start("fitting", 1);
+        let (pipeline, mut warnings) = rayon::join(
+            || Pipeline::fit(task, winner, calibration, derive(seed, "model", 0)),
+            || alarms(task, measure, seed),
         );
-        let _stage = Progress::start("fitting", 1);
-        let pipeline = Pipeline::fit(task, winner, calibration, derive(seed, "model", 0))
-            .map_err(|failure| failed(&failure))?;
+        drop(stage);
 
-        let largest =
-            extremes(task.class_counts().into_iter().map(|count| count as f64)).1 / task.n_rows() as f64;
-        let (baseline, (low, high)) = (
-            measure.baseline(largest, task.n_classes() as f64),
-            range(score, measure, &sample.class_counts()),
-        );
-        let neglects_small_classes = score - standings.estimates(Measure::BalancedAccuracy)[order[0]] >= 0.1;
-        let mut warnings = Vec::from_iter((low <= baseline).then(|| no_better_than(baseline)));
-        warnings.extend(imbalance(task, measure, neglects_small_classes));
+        let (evidence, promises) = promises(&standings, measure, task);
+        let (Promise { expected_score, low, high }, baseline) = (promises[order[0]], evidence.baseline);
+        let score = |measure| out_of_fold.pooled(&sample, measure, &out_of_fold.labels).score;
+        warnings.extend(no_better_than_baseline(&evidence, measure));
+        warnings.extend(imbalance(
+            task,
+            measure,
+            score(Measure::Accuracy) - score(Measure::BalancedAccuracy) >= NEGLECT,
+        ));
         warnings.extend(failures(&standings, learners.iter().map(|learner| learner.id)));
         Ok(Fit {
-            pipeline,
-            expectation: Expectation { measure, expected_score: score, low, high, baseline },
+            pipeline: pipeline.map_err(|failure| failed(&failure))?,
+            decision: decision.reordered(&task.class_positions_in(&sample)),
+            positive: positive(task, measure),
+            expectation: Expectation { measure, expected_score, low, high, baseline },
             race: order
                 .iter()
                 .map(|&index| Raced { learner: learners[index].id, measured: measured[index] })
@@ -176,10 +159,12 @@ impl Fitting {
                 "a model is made of built-in learners, and those of '{portfolio}' are not"
             )));
         }
-        let request = Request { measure: self.measure, seed: self.seed, ..Request::default() };
-        let (mut ranking, shape) = (request.recommend(task, experience)?.ranking, Shape::of(task));
+        // A model is calibrated, which mends the scale of a learner's probabilities but not their order.
+        let measure = if self.measure == Measure::LogLoss { Measure::RocAuc } else { self.measure };
+        let request = Request { measure, seed: self.seed, ..Request::default() };
+        let (mut ranking, shape) = (request.rank(task, experience)?, Shape::of(task));
         let work = |id: &str| Learner::named(id).map_or(0.0, |learner| (learner.cost)(shape, Effort::FULL));
-        let most = (MAX_WORK_RATIO * work("gradient_boosting")).max(ALWAYS_AFFORDABLE);
+        let most = (MAX_WORK_RATIO * work(GRADIENT_BOOSTING.id)).max(ALWAYS_AFFORDABLE);
         let least = extremes(ranking.iter().map(|ranked| work(&ranked.learner))).0;
         let too_slow = |id: &str| work(id) > most.max(least);
         for ranked in ranking[..shortlist(task, &ranking)].iter().filter(|ranked| too_slow(&ranked.learner)) {

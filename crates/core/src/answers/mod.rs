@@ -1,5 +1,6 @@
 //! The answers to users' questions.
 
+mod alarms;
 pub mod benchmark;
 pub mod compare;
 pub mod fit;

@@ -89,7 +89,7 @@ pub(crate) fn neighbours(
 ) -> Vec<Neighbour> {
     let neighbour = |&(index, dissimilarity): &(usize, f64)| {
         let (case, appropriate) = (cases[index], cases[index].appropriate());
-        let best_first = descending_order(&case.scores).into_iter().filter(|&learner| appropriate[learner]);
+        let best_first = descending_order(&case.upward()).into_iter().filter(|&learner| appropriate[learner]);
         Neighbour {
             dataset: case.known.name.clone(),
             family: case.known.family.clone(),

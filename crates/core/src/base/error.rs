@@ -34,6 +34,8 @@ pub enum Error {
     LacksKnowledge(String),
     #[error("interrupted")]
     Cancelled,
+    #[error("column '{column}': {problem}")]
+    Column { column: String, problem: String },
 }
 
 impl Error {

@@ -155,6 +155,14 @@ impl Levels {
     }
 }
 
+/// How many levels of a column share the one indicator of the rare ones, and how many rows those have.
+pub(crate) fn pooled(codes: &[u32], n_levels: usize, imputation: Imputation) -> (usize, usize) {
+    let fitted = Levels::fit(codes.iter().copied(), n_levels, imputation);
+    let pool = fitted.width as u32 - 1;
+    let in_pool = |&code: &u32| fitted.slot(code) == pool;
+    ((0..n_levels as u32).filter(in_pool).count(), codes.iter().copied().filter(in_pool).count())
+}
+
 /// The least count of a level that keeps its own indicator. See [`LEVEL_CAP`].
 fn rarest_kept(counts: &[usize]) -> usize {
     let mut falling: Vec<usize> = counts.iter().copied().filter(|&count| count > 0).collect();

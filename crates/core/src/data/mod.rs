@@ -1,17 +1,19 @@
 //! Tables, the tasks that are made of them, and their encoding as numbers.
 
 pub(crate) mod classes;
+pub(crate) mod dependence;
 mod encode;
 #[doc(hidden)]
 pub mod strata;
 pub mod table;
 mod task;
 
-pub(crate) use encode::{Affine, LEVEL_CAP};
+pub(crate) use encode::{Affine, LEVEL_CAP, pooled};
 #[doc(hidden)]
 pub use encode::{Encoder, Scaling};
 pub use encode::{Imputation, Scale};
 pub use table::Table;
 #[doc(hidden)]
-pub use task::Variant;
+pub use task::{Hints, Variant};
 pub use task::{Preparation, Prepared, Task};
+pub(crate) use task::{Sampling, determines_label, groups_of, is_id_like, words_of};

@@ -4,7 +4,7 @@ use rand::seq::SliceRandom;
 
 use crate::base::random::stream;
 use crate::data::classes::ByClass;
-use crate::numeric::statistics::descending_order;
+use crate::numeric::statistics::{counts, descending_order};
 
 /// The rows that a model learns from, and those it is judged on. Both are in rising order.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -41,21 +41,31 @@ impl Split {
         let (test, train) = (0..folds.len()).partition(|&row| folds[row] as usize == fold);
         Self { train, test }
     }
+
+    /// Whether there are rows on both sides.
+    pub(crate) fn is_usable(&self) -> bool {
+        !self.train.is_empty() && !self.test.is_empty()
+    }
 }
 
 /// About `size` rows in rising order, with the classes in proportion and at least one row of each.
 pub fn stratified_sample(labels: &[u32], n_classes: usize, size: usize, seed: u64) -> Vec<usize> {
-    let mut by_class = ByClass::new(labels, n_classes);
     let share = size.min(labels.len()) as f64 / labels.len() as f64;
-    let due: Vec<f64> = by_class.ranges().map(|places| places.len() as f64 * share).collect();
+    let due: Vec<f64> =
+        counts(labels.iter().copied(), n_classes).into_iter().map(|size| size as f64 * share).collect();
     let mut quotas: Vec<usize> = due.iter().map(|&due| (due as usize).max(usize::from(due > 0.0))).collect();
     let owed: Vec<f64> = due.iter().zip(&quotas).map(|(due, &quota)| due - quota as f64).collect();
     let left_over = size.saturating_sub(quotas.iter().sum());
     for class in descending_order(&owed).into_iter().take(left_over).filter(|&class| owed[class] > 0.0) {
         quotas[class] += 1;
     }
-    let mut random = stream(seed, "sample", 0);
-    let mut rows = Vec::with_capacity(size.min(labels.len()));
+    sample_of_quotas(labels, quotas, seed)
+}
+
+/// This many rows of each class, in rising order.
+pub(super) fn sample_of_quotas(labels: &[u32], quotas: Vec<usize>, seed: u64) -> Vec<usize> {
+    let (mut by_class, mut random) = (ByClass::new(labels, quotas.len()), stream(seed, "sample", 0));
+    let mut rows = Vec::with_capacity(quotas.iter().sum());
     for (class, quota) in quotas.into_iter().enumerate() {
         let places = by_class.places(class);
         rows.extend_from_slice(by_class.order[places].partial_shuffle(&mut random, quota).0);
@@ -67,7 +77,6 @@ pub fn stratified_sample(labels: &[u32], n_classes: usize, size: usize, seed: u6
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::numeric::statistics::counts;
 
     fn labels() -> Vec<u32> {
         [vec![0; 70], vec![1; 28], vec![2; 2]].concat()

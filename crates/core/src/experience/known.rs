@@ -7,7 +7,7 @@ use crate::data::Task;
 use crate::experience::{Part, Profile, Settings};
 use crate::learners::Portfolio;
 use crate::measures::Measure;
-use crate::numeric::statistics::{argmax, extremes, mean};
+use crate::numeric::statistics::{argmax, extremes, shortfalls};
 use crate::validation::{Outcome, Scores, TTest};
 
 /// A known task.
@@ -56,7 +56,7 @@ pub struct Case<'a> {
     pub experience: &'a Experience,
     /// The measure of the scores.
     pub measure: Measure,
-    /// Each learner's mean score. A learner that failed counts as the worst that did not.
+    /// Each learner's mean score, in the measure's own units. A learner that failed counts as the worst that did not.
     pub scores: Vec<f64>,
     /// For the `paper` portfolio, the meta-label, unless the t-tests contradict each other.
     pub meta_label: Option<u8>,
@@ -65,18 +65,27 @@ pub struct Case<'a> {
 impl Case<'_> {
     /// The best learner; the first on a tie.
     pub fn best(&self) -> usize {
-        argmax(&self.scores)
+        argmax(&self.upward())
     }
 
-    /// The best learner's score less each learner's.
+    /// The scores, negated if lower is better.
+    pub(crate) fn upward(&self) -> Vec<f64> {
+        self.scores.iter().map(|&score| self.measure.upward(score)).collect()
+    }
+
+    /// The scores on the scale of [`Measure::merit`].
+    pub(crate) fn merits(&self) -> Vec<f64> {
+        self.scores.iter().map(|&score| self.measure.merit(score)).collect()
+    }
+
+    /// How far each learner's score falls short of the best.
     pub fn regrets(&self) -> Vec<f64> {
-        let best = self.scores[self.best()];
-        self.scores.iter().map(|score| best - score).collect()
+        shortfalls(&self.upward())
     }
 
     /// Whether each learner is within one standard deviation, across learners, of the best.
     pub fn appropriate(&self) -> Vec<bool> {
-        crate::numeric::statistics::appropriate(&self.scores)
+        crate::numeric::statistics::appropriate(&self.upward())
     }
 
     /// The values of a part that the case was chosen to have.
@@ -135,11 +144,15 @@ impl Experience {
     }
 
     fn case<'a>(&'a self, known: &'a Known, measure: Measure, t_test: TTest) -> Option<Case<'a>> {
-        let folds = |outcome: &'a Outcome| outcome.as_ref().map_or(&[][..], |scores| scores.of(measure));
-        let means: Vec<f64> = known.outcomes.iter().map(|outcome| mean(folds(outcome))).collect();
+        let upward = |outcome: &Outcome| {
+            outcome.as_ref().map_or(f64::NAN, |scores| measure.upward(scores.mean(measure)))
+        };
+        let means: Vec<f64> = known.outcomes.iter().map(upward).collect();
         let worst = Some(extremes(means.iter().copied()).0).filter(|worst| worst.is_finite())?;
+        // Only the measures whose folds' scores are stored can be tested.
         let same_folds = |all: [&Scores; 3]| {
-            all.iter().all(|one| one.n_folds == all[0].n_folds && one.count() == all[0].count())
+            let shape = |one: &Scores| (one.n_folds, one.of(measure).len());
+            shape(all[0]).1 > 0 && all.iter().all(|one| shape(one) == shape(all[0]))
         };
         let meta_label = match &known.outcomes[..] {
             [Ok(knn), Ok(bayes), Ok(tree)]
@@ -153,7 +166,7 @@ impl Experience {
             known,
             experience: self,
             measure,
-            scores: means.iter().map(|mean| mean.max(worst)).collect(),
+            scores: means.iter().map(|mean| measure.upward(mean.max(worst))).collect(),
             meta_label,
         })
     }

@@ -15,6 +15,6 @@ pub use known::Experience;
 #[doc(hidden)]
 pub use known::{Case, Known, family_weights};
 pub use profile::Settings;
-pub(crate) use profile::as_stored;
 #[doc(hidden)]
 pub use profile::{Part, Profile};
+pub(crate) use profile::{as_stored, landmarks_of};

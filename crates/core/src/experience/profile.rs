@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::base::{Error, Result, random};
-use crate::data::{Imputation, Scale, Task};
+use crate::data::{Imputation, Sampling, Scale, Task};
 use crate::features::beta::DEFAULT_BINS;
 use crate::features::dissimilarity::{DESCRIPTORS, GENERAL, compact, describe_columns, general};
-use crate::features::landmarks;
+use crate::features::landmarks::{self, Landmarks, TrialRuns};
 use crate::features::{CONVENTIONAL, Query};
 use crate::learners::Portfolio;
+use crate::measures::Measure;
 use crate::named;
 use crate::validation::MIN_ROWS;
 
@@ -25,10 +26,12 @@ named! {
         General = "general",
         /// The descriptors of the target and of each distinct column.
         Columns = "columns",
-        /// The scores of trial runs of the `standard` learners.
+        /// The scores of trial runs of the `standard` learners, by their most probable classes.
         Landmarks = "landmarks",
         /// Meta-features that came with imported results, and cannot be computed here.
         Imported = "imported",
+        /// The scores of such trial runs under the measures that need probabilities.
+        ProbabilityLandmarks = "probability-landmarks",
     }
 }
 
@@ -58,6 +61,23 @@ impl Settings {
         Ok(task.sample(self.max_rows, seed).under(self.imputation)?.into_owned())
     }
 
+    /// The trial runs of a task. They share no sample and no fold with the scores that judge them.
+    pub(crate) fn trial_runs(self, task: &Task, part: Part, seed: u64) -> Result<TrialRuns<'_>> {
+        self.check()?;
+        task.require(MIN_ROWS, "a recommendation")?;
+        TrialRuns::new(
+            task,
+            part == Part::ProbabilityLandmarks,
+            random::derive(seed, "landmarks", 0),
+            |sampling| {
+                Ok(task
+                    .draw(Sampling { max_rows: self.max_rows, ..sampling })
+                    .under(self.imputation)?
+                    .into_owned())
+            },
+        )
+    }
+
     /// Refuses a row cap under which nothing can be computed.
     pub fn check(self) -> Result<()> {
         if self.max_rows < MIN_ROWS {
@@ -70,10 +90,35 @@ impl Settings {
 /// The values of the parts that are known. An undefined value is NaN.
 pub type Profile = BTreeMap<Part, Vec<f64>>;
 
+/// A profile's trial runs under a measure, if it has any. Those of the most probable classes stand in for a tuned
+/// threshold where balanced accuracy has no others.
+pub(crate) fn landmarks_of(profile: &Profile, measure: Measure) -> Option<Landmarks<'_>> {
+    match profile.get(&Part::ProbabilityLandmarks).filter(|_| measure.needs_probabilities()) {
+        Some(values) => Some(Landmarks::of_probabilities(values, measure)),
+        None => Some(Landmarks::of_classes(profile.get(&Part::needed_for(measure))?, measure)),
+    }
+}
+
 impl Part {
+    /// The trial runs that suit a measure.
+    pub(crate) fn of_trials(measure: Measure) -> Self {
+        if measure.needs_probabilities() { Self::ProbabilityLandmarks } else { Self::Landmarks }
+    }
+
+    /// The trial runs without which a known task says nothing under a measure.
+    pub(crate) fn needed_for(measure: Measure) -> Self {
+        Self::of_trials(if measure == Measure::BalancedAccuracy { Measure::Accuracy } else { measure })
+    }
+
     /// The parts that can be computed from a task.
-    pub const COMPUTED: &[Self] =
-        &[Self::Beta, Self::Conventional, Self::General, Self::Columns, Self::Landmarks];
+    pub const COMPUTED: &[Self] = &[
+        Self::Beta,
+        Self::Conventional,
+        Self::General,
+        Self::Columns,
+        Self::Landmarks,
+        Self::ProbabilityLandmarks,
+    ];
 
     /// Raised whenever a change alters its values, which outdates the stored ones.
     pub fn revision(self) -> u32 {
@@ -81,7 +126,7 @@ impl Part {
             Self::Beta | Self::Conventional | Self::General | Self::Columns => 1,
             Self::Imported => 0,
             // A change in a learner changes its trial runs.
-            Self::Landmarks => {
+            Self::Landmarks | Self::ProbabilityLandmarks => {
                 200 + Portfolio::Standard.learners().iter().map(|learner| learner.revision).sum::<u32>()
             }
         }
@@ -90,7 +135,9 @@ impl Part {
     /// The names of its values.
     pub fn keys(self) -> Vec<String> {
         match self {
-            Self::Landmarks => landmarks::keys(),
+            Self::Landmarks | Self::ProbabilityLandmarks => {
+                landmarks::keys(self == Self::ProbabilityLandmarks)
+            }
             Self::Imported => Vec::new(),
             Self::General => GENERAL.map(str::to_owned).to_vec(),
             Self::Columns => {
@@ -104,21 +151,16 @@ impl Part {
     /// Its values for this task, rounded to the `f32` in which they are stored, so that a task is at distance
     /// zero from its own record.
     pub fn compute(self, task: &Task, settings: Settings, seed: u64) -> Result<Vec<f64>> {
-        // Landmarkers share no sample and no fold with the scores that judge them.
-        let seed = if self == Self::Landmarks { random::derive(seed, "landmarks", 0) } else { seed };
-        let sample = settings.sample(task, seed)?;
+        let sample = || settings.sample(task, seed);
         let values = match self {
-            Self::Landmarks => {
-                sample.require(MIN_ROWS, "a recommendation")?;
-                landmarks::measure(&sample, task.n_rows(), seed)
-            }
+            Self::Landmarks | Self::ProbabilityLandmarks => settings.trial_runs(task, self, seed)?.values(),
             Self::Imported => {
                 let problem = "imported meta-features cannot be computed for a new table, so this selector \
                  serves `evaluate` only";
                 return Err(Error::LacksKnowledge(problem.to_owned()));
             }
-            Self::General => general(&sample, task.n_rows())?,
-            Self::Columns => compact(&describe_columns(&sample, settings.scale)?),
+            Self::General => general(&sample()?, task.n_rows())?,
+            Self::Columns => compact(&describe_columns(&sample()?, settings.scale)?),
             Self::Beta | Self::Conventional => {
                 let query = Query {
                     features: self.keys(),
@@ -128,7 +170,7 @@ impl Part {
                     ..Query::default()
                 };
                 query
-                    .describe(&sample)?
+                    .describe(&sample()?)?
                     .features
                     .values()
                     .map(|value| value.unwrap_or(f64::NAN))

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::RankedColumn;
-use super::{Boundary, Classifier, CutDown, Effort, Fitted, Learner, Shape, Training, load};
+use super::{Boundary, Classifier, CutDown, Effort, Fitted, Learner, Quirk, Shape, Training, load};
 use crate::base::random::{permutation, stream};
 use crate::data::Scaling;
 use crate::numeric::Matrix;
@@ -16,6 +16,7 @@ pub(super) const ADABOOST: Learner = Learner {
     id: "adaboost",
     revision: 1,
     scikit_learn: Some(("ensemble", "AdaBoostClassifier()")),
+    quirks: &[Quirk::Narrows],
     scaling: Scaling::Standard,
     boundary: Boundary::Additive,
     fit,
@@ -55,7 +56,8 @@ struct Stumps {
 fn fit(training: &Training, seed: u64) -> Fitted {
     let Training { x, labels, .. } = training;
     let n_classes = training.n_classes() as f64;
-    let (mut weights, mut stumps) = (vec![1.0 / labels.len() as f64; labels.len()], Vec::new());
+    let (mut weights, mut stumps) =
+        (Vec::from_iter((0..labels.len()).map(|row| training.weight(row) / labels.len() as f64)), Vec::new());
     let mut random = stream(seed, "adaboost", 0);
     for _ in 0..ROUNDS {
         crate::base::runtime::checkpoint();

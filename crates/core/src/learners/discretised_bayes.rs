@@ -16,9 +16,10 @@ pub(super) const DISCRETISED_BAYES: Learner = Learner {
     id: "discretised_bayes",
     revision: 1,
     scikit_learn: None,
+    quirks: &[],
     scaling: Scaling::MinMax,
     boundary: Boundary::Additive,
-    fit,
+    fit: |training, _| training.resampled(fit),
     load: load::<DiscretisedBayes>,
     cost: super::gaussian_bayes::cost,
     cut_down: CutDown::Never,
@@ -31,7 +32,7 @@ struct DiscretisedBayes {
     columns: Vec<(Vec<f64>, Matrix)>,
 }
 
-fn fit(training: &Training, _seed: u64) -> Fitted {
+fn fit(training: &Training) -> Fitted {
     let column = |column: &RankedColumn| {
         let (cuts, interval_of_rank) = intervals(column);
         let mut shares = Matrix::zeros(cuts.len() + 1, training.n_classes());

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::tree::{Gini, Grower, Tree};
-use super::{Boundary, Classifier, CutDown, Effort, Fitted, Learner, Shape, Training, load};
+use super::{Boundary, Classifier, CutDown, Effort, Fitted, Learner, Quirk, Shape, Training, load};
 use crate::base::random::{Stream, stream};
 use crate::data::Scaling;
 use crate::numeric::Matrix;
@@ -16,6 +16,7 @@ pub(super) const RANDOM_FOREST: Learner = Learner {
     id: "random_forest",
     revision: 1,
     scikit_learn: Some(("ensemble", "RandomForestClassifier()")),
+    quirks: &[Quirk::Narrows],
     scaling: Scaling::Standard,
     boundary: Boundary::Trees,
     fit: |training, seed| Forest::RANDOM.fit(training, seed),
@@ -28,6 +29,7 @@ pub(super) const EXTRA_TREES: Learner = Learner {
     id: "extra_trees",
     revision: 1,
     scikit_learn: Some(("ensemble", "ExtraTreesClassifier()")),
+    quirks: &[Quirk::Narrows],
     scaling: Scaling::Standard,
     boundary: Boundary::Trees,
     fit: |training, seed| Forest::EXTRA.fit(training, seed),
@@ -73,29 +75,29 @@ impl Forest {
     }
 
     pub(crate) fn fit(self, training: &Training, seed: u64) -> Fitted {
-        let mut grower = Grower::new(training);
+        let (mut grower, bootstrap) = (Grower::new(training), Bootstrap::of(training));
         let tree = |index| {
             let mut random = stream(seed, "forest", index);
             if self.thresholds == Thresholds::Best {
-                bootstrap(&mut grower, &mut random);
+                bootstrap.draw(&mut grower, &mut random);
             }
             self.grow(&mut grower, &training.x, random)
         };
         Ok(Box::new(Trees { trees: (0..self.n_trees).map(tree).collect(), n_classes: training.n_classes() }))
     }
 
-    /// For each row, the mean probabilities of the trees whose bootstrap sample lacks it. To have such rows,
-    /// extra trees get bootstrap samples here too. The training set has every class of its task.
+    /// For each row, the mean probabilities of the trees whose bootstrap sample lacks it and its copies. To have
+    /// such rows, extra trees get bootstrap samples here too. The training set has every class of its task.
     pub(crate) fn out_of_bag(self, training: &Training, seed: u64) -> Matrix {
         // Few enough batches that their votes fit in memory, and a fixed number so that sums repeat exactly.
         const BATCHES: usize = 8;
-        let x = &training.x;
+        let (x, bootstrap) = (&training.x, Bootstrap::of(training).by_copies(training));
         let batch = |first: usize| {
             let (mut grower, mut votes) =
                 (Grower::new(training), Matrix::zeros(x.n_rows(), training.n_classes()));
             for index in (first..self.n_trees).step_by(BATCHES) {
                 let mut random = stream(seed, "forest", index);
-                bootstrap(&mut grower, &mut random);
+                bootstrap.draw(&mut grower, &mut random);
                 let tree = self.grow(&mut grower, &training.x, random);
                 let unseen = grower.rows_where(|weight| weight == 0);
                 tree.vote(x, unseen.iter().map(|&row| row as usize), &mut votes);
@@ -125,11 +127,56 @@ impl Forest {
     }
 }
 
-/// Weighs each row by how often it is drawn in as many draws as there are rows.
-fn bootstrap(grower: &mut Grower<'_>, random: &mut Stream) {
-    let n_rows = grower.samples.len() as u32;
-    grower.samples.iter_mut().for_each(|sample| sample.weight = 0);
-    (0..n_rows).for_each(|_| grower.samples[random.random_range(0..n_rows) as usize].weight += 1);
+/// Weighs each row by how often it is drawn in as many draws as there are rows. Heavier rows are drawn more often.
+struct Bootstrap {
+    /// If rows have weights, the running sum of those.
+    cumulative: Option<Vec<f64>>,
+    /// If copies share one fate: for each row, the first of its copies.
+    originals: Option<Vec<usize>>,
+}
+
+impl Bootstrap {
+    fn of(training: &Training) -> Self {
+        let running_sum = |sum: &mut f64, &weight: &f32| {
+            *sum += f64::from(weight);
+            Some(*sum)
+        };
+        let cumulative =
+            training.weights.as_ref().map(|weights| weights.iter().scan(0.0, running_sum).collect());
+        Self { cumulative, originals: None }
+    }
+
+    fn by_copies(self, training: &Training) -> Self {
+        let originals = training.dependence.copies.as_ref().map(|copies| {
+            let mut firsts = vec![usize::MAX; copies.len()];
+            copies.iter().enumerate().rev().for_each(|(row, &id)| firsts[id as usize] = row);
+            copies.iter().map(|&id| firsts[id as usize]).collect()
+        });
+        Self { originals, ..self }
+    }
+
+    fn draw(&self, grower: &mut Grower<'_>, random: &mut Stream) {
+        let (samples, mut last) = (&mut grower.samples, 0);
+        samples.iter_mut().for_each(|sample| sample.weight = 0);
+        for _ in 0..samples.len() {
+            last = match &self.cumulative {
+                Some(sums) => {
+                    let point = random.random::<f64>() * sums[sums.len() - 1];
+                    sums.partition_point(|&sum| sum < point)
+                }
+                None => random.random_range(0..samples.len() as u32) as usize,
+            };
+            samples[last].weight += 1;
+        }
+        if let Some(originals) = &self.originals {
+            // The tree must get a row.
+            samples[originals[last]].weight = samples[last].weight;
+            originals
+                .iter()
+                .enumerate()
+                .for_each(|(row, &original)| samples[row].weight = samples[original].weight);
+        }
+    }
 }
 
 #[derive(Serialize, Deserialize)]

@@ -2,10 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Boundary, Classifier, CutDown, Effort, Fitted, Learner, Shape, Training, load};
+use super::{Boundary, Classifier, CutDown, Effort, Fitted, Learner, Quirk, Shape, Training, load};
 use crate::data::Scaling;
 use crate::numeric::Matrix;
-use crate::numeric::linalg::{centred, class_means, column_squares, dot, within_classes};
+use crate::numeric::linalg::{centred, column_squares, dot, within_classes};
 use crate::numeric::statistics::extremes;
 use crate::numeric::statistics::softmax;
 
@@ -16,6 +16,7 @@ pub(super) const NAIVE_BAYES: Learner = Learner {
     id: "naive_bayes",
     revision: 1,
     scikit_learn: Some(("naive_bayes", "GaussianNB()")),
+    quirks: &[Quirk::Unseeded],
     scaling: Scaling::Standard,
     boundary: Boundary::Additive,
     fit,
@@ -39,12 +40,12 @@ struct GaussianBayes {
 }
 
 fn fit(training: &Training, _seed: u64) -> Fitted {
-    let Training { x, labels, class_counts, .. } = training;
+    let Training { x, labels, .. } = training;
     let floor = (SMOOTHING * extremes(column_squares(&centred(x))).1 / x.n_rows() as f64).max(1e-250);
-    let means = class_means(x, labels, class_counts);
+    let means = training.class_means(x);
     let mut squares = within_classes(x, labels, &means);
     squares.values_mut().iter_mut().for_each(|value| *value *= *value);
-    let mut precisions = class_means(&squares, labels, class_counts);
+    let mut precisions = training.class_means(&squares);
     precisions.values_mut().iter_mut().for_each(|variance| *variance = 1.0 / (*variance + floor));
     let intercept = |(prior, precisions): (f64, &[f64])| {
         prior.ln() + 0.5 * precisions.iter().map(|precision| precision.ln()).sum::<f64>()

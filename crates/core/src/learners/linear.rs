@@ -3,14 +3,13 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Boundary, Classifier, CutDown, Effort, Fitted, Learner, Shape, Training, lbfgs, load, n_outputs,
+    Boundary, Classifier, CutDown, Effort, Fitted, Learner, Quirk, Shape, Training, lbfgs, load, n_outputs,
     probabilities_of,
 };
 use crate::data::Scaling;
 use crate::numeric::Matrix;
 use crate::numeric::linalg::{
-    Axes, add_scaled, class_means, dot, inverse_norms, narrow_product, row_products, scale_columns,
-    within_classes,
+    Axes, add_scaled, dot, inverse_norms, narrow_product, row_products, scale_columns, within_classes,
 };
 use crate::numeric::simd::cross_entropy;
 use crate::numeric::statistics::argmax;
@@ -19,6 +18,7 @@ pub(super) const LOGISTIC_REGRESSION: Learner = Learner {
     id: "logistic_regression",
     revision: 1,
     scikit_learn: Some(("linear_model", "LogisticRegression(max_iter=1000)")),
+    quirks: &[Quirk::Unseeded],
     scaling: Scaling::Standard,
     boundary: Boundary::Linear,
     fit: |training, _| Logistic::DEFAULT.fit(training),
@@ -33,6 +33,7 @@ pub(super) const LDA: Learner = Learner {
     id: "lda",
     revision: 2,
     scikit_learn: Some(("discriminant_analysis", "LinearDiscriminantAnalysis()")),
+    quirks: &[Quirk::Unseeded, Quirk::Unweighted],
     scaling: Scaling::Standard,
     boundary: Boundary::Linear,
     fit: fit_discriminant,
@@ -101,10 +102,13 @@ impl Classifier for Linear {
 const SINGULAR_VALUE_FLOOR: f64 = 1e-4;
 
 fn fit_discriminant(training: &Training, _seed: u64) -> Fitted {
-    let Training { x, labels, class_counts, .. } = training;
+    let Training { x, labels, .. } = training;
     let (n_rows, priors) = (x.n_rows() as f64, training.priors());
-    let mut means = class_means(x, labels, class_counts);
+    let mut means = training.class_means(x);
     let mut within = within_classes(x, labels, &means);
+    for (row, weight) in training.weights.iter().flatten().enumerate() {
+        within.row_mut(row).iter_mut().for_each(|value| *value *= f64::from(*weight).sqrt());
+    }
     let mut centre = vec![0.0; x.n_columns()];
     priors.iter().zip(means.rows()).for_each(|(&prior, mean)| add_scaled(&mut centre, prior, mean));
     (0..priors.len()).for_each(|class| add_scaled(means.row_mut(class), -1.0, &centre));
@@ -151,7 +155,7 @@ impl Logistic {
         let objective = |weights: &[f64], gradient: &mut [f64]| {
             narrow.iter_mut().zip(weights).for_each(|(narrow, &weight)| *narrow = weight as f32);
             narrow_product(&mut residuals, &narrow, &columns, width, false);
-            let mut loss = cross_entropy(&mut residuals, &training.labels);
+            let mut loss = cross_entropy(&mut residuals, &training.labels, training.weights.as_deref());
             narrow_product(&mut narrow, &residuals, &columns, n_rows, true);
             for ((gradient, sums), weights) in
                 gradient.chunks_mut(width).zip(narrow.chunks(width)).zip(weights.chunks(width))

@@ -83,6 +83,7 @@ pub struct Learner {
     pub revision: u32,
     /// The scikit-learn estimator that it scores the same as: its module, and the call that makes it.
     pub scikit_learn: Option<(&'static str, &'static str)>,
+    pub(crate) quirks: &'static [Quirk],
     pub(crate) scaling: Scaling,
     pub(crate) boundary: Boundary,
     fit: fn(&Training, u64) -> Fitted,
@@ -90,6 +91,21 @@ pub struct Learner {
     /// The work of one fit and of predicting its fold. See [`effort`].
     pub(crate) cost: fn(Shape, Effort) -> f64,
     pub(crate) cut_down: CutDown,
+}
+
+/// What code that makes a learner's scikit-learn original must allow for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Quirk {
+    /// It takes no `random_state`, or has no use for it.
+    Unseeded,
+    /// It takes no `sample_weight`.
+    Unweighted,
+    /// It narrows its input to `f32`, in which standardising beside one huge value makes the others equal.
+    Narrows,
+    /// On many rows it holds out a stratified tenth, and fails if a class has one row.
+    StopsEarly,
+    /// It gives no probabilities.
+    ScoresOnly,
 }
 
 /// The kind of boundary that a learner draws between classes, by which a recommendation gives its reasons.
@@ -121,13 +137,24 @@ impl Learner {
         if let CutDown::OutOfBag(forest) = self.cut_down { forest.for_out_of_bag(effort) } else { None }
     }
 
-    /// Fits its cut-down form, on this share of the table's rows. If that fails, it answers the largest class.
-    pub(crate) fn fit_cut_down(&self, training: &Training, effort: Effort, share: f64, seed: u64) -> Model {
-        let fitted = match self.cut_down {
-            CutDown::Shortened(fit) => Model::fit(training, || fit(training, effort, share, seed)),
-            CutDown::Never | CutDown::OutOfBag(_) => self.fit(training, seed),
-        };
-        fitted.unwrap_or_else(|_| Model::of_priors(training))
+    /// Fits its cut-down form, on this share of the table's rows. A forest that would be judged out of bag gets fewer
+    /// trees, so that all its folds together cost about as much.
+    pub(crate) fn fit_cut_down(
+        &self,
+        training: &Training,
+        effort: Effort,
+        share: f64,
+        seed: u64,
+    ) -> Result<Model, Failure> {
+        const FEWER_TREES: usize = 3;
+        match (self.cut_down, self.out_of_bag(effort)) {
+            (CutDown::Shortened(fit), _) => Model::fit(training, || fit(training, effort, share, seed)),
+            (_, Some(forest)) => {
+                let forest = forest::Forest { n_trees: forest.n_trees / FEWER_TREES, ..forest };
+                Model::fit(training, || forest.fit(training, seed))
+            }
+            _ => self.fit(training, seed),
+        }
     }
 
     /// Fits a model on one thread. The columns should be scaled as its portfolio says.

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Boundary, Classifier, CutDown, Effort, Fitted, Learner, Shape, Training, load};
+use super::{Boundary, Classifier, CutDown, Effort, Fitted, Learner, Quirk, Shape, Training, load};
 use crate::data::Scaling;
 use crate::data::classes::ByClass;
 use crate::numeric::Matrix;
@@ -15,9 +15,10 @@ pub(super) const KNN: Learner = Learner {
     id: "knn",
     revision: 1,
     scikit_learn: Some(("neighbors", "KNeighborsClassifier()")),
+    quirks: &[Quirk::Unseeded, Quirk::Unweighted],
     scaling: Scaling::Standard,
     boundary: Boundary::Smooth,
-    fit: |training, _| fit_nearest(training, 5),
+    fit: |training, _| training.resampled(|rows| fit_nearest(rows, 5)),
     load: load::<Voting>,
     cost,
     cut_down: CutDown::Never,
@@ -27,9 +28,10 @@ pub(super) const WEIGHTED_KNN: Learner = Learner {
     id: "weighted_knn",
     revision: 1,
     scikit_learn: None,
+    quirks: &[],
     scaling: Scaling::MinMax,
     boundary: Boundary::Smooth,
-    fit: fit_weighted,
+    fit: |training, _| training.resampled(fit_weighted),
     load: load::<Weighted>,
     cost,
     cut_down: CutDown::Never,
@@ -105,7 +107,7 @@ struct Weighted {
     classes: Vec<Range<usize>>,
 }
 
-fn fit_weighted(training: &Training, _seed: u64) -> Fitted {
+fn fit_weighted(training: &Training) -> Fitted {
     let by_class = ByClass::new(&training.labels, training.n_classes());
     let references = Panel::of(&training.x.select_rows(&by_class.order));
     Ok(Box::new(Weighted { references, classes: by_class.ranges().collect() }))

@@ -1,12 +1,12 @@
 //! A support vector machine with an RBF kernel, as scikit-learn's `SVC`.
 //!
-//! C is 1 and γ is 1 / (columns × the variance of all cells). Each pair of classes gets a machine, solved by
+//! C is the row's weight, and γ is 1 / (columns × the variance of all cells). Each pair of classes gets a machine, solved by
 //! sequential minimal optimisation to a tolerance of 10⁻³, and the class with most votes is
 //! predicted. A class's share is the softmax of its smallest margin against any other.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Boundary, Classifier, CutDown, Effort, Fitted, Learner, Shape, Training, load};
+use super::{Boundary, Classifier, CutDown, Effort, Fitted, Learner, Quirk, Shape, Training, load};
 use crate::data::Scaling;
 use crate::data::classes::ByClass;
 use crate::numeric::Matrix;
@@ -23,6 +23,7 @@ pub(super) const RBF_SVM: Learner = Learner {
     id: "rbf_svm",
     revision: 1,
     scikit_learn: Some(("svm", "SVC()")),
+    quirks: &[Quirk::Unseeded, Quirk::ScoresOnly],
     scaling: Scaling::Standard,
     boundary: Boundary::Smooth,
     fit,
@@ -69,8 +70,9 @@ fn fit(training: &Training, _seed: u64) -> Fitted {
     {
         let rows = classes.map(|class| &by_class.order[by_class.places(class)]).concat();
         let panel = Panel::from_rows(rows.iter().map(|&row| x.row(row)), &origin);
+        let limits = Vec::from_iter(rows.iter().map(|&row| training.weight(row) as f32));
         let (coefficients, intercept) =
-            solve(Kernel::new(&panel, gamma, &mut memory), training.class_counts[classes[0]]);
+            solve(Kernel::new(&panel, gamma, &mut memory), training.class_counts[classes[0]], &limits);
         let mut place = |row: usize| {
             *place_of_row[row].get_or_insert_with(|| {
                 support.push(row);
@@ -138,11 +140,12 @@ impl<'a> Kernel<'a> {
     }
 }
 
-/// The signed coefficients and the intercept, where the first `n_positive` rows are of the positive class.
-fn solve(mut kernel: Kernel<'_>, n_positive: usize) -> (Vec<f32>, f32) {
+/// The signed coefficients and the intercept, where the first `n_positive` rows are of the positive class. `limits` has
+/// each row's C.
+fn solve(mut kernel: Kernel<'_>, n_positive: usize, limits: &[f32]) -> (Vec<f32>, f32) {
     const CLOSED: f32 = f32::NEG_INFINITY;
     let (n_rows, length) = (kernel.panel.n_rows(), kernel.panel.padded_rows());
-    let bounds = |row: usize| if row < n_positive { (0.0, 1.0) } else { (-1.0, 0.0) };
+    let bounds = |row: usize| if row < n_positive { (0.0, limits[row]) } else { (-limits[row], 0.0) };
     let mut coefficients = vec![0.0f32; n_rows];
     let mut gradient: Vec<f32> = (0..length).map(|row| if row < n_positive { 1.0 } else { -1.0 }).collect();
     // Zero where a coefficient can still rise, or fall; else a barrier that no scan passes.

@@ -87,7 +87,7 @@ fn every_learner_costs_more_on_more_rows_and_no_more_when_cut_down() {
         let costs: Vec<f64> = Effort::all().map(|effort| (learner.cost)(shape(500.0), effort)).collect();
         assert!(costs.is_sorted_by(|a, b| a >= b && *b > 0.0), "{}: {costs:?}", learner.id);
         assert!((learner.cost)(shape(5000.0), Effort::FULL) > 5.0 * costs[0], "{}", learner.id);
-        let predicted = learner.fit_cut_down(&training, Effort::LEAST, 1.0, 0).predict(&queries);
+        let predicted = learner.fit_cut_down(&training, Effort::LEAST, 1.0, 0).unwrap().predict(&queries);
         assert!(Measure::Accuracy.score(&truth, &predicted) > 0.95, "{}", learner.id);
     }
 }

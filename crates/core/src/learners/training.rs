@@ -3,9 +3,11 @@
 use std::sync::OnceLock;
 
 use super::RankedColumn;
+use crate::data::dependence::Dependence;
 use crate::data::{Encoder, Scaling, Task};
 use crate::numeric::Matrix;
-use crate::numeric::statistics::counts;
+use crate::numeric::linalg::{add_scaled, class_means};
+use crate::numeric::statistics::{counts, mean};
 
 /// Encoded rows with their labels, and what several learners derive from them, computed once.
 pub struct Training {
@@ -14,7 +16,10 @@ pub struct Training {
     pub(crate) labels: Vec<u32>,
     pub(crate) class_counts: Vec<usize>,
     pub(crate) seen_classes: Vec<usize>,
-    pub(super) n_task_classes: usize,
+    pub(crate) n_task_classes: usize,
+    /// Above 0, with a mean of 1; `None` if all are equal.
+    pub(crate) weights: Option<Vec<f32>>,
+    pub(super) dependence: Dependence,
     ranked: OnceLock<Vec<RankedColumn>>,
 }
 
@@ -35,6 +40,8 @@ impl Training {
             class_counts: seen_classes.iter().map(|&class| all_counts[class]).collect(),
             seen_classes,
             n_task_classes: n_classes,
+            weights: None,
+            dependence: Dependence::default(),
             ranked: OnceLock::new(),
         }
     }
@@ -44,7 +51,12 @@ impl Training {
         let encoder = task.encoder(rows.iter().copied(), scaling);
         let training =
             Self::new(encoder.encode(task.features(), rows), &task.labels_of(rows), task.n_classes());
-        (encoder, training)
+        let weights = task.weights().map(|all| {
+            let own = Vec::from_iter(rows.iter().map(|&row| all[row]));
+            let mean = mean(&own);
+            own.iter().map(|weight| (weight / mean) as f32).collect()
+        });
+        (encoder, Self { weights, dependence: task.dependence.select(rows), ..training })
     }
 
     pub(crate) fn n_rows(&self) -> usize {
@@ -55,8 +67,49 @@ impl Training {
         self.class_counts.len()
     }
 
+    pub(crate) fn weight(&self, row: usize) -> f64 {
+        self.weights.as_ref().map_or(1.0, |weights| weights[row].into())
+    }
+
+    /// Each class's share of the weight.
     pub(crate) fn priors(&self) -> Vec<f64> {
-        self.class_counts.iter().map(|&count| count as f64 / self.n_rows() as f64).collect()
+        let mut sums = vec![0.0; self.n_classes()];
+        self.labels.iter().enumerate().for_each(|(row, &label)| sums[label as usize] += self.weight(row));
+        let total: f64 = sums.iter().sum();
+        sums.iter().map(|sum| sum / total).collect()
+    }
+
+    /// For values that have a row for each of its rows: their weighted mean within each class.
+    pub(super) fn class_means(&self, values: &Matrix) -> Matrix {
+        if self.weights.is_none() {
+            return class_means(values, &self.labels, &self.class_counts);
+        }
+        let (mut means, mut totals) =
+            (Matrix::zeros(self.n_classes(), values.n_columns()), vec![0.0; self.n_classes()]);
+        // A running mean, which is exact for a column that is constant within a class.
+        let mut gaps = vec![0.0; values.n_columns()];
+        for (row, (values, &label)) in values.rows().zip(&self.labels).enumerate() {
+            totals[label as usize] += self.weight(row);
+            gaps.copy_from_slice(values);
+            add_scaled(&mut gaps, -1.0, means.row(label as usize));
+            add_scaled(means.row_mut(label as usize), self.weight(row) / totals[label as usize], &gaps);
+        }
+        means
+    }
+
+    /// What `fit` makes of rows without weights: each row is repeated or left out in proportion to its weight, and
+    /// each class keeps a row. It serves the learners that count rows.
+    pub(crate) fn resampled<T>(&self, fit: impl FnOnce(&Self) -> T) -> T {
+        let Some(weights) = &self.weights else { return fit(self) };
+        let (mut owed, mut rows) = (vec![1.0; self.n_classes()], Vec::new());
+        for (row, (&weight, &label)) in weights.iter().zip(&self.labels).enumerate() {
+            let owed = &mut owed[label as usize];
+            *owed += f64::from(weight);
+            rows.extend(std::iter::repeat_n(row, *owed as usize));
+            *owed = owed.fract();
+        }
+        let labels = Vec::from_iter(rows.iter().map(|&row| self.labels[row]));
+        fit(&Self::new(self.x.select_rows(&rows), &labels, self.n_classes()))
     }
 
     /// Each column, sorted.

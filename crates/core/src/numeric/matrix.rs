@@ -70,6 +70,11 @@ impl Matrix {
         &self.values
     }
 
+    pub(crate) fn append(&mut self, rows: &Self) {
+        self.n_rows += rows.n_rows;
+        self.values.extend(&rows.values);
+    }
+
     pub(crate) fn values_mut(&mut self) -> &mut [f64] {
         &mut self.values
     }

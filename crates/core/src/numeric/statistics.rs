@@ -123,6 +123,12 @@ pub(crate) fn appropriate(scores: &[f64]) -> Vec<bool> {
     scores.iter().map(|&score| score >= least).collect()
 }
 
+/// The greatest value less each.
+pub(crate) fn shortfalls(values: &[f64]) -> Vec<f64> {
+    let greatest = extremes(values.iter().copied()).1;
+    values.iter().map(|value| greatest - value).collect()
+}
+
 /// The in-sample R² of least squares with an intercept; `None` if `y` is constant. Columns may depend on each other.
 pub fn r_squared(x: &crate::numeric::Matrix, y: &[f64]) -> Option<f64> {
     let (least, greatest) = extremes(y.iter().copied());

@@ -13,13 +13,13 @@ pub(crate) const NEAR_BEST: f64 = 0.01;
 #[derive(Debug, Clone, Copy, Serialize)]
 #[non_exhaustive]
 pub struct Forecast {
-    /// Its cross-validated score.
+    /// Its score on new rows from the same source.
     pub expected_score: f64,
     /// The lower end of the range that holds the score four times in five.
     pub low: f64,
     /// The upper end.
     pub high: f64,
-    /// The chance that it is within one point of the best learner.
+    /// The chance that it is within one point, or 0.01, of the best learner.
     pub chance: f64,
     /// Whether the evidence cannot tell it from the first choice, which it may be itself.
     pub too_close_to_call: bool,
@@ -35,7 +35,7 @@ pub struct Advice {
     pub regrets: Option<Vec<f64>>,
     /// The share of the vote for "appropriate", if the selector holds one.
     pub appropriate_votes: Option<Vec<f64>>,
-    /// Scores, ranges and chances, if the selector estimates them.
+    /// Scores, ranges and chances, if the selector estimates them. They are those of cross-validating the same rows.
     pub forecasts: Option<Vec<Forecast>>,
     /// The predicted meta-label, if the selector predicts one.
     pub meta_label: Option<u8>,

@@ -2,7 +2,8 @@
 //!
 //! A learner's expected regret is that of its trial run plus two ridge regressions of the miss. One is pooled over
 //! learners, and learns how much of a lead is luck. The other is the learner's own, and learns its bias when it is
-//! cut down. A learner that has no trial run gets only the second, on how all the trial runs fared.
+//! cut down. A learner that has no trial run gets only the second, on how all the trial runs fared. All is on the
+//! scale of [`Measure::merit`].
 
 use super::forecast::{Forecaster, Outlook};
 use super::trial::{Trial, flattened, flattened_widely};
@@ -11,7 +12,7 @@ use crate::experience::{Case, Part, Profile, family_folds, family_weights};
 use crate::learners::Portfolio;
 use crate::measures::Measure;
 use crate::numeric::ridge::{Example, Ridge};
-use crate::numeric::statistics::{mean, weighted_mean};
+use crate::numeric::statistics::{mean, shortfalls, weighted_mean};
 
 /// A learner this far behind counts half as much in the fits as the leader.
 const FOCUS: f64 = 0.03;
@@ -107,7 +108,12 @@ impl Correction {
                 }
                 None => (flattened_widely(regret, TARGET_WIDTH), families[case]),
             };
-            cases[case].regrets().into_iter().zip(expected).zip(&correction.runs).map(miss).collect()
+            shortfalls(&cases[case].merits())
+                .into_iter()
+                .zip(expected)
+                .zip(&correction.runs)
+                .map(miss)
+                .collect()
         };
 
         let mut pooled = Vec::new();
@@ -145,7 +151,7 @@ impl Correction {
     }
 
     fn own_features(&self, profile: &Profile, trial: &Trial<'_>, has_run: bool) -> Vec<f64> {
-        let Trial { landmarks, best, noise, unseen_rows, .. } = *trial;
+        let Trial { ref landmarks, best, noise, unseen_rows, .. } = *trial;
         let mut features = if has_run {
             // Few trees and few rounds lose most where many classes are hard to tell apart.
             let difficulty =
@@ -212,10 +218,15 @@ impl Adviser for Corrected {
     fn advise(&self, profile: &Profile) -> Advice {
         let trial = &Trial::new(profile, self.measure);
         let outlook = Outlook { regrets: self.correction.regrets(profile, trial), trial };
-        let regrets = Some(outlook.regrets.iter().map(|regret| regret.max(0.0)).collect());
+        let best = self.forecaster.best(&outlook);
+        let in_own_units = |regret: &f64| match self.measure {
+            Measure::LogLoss => self.measure.score_of(best - regret.max(0.0)) - self.measure.score_of(best),
+            measure => regret.max(0.0) / measure.merit_slope(best),
+        };
+        let regrets = Some(outlook.regrets.iter().map(in_own_units).collect());
         Advice {
             regrets,
-            forecasts: Some(self.forecaster.forecast(&outlook)),
+            forecasts: Some(self.forecaster.forecast(&outlook, self.measure)),
             ..Advice::of_regrets(outlook.regrets)
         }
     }

@@ -5,6 +5,7 @@ use super::trial::{Trial, flattened};
 use crate::experience::{Case, family_weights};
 use crate::learners::linear::Logistic;
 use crate::learners::{Model, Training};
+use crate::measures::Measure;
 use crate::numeric::Matrix;
 use crate::numeric::ridge::{Example, Ridge};
 use crate::numeric::statistics::{descending_order, extremes, weighted_quantile};
@@ -45,7 +46,7 @@ pub(super) struct Outlook<'a> {
 impl Outlook<'_> {
     /// The inputs from which the best learner's score, less the best trial run's, is predicted.
     fn level_features(&self) -> Vec<f64> {
-        let Trial { landmarks, best, noise, unseen_rows, .. } = *self.trial;
+        let Trial { ref landmarks, best, noise, unseen_rows, .. } = *self.trial;
         vec![
             noise,
             unseen_rows * (1.0 - best).min(best),
@@ -56,7 +57,7 @@ impl Outlook<'_> {
 
     /// The unit in which a learner's score is uncertain.
     fn scale(&self, regret: f64) -> f64 {
-        let Trial { landmarks, best, noise, unseen_rows, .. } = *self.trial;
+        let Trial { ref landmarks, best, noise, unseen_rows, .. } = *self.trial;
         noise * (FROM_NOISE + FROM_CUTTING_DOWN * landmarks.cut_down())
             + FROM_UNSEEN_ROWS * unseen_rows * (1.0 - best)
             + FROM_REGRET * flattened(regret.max(0.0))
@@ -87,7 +88,7 @@ impl Forecaster {
             cases.iter().zip(outlooks).zip(&weights).map(|((case, outlook), &weight)| (case, outlook, weight))
         };
         let level = all().map(|(case, outlook, weight)| {
-            let target = flattened(case.scores[case.best()] - outlook.trial.best);
+            let target = flattened(case.merits()[case.best()] - outlook.trial.best);
             Example { features: outlook.level_features(), target, weight, fold: 0 }
         });
         let level = Ridge::fit(&level.collect::<Vec<_>>(), LEVEL_PENALTY);
@@ -99,7 +100,7 @@ impl Forecaster {
             let best = outlook.trial.best + level.predict(&outlook.level_features());
             let miss =
                 |(score, &regret): (&f64, &f64)| ((score - (best - regret)) / outlook.scale(regret), weight);
-            misses.extend(case.scores.iter().zip(&outlook.regrets).map(miss));
+            misses.extend(case.merits().iter().zip(&outlook.regrets).map(miss));
             features.extend(outlook.chance_features());
             near_best.extend(case.regrets().iter().map(|&regret| u32::from(regret <= NEAR_BEST)));
         }
@@ -113,18 +114,24 @@ impl Forecaster {
         }
     }
 
-    pub(super) fn forecast(&self, outlook: &Outlook<'_>) -> Vec<Forecast> {
-        let best = outlook.trial.best + self.level.predict(&outlook.level_features());
+    /// The merit that the best learner is expected to have.
+    pub(super) fn best(&self, outlook: &Outlook<'_>) -> f64 {
+        outlook.trial.best + self.level.predict(&outlook.level_features())
+    }
+
+    /// Each learner's score in a full cross-validation of the same rows.
+    pub(super) fn forecast(&self, outlook: &Outlook<'_>, measure: Measure) -> Vec<Forecast> {
+        let best = self.best(outlook);
         let features = Matrix::new(outlook.regrets.len(), CHANCE_INPUTS, outlook.chance_features().collect());
         let mut chances: Vec<f64> = self.chance.probabilities(&features).column(1).collect();
         let ranking = descending_order(&outlook.regrets.iter().map(|regret| -regret).collect::<Vec<_>>());
         ranking.windows(2).for_each(|pair| chances[pair[1]] = chances[pair[1]].min(chances[pair[0]]));
         let closest = outlook.regrets[ranking[0]] + outlook.scale(0.0).max(ALWAYS_TOO_CLOSE);
         let forecast = |(&regret, chance): (&f64, f64)| {
-            let expected_score = (best - regret).clamp(0.0, 1.0);
-            let [low, high] =
-                self.range.map(|end| (expected_score + end * outlook.scale(regret)).clamp(0.0, 1.0));
-            let (low, high) = (low.min(expected_score), high.max(expected_score));
+            let merit = (best - regret).clamp(0.0, 1.0);
+            let ends = self.range.map(|end| measure.score_of(merit + end * outlook.scale(regret)));
+            let expected_score = measure.score_of(merit);
+            let (low, high) = extremes([ends[0], expected_score, ends[1]]);
             Forecast { expected_score, low, high, chance, too_close_to_call: regret <= closest }
         };
         outlook.regrets.iter().zip(chances).map(forecast).collect()

@@ -40,7 +40,8 @@ named! {
 impl Selector {
     /// The default selector if the knowledge base can serve it; else the next best, and a note that says why.
     pub(crate) fn best_for(experience: &Experience, measure: Measure) -> (Self, Option<String>) {
-        let refusal = |selector: Self| experience.cases(selector.parts(), measure, TTest::default()).err();
+        let refusal =
+            |selector: Self| experience.cases(&selector.parts(measure), measure, TTest::default()).err();
         let Some(reason) = refusal(Self::default()) else { return (Self::default(), None) };
         let next = [Self::Dissimilarity, Self::AllNn]
             .into_iter()
@@ -49,15 +50,15 @@ impl Selector {
         (next, Some(format!("used the selector '{next}', since for '{}' {reason}", Self::default())))
     }
 
-    /// The parts of a profile that it reads.
-    pub(crate) fn parts(self) -> &'static [Part] {
+    /// The parts of a profile that it reads under this measure.
+    pub(crate) fn parts(self, measure: Measure) -> Vec<Part> {
         match self {
-            Self::Average => &[],
-            Self::Landmarks => &[Part::Landmarks],
-            Self::AllNnImported | Self::ForestImported => &[Part::Imported],
-            Self::AllNn => &[Part::Beta],
-            Self::AllNnConventional => &[Part::Conventional],
-            Self::Dissimilarity | Self::PairVote | Self::DBoost => DISSIMILARITY_PARTS,
+            Self::Average => Vec::new(),
+            Self::Landmarks => vec![Part::needed_for(measure)],
+            Self::AllNnImported | Self::ForestImported => vec![Part::Imported],
+            Self::AllNn => vec![Part::Beta],
+            Self::AllNnConventional => vec![Part::Conventional],
+            Self::Dissimilarity | Self::PairVote | Self::DBoost => DISSIMILARITY_PARTS.to_vec(),
         }
     }
 

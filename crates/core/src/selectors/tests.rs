@@ -44,7 +44,8 @@ fn experience(n_tasks: usize, seed: u64, bias: impl Fn(usize) -> f64) -> Experie
 }
 
 fn advise(selector: Selector, experience: &Experience, profiles: &[&Profile]) -> Vec<Advice> {
-    let (cases, _) = experience.cases(selector.parts(), Measure::Accuracy, TTest::default()).unwrap();
+    let (cases, _) =
+        experience.cases(&selector.parts(Measure::Accuracy), Measure::Accuracy, TTest::default()).unwrap();
     let cases = Vec::from_iter(&cases);
     let adviser = selector.fit(&cases, Tuning::default());
     profiles.iter().map(|profile| adviser.advise(profile)).collect()

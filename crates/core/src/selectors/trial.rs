@@ -1,9 +1,9 @@
 //! A task's trial runs, as the `landmarks` selector reads them.
 
-use crate::experience::{Part, Profile};
+use crate::experience::{Profile, landmarks_of};
 use crate::features::landmarks::Landmarks;
 use crate::measures::Measure;
-use crate::numeric::statistics::extremes;
+use crate::numeric::statistics::{extremes, shortfalls};
 
 /// Differences of score are flattened towards this, so that no hopeless learner steers a fit.
 const CAP: f64 = 0.1;
@@ -14,7 +14,7 @@ const MIN_VARIANCE: f64 = 0.01;
 /// One task's trial runs under one measure.
 pub(super) struct Trial<'a> {
     pub landmarks: Landmarks<'a>,
-    /// The best score, and how far each learner's falls short of it.
+    /// The best score, and how far each learner's falls short of it, on the scale of [`Measure::merit`].
     pub best: f64,
     pub regrets: Vec<f64>,
     /// About the standard error of the best score.
@@ -25,15 +25,16 @@ pub(super) struct Trial<'a> {
 
 impl<'a> Trial<'a> {
     pub(super) fn new(profile: &'a Profile, measure: Measure) -> Self {
-        let landmarks = Landmarks(&profile[&Part::Landmarks]);
-        let scores = landmarks.scores(measure);
-        let best = extremes(scores.iter().copied()).1;
+        let landmarks = landmarks_of(profile, measure).expect("the profile has the selector's parts");
+        let merits = Vec::from_iter(landmarks.scores.iter().map(|&score| measure.merit(score)));
+        let (best, rows) = (extremes(merits.iter().copied()).1, landmarks.tested_rows());
+        let variance = landmarks.error.map_or(best * (1.0 - best) / rows, |error| error * error);
         Self {
-            landmarks,
             best,
-            regrets: scores.iter().map(|score| best - score).collect(),
-            noise: (best * (1.0 - best) + MIN_VARIANCE).sqrt() / landmarks.tested_rows().sqrt(),
+            regrets: shortfalls(&merits),
+            noise: (variance + MIN_VARIANCE / rows).sqrt(),
             unseen_rows: (landmarks.rows() / landmarks.sampled_rows()).ln(),
+            landmarks,
         }
     }
 }

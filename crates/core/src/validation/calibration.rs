@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::measures::Truth;
 use crate::numeric::Matrix;
 use crate::numeric::statistics::softmax;
 
@@ -24,7 +25,7 @@ pub(crate) struct Calibration {
 
 impl Calibration {
     /// The calibration of least log loss on these out-of-fold probabilities, of which there is at least one row.
-    pub(crate) fn fit(probabilities: &Matrix, labels: &[u32]) -> Self {
+    pub(crate) fn fit(probabilities: &Matrix, truth: &Truth) -> Self {
         let with_floor = |floor: f64| {
             let mut logs = probabilities.clone();
             logs.values_mut().iter_mut().for_each(|value| *value = (*value + floor).ln());
@@ -32,12 +33,12 @@ impl Calibration {
             let (mut low, mut high) = (-MAX_LOG_EXPONENT, MAX_LOG_EXPONENT);
             for _ in 0..HALVINGS {
                 let middle = low.midpoint(high);
-                *if loss_and_slope(&logs, labels, middle.exp()).1 > 0.0 { &mut high } else { &mut low } =
+                *if loss_and_slope(&logs, truth, middle.exp()).1 > 0.0 { &mut high } else { &mut low } =
                     middle;
             }
             let exponent = low.midpoint(high).exp();
-            let calibration = Self { floor, exponent, uniform: 1.0 / (labels.len() + 1) as f64 };
-            (loss_and_slope(&logs, labels, exponent).0, calibration)
+            let calibration = Self { floor, exponent, uniform: 1.0 / (truth.labels.len() + 1) as f64 };
+            (loss_and_slope(&logs, truth, exponent).0, calibration)
         };
         FLOORS.into_iter().map(with_floor).min_by(|a, b| a.0.total_cmp(&b.0)).expect("there are floors").1
     }
@@ -58,13 +59,14 @@ impl Calibration {
     }
 }
 
-/// The summed log loss of the softmax of `exponent` times each row, and its derivative by the exponent.
-fn loss_and_slope(logs: &Matrix, labels: &[u32], exponent: f64) -> (f64, f64) {
+/// The weighted sum of the log loss of the softmax of `exponent` times each row, and its derivative by the exponent.
+fn loss_and_slope(logs: &Matrix, truth: &Truth, exponent: f64) -> (f64, f64) {
     let (mut loss, mut slope, mut shares) = (0.0, 0.0, vec![0.0; logs.n_columns()]);
-    for (row, &label) in logs.rows().zip(labels) {
+    for (row, (label, weight)) in logs.rows().zip(truth.rows()) {
         shares.iter_mut().zip(row).for_each(|(share, log)| *share = exponent * log);
-        loss += softmax(&mut shares) - exponent * row[label as usize];
-        slope += shares.iter().zip(row).map(|(share, log)| share * log).sum::<f64>() - row[label as usize];
+        loss += weight * (softmax(&mut shares) - exponent * row[label as usize]);
+        slope += weight
+            * (shares.iter().zip(row).map(|(share, log)| share * log).sum::<f64>() - row[label as usize]);
     }
     (loss, slope)
 }
@@ -78,7 +80,8 @@ mod tests {
         let probabilities = Matrix::from_fn(1000, 2, |_, class| [stated, 1.0 - stated][class]);
         let labels = Vec::from_iter((0..1000).map(|row| u32::from(row >= right)));
         let mut row = [stated, 1.0 - stated];
-        Calibration::fit(&probabilities, &labels).apply(&mut row);
+        let truth = Truth { labels, weights: vec![1.0; 1000], n_classes: 2, positive: None };
+        Calibration::fit(&probabilities, &truth).apply(&mut row);
         row[0]
     }
 

@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 
+use super::out_of_fold::OutOfFold;
 use super::resampling::Resampling;
 use super::scores::{Outcome, Scores};
 use crate::base::Result;
@@ -13,8 +14,10 @@ use crate::base::random::derive;
 use crate::base::runtime::Progress;
 use crate::data::strata::{Split, stratified_sample};
 use crate::data::{Scaling, Task};
-use crate::learners::{Failure, Learner, Training};
+use crate::learners::{Failure, Learner, Model, Training, most_probable};
+use crate::measures::Measure;
 use crate::numeric::Matrix;
+use crate::numeric::statistics::mean;
 
 /// A split as learners see it: encoded by what its training rows alone show.
 pub(crate) struct Fold<'a> {
@@ -25,6 +28,18 @@ pub(crate) struct Fold<'a> {
     pub test_rows: &'a [usize],
     pub training: Training,
     pub test: Matrix,
+    /// Whether a candidate that predicts classes must give their probabilities too.
+    pub wants_probabilities: bool,
+}
+
+impl Fold<'_> {
+    /// What a model says of the test rows.
+    pub(crate) fn predict(&self, model: &Model) -> Predicted {
+        match self.wants_probabilities {
+            true => Predicted::of(model.probabilities(&self.test)),
+            false => Predicted { labels: model.predict(&self.test), ..Predicted::default() },
+        }
+    }
 }
 
 /// Something that is fitted and tested on each fold.
@@ -40,14 +55,20 @@ pub(crate) trait Candidate: Sync {
     fn run(&self, fold: &Fold<'_>) -> Self::Output;
 }
 
-/// The labels that were predicted for a fold's test rows, and the seconds that it took to fit and to predict.
-#[derive(Default)]
+/// What was predicted for a fold's test rows, and the seconds that it took to fit and to predict.
+#[derive(Clone, Default)]
 pub(crate) struct Predicted {
     pub labels: Vec<u32>,
     pub fit_seconds: f64,
     pub predict_seconds: f64,
-    /// If they were asked for: some of the test rows, each with its probabilities.
-    pub probabilities: Vec<(usize, Vec<f64>)>,
+    /// If they were wanted.
+    pub probabilities: Option<Matrix>,
+}
+
+impl Predicted {
+    pub(crate) fn of(probabilities: Matrix) -> Self {
+        Self { labels: most_probable(&probabilities), probabilities: Some(probabilities), ..Self::default() }
+    }
 }
 
 pub(crate) type Attempt = std::result::Result<Predicted, Failure>;
@@ -65,14 +86,15 @@ impl Candidate for Learner {
     fn run(&self, fold: &Fold<'_>) -> Attempt {
         let start = Instant::now();
         let model = self.fit(&fold.training, fold.seed)?;
-        let (fit_seconds, labels) = (start.elapsed().as_secs_f64(), model.predict(&fold.test));
+        let (fit_seconds, predicted) = (start.elapsed().as_secs_f64(), fold.predict(&model));
         let predict_seconds = start.elapsed().as_secs_f64() - fit_seconds;
-        Ok(Predicted { labels, fit_seconds, predict_seconds, ..Predicted::default() })
+        Ok(Predicted { fit_seconds, predict_seconds, ..predicted })
     }
 }
 
 /// What each candidate made of one fold.
 pub(crate) struct FoldResults<T> {
+    pub index: usize,
     pub test_rows: Vec<usize>,
     pub outputs: Vec<T>,
 }
@@ -84,6 +106,7 @@ pub struct CrossValidation<'a> {
     pub(crate) resampling: Resampling,
     /// A fold with more training rows keeps a stratified sample of this many.
     pub(crate) max_training_rows: usize,
+    pub(crate) wants_probabilities: bool,
 }
 
 impl<'a> CrossValidation<'a> {
@@ -96,9 +119,14 @@ impl<'a> CrossValidation<'a> {
         Ok(Self::of_any_size(task, resampling))
     }
 
-    /// The folds of a task that has at least one row for each.
+    /// The folds of a task that has at least one row for each. Where its groups are fewer, some folds are left out.
     pub(crate) fn of_any_size(task: &'a Task, resampling: Resampling) -> Self {
-        Self { task, resampling, max_training_rows: usize::MAX }
+        Self { task, resampling, max_training_rows: usize::MAX, wants_probabilities: true }
+    }
+
+    /// The same folds, on which candidates give only what this measure needs.
+    pub(crate) fn under(self, measure: Measure) -> Self {
+        Self { wants_probabilities: measure.needs_probabilities(), ..self }
     }
 
     pub(crate) fn split(&self, index: usize) -> Split {
@@ -111,7 +139,7 @@ impl<'a> CrossValidation<'a> {
         Split { train, test }
     }
 
-    fn fold<'s>(&self, index: usize, split: &'s Split, scaling: Scaling) -> Fold<'s> {
+    pub(super) fn fold<'s>(&self, index: usize, split: &'s Split, scaling: Scaling) -> Fold<'s> {
         let (encoder, training) = Training::of_rows(self.task, &split.train, scaling);
         Fold {
             index,
@@ -119,10 +147,11 @@ impl<'a> CrossValidation<'a> {
             test_rows: &split.test,
             training,
             test: encoder.encode(self.task.features(), &split.test),
+            wants_probabilities: self.wants_probabilities,
         }
     }
 
-    /// Runs each candidate on each of these folds. Each such run is one unit of `progress`.
+    /// Runs each candidate on each of these folds that has rows on both sides. Each such run is one unit of `progress`.
     ///
     /// What a candidate makes of a fold does not depend on which others run beside it.
     pub(crate) fn run<C: Candidate + ?Sized>(
@@ -133,7 +162,7 @@ impl<'a> CrossValidation<'a> {
     ) -> Vec<FoldResults<C::Output>> {
         let scalings: BTreeSet<Scaling> = candidates.iter().map(|candidate| candidate.scaling()).collect();
         let run_fold = |index: usize| {
-            let split = self.split(index);
+            let split = Some(self.split(index)).filter(Split::is_usable)?;
             let encoded: Vec<Fold<'_>> =
                 scalings.iter().map(|&scaling| self.fold(index, &split, scaling)).collect();
             let outputs = candidates.par_iter().with_max_len(1).map(|candidate| {
@@ -141,9 +170,9 @@ impl<'a> CrossValidation<'a> {
                 progress.advance(1);
                 output
             });
-            FoldResults { outputs: outputs.collect(), test_rows: split.test }
+            Some(FoldResults { index, outputs: outputs.collect(), test_rows: split.test })
         };
-        folds.into_par_iter().with_max_len(1).map(run_fold).collect()
+        folds.into_par_iter().with_max_len(1).filter_map(run_fold).collect()
     }
 
     /// Runs each candidate on every fold, as a stage of this name.
@@ -156,36 +185,50 @@ impl<'a> CrossValidation<'a> {
         self.run(0..n_folds, candidates, &Progress::start(stage, (n_folds * candidates.len()) as u64))
     }
 
-    /// Each learner's scores on every fold.
+    /// Each learner's scores under every measure.
     pub fn scores(&self, learners: &[&Learner]) -> Vec<Outcome> {
         let folds = self.run_all("cross-validation", learners);
-        (0..learners.len()).map(|learner| self.outcome(&folds, learner)).collect()
+        (0..learners.len()).map(|learner| self.outcome(&folds, learner, Measure::ALL)).collect()
     }
 
-    pub(crate) fn outcome(&self, folds: &[FoldResults<Attempt>], candidate: usize) -> Outcome {
-        let mut scores = Scores::new(self.resampling.folds);
-        for fold in folds {
-            let predicted = fold.outputs[candidate].as_ref().map_err(Clone::clone)?;
-            scores.record(&self.task.labels_of(&fold.test_rows), &predicted.labels, predicted.fit_seconds);
+    /// The folds' results, repeat by repeat.
+    pub(crate) fn repeats<'f, T>(
+        &self,
+        folds: &'f [FoldResults<T>],
+    ) -> impl Iterator<Item = &'f [FoldResults<T>]> {
+        let n_folds = self.resampling.folds;
+        folds.chunk_by(move |a, b| a.index / n_folds == b.index / n_folds)
+    }
+
+    pub(crate) fn outcome(
+        &self,
+        folds: &[FoldResults<Attempt>],
+        candidate: usize,
+        measures: &[Measure],
+    ) -> Outcome {
+        let (task, n_folds) = (self.task, self.resampling.folds);
+        let mut by_measure = vec![(vec![f64::NAN; self.resampling.count()], Vec::new()); measures.len()];
+        for folds in self.repeats(folds) {
+            let mut predictions = OutOfFold::default();
+            for fold in folds {
+                predictions.add(&fold.test_rows, fold.outputs[candidate].as_ref().map_err(Clone::clone)?);
+            }
+            for (&measure, (of_folds, of_repeats)) in measures.iter().zip(&mut by_measure) {
+                let decided = predictions.decided(task, measure);
+                let pooled = predictions.pooled(task, measure, &decided).score;
+                let own = predictions.fold_scores(task, measure, &decided, pooled);
+                // Accuracy on folds of equal weight is their mean, as everywhere else.
+                let is_even = !task.dependence.is_given() && task.weights().is_none();
+                of_repeats.push(if measure == Measure::Accuracy && is_even { mean(&own) } else { pooled });
+                folds.iter().zip(own).for_each(|(fold, score)| of_folds[fold.index] = score);
+            }
         }
-        Ok(scores)
-    }
-
-    /// For an estimator in another process: a fold's training rows, their labels and its test rows, encoded as for
-    /// the `standard` portfolio. The labels count the classes that the training rows have, from 0.
-    pub fn export(&self, index: usize) -> (Matrix, Vec<u32>, Matrix) {
-        let split = self.split(index);
-        let Fold { training, test, .. } = self.fold(index, &split, Scaling::Standard);
-        (training.x, training.labels, test)
-    }
-
-    /// The test rows' labels, and such an estimator's predictions of them in the task's terms; `None` unless there
-    /// is a known class for each row.
-    pub fn resolve(&self, index: usize, predicted: &[u32]) -> Option<(Vec<u32>, Vec<u32>)> {
-        let Split { train, test } = self.split(index);
-        let seen = Vec::from_iter(BTreeSet::from_iter(self.task.labels_of(&train)));
-        let predicted: Vec<u32> =
-            predicted.iter().map(|&label| seen.get(label as usize).copied()).collect::<Option<_>>()?;
-        (predicted.len() == test.len()).then(|| (self.task.labels_of(&test), predicted))
+        let mut scores = Scores::new(n_folds);
+        let attempts = folds.iter().flat_map(|fold| &fold.outputs[candidate]);
+        scores.fit_seconds = Some(mean(&Vec::from_iter(attempts.map(|predicted| predicted.fit_seconds))));
+        let add = |scores: Scores, (&measure, (of_folds, of_repeats))| {
+            scores.with(measure, of_folds).with_pooled(measure, of_repeats)
+        };
+        Ok(measures.iter().zip(by_measure).fold(scores, add))
     }
 }

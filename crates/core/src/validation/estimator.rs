@@ -4,44 +4,97 @@ use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
-use super::cross_validation::{Attempt, Candidate, Fold, Predicted};
+use super::cross_validation::{Attempt, Candidate, CrossValidation, Fold, FoldResults, Predicted};
+use super::scores::Outcome;
 use crate::base::{Error, Result};
+use crate::data::Scaling;
 use crate::learners::{Failure, Learner};
+use crate::measures::{Measure, certain};
 use crate::numeric::Matrix;
 
-/// A classifier that metakin does not have. It sees rows as the `standard` portfolio does.
+/// One fold, encoded as for the `standard` portfolio.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct FoldRows<'a> {
+    /// The training rows.
+    pub train: &'a Matrix,
+    /// Their classes, which count from 0 without a gap.
+    pub labels: &'a [u32],
+    /// Their weights, if they have any.
+    pub weights: Option<&'a [f32]>,
+    /// The rows to predict.
+    pub test: &'a Matrix,
+    /// Whether the measure needs probabilities.
+    pub wants_probabilities: bool,
+}
+
+/// What an [`Estimator`] says of a fold's test rows.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Estimates {
+    /// Each row's class.
+    pub labels: Vec<u32>,
+    /// For each row, the probability of each class. Without them, its class is taken as certain.
+    pub probabilities: Option<Matrix>,
+    /// The time that fitting took.
+    pub fit_seconds: f64,
+}
+
+/// A classifier that metakin does not have.
 pub trait Estimator: Sync {
     /// Its name in results.
     fn name(&self) -> &str;
 
-    /// Fits anew on `train`, whose `labels` count from 0 without a gap. Returns a label for each row of `test`, and
-    /// the seconds that fitting took.
-    fn fit_and_predict(
-        &self,
-        train: &Matrix,
-        labels: &[u32],
-        test: &Matrix,
-    ) -> std::result::Result<(Vec<u32>, f64), Failure>;
+    /// Fits anew on the training rows, and predicts the test rows.
+    fn fit_and_predict(&self, rows: FoldRows<'_>) -> std::result::Result<Estimates, Failure>;
 }
 
 impl Candidate for &dyn Estimator {
     type Output = Attempt;
 
-    fn run(&self, Fold { training, test, .. }: &Fold<'_>) -> Attempt {
-        let start = Instant::now();
-        let (predicted, fit_seconds) = self.fit_and_predict(&training.x, &training.labels, test)?;
-        let labels: Option<Vec<u32>> = predicted
-            .iter()
-            .map(|&label| training.seen_classes.get(label as usize).map(|&class| class as u32))
-            .collect();
+    fn run(&self, &Fold { ref training, ref test, wants_probabilities, .. }: &Fold<'_>) -> Attempt {
+        let (start, weights) = (Instant::now(), training.weights.as_deref());
+        let rows =
+            FoldRows { train: &training.x, labels: &training.labels, weights, test, wants_probabilities };
+        let Estimates { labels, probabilities, fit_seconds } = self.fit_and_predict(rows)?;
+        let (seen, n_rows) = (&training.seen_classes, test.n_rows());
+        if labels.len() != n_rows || labels.iter().any(|&label| label as usize >= seen.len()) {
+            return Err("it did not predict a known class for each row".to_owned());
+        }
+        let probabilities = wants_probabilities.then(|| {
+            let own = probabilities.unwrap_or_else(|| certain(&labels, seen.len()));
+            if own.shape() != (n_rows, seen.len())
+                || !own.values().iter().all(|p| (0.0..=1.0 + 1e-6).contains(p))
+            {
+                return Err("it did not give each row a probability for each class");
+            }
+            let mut all = Matrix::zeros(n_rows, training.n_task_classes);
+            for (row, own) in own.rows().enumerate() {
+                own.iter().zip(seen).for_each(|(&probability, &class)| all.row_mut(row)[class] = probability);
+            }
+            Ok(all)
+        });
         Ok(Predicted {
-            labels: labels
-                .filter(|labels| labels.len() == test.n_rows())
-                .ok_or("it did not predict a known class for each row")?,
+            labels: labels.iter().map(|&label| seen[label as usize] as u32).collect(),
+            probabilities: probabilities.transpose()?,
             fit_seconds,
             predict_seconds: (start.elapsed().as_secs_f64() - fit_seconds).max(0.0),
-            ..Predicted::default()
         })
+    }
+}
+
+impl CrossValidation<'_> {
+    /// An estimator's scores under every measure. It runs on the caller's thread, and not again once it has failed.
+    pub fn scores_of(&self, estimator: &dyn Estimator) -> Outcome {
+        let mut folds = Vec::new();
+        for index in 0..self.resampling.count() {
+            let split = self.split(index);
+            if split.is_usable() {
+                let predicted = estimator.run(&self.fold(index, &split, Scaling::Standard))?;
+                folds.push(FoldResults { index, test_rows: split.test, outputs: vec![Ok(predicted)] });
+            }
+        }
+        self.outcome(&folds, 0, Measure::ALL)
     }
 }
 

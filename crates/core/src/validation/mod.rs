@@ -1,24 +1,30 @@
 //! How learners are judged on rows that they have not seen.
 //!
 //! A resampling divides the rows into folds, cross-validation runs candidates on those folds, and a race does so
-//! in stages, dropping the candidates that trail. A [`TTest`] tells whether two learners' scores differ.
+//! in stages, dropping the candidates that trail. A [`TTest`] tells whether two learners' scores differ, a
+//! [`Decision`] turns probabilities into classes, and a promise says what new rows will give.
 
 mod calibration;
 mod cross_validation;
+mod decision;
 pub(crate) mod estimator;
+mod out_of_fold;
+mod promise;
 mod race;
-mod range;
 mod resampling;
 mod scores;
 mod significance;
+mod standings;
 
 pub(crate) use calibration::Calibration;
 #[doc(hidden)]
 pub use cross_validation::CrossValidation;
 pub(crate) use cross_validation::{Attempt, Candidate, Entrant, Fold, FoldResults, Predicted};
-pub use estimator::Estimator;
-pub(crate) use race::{Race, Standings};
-pub(crate) use range::range;
+pub use decision::Decision;
+pub use estimator::{Estimates, Estimator, FoldRows};
+pub(crate) use out_of_fold::OutOfFold;
+pub(crate) use promise::{Estimate, Evidence, Promise, Z};
+pub(crate) use race::Race;
 pub(crate) use resampling::MIN_ROWS;
 #[doc(hidden)]
 pub use resampling::Resampling;
@@ -27,3 +33,4 @@ pub use scores::{Outcome, Scores};
 #[doc(hidden)]
 pub use significance::SUPERIOR;
 pub use significance::TTest;
+pub(crate) use standings::Standings;

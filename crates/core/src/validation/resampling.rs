@@ -4,13 +4,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::{Error, Result};
 use crate::data::Task;
-use crate::data::strata::{Split, stratified_folds};
+use crate::data::dependence::n_sets;
+use crate::data::strata::Split;
 use crate::learners::Portfolio;
 
 /// The fewest rows on which comparing learners means anything.
 pub(crate) const MIN_ROWS: usize = 10;
 
-/// Repeated stratified folds. They are numbered from 0, repeat after repeat.
+/// Repeated stratified folds, which respect a task's groups, order and copies. They are numbered from 0, repeat after repeat.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Resampling {
     /// The folds of one repeat.
@@ -33,7 +34,25 @@ impl Resampling {
         if self.folds < 2 || self.repeats < 1 {
             return Err(Error::Setting("cross-validation needs at least 2 folds and 1 repeat".to_owned()));
         }
-        task.require(self.folds.max(MIN_ROWS), "cross-validation")
+        task.require(self.folds.max(MIN_ROWS), "cross-validation")?;
+        if let Some(groups) = task.groups().map(n_sets).filter(|&groups| groups < self.folds) {
+            let folds = self.folds;
+            return Err(Error::Setting(format!(
+                "{groups} groups cannot fill {folds} folds; pass --folds {groups}"
+            )));
+        }
+        self.check_some_fold(task)
+    }
+
+    /// Refuses a task of which no fold has rows on both sides.
+    pub(crate) fn check_some_fold(self, task: &Task) -> Result<()> {
+        if task.dependence == Default::default()
+            || (0..self.folds).any(|fold| self.split(task, fold).is_usable())
+        {
+            return Ok(());
+        }
+        let problem = "no row can be tested: none has rows to learn from that are earlier, of other groups and no copies of it";
+        Err(Error::Setting(problem.to_owned()))
     }
 
     /// The number of folds in all repeats.
@@ -43,8 +62,6 @@ impl Resampling {
 
     /// The training and test rows of one fold.
     pub fn split(self, task: &Task, index: usize) -> Split {
-        let folds =
-            stratified_folds(task.labels(), task.n_classes(), self.folds, self.seed, index / self.folds);
-        Split::holding_out(index % self.folds, &folds)
+        task.split(self.folds, self.seed, index)
     }
 }

@@ -1,16 +1,20 @@
-//! A learner's scores on each fold.
+//! A learner's scores on each fold and in each repeat.
 
 use crate::learners::Failure;
 use crate::measures::Measure;
+use crate::numeric::statistics::mean;
 
-/// One learner's scores, fold by fold within each repeat.
+type ByMeasure = [Vec<f64>; Measure::ALL.len()];
+
+/// One learner's scores.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Scores {
     /// The folds of one repeat.
     pub n_folds: usize,
     /// The mean time of one fit, on one thread.
     pub fit_seconds: Option<f64>,
-    by_measure: [Vec<f64>; Measure::ALL.len()],
+    of_folds: ByMeasure,
+    of_repeats: ByMeasure,
 }
 
 /// A learner's scores, or why it has none.
@@ -19,31 +23,34 @@ pub type Outcome = Result<Scores, Failure>;
 impl Scores {
     /// No scores yet.
     pub fn new(n_folds: usize) -> Self {
-        Self { n_folds, fit_seconds: None, by_measure: Default::default() }
+        Self { n_folds, fit_seconds: None, of_folds: Default::default(), of_repeats: Default::default() }
     }
 
-    /// The same, with these scores under one measure.
+    /// The same, with these scores of folds under one measure.
     pub fn with(mut self, measure: Measure, scores: Vec<f64>) -> Self {
-        self.by_measure[measure as usize] = scores;
+        self.of_folds[measure as usize] = scores;
         self
     }
 
-    /// Scores a fold's predictions under every measure.
-    pub fn record(&mut self, truth: &[u32], predicted: &[u32], fit_seconds: f64) {
-        for &measure in Measure::ALL {
-            self.by_measure[measure as usize].push(measure.score(truth, predicted));
-        }
-        let so_far = self.fit_seconds.unwrap_or(0.0);
-        self.fit_seconds = Some(so_far + (fit_seconds - so_far) / self.count() as f64);
+    /// The same, with these scores of whole repeats.
+    pub fn with_pooled(mut self, measure: Measure, scores: Vec<f64>) -> Self {
+        self.of_repeats[measure as usize] = scores;
+        self
     }
 
-    /// Each fold's score under this measure; none if they are not known.
+    /// Each fold's score under this measure, repeat after repeat; none if they are not known. A fold without rows has
+    /// NaN.
     pub fn of(&self, measure: Measure) -> &[f64] {
-        &self.by_measure[measure as usize]
+        &self.of_folds[measure as usize]
     }
 
-    /// The number of folds that were scored.
-    pub(crate) fn count(&self) -> usize {
-        self.by_measure.iter().map(Vec::len).max().unwrap_or(0)
+    /// Each repeat's score, on the rows of all its folds together; none if they are not known.
+    pub fn pooled(&self, measure: Measure) -> &[f64] {
+        &self.of_repeats[measure as usize]
+    }
+
+    /// The mean of the repeats' scores, or if they are not known, of the folds'; NaN if neither are.
+    pub fn mean(&self, measure: Measure) -> f64 {
+        mean(if self.pooled(measure).is_empty() { self.of(measure) } else { self.pooled(measure) })
     }
 }

@@ -23,7 +23,7 @@ pub fn export(experience: &Experience, measure: Measure) -> Result<Vec<(&'static
         _ => part.keys().iter().map(|key| format!("{part}.{key}")).collect(),
     };
     let features: Vec<String> = parts.iter().flat_map(keys).collect();
-    let (folds, performance) = (family_folds(&cases, 10, 0)?.0, measure.name().replace('-', "_"));
+    let (folds, performance) = (family_folds(&cases, 10, 0)?.0, measure.identifier());
 
     let attributes = format!(
         "@attribute algorithm string\n@attribute {performance} numeric\n@attribute runstatus {STATUSES}\n"
@@ -63,10 +63,7 @@ pub fn export(experience: &Experience, measure: Measure) -> Result<Vec<(&'static
         ("feature_runstatus.arff", statuses),
         ("cv.arff", splits),
     ];
-    Ok(files
-        .into_iter()
-        .chain([("description.txt", description(experience, &performance, &features))])
-        .collect())
+    Ok(files.into_iter().chain([("description.txt", description(experience, measure, &features))]).collect())
 }
 
 const STATUSES: &str = "{ok, timeout, memout, not_applicable, crash, other}";
@@ -82,13 +79,13 @@ fn quoted(text: &str) -> String {
 }
 
 /// YAML, with each value in the JSON form that YAML includes.
-fn description(experience: &Experience, performance: &str, features: &[String]) -> String {
+fn description(experience: &Experience, measure: Measure, features: &[String]) -> String {
     use serde_json::{Map, json};
     let algorithm = |learner: &String| (learner.clone(), json!({"configuration": "", "deterministic": true}));
     let fields = json!({
         "scenario_id": experience.portfolio,
-        "performance_measures": [performance],
-        "maximize": [true],
+        "performance_measures": [measure.identifier()],
+        "maximize": [measure.is_maximised()],
         "performance_type": ["solution_quality"],
         "algorithm_cutoff_time": "?",
         "algorithm_cutoff_memory": "?",

@@ -33,8 +33,9 @@ impl Foreign {
         self.scores.entry(dataset).or_default().entry(learner).or_default().extend(values);
     }
 
-    /// Makes higher better, and percentages fractions. Returns what it did.
+    /// Makes higher better, and percentages fractions, unless there are log losses. Returns what it did.
     pub(super) fn normalise(&mut self) -> Option<String> {
+        self.measures.iter().all(|measure| measure.is_maximised()).then_some(())?;
         let (least, greatest) = extremes(self.scores.values().flat_map(BTreeMap::values).flatten().copied());
         let (convert, note): (fn(f64) -> f64, _) = match (self.lower_is_better, least >= 0.0, greatest) {
             (true, true, ..=1.0) => {

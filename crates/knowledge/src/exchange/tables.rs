@@ -62,19 +62,17 @@ impl<'a> Keyed<'a> {
 }
 
 /// Reads scores with a row for each dataset and a column for each learner; or with the columns `learner` and
-/// `accuracy`, `balanced_accuracy` or `score`, and a row for each run.
+/// `score` or a measure's name, such as `roc_auc`, and a row for each run.
 pub(super) fn read_scores(path: &Path, measure: Measure) -> Result<Foreign> {
     let (source, mut foreign) = (Keyed::read(path)?, Foreign::default());
     let rows = 0..source.table.n_rows();
     if let Some(learners) = source.column(&["learner", "algorithm"]) {
-        let names = [
-            ("accuracy", Measure::Accuracy),
-            ("balanced_accuracy", Measure::BalancedAccuracy),
-            ("score", measure),
-        ];
+        let names = Measure::ALL
+            .iter()
+            .map(|&measure| (measure.identifier(), measure))
+            .chain([("score".to_owned(), measure)]);
         let mut columns = Vec::new();
-        for (column, measure) in
-            names.into_iter().filter_map(|(name, measure)| Some((source.column(&[name])?, measure)))
+        for (column, measure) in names.filter_map(|(name, measure)| Some((source.column(&[&name])?, measure)))
         {
             if !foreign.measures.contains(&measure) && column.n_missing() < rows.len() {
                 foreign.measures.push(measure);
@@ -84,7 +82,7 @@ pub(super) fn read_scores(path: &Path, measure: Measure) -> Result<Foreign> {
         if columns.is_empty() {
             return Err(Error::file(
                 path,
-                "beside its learners it needs a column named accuracy, balanced_accuracy or score",
+                "beside its learners it needs a column named score, or after a measure, such as accuracy or roc_auc",
             ));
         }
         for row in rows.clone() {

@@ -19,13 +19,14 @@ use std::collections::HashMap;
 
 use column::Interpreter;
 use marks::Marks;
-use metakin_core::table::{Dropped, Values};
+use metakin_core::data::Hints;
+use metakin_core::table::{Column, Dropped, Values};
 use metakin_core::{Preparation, Table};
 use rayon::prelude::*;
 use roles::Roles;
 
 use crate::error::{Cause, Result};
-use crate::{Cells, Declared, Feature, Guess, Loaded, Options, Quirks, Schema, Sheet, Target};
+use crate::{Cells, Declared, Feature, Guess, Loaded, Options, Quirks, Rule, Schema, Sheet, Target};
 
 /// What there is to say about a column.
 #[derive(Default)]
@@ -43,6 +44,7 @@ pub(crate) struct Interpreted {
     pub table: Table,
     /// The preparation, with its columns resolved.
     preparation: Preparation,
+    hints: Hints,
     /// It has a feature for each column of the table but the target, without levels.
     schema: Schema,
     /// For each of those, what [`Remarks::quirk`] says.
@@ -58,9 +60,9 @@ const MAX_COLUMN_NOTES: usize = 8;
 impl Sheet {
     /// Decides what the cells mean, and prepares the task.
     pub fn interpret(mut self, options: &Options) -> Result<Loaded> {
-        let Interpreted { table, preparation, mut schema, quirks, written_labels, labels_are_text } =
+        let Interpreted { table, preparation, hints, mut schema, quirks, written_labels, labels_are_text } =
             interpret(&mut self, options)?;
-        let prepared = preparation.apply(table)?;
+        let prepared = preparation.apply_with(table, hints)?;
         let mut used = prepared.task.features().iter().peekable();
         let (mut features, mut own_quirks) = (Vec::new(), Vec::new());
         for (mut feature, quirk) in std::mem::take(&mut schema.features).into_iter().zip(quirks) {
@@ -80,6 +82,12 @@ impl Sheet {
 }
 
 impl Cells {
+    /// What the cells mean, by the rules for any feature.
+    pub fn into_column(self) -> Result<Column> {
+        let options = Options { target: Target::Absent, ..Options::default() };
+        Ok(interpret(&mut Sheet::new(vec![self]), &options)?.table.columns.remove(0))
+    }
+
     /// The cells as numbers or dates, with NaN for any that is none.
     pub fn into_numbers(self) -> Result<Vec<f64>> {
         let options = Options { target: Target::Absent, numeric: vec!["1".to_owned()], ..Options::default() };
@@ -125,13 +133,14 @@ pub(crate) fn interpret(sheet: &mut Sheet, options: &Options) -> Result<Interpre
         // In text, a reader cannot tell; in a typed format, labels that were no numbers are strings.
         cells.declared == Declared::Nothing && table.lines.is_empty()
     });
-    let (mut used, mut named) = (Vec::new(), Vec::new());
+    let (mut used, mut named, mut spare) = (Vec::new(), Vec::new(), Vec::new());
     let repeats = locate::repeats(&sheet.columns);
     for (index, (cells, role)) in
         std::mem::take(&mut sheet.columns).into_iter().zip(&roles.columns).enumerate()
     {
         if let Some(reason) = role.dropped {
-            table.dropped.push(Dropped { name: cells.name, reason: reason.to_owned() });
+            table.dropped.push(Dropped { name: cells.name.clone(), reason: reason.to_owned() });
+            spare.extend((cells.len() == n_rows).then_some((cells, role)));
             continue;
         }
         if roles.target == Some(index) {
@@ -160,13 +169,28 @@ pub(crate) fn interpret(sheet: &mut Sheet, options: &Options) -> Result<Interpre
     };
     let read =
         used.into_par_iter().zip(marks).map(|((cells, role), marks)| interpreter.read(cells, role, marks));
-    let (mut columns, mut notes) = (Vec::new(), Vec::new());
+    let (mut columns, mut notes, mut hints) = (Vec::new(), Vec::new(), Hints::default());
+    // A dropped column may still show groups or an order. If it cannot be read, that matters only if it is needed.
+    for (cells, role) in spare {
+        let marks = Marks::of(&cells);
+        match interpreter.read(cells, role, marks) {
+            Ok((column, rule, _)) => {
+                hints.dates.extend(matches!(rule, Rule::Dates { .. }).then(|| column.name.clone()));
+                let names_rows =
+                    matches!(&column.values, Values::Categorical { levels, .. } if levels.len() == n_rows);
+                hints.spare.extend((role.is_needed || !names_rows).then_some(column));
+            }
+            Err(error) if role.is_needed => return Err(error),
+            Err(_) => {}
+        }
+    }
     let (mut quirks, mut written_labels) = (Vec::new(), HashMap::new());
     for (outcome, (repeats, quirk)) in read.collect::<Vec<_>>().into_iter().zip(named) {
         let (column, rule, remarks) = outcome?;
         if table.target == Some(columns.len()) {
             written_labels = remarks.written_labels;
         } else {
+            hints.dates.extend(matches!(rule, Rule::Dates { .. }).then(|| column.name.clone()));
             quirks.push(remarks.quirk.or(quirk));
             schema.features.push(Feature { repeats, ..Feature::new(&column.name, rule) });
         }
@@ -182,7 +206,13 @@ pub(crate) fn interpret(sheet: &mut Sheet, options: &Options) -> Result<Interpre
     }
     table.columns = columns;
     table.notes = std::mem::take(&mut sheet.notes).into_iter().chain(notes).collect();
-    let mut preparation = options.preparation.clone();
-    preparation.keep = roles.kept_names;
-    Ok(Interpreted { table, preparation, schema, quirks, written_labels, labels_are_text })
+    Ok(Interpreted {
+        table,
+        preparation: roles.preparation,
+        hints,
+        schema,
+        quirks,
+        written_labels,
+        labels_are_text,
+    })
 }

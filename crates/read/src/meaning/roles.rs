@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use metakin_core::Preparation;
 use metakin_core::table::find_column;
 
 use crate::cells::Spelling;
@@ -15,13 +16,15 @@ pub(super) struct Role {
     /// Numeric or nominal, if the user says so.
     pub told: Option<Declared>,
     pub dropped: Option<&'static str>,
+    /// Whether it gives the groups, the order or the weights, and so must be read even if it is dropped.
+    pub is_needed: bool,
 }
 
 pub(super) struct Roles {
     pub columns: Vec<Role>,
     pub target: Option<usize>,
-    /// The columns that must not be dropped as identifiers.
-    pub kept_names: Vec<String>,
+    /// The preparation, with its columns under their exact names.
+    pub preparation: Preparation,
 }
 
 impl Roles {
@@ -47,17 +50,50 @@ impl Roles {
         let ignored = positions(cells, &options.ignore)?;
         ignored.iter().for_each(|&position| columns[position].dropped = Some("ignored"));
 
+        let mut preparation = options.preparation.clone();
+        preparation.keep = kept.iter().map(|&position| cells[position].name.clone()).collect();
+        let mut flagged = Vec::new();
+        for (flag, name) in [
+            ("--group-by", &mut preparation.group_by),
+            ("--order-by", &mut preparation.order_by),
+            ("--weight-by", &mut preparation.weight_by),
+        ] {
+            let is_beside =
+                |name: &String| options.preparation.beside.iter().any(|column| column.name == *name);
+            let Some(name) = name.as_mut().filter(|name| !is_beside(name)) else { continue };
+            let position = position(cells, name)?;
+            if cells[position].len() == 0 {
+                let problem =
+                    format!("it cannot serve {flag} ({})", cells[position].set_aside.unwrap_or("empty"));
+                return Err(Cause::Column { column: cells[position].name.clone(), problem });
+            }
+            name.clone_from(&cells[position].name);
+            columns[position].is_needed = true;
+            flagged.push((position, flag));
+        }
+        // Groups are names, so that `12a` among numbers is one too.
+        if let [(position, "--group-by"), others @ ..] = &flagged[..]
+            && others.iter().all(|(other, _)| other != position)
+        {
+            columns[*position].told = Some(Declared::Nominal);
+        }
+
         let target = match &options.target {
             Target::Absent => None,
             Target::Named(name) => Some(position(cells, name)?),
             Target::Default => Some(
-                (sheet.target.or_else(|| columns.iter().rposition(|role| role.dropped.is_none())))
-                    .ok_or_else(|| Cause::NoTable("no column is left to be the target".to_owned()))?,
+                (sheet
+                    .target
+                    .or_else(|| columns.iter().rposition(|role| role.dropped.is_none() && !role.is_needed)))
+                .ok_or_else(|| Cause::NoTable("no column is left to be the target".to_owned()))?,
             ),
         };
         if let Some(target) = target {
             if ignored.contains(&target) {
                 return Err(conflict(&cells[target], "the target and --ignore"));
+            }
+            if let Some((_, flag)) = flagged.iter().find(|(position, _)| *position == target) {
+                return Err(conflict(&cells[target], &format!("the target and {flag}")));
             }
             if cells[target].len() == 0 {
                 let problem =
@@ -66,11 +102,7 @@ impl Roles {
             }
             (columns[target].is_target, columns[target].dropped) = (true, None);
         }
-        Ok(Self {
-            columns,
-            target,
-            kept_names: kept.iter().map(|&position| cells[position].name.clone()).collect(),
-        })
+        Ok(Self { columns, target, preparation })
     }
 }
 

@@ -2,6 +2,9 @@
 //!
 //! Six learners, each held back from fitting noise, predict every row from the other folds. Their probabilities
 //! are mixed by the weights under which the labels are likeliest, so each table gets the learners that suit it.
+//! A class that they recognise poorly, as they do a rare one, gets the benefit of the doubt.
+
+use std::borrow::Cow;
 
 use rayon::prelude::*;
 
@@ -16,7 +19,7 @@ use crate::learners::{Fitted, Model, Training, neighbours};
 use crate::numeric::Matrix;
 use crate::numeric::linalg::{add_scaled, dot};
 use crate::numeric::statistics::argmax;
-use crate::validation::{Candidate, CrossValidation, Fold, MIN_ROWS, Resampling};
+use crate::validation::{Candidate, CrossValidation, Fold, FoldResults, MIN_ROWS, Resampling};
 
 const FOLDS: usize = 5;
 
@@ -25,6 +28,13 @@ const MAX_TRAINING_ROWS: usize = 10_000;
 
 /// Rows are predicted this many at a time, which bounds the memory for many classes.
 const BATCH: usize = 4096;
+
+/// If the judges recognise a rival class r times as well as a row's own, its own probability is multiplied by r to
+/// this power. With 1, half the rows of a class that they cannot recognise would still be accused.
+const BENEFIT: f64 = 1.5;
+
+/// What is added to the probability of a row's own class, if the judges never recognise that class.
+const LEAST_DOUBT: f64 = 0.003;
 
 /// A learner that is held back from fitting noise.
 struct Judge(fn(&Training, u64) -> Fitted);
@@ -35,7 +45,7 @@ const JUDGES: [Judge; 6] = [
     Judge(|rows, seed| Boosting { rounds: 30, max_bins: 63, ..Boosting::DEFAULT }.fit(rows, seed)),
     Judge(|rows, seed| Mlp { max_epochs: 60, rate: 2e-3 }.fit(rows, seed)),
     Judge(|rows, _| Logistic { max_iterations: 100 }.fit(rows)),
-    Judge(|rows, _| neighbours::fit_nearest(rows, 15)),
+    Judge(|rows, _| rows.resampled(|rows| neighbours::fit_nearest(rows, 15))),
 ];
 
 impl Candidate for Judge {
@@ -50,23 +60,31 @@ impl Candidate for Judge {
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Suspect {
-    /// From 0 if they are sure of its label to 1 if they are sure of another; above 0.5 they prefer another.
+    /// From 0 if they are sure of its label to 1 if they are sure of another; above 0.5 they speak for another.
     pub suspicion: f64,
     /// The class that they find likeliest, which is the row's own unless it is suspect.
     pub suggested: u32,
 }
 
-/// A verdict on each row.
+/// A verdict on each row. A wrong label is no matter of time, so here later rows judge earlier ones too.
 pub fn suspects(task: &Task, seed: u64) -> Result<Vec<Suspect>> {
     task.require(MIN_ROWS, "finding suspects")?;
     let (labels, seed) = (task.labels(), derive(seed, "suspects", 0));
+    let mut task = Cow::Borrowed(task);
+    if task.times().is_some() {
+        task.to_mut().dependence.times = None;
+    }
+    let (task, resampling) = (&*task, Resampling { folds: FOLDS, repeats: 1, seed });
+    resampling.check_some_fold(task)?;
     let validation = CrossValidation {
         max_training_rows: MAX_TRAINING_ROWS,
-        ..CrossValidation::new(task, Resampling { folds: FOLDS, repeats: 1, seed })?
+        ..CrossValidation::of_any_size(task, resampling)
     };
     let folds = validation.run_all("judging rows", &JUDGES.each_ref());
-    let encoder = |index| task.encoder(validation.split(index).train.iter().copied(), Scaling::Standard);
-    let encoders: Vec<Encoder> = (0..FOLDS).into_par_iter().map(encoder).collect();
+    let encoder = |fold: &FoldResults<Model>| {
+        task.encoder(validation.split(fold.index).train.iter().copied(), Scaling::Standard)
+    };
+    let encoders: Vec<Encoder> = folds.par_iter().map(encoder).collect();
     // For each batch of a fold's rows: those rows, and each judge's probabilities. The first batches set the weights.
     let batches = |limit: usize| {
         folds.par_iter().zip(&encoders).flat_map(move |(fold, encoder)| {
@@ -89,18 +107,43 @@ pub fn suspects(task: &Task, seed: u64) -> Result<Vec<Suspect>> {
             .iter()
             .zip(&opinions)
             .for_each(|(&weight, opinion)| add_scaled(mixed.values_mut(), weight, opinion.values()));
-        rows.iter().enumerate().map(move |(place, &row)| (row, verdict(mixed.row_mut(place), labels[row])))
+        rows.iter()
+            .enumerate()
+            .map(move |(place, &row)| (row, Opinion::of(mixed.row_mut(place), labels[row])))
     });
-    let mut suspects = vec![Suspect::default(); labels.len()];
-    verdicts.collect::<Vec<_>>().into_iter().for_each(|(row, suspect)| suspects[row] = suspect);
+    let opinions: Vec<(usize, Opinion)> = verdicts.collect();
+    // For each class, the mean probability that its own rows get for it.
+    let (mut recognition, sizes) = (vec![0.0; task.n_classes()], task.class_counts());
+    for &(row, Opinion { own, .. }) in &opinions {
+        recognition[labels[row] as usize] += own / sizes[labels[row] as usize] as f64;
+    }
+    let mut suspects = Vec::from_iter(labels.iter().map(|&suggested| Suspect { suspicion: 0.0, suggested }));
+    for (row, Opinion { own, rival, of_rival }) in opinions {
+        // The judges are never quite sure, so a class that they cannot learn at all has no suspects.
+        let own = own + LEAST_DOUBT * (1.0 - recognition[labels[row] as usize]);
+        let benefit = (recognition[rival] / recognition[labels[row] as usize].max(LEAST_DOUBT.powi(2)))
+            .max(1.0)
+            .powf(BENEFIT);
+        let suspicion = of_rival / (of_rival + benefit * own);
+        suspects[row] =
+            Suspect { suspicion, suggested: if suspicion > 0.5 { rival as u32 } else { labels[row] } };
+    }
     Ok(suspects)
 }
 
-fn verdict(probabilities: &mut [f64], label: u32) -> Suspect {
-    let own = std::mem::replace(&mut probabilities[label as usize], -1.0);
-    let rival = argmax(probabilities);
-    let suspicion = probabilities[rival] / (probabilities[rival] + own);
-    Suspect { suspicion, suggested: if suspicion > 0.5 { rival as u32 } else { label } }
+/// The probability of a row's own class, and the likeliest other class with its probability.
+struct Opinion {
+    own: f64,
+    rival: usize,
+    of_rival: f64,
+}
+
+impl Opinion {
+    fn of(probabilities: &mut [f64], label: u32) -> Self {
+        let own = std::mem::replace(&mut probabilities[label as usize], -1.0);
+        let rival = argmax(probabilities);
+        Self { own, rival, of_rival: probabilities[rival] }
+    }
 }
 
 /// The judges' weights, by expectation-maximisation of the likelihood of the labels.

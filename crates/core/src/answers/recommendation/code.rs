@@ -2,16 +2,11 @@
 
 use crate::data::table::{Column, Values};
 use crate::data::{Imputation, LEVEL_CAP, Scaling, Task};
-use crate::learners::Learner;
+use crate::learners::{Learner, Quirk};
+use crate::validation::Decision;
 
 /// Lists are broken into lines of about this length.
 const LINE: usize = 100;
-
-/// These estimators take no `random_state`, or have no use for it.
-const UNSEEDED: [&str; 5] = ["logistic_regression", "lda", "naive_bayes", "knn", "rbf_svm"];
-
-/// scikit-learn's trees narrow their input to `f32`, in which standardising beside one huge value makes the others equal.
-const NARROWING: [&str; 4] = ["decision_tree", "random_forest", "extra_trees", "adaboost"];
 
 /// Above this many rows scikit-learn's boosting holds out a stratified tenth, and fails if a class has one row. A class
 /// of fewer rows than the second may well have one in a training fold.
@@ -34,7 +29,7 @@ pub struct Frame {
 
 /// Whether the learner's original needs numbers scaled by median and typical deviation.
 pub fn needs_robust_scaling(learner: &Learner) -> bool {
-    NARROWING.contains(&learner.id)
+    learner.quirks.contains(&Quirk::Narrows)
 }
 
 /// The call that makes the learner's original for this task, such as `tree.DecisionTreeClassifier(random_state=0)`.
@@ -43,15 +38,23 @@ pub fn estimator(learner: &Learner, task: &Task, seed: u64) -> Option<String> {
     let (class, own) = call.strip_suffix(')')?.split_once('(')?;
     let mut settings = Vec::from_iter((!own.is_empty()).then(|| own.to_owned()));
     let has_rare_class = task.class_counts().iter().any(|&count| count < RARE_CLASS);
-    if learner.id == "gradient_boosting" && task.n_rows() > EARLY_STOPPING_ROWS && has_rare_class {
+    if learner.quirks.contains(&Quirk::StopsEarly) && task.n_rows() > EARLY_STOPPING_ROWS && has_rare_class {
         settings.push("early_stopping=False".to_owned());
     }
-    settings.extend((!UNSEEDED.contains(&learner.id)).then(|| format!("random_state={}", seed as u32)));
+    settings.extend(
+        (!learner.quirks.contains(&Quirk::Unseeded)).then(|| format!("random_state={}", seed as u32)),
+    );
     Some(format!("{module}.{class}({})", settings.join(", ")))
 }
 
 /// Imports, then statements that set `model`. It fits the table without its target, and uses only the task's features.
-pub fn script(learner: &Learner, task: &Task, frame: &Frame, seed: u64) -> Option<String> {
+pub fn script(
+    learner: &Learner,
+    decision: &Decision,
+    task: &Task,
+    frame: &Frame,
+    seed: u64,
+) -> Option<String> {
     let (mut modules, estimator) =
         (vec![learner.scikit_learn?.0, "pipeline"], estimator(learner, task, seed)?);
     let obstacle = frame.obstacle.clone().or_else(|| obstacle(task));
@@ -70,9 +73,9 @@ pub fn script(learner: &Learner, task: &Task, frame: &Frame, seed: u64) -> Optio
         })
     });
     let robust = needs_robust_scaling(learner);
-    let mut imports = String::new();
+    let mut own_imports = Vec::new();
     if let Some(obstacle) = &obstacle {
-        imports += "from metakin.sklearn import Preparer\n";
+        own_imports.push("Preparer");
         let mut arguments =
             Vec::from_iter([numeric, categorical].into_iter().flatten().map(|list| format!("{list}={list}")));
         arguments.extend(robust.then(|| "scale=\"robust\"".to_owned()));
@@ -109,14 +112,34 @@ pub fn script(learner: &Learner, task: &Task, frame: &Frame, seed: u64) -> Optio
         }
         lines.push(format!("prepare = compose.make_column_transformer({})", steps.join(", ")));
     }
-    if learner.id == "rbf_svm" {
+    if learner.quirks.contains(&Quirk::ScoresOnly) {
         lines.push("# For probabilities, use metakin.sklearn.SVC() in place of svm.SVC().".to_owned());
     }
+    if let Some(column) = task.weight_column() {
+        let (column, step) = (escaped(column), estimator.split(['.', '(']).nth(1)?.to_lowercase());
+        lines.push(match learner.quirks.contains(&Quirk::Unweighted) {
+            true => format!(
+                "# It takes no weights, so fit it on rows that are drawn in proportion to \"{column}\"."
+            ),
+            false => format!("# Fit it with {step}__sample_weight set to the column \"{column}\"."),
+        });
+    }
+    lines.push(format!("model = pipeline.make_pipeline(prepare, {estimator})"));
+    let arguments = match decision {
+        Decision::MostProbable => None,
+        Decision::Threshold { class, threshold } => {
+            Some(format!("positive={}, threshold={threshold:?}", literal(&task.classes()[*class as usize])))
+        }
+        Decision::Balanced { exponent, .. } => Some(format!("balance={exponent:?}")),
+    };
+    own_imports.extend(arguments.is_some().then_some("ThresholdPipeline"));
+    lines.extend(arguments.map(|arguments| format!("model = ThresholdPipeline(model.steps, {arguments})")));
     modules.sort_unstable();
-    let (modules, lines) = (modules.join(", "), lines.join("\n"));
-    Some(format!(
-        "{imports}from sklearn import {modules}\n{lines}\nmodel = pipeline.make_pipeline(prepare, {estimator})"
-    ))
+    lines.insert(0, format!("from sklearn import {}", modules.join(", ")));
+    if !own_imports.is_empty() {
+        lines.insert(0, format!("from metakin.sklearn import {}", own_imports.join(", ")));
+    }
+    Some(lines.join("\n"))
 }
 
 /// A column's levels, "missing" among them; 0 for numbers.

@@ -11,18 +11,21 @@ pub use crate::selectors::Forecast;
 
 use serde::Serialize;
 
+use crate::answers::alarms::alarms;
 use crate::answers::similar::{Neighbour, neighbours};
 use crate::base::{Error, Result};
 use crate::data::Task;
 use crate::experience::DISSIMILARITY_PARTS;
-use crate::experience::{Case, Dissimilarity, Experience, Part, SELECTOR_PAIRS};
+use crate::experience::{
+    Case, Dissimilarity, Experience, Part, Profile, SELECTOR_PAIRS, as_stored, landmarks_of,
+};
 use crate::features::dissimilarity::Matching;
-use crate::features::landmarks::Landmarks;
-use crate::learners::Learner;
+use crate::features::landmarks::{Landmarks, Trials};
+use crate::learners::{Learner, Portfolio};
 use crate::measures::Measure;
 use crate::numeric::ridge::{Example, Ridge};
 use crate::selectors::{Selector, Tuning};
-use crate::validation::{Estimator, MIN_ROWS, TTest};
+use crate::validation::{Decision, Estimate, Estimator, Evidence, MIN_ROWS, Promise, TTest, Z};
 
 /// The known tables that a recommendation names.
 const NEIGHBOURS: usize = 3;
@@ -55,6 +58,10 @@ pub struct Recommendation {
     pub selector: Selector,
     /// The measure of scores and regrets.
     pub measure: Measure,
+    /// The class of interest, if the measure or its threshold has one.
+    pub positive: Option<String>,
+    /// The score of the best answer that is the same for every row, if trial runs or a race were held.
+    pub baseline: Option<f64>,
     /// The number of known tasks behind it.
     pub known_datasets: usize,
     /// Every learner, best first.
@@ -93,6 +100,12 @@ pub struct Ranked {
     pub measured: Option<Measured>,
     /// The scikit-learn estimator that it stands for, such as `svm.SVC()`.
     pub scikit_learn: Option<String>,
+    /// How its probabilities become classes, by a threshold that was tuned out of fold. Classes are the task's.
+    #[serde(skip)]
+    pub decision: Decision,
+    /// The probability above which it should answer the class of interest, if the measure has a threshold.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub threshold: Option<f64>,
 }
 
 impl Ranked {
@@ -106,7 +119,13 @@ impl Ranked {
             fit_seconds: None,
             measured: None,
             scikit_learn: None,
+            decision: Decision::default(),
+            threshold: None,
         }
+    }
+
+    fn promise(&mut self, Promise { expected_score, low, high }: Promise) {
+        self.forecast = self.forecast.map(|forecast| Forecast { expected_score, low, high, ..forecast });
     }
 }
 
@@ -134,71 +153,121 @@ impl Request {
         let built_in = |id: &str| experience.built_in().and_then(|_| Learner::named(id).ok());
         let (selector, fallback) =
             self.selector.map_or_else(|| Selector::best_for(experience, self.measure), |named| (named, None));
-        let (cases, mut notes) = experience.cases(selector.parts(), self.measure, self.t_test)?;
+        let (measure, parts) = (self.measure, selector.parts(self.measure));
+        let (cases, mut notes) = experience.cases(&parts, measure, self.t_test)?;
         let cases: Vec<&Case<'_>> = cases.iter().collect();
-        notes.extend(fallback.into_iter().chain(experience.sampling_note(task, selector.parts())));
+        notes.extend(fallback.into_iter().chain(experience.sampling_note(task, &parts)));
         if !self.race
             && selector == Selector::Landmarks
-            && task.n_rows() > 2 * experience.settings_of(Part::Landmarks).max_rows
+            && task.n_rows() > 2 * experience.settings_of(parts[0]).max_rows
         {
             notes.push(
-                "expected scores are for a sample of that size; flexible learners gain from more \
-             rows, which --race measures"
+                "expected scores are carried over from a sample of that size; --race measures what more rows gain"
                     .to_owned(),
             );
         }
         let tuning = Tuning { matching: self.matching, seed: self.seed };
-        let (profile, (adviser, nearest)) = rayon::join(
-            || experience.profile(task, selector.parts(), self.seed),
-            || (selector.fit(&cases, tuning), self.nearest_known(task, experience)),
+        let (profiled, ((adviser, nearest), alarms)) = rayon::join(
+            || self.profile(task, experience, selector),
+            || {
+                (
+                    (selector.fit(&cases, tuning), self.nearest_known(task, experience)),
+                    alarms(task, measure, self.seed),
+                )
+            },
         );
-        let (profile, (neighbours, is_outlier)) = (profile?, nearest.unwrap_or_default());
-        let (advice, landmarks) =
-            (adviser.advise(&profile), profile.get(&Part::Landmarks).map(|values| Landmarks(values)));
+        let ((profile, trials), (neighbours, is_outlier)) = (profiled?, nearest.unwrap_or_default());
+        let advice = adviser.advise(&profile);
+        let landmarks = trials.as_ref().and_then(|_| landmarks_of(&profile, measure));
 
         let ranked = |index: usize| {
-            let learner = experience.learners[index].clone();
+            let learner = &experience.learners[index];
+            let own_trial = trials.as_ref().filter(|_| experience.built_in() == Some(Portfolio::Standard));
             Ranked {
                 expected_regret: advice.regrets.as_ref().map(|regrets| regrets[index]),
                 forecast: advice.forecasts.as_ref().map(|forecasts| forecasts[index]),
                 appropriate_vote: advice.appropriate_votes.as_ref().map(|votes| votes[index]),
                 fit_seconds: landmarks
+                    .as_ref()
                     .and_then(|landmarks| fit_seconds(&cases, index, task.n_rows(), landmarks)),
-                measured: None,
-                scikit_learn: built_in(&learner)
+                scikit_learn: built_in(learner)
                     .and_then(|learner| learner.scikit_learn)
                     .map(|(module, call)| format!("{module}.{call}")),
-                learner,
+                decision: own_trial.map(|trials| trials.decisions[index].clone()).unwrap_or_default(),
+                ..Ranked::unranked(learner)
             }
         };
         let mut ranking: Vec<Ranked> = advice.ranking().into_iter().map(ranked).collect();
-        let failures = match self.race {
-            true => {
-                race::rerank(task, &mut ranking, experience.built_in(), estimators, self.measure, self.seed)?
-            }
-            false => Vec::new(),
-        };
+        let (mut evidence, mut failures) = (None, Vec::new());
+        if let Some((trials, landmarks)) = trials.as_ref().zip(landmarks.as_ref()) {
+            promise(&mut ranking, &trials.evidence, measure, landmarks.rows());
+            let failed =
+                |(id, failure): (&str, &Option<_>)| Some(race::failed(id, "a trial run", failure.as_ref()?));
+            failures.extend(Portfolio::Standard.ids().into_iter().zip(&trials.failures).filter_map(failed));
+            evidence = Some(trials.evidence);
+        }
+        if self.race {
+            let (of_race, failed) =
+                race::rerank(task, &mut ranking, experience.built_in(), estimators, measure, self.seed)?;
+            evidence = Some(of_race);
+            failures.extend(failed);
+        }
+        ranking.iter_mut().for_each(|ranked| ranked.threshold = ranked.decision.threshold());
         let facts = reasons::Facts {
             task,
-            measure: self.measure,
-            landmarks,
+            measure,
+            profile: &profile,
+            evidence,
             ranking: &ranking,
             neighbours: &neighbours,
         };
         Ok(Recommendation {
             portfolio: experience.portfolio.clone(),
             selector,
-            measure: self.measure,
+            measure,
+            positive: positive(task, measure),
+            baseline: evidence.map(|evidence| evidence.baseline),
             known_datasets: cases.len(),
             meta_label: advice.meta_label,
             reasons: facts.reasons(),
-            warnings: [facts.warnings(is_outlier, cases.len()), failures].concat(),
-            code: built_in(&ranking[0].learner)
-                .and_then(|learner| code::script(learner, task, &code::Frame::default(), self.seed)),
+            warnings: [alarms, facts.warnings(is_outlier, cases.len()), failures].concat(),
+            code: built_in(&ranking[0].learner).and_then(|learner| {
+                code::script(learner, &ranking[0].decision, task, &code::Frame::default(), self.seed)
+            }),
             ranking,
             neighbours,
             notes,
         })
+    }
+
+    /// The learners of `experience` in order, with their chances but without a promise or anything said of them.
+    pub(crate) fn rank(&self, task: &Task, experience: &Experience) -> Result<Vec<Ranked>> {
+        let selector = self.selector.unwrap_or_else(|| Selector::best_for(experience, self.measure).0);
+        let (cases, _) = experience.cases(&selector.parts(self.measure), self.measure, self.t_test)?;
+        let (cases, profile) = (Vec::from_iter(&cases), self.profile(task, experience, selector)?.0);
+        let advice =
+            selector.fit(&cases, Tuning { matching: self.matching, seed: self.seed }).advise(&profile);
+        let ranked = |index: usize| Ranked {
+            forecast: advice.forecasts.as_ref().map(|forecasts| forecasts[index]),
+            ..Ranked::unranked(&experience.learners[index])
+        };
+        Ok(advice.ranking().into_iter().map(ranked).collect())
+    }
+
+    /// The parts of the task's profile that the selector reads, and its trial runs if it has any.
+    fn profile(
+        &self,
+        task: &Task,
+        experience: &Experience,
+        selector: Selector,
+    ) -> Result<(Profile, Option<Trials>)> {
+        let parts = selector.parts(self.measure);
+        if selector != Selector::Landmarks {
+            return Ok((experience.profile(task, &parts, self.seed)?, None));
+        }
+        let part = Part::of_trials(self.measure);
+        let trials = experience.settings_of(parts[0]).trial_runs(task, part, self.seed)?.under(self.measure);
+        Ok((Profile::from([(part, trials.values.iter().copied().map(as_stored).collect())]), Some(trials)))
     }
 
     /// The nearest known tables, and whether even they are far.
@@ -213,14 +282,33 @@ impl Request {
     }
 }
 
+/// Turns forecasts of cross-validation on this many rows into promises for new rows.
+fn promise(ranking: &mut [Ranked], evidence: &Evidence, measure: Measure, rows: f64) {
+    let estimate = |Forecast { expected_score, low, high, .. }: Forecast| {
+        let spread = (measure.merit(high) - measure.merit(low)).abs() / (2.0 * Z);
+        Estimate { merit: measure.merit(expected_score), spread, rows }
+    };
+    let estimates = Vec::from_iter(ranking.iter().filter_map(|ranked| ranked.forecast.map(estimate)));
+    ranking
+        .iter_mut()
+        .zip(evidence.promises(&estimates))
+        .for_each(|(ranked, promise)| ranked.promise(promise));
+}
+
+/// The name of the class of interest, if it matters under this measure.
+pub(crate) fn positive(task: &Task, measure: Measure) -> Option<String> {
+    let matters = measure.has_positive() || (measure.has_threshold() && task.n_classes() == 2);
+    task.positive().filter(|_| matters).map(|class| task.classes()[class as usize].clone())
+}
+
 /// A power law in rows, columns and classes, fitted to the learner's times on known tasks.
-fn fit_seconds(cases: &[&Case<'_>], learner: usize, n_rows: usize, landmarks: Landmarks<'_>) -> Option<f64> {
-    let features = |rows: f64, of: Landmarks<'_>| {
+fn fit_seconds(cases: &[&Case<'_>], learner: usize, n_rows: usize, landmarks: &Landmarks<'_>) -> Option<f64> {
+    let features = |rows: f64, of: &Landmarks<'_>| {
         vec![100.0, (rows / 1000.0).ln(), (of.encoded_columns() / 20.0).ln(), (of.classes() / 2.0).ln()]
     };
     let example = |case: &&Case<'_>| {
         let (scores, known) =
-            (case.known.outcomes[learner].as_ref().ok()?, Landmarks(case.part(Part::Landmarks)));
+            (case.known.outcomes[learner].as_ref().ok()?, &landmarks_of(&case.known.profile, case.measure)?);
         let rows = known.rows() * (1.0 - 1.0 / scores.n_folds.max(2) as f64);
         // Time per row, so that what the penalty falls back on is linear growth.
         Some(Example {

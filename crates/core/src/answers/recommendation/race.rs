@@ -9,7 +9,9 @@ use crate::data::Task;
 use crate::learners::{Failure, Portfolio};
 use crate::measures::Measure;
 use crate::numeric::statistics::deviation;
-use crate::validation::{CrossValidation, Entrant, Estimator, Race, Resampling, Standings, estimator};
+use crate::validation::{
+    CrossValidation, Entrant, Estimate, Estimator, Evidence, Promise, Race, Resampling, Standings, estimator,
+};
 
 const FOLDS: usize = 5;
 
@@ -26,7 +28,7 @@ const MIN_CHANCE: f64 = 0.15;
 #[derive(Debug, Clone, Copy, Serialize)]
 #[non_exhaustive]
 pub struct Measured {
-    /// The mean of its fold scores, corrected for how easy the folds were that it did not see.
+    /// Its score on the rows of its folds together, corrected for how easy the folds were that it did not see.
     pub mean: f64,
     /// The standard deviation of its fold scores.
     pub sd: f64,
@@ -37,18 +39,18 @@ pub struct Measured {
 }
 
 impl Measured {
-    pub(crate) fn of_each(standings: &Standings, measure: Measure) -> Vec<Self> {
+    pub(crate) fn of_each(standings: &Standings<'_>, measure: Measure) -> Vec<Self> {
         let measured = |(candidate, mean)| {
             let (scores, dropped) =
-                (standings.scores(candidate, measure), !standings.active.contains(&candidate));
+                (standings.fold_scores(candidate, measure), !standings.active.contains(&candidate));
             Self { mean, sd: deviation(&scores), folds: scores.len(), dropped }
         };
         standings.estimates(measure).into_iter().enumerate().map(measured).collect()
     }
 
     /// Higher is better, and all that lasted come before all that dropped out.
-    pub(crate) fn standing(self) -> f64 {
-        self.mean - f64::from(self.dropped)
+    pub(crate) fn standing(self, measure: Measure) -> f64 {
+        measure.merit(self.mean) - f64::from(self.dropped)
     }
 }
 
@@ -65,21 +67,36 @@ pub(crate) fn shortlist(task: &Task, ranking: &[Ranked]) -> usize {
         .count()
 }
 
-/// A warning for each of these candidates that failed on a fold.
-pub(crate) fn failures<'a>(standings: &Standings, names: impl Iterator<Item = &'a str>) -> Vec<String> {
-    let warning = |(name, failure): (&str, &Option<Failure>)| {
-        Some(format!("{name} failed in the race, and lost each fold on which it did: {}", failure.as_ref()?))
-    };
-    names.zip(&standings.failures).filter_map(warning).collect()
+/// The warning that a learner failed on a fold.
+pub(crate) fn failed(name: &str, during: &str, failure: &Failure) -> String {
+    format!("{name} failed in {during}, and lost each fold on which it did: {failure}")
 }
 
-/// Races these candidates on all rows of the task.
-pub(crate) fn race(
-    task: &Task,
+/// Such a warning for each of these candidates of a race that needs one.
+pub(crate) fn failures<'a>(standings: &Standings<'_>, names: impl Iterator<Item = &'a str>) -> Vec<String> {
+    let warning = |(candidate, name)| Some(failed(name, "the race", standings.failure(candidate)?));
+    names.enumerate().filter_map(warning).collect()
+}
+
+/// What the race on a sample of this table, or on all of it, promises for each candidate.
+pub(crate) fn promises(
+    standings: &Standings<'_>,
+    measure: Measure,
+    table: &Task,
+) -> (Evidence, Vec<Promise>) {
+    let (evidence, rows) = (Evidence::of(standings, measure, table), standings.task().n_rows() as f64);
+    let estimate = |score: f64| Estimate { merit: measure.merit(score), spread: 0.0, rows };
+    (evidence, evidence.promises(&Vec::from_iter(standings.estimates(measure).into_iter().map(estimate))))
+}
+
+/// Races these candidates on all rows of the task. For a model, they give probabilities and are judged as calibrated.
+pub(crate) fn race<'a>(
+    task: &'a Task,
     candidates: &[&Entrant<'_>],
     measure: Measure,
+    is_for_model: bool,
     seed: u64,
-) -> Result<Standings> {
+) -> Result<Standings<'a>> {
     let is_small = task.n_rows() <= SMALL_ROWS;
     let stages = &STAGES[..if is_small { STAGES.len() } else { 3 }];
     let resampling = Resampling {
@@ -92,15 +109,18 @@ pub(crate) fn race(
         stages,
         min_folds: FOLDS,
         measures: &[measure],
+        calibrates: is_for_model,
         margin: 0.003,
         standard_errors: |_| 2.0,
         exempt: &[],
     };
-    Ok(race.run(CrossValidation::new(task, resampling)?, candidates, |_, _| true))
+    resampling.check_some_fold(task)?;
+    let validation = CrossValidation::of_any_size(task, resampling);
+    Ok(race.run(if is_for_model { validation } else { validation.under(measure) }, candidates, |_, _| true))
 }
 
 /// Races the shortlist of a ranking, and those of the caller's estimators that the ranking lacks. They then lead the
-/// ranking, in order of the result. Returns a warning for each that failed.
+/// ranking, in order of the result. Returns its evidence, and a warning for each that failed.
 pub(super) fn rerank(
     task: &Task,
     ranking: &mut Vec<Ranked>,
@@ -108,7 +128,7 @@ pub(super) fn rerank(
     estimators: &[&dyn Estimator],
     measure: Measure,
     seed: u64,
-) -> Result<Vec<String>> {
+) -> Result<(Evidence, Vec<String>)> {
     let learners = Vec::from_iter(built_in.iter().flat_map(|portfolio| portfolio.learners()));
     let mut n_raced = shortlist(task, ranking);
     for name in estimator::names(estimators, &learners)? {
@@ -124,13 +144,16 @@ pub(super) fn rerank(
             Error::Setting(format!("--race runs built-in learners and the estimators that it is given, and '{name}' is neither"))
         })
     };
-    let standings = race(task, &raced.iter().map(entrant).collect::<Result<Vec<_>>>()?, measure, seed)?;
+    let standings =
+        race(task, &raced.iter().map(entrant).collect::<Result<Vec<_>>>()?, measure, false, seed)?;
     let warnings = failures(&standings, raced.iter().map(|ranked| &*ranked.learner));
-    raced
-        .iter_mut()
-        .zip(Measured::of_each(&standings, measure))
-        .for_each(|(ranked, measured)| ranked.measured = Some(measured));
-    let standing = |ranked: &Ranked| ranked.measured.map_or(0.0, Measured::standing);
+    let (evidence, promises) = promises(&standings, measure, task);
+    for (candidate, measured) in Measured::of_each(&standings, measure).into_iter().enumerate() {
+        raced[candidate].measured = Some(measured);
+        raced[candidate].promise(promises[candidate]);
+        raced[candidate].decision = standings.predictions(candidate).decision(task, measure);
+    }
+    let standing = |ranked: &Ranked| ranked.measured.map_or(0.0, |measured| measured.standing(measure));
     raced.sort_by(|a, b| standing(b).total_cmp(&standing(a)));
-    Ok(warnings)
+    Ok((evidence, warnings))
 }

@@ -3,32 +3,41 @@
 use super::Ranked;
 use crate::answers::similar::Neighbour;
 use crate::data::Task;
+use crate::experience::{Part, Profile, landmarks_of};
 use crate::features::landmarks::Landmarks;
 use crate::learners::{Boundary, Learner, Portfolio};
 use crate::measures::Measure;
 use crate::numeric::statistics::extremes;
+use crate::validation::Evidence;
 
 /// With fewer known tables, ranges and chances rest on too little.
 const FEW_TABLES: usize = 20;
 
+/// Learners neglect small classes if their balanced accuracy is this far below their accuracy.
+pub(crate) const NEGLECT: f64 = 0.1;
+
 pub(super) struct Facts<'a> {
     pub task: &'a Task,
     pub measure: Measure,
-    pub landmarks: Option<Landmarks<'a>>,
+    pub profile: &'a Profile,
+    /// That of the race, or else of the trial runs.
+    pub evidence: Option<Evidence>,
     pub ranking: &'a [Ranked],
     pub neighbours: &'a [Neighbour],
 }
 
-/// The best score in trial runs among the learners that are wanted; −∞ if none has one.
-fn best_of(landmarks: Landmarks<'_>, measure: Measure, wanted: &dyn Fn(&Learner) -> bool) -> f64 {
-    let scores = Portfolio::Standard.learners().iter().zip(landmarks.scores(measure));
-    extremes(scores.filter(|(learner, _)| wanted(learner)).map(|(_, score)| score)).1
+/// The best score in trial runs among the learners that are wanted, negated if lower is better; −∞ if none has one.
+fn best_of(landmarks: &Landmarks<'_>, measure: Measure, wanted: &dyn Fn(&Learner) -> bool) -> f64 {
+    let scores = Portfolio::Standard.learners().iter().zip(&landmarks.scores);
+    extremes(scores.filter(|(learner, _)| wanted(learner)).map(|(_, &score)| measure.upward(score))).1
 }
 
 impl Facts<'_> {
     pub(super) fn reasons(&self) -> Vec<String> {
         let first = &self.ranking[0].learner;
-        let mut reasons = self.landmarks.map(|landmarks| self.trial_reasons(landmarks)).unwrap_or_default();
+        let mut reasons = landmarks_of(self.profile, self.measure)
+            .map(|landmarks| self.trial_reasons(&landmarks))
+            .unwrap_or_default();
         let agreeing =
             self.neighbours.iter().filter(|neighbour| neighbour.appropriate.contains(first)).count();
         if 2 * agreeing > self.neighbours.len() {
@@ -40,35 +49,44 @@ impl Facts<'_> {
         reasons
     }
 
-    fn trial_reasons(&self, landmarks: Landmarks<'_>) -> Vec<String> {
-        let points = |wanted: &dyn Fn(&Learner) -> bool| 100.0 * best_of(landmarks, self.measure, wanted);
-        let (first, rows, baseline) =
-            (&*self.ranking[0].learner, landmarks.sampled_rows(), 100.0 * landmarks.baseline(self.measure));
-        let (who, score) = match points(&|learner| learner.id == first) {
+    fn trial_reasons(&self, landmarks: &Landmarks<'_>) -> Vec<String> {
+        let (measure, first, rows) = (self.measure, &*self.ranking[0].learner, landmarks.sampled_rows());
+        let best = |wanted: &dyn Fn(&Learner) -> bool| best_of(landmarks, measure, wanted);
+        let written = |upward: f64| measure.written(measure.upward(upward));
+        let lead = |lead: f64| measure.digits(lead) + if measure.is_percentage() { " points" } else { "" };
+        let (who, score) = match best(&|learner| learner.id == first) {
             score if score.is_finite() && self.ranking[0].scikit_learn.is_some() => (first, score),
-            _ => ("the best built-in learner", points(&|_| true)),
+            _ => ("the best built-in learner", best(&|_| true)),
         };
         let mut reasons = vec![format!(
-            "In trial runs on {rows} rows {who} scored {score:.1}%; always the largest class scores {baseline:.1}%."
+            "In trial runs on {rows} rows {who} scored {}; {} scores {}.",
+            written(score),
+            measure.baseline_answer(),
+            measure.written(self.evidence.map_or(landmarks.baseline, |evidence| evidence.baseline)),
         )];
         let [linear, trees, smooth] = [Boundary::Linear, Boundary::Trees, Boundary::Smooth]
-            .map(|boundary| points(&|learner| learner.boundary == boundary));
+            .map(|boundary| best(&|learner| learner.boundary == boundary));
+        // Differences among learners that have learned nothing are luck.
+        if self.evidence.is_some_and(|evidence| !evidence.beats_baseline()) {
+            return reasons;
+        }
         reasons.push(match trees.max(smooth) - linear {
-            lead if lead > 1.0 => {
-                format!("Linear models trail by {lead:.1} points, so straight boundaries do not suffice.")
+            gap if gap > 0.01 => {
+                format!("Linear models trail by {}, so straight boundaries do not suffice.", lead(gap))
             }
             _ => format!(
-                "A linear model reaches {linear:.1}%, and flexible ones add little or nothing to that."
+                "A linear model reaches {}, and flexible ones add little or nothing to that.",
+                written(linear)
             ),
         });
         match trees - smooth {
-            lead if lead > 1.5 && trees > linear => reasons.push(format!(
-                "Trees lead kNN, the SVM and the network by {lead:.1} points, a sign of thresholds, skew or \
-                 idle columns."
+            gap if gap > 0.015 && trees > linear => reasons.push(format!(
+                "Trees lead kNN, the SVM and the network by {}, a sign of thresholds, skew or idle columns.",
+                lead(gap)
             )),
-            lead if lead < -1.5 && smooth > linear => reasons.push(format!(
-                "Smooth models lead trees by {:.1} points, a sign that many columns matter together.",
-                -lead
+            gap if gap < -0.015 && smooth > linear => reasons.push(format!(
+                "Smooth models lead trees by {}, a sign that many columns matter together.",
+                lead(-gap)
             )),
             _ => {}
         }
@@ -89,36 +107,30 @@ impl Facts<'_> {
                 "The knowledge base has only {n_known} such tables, so ranges and chances are rough."
             ));
         }
-        let mut neglects_small_classes = false;
-        if let Some(landmarks) = self.landmarks {
-            let best = |measure| best_of(landmarks, measure, &|_| true);
-            let baseline = landmarks.baseline(self.measure);
-            // The best of many learners exceeds the baseline by chance alone, by up to about two standard errors.
-            if best(self.measure)
-                <= baseline + 2.0 * (baseline * (1.0 - baseline) / landmarks.tested_rows()).sqrt()
-            {
-                warnings.push(no_better_than(baseline));
-            }
-            neglects_small_classes = best(Measure::Accuracy) - best(Measure::BalancedAccuracy) >= 0.1;
-        }
+        warnings.extend(self.evidence.and_then(|evidence| no_better_than_baseline(&evidence, self.measure)));
+        let neglects_small_classes = self.profile.get(&Part::Landmarks).is_some_and(|values| {
+            let best = |measure| best_of(&Landmarks::of_classes(values, measure), measure, &|_| true);
+            best(Measure::Accuracy) - best(Measure::BalancedAccuracy) >= NEGLECT
+        });
         warnings.extend(imbalance(self.task, self.measure, neglects_small_classes));
         warnings
     }
 }
 
-pub(crate) fn no_better_than(baseline: f64) -> String {
-    format!("Nothing clearly beats always answering the majority class ({:.1}%).", 100.0 * baseline)
+/// The warning that no learner has shown itself of use, if none has.
+pub(crate) fn no_better_than_baseline(evidence: &Evidence, measure: Measure) -> Option<String> {
+    let (answer, baseline) = (measure.baseline_answer(), measure.written(evidence.baseline));
+    (!evidence.beats_baseline()).then(|| format!("Nothing clearly beats {answer} ({baseline})."))
 }
 
 /// The warning that accuracy may mislead, if one class dominates or learners are seen to neglect much smaller ones.
 pub(crate) fn imbalance(task: &Task, measure: Measure, neglects_small_classes: bool) -> Option<String> {
-    let (smallest, largest) =
-        extremes(task.class_counts().iter().map(|&count| count as f64 / task.n_rows() as f64));
+    let (smallest, largest) = extremes(task.class_shares());
     let is_imbalanced = largest >= 0.75 || (largest >= 5.0 * smallest && neglects_small_classes);
     (is_imbalanced && measure == Measure::Accuracy).then(|| {
         format!(
             "The classes are imbalanced ({:.1}% of rows against {:.1}%); if the small ones matter, use \
-             --measure balanced-accuracy.",
+             --measure balanced-accuracy, roc-auc or f1.",
             100.0 * largest,
             100.0 * smallest
         )

@@ -4,9 +4,9 @@ use super::*;
 use crate::base::random::{normal, stream};
 use crate::experience::Known;
 use crate::features::landmarks::made_up;
-use crate::learners::{Boundary, Portfolio};
+use crate::learners::Boundary;
 use crate::numeric::Matrix;
-use crate::validation::Scores;
+use crate::validation::{Estimates, FoldRows, Scores};
 
 fn task(label: impl Fn(usize, &[f64]) -> bool) -> Task {
     let mut random = stream(0, "test", 0);
@@ -89,10 +89,8 @@ impl Estimator for Own {
 
     fn fit_and_predict(
         &self,
-        train: &Matrix,
-        labels: &[u32],
-        test: &Matrix,
-    ) -> std::result::Result<(Vec<u32>, f64), String> {
+        FoldRows { train, labels, test, .. }: FoldRows<'_>,
+    ) -> std::result::Result<Estimates, String> {
         let side = |row: &[f64]| u32::from(row[0] * row[1] > 0.0);
         let flip = u32::from(
             2 * train.rows().zip(labels).filter(|(row, label)| side(row) == **label).count() < labels.len(),
@@ -100,7 +98,10 @@ impl Estimator for Own {
         if self.0 == "broken" {
             Err("no luck".to_owned())
         } else {
-            Ok((test.rows().map(|row| side(row) ^ flip).collect(), 0.0))
+            Ok(Estimates {
+                labels: test.rows().map(|row| side(row) ^ flip).collect(),
+                ..Estimates::default()
+            })
         }
     }
 }

@@ -4,27 +4,38 @@
 //! were read, missing values included; an [`Encoder`] turns them into numbers, and is fitted on the rows
 //! that a model may see.
 
+mod copies;
 mod prepare;
+mod roles;
+mod sample;
 mod screen;
 mod variants;
 mod warnings;
 
-pub use prepare::{Preparation, Prepared};
+pub use prepare::{Hints, Preparation, Prepared};
+pub(crate) use roles::groups_of;
+pub(crate) use sample::Sampling;
+pub(crate) use screen::{is_id_like, words_of};
 pub use variants::Variant;
+pub(crate) use warnings::determines_label;
 
 use std::borrow::Cow;
 
 use crate::base::{Error, Result};
-use crate::data::strata::stratified_sample;
+use crate::data::dependence::Dependence;
+use crate::data::strata::Split;
 use crate::data::table::{Column, Values, renumber};
 use crate::data::{Encoder, Imputation, Scale, Scaling};
 use crate::numeric::Matrix;
-use crate::numeric::statistics::counts;
+use crate::numeric::statistics::{counts, extremes, mean};
 
 /// The largest unscaled magnitude whose square and cube are safe to sum.
 const MAX_UNSCALED: f64 = 1e100;
 
-/// Labelled rows. Classes and levels are numbered by first appearance, so their names decide nothing.
+/// The least share of the greatest weight that a row has, so that sums of weights in an `f32` do not vanish.
+const MIN_WEIGHT: f64 = 1e-15;
+
+/// Labelled rows, perhaps with groups, an order and weights. Classes and levels are numbered by first appearance, so their names decide nothing.
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Task {
     features: Vec<Column>,
@@ -33,6 +44,14 @@ pub struct Task {
     target: Option<String>,
     source_rows: Vec<usize>,
     imputation: Imputation,
+    #[serde(default)]
+    pub(crate) dependence: Dependence,
+    /// Their mean is 1.
+    weights: Option<Vec<f64>>,
+    weight_column: Option<String>,
+    positive: Option<u32>,
+    #[serde(default)]
+    pub(crate) hints: Hints,
 }
 
 impl Task {
@@ -45,14 +64,21 @@ impl Task {
         let column = |index| Column::numeric(format!("x{}", index + 1), x.column(index).collect());
         let (labels, used) =
             renumber(labels.iter().copied(), labels.iter().max().map_or(0, |&top| top as usize + 1));
-        Self {
+        let mut task = Self {
             features: (0..x.n_columns()).map(column).collect(),
             classes: used.iter().map(usize::to_string).collect(),
             target: Some("class".to_owned()),
             source_rows: (0..labels.len()).collect(),
             labels,
             imputation: Imputation::default(),
-        }
+            dependence: Dependence::default(),
+            weights: None,
+            weight_column: None,
+            positive: None,
+            hints: Hints::default(),
+        };
+        task.positive = roles::default_positive(&task);
+        task
     }
 
     /// The number of rows.
@@ -85,6 +111,62 @@ impl Task {
         counts(self.labels.iter().copied(), self.n_classes())
     }
 
+    /// Each class's share of the weight, or without weights, of the rows.
+    pub fn class_shares(&self) -> Vec<f64> {
+        let mut shares = vec![0.0; self.n_classes()];
+        self.labels.iter().enumerate().for_each(|(row, &label)| shares[label as usize] += self.weight(row));
+        shares.iter().map(|sum| sum / self.n_rows() as f64).collect()
+    }
+
+    /// The class of interest: the one that was named, or else the rarer of two.
+    pub fn positive(&self) -> Option<u32> {
+        self.positive
+    }
+
+    /// Each row's weight, if they differ. Their mean is 1.
+    pub fn weights(&self) -> Option<&[f64]> {
+        self.weights.as_deref()
+    }
+
+    pub(crate) fn weight(&self, row: usize) -> f64 {
+        self.weights.as_ref().map_or(1.0, |weights| weights[row])
+    }
+
+    /// The column that gave the weights, if one did.
+    pub(crate) fn weight_column(&self) -> Option<&str> {
+        self.weight_column.as_deref()
+    }
+
+    fn normalise_weights(&mut self) {
+        self.weights = self.weights.take().and_then(|mut weights| {
+            let (least, greatest) = extremes(weights.iter().copied());
+            weights.iter_mut().for_each(|weight| *weight = (*weight / greatest).max(MIN_WEIGHT));
+            let mean = mean(&weights);
+            (least < greatest).then(|| weights.iter().map(|weight| weight / mean).collect())
+        });
+    }
+
+    /// For each row, the number of its group, if there are groups.
+    pub fn groups(&self) -> Option<&[u32]> {
+        self.dependence.groups.as_deref()
+    }
+
+    /// For each row, how many distinct times are before its own, if there is an order.
+    pub fn times(&self) -> Option<&[u32]> {
+        self.dependence.times.as_deref()
+    }
+
+    /// Whether the class of interest is other than it would be by default.
+    #[doc(hidden)]
+    pub fn has_own_positive(&self) -> bool {
+        self.positive != roles::default_positive(self)
+    }
+
+    /// The split of one fold, counted over repeats. See [`Dependence::split`].
+    pub(crate) fn split(&self, n_folds: usize, seed: u64, index: usize) -> Split {
+        self.dependence.split(&self.labels, n_folds, seed, index)
+    }
+
     /// The name of the target column, if there is one.
     pub fn target(&self) -> Option<&str> {
         self.target.as_deref()
@@ -103,14 +185,31 @@ impl Task {
     /// The task of these rows, in this order.
     pub fn select(&self, rows: &[usize]) -> Self {
         let (labels, used) = renumber(rows.iter().map(|&row| self.labels[row]), self.n_classes());
-        Self {
+        let mut task = Self {
             features: self.features.iter().map(|column| column.select(rows)).collect(),
             labels,
             classes: used.iter().map(|&class| self.classes[class].clone()).collect(),
             target: self.target.clone(),
             source_rows: rows.iter().map(|&row| self.source_rows[row]).collect(),
             imputation: self.imputation,
-        }
+            dependence: self.dependence.select(rows),
+            weights: self.weights.as_ref().map(|weights| rows.iter().map(|&row| weights[row]).collect()),
+            weight_column: self.weight_column.clone(),
+            positive: (0..)
+                .zip(&used)
+                .find(|(_, old)| self.positive == Some(**old as u32))
+                .map(|(new, _)| new),
+            hints: self.hints.select(rows),
+        };
+        task.normalise_weights();
+        task
+    }
+
+    /// The task without the features that fail a test; `None` if none is left.
+    pub(crate) fn retaining(&self, keeps: impl FnMut(&Column) -> bool) -> Option<Self> {
+        let mut task = self.clone();
+        task.features.retain(keeps);
+        (!task.features.is_empty()).then_some(task)
     }
 
     /// The task under another policy for missing values.
@@ -126,14 +225,6 @@ impl Task {
             });
         }
         Ok(Cow::Owned(task))
-    }
-
-    /// The task itself if it has at most `max_rows` rows, else a seeded stratified sample that keeps every class.
-    pub fn sample(&self, max_rows: usize, seed: u64) -> Cow<'_, Self> {
-        if self.n_rows() <= max_rows {
-            return Cow::Borrowed(self);
-        }
-        Cow::Owned(self.select(&stratified_sample(&self.labels, self.n_classes(), max_rows, seed)))
     }
 
     /// All rows as numbers: scaled, filled in and one-hot encoded.
@@ -165,6 +256,13 @@ impl Task {
             return Err(Error::TooLarge { column: column.name.clone() });
         }
         Ok(self.encoder(0..self.n_rows(), scale.into()))
+    }
+
+    /// For each of its classes, the position among a sample's; one past the last for a class that the sample lacks.
+    pub(crate) fn class_positions_in(&self, sample: &Self) -> Vec<usize> {
+        let position =
+            |class| sample.classes.iter().position(|own| own == class).unwrap_or(sample.n_classes());
+        self.classes.iter().map(position).collect()
     }
 
     /// The labels of these rows.

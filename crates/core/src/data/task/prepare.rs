@@ -4,9 +4,11 @@ use std::collections::HashSet;
 
 use rayon::prelude::*;
 
-use super::{Task, screen, warnings};
+use super::roles::{self, Roles};
+use super::{Task, copies, screen, warnings};
 use crate::base::{Error, Result};
 use crate::data::Imputation;
+use crate::data::dependence::Dependence;
 use crate::data::table::{Column, Dropped, Table, Values, find_column};
 
 /// The fewest rows of which anything can be said.
@@ -25,11 +27,41 @@ pub struct Preparation {
     pub imputation: Imputation,
     /// The most classes that a target may have.
     pub max_classes: usize,
+    /// The column whose values name groups, which no split divides. It is no feature.
+    pub group_by: Option<String>,
+    /// The column of numbers or dates that orders the rows. Models are then scored only on later rows.
+    pub order_by: Option<String>,
+    /// The column of row weights, for fitting and scoring. It is no feature.
+    pub weight_by: Option<String>,
+    /// The class of interest; the rarer of two if `None`.
+    pub positive: Option<String>,
+    /// Columns that are not in the table, for `group_by`, `order_by` and `weight_by` to name.
+    pub beside: Vec<Column>,
+}
+
+/// What a reader knows beyond the table, which may show that rows are grouped or ordered.
+#[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
+pub struct Hints {
+    /// Columns that were read, but are no features.
+    pub spare: Vec<Column>,
+    /// The names of the columns that hold dates.
+    pub dates: Vec<String>,
+}
+
+impl Hints {
+    pub(super) fn select(&self, rows: &[usize]) -> Self {
+        Self {
+            spare: self.spare.iter().map(|column| column.select(rows)).collect(),
+            dates: self.dates.clone(),
+        }
+    }
 }
 
 impl Default for Preparation {
     fn default() -> Self {
-        Self { keep: Vec::new(), imputation: Imputation::default(), max_classes: 1000 }
+        let (group_by, order_by, weight_by, positive) = Default::default();
+        let (keep, imputation, beside) = Default::default();
+        Self { keep, imputation, max_classes: 1000, group_by, order_by, weight_by, positive, beside }
     }
 }
 
@@ -52,8 +84,14 @@ pub struct Prepared {
 impl Preparation {
     /// Drops unlabelled rows and useless columns, and checks that the rest is a classification task.
     pub fn apply(&self, table: Table) -> Result<Prepared> {
+        self.apply_with(table, Hints::default())
+    }
+
+    /// As [`apply`](Self::apply). A spare column may give the groups, the order or the weights.
+    #[doc(hidden)]
+    pub fn apply_with(&self, table: Table, hints: Hints) -> Result<Prepared> {
         let n_rows = table.n_rows();
-        if let Some(odd) = table.columns.iter().find(|column| column.n_rows() != n_rows) {
+        if let Some(odd) = table.columns.iter().chain(&self.beside).find(|column| column.n_rows() != n_rows) {
             let (name, length) = (&odd.name, odd.n_rows());
             return Err(Error::Setting(format!(
                 "column '{name}' has {length} rows, and the first has {n_rows}"
@@ -63,7 +101,12 @@ impl Preparation {
         let kept = self.kept_names(&columns, &dropped)?;
         let target = target.map(|position| columns.remove(position));
         let labelled = |row: &usize| target.as_ref().is_none_or(|target| !target.is_missing(*row));
-        let rows: Vec<usize> = (0..n_rows).filter(labelled).collect();
+        let mut rows: Vec<usize> = (0..n_rows).filter(labelled).collect();
+        let unlabelled_rows = n_rows - rows.len();
+        let roles = Roles::take(self, &mut columns, &hints.spare, &mut dropped)?;
+        roles.check(&mut rows, |row| {
+            lines.get(row).map_or(format!("row {}", row + 1), |line| format!("line {line}"))
+        })?;
         if rows.len() < MIN_ROWS {
             return Err(Error::TooFewRows {
                 rows: rows.len(),
@@ -79,27 +122,50 @@ impl Preparation {
         let screened: Vec<_> = (columns.into_par_iter())
             .map(|column| self.screen(kept.contains(&column.name), column, &rows))
             .collect();
-        let mut features = Vec::new();
+        let (mut features, mut hints) = (Vec::new(), hints.select(&rows));
         for outcome in screened {
             match outcome {
                 Ok(feature) => features.push(feature),
-                Err(column) => dropped.push(column),
+                Err((column, reason)) => {
+                    dropped.push(Dropped { name: column.name.clone(), reason: reason.to_owned() });
+                    // A column that counts the rows may be a clock.
+                    hints
+                        .spare
+                        .extend((column.is_numeric() && reason.starts_with("identifier")).then_some(column));
+                }
             }
         }
         if features.is_empty() {
             return Err(Error::NoFeatures { dropped: warnings::list_dropped(&dropped) });
         }
 
-        let unlabelled_rows = n_rows - rows.len();
         if unlabelled_rows > 0 {
             notes.push(format!("left out {unlabelled_rows} of {n_rows} rows, which have no label"));
+        }
+        if unlabelled_rows + rows.len() < n_rows {
+            notes.push(format!("left out {} rows, whose weight is 0", n_rows - unlabelled_rows - rows.len()));
         }
         if !dropped.is_empty() {
             notes.push(format!("dropped {}", warnings::list_dropped(&dropped)));
         }
-        let target = target.map(|target| target.name);
-        let task = Task { features, labels, classes, target, source_rows: rows, imputation: self.imputation };
-        notes.extend(warnings::of(&task));
+        let repeats = copies::repeats(&features);
+        let mut task = Task {
+            features,
+            labels,
+            classes,
+            target: target.map(|target| target.name),
+            source_rows: rows,
+            imputation: self.imputation,
+            dependence: Dependence { copies: repeats.copies, ..Dependence::default() },
+            weights: None,
+            weight_column: None,
+            positive: None,
+            hints,
+        };
+        let named = self.positive.as_ref().map(|name| roles::find_class(&task.classes, name)).transpose()?;
+        task.positive = named.or(roles::default_positive(&task));
+        notes.extend(roles.assign(&mut task)?);
+        notes.extend(warnings::of(&task, repeats.count));
         Ok(Prepared { task, dropped, unlabelled_rows, lines, notes })
     }
 
@@ -112,8 +178,13 @@ impl Preparation {
         self.keep.iter().map(|name| Ok(names[find_column(names.iter().copied(), name)?].to_owned())).collect()
     }
 
-    /// The labelled rows of a column, or the reason why it is no feature.
-    fn screen(&self, kept: bool, column: Column, rows: &[usize]) -> std::result::Result<Column, Dropped> {
+    /// The labelled rows of a column; if it is no feature, with the reason.
+    fn screen(
+        &self,
+        kept: bool,
+        column: Column,
+        rows: &[usize],
+    ) -> std::result::Result<Column, (Column, &'static str)> {
         // Identifiers are judged on all rows: dropping the unlabelled ones leaves gaps in a counter.
         let identifier = if kept { None } else { screen::identifier(&column) };
         let whole = column.is_numeric() && rows.len() == column.n_rows();
@@ -122,7 +193,7 @@ impl Preparation {
             .filter(|&reason| !kept || reason != screen::CONSTANT)
             .or(identifier)
         {
-            Some(reason) => Err(Dropped { name: column.name, reason: reason.to_owned() }),
+            Some(reason) => Err((column, reason)),
             None => Ok(column),
         }
     }

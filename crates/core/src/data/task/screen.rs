@@ -71,11 +71,20 @@ fn numeric_identifier(name: &str, values: &[f64]) -> Option<&'static str> {
 }
 
 /// Whether the name is empty or like `id`, `row_number`, `PassengerId` or `Unnamed: 0`.
-fn is_id_like(name: &str) -> bool {
+pub(crate) fn is_id_like(name: &str) -> bool {
     const ANYWHERE: &[&str] =
         &["id", "uuid", "guid", "idx", "identifier", "unnamed", "rowid", "rownames", "userid"];
     const LAST: &[&str] = &["no", "nr", "num", "number", "key", "code"];
     const ALONE: &[&str] = &["index", "row", "row index", "row names", "obs", "serial", "index level 0"];
+    let words = words_of(name);
+    let words = Vec::from_iter(words.iter().map(String::as_str));
+    words.last().is_none_or(|last| LAST.contains(last))
+        || words.iter().any(|word| ANYWHERE.contains(word))
+        || ALONE.contains(&&*words.join(" "))
+}
+
+/// The words of a name such as `arrivalDate` or `row_number`, in lower case.
+pub(crate) fn words_of(name: &str) -> Vec<String> {
     let mut spaced = String::new();
     let mut after_lower = false;
     for letter in name.chars() {
@@ -85,11 +94,7 @@ fn is_id_like(name: &str) -> bool {
         after_lower = letter.is_lowercase();
         spaced.push(if letter.is_alphanumeric() { letter } else { ' ' });
     }
-    let spaced = spaced.to_lowercase();
-    let words: Vec<&str> = spaced.split_whitespace().collect();
-    words.last().is_none_or(|last| LAST.contains(last))
-        || words.iter().any(|word| ANYWHERE.contains(word))
-        || ALONE.contains(&&*words.join(" "))
+    spaced.split_whitespace().map(str::to_lowercase).collect()
 }
 
 #[cfg(test)]

@@ -66,7 +66,8 @@ impl Task {
         }
         let side = |&label: &u32| variant.sides.get(label as usize).copied().unwrap_or(false).into();
         let (labels, used) = renumber(self.labels.iter().map(side), 2);
-        Ok(Self { labels, classes: used.iter().map(usize::to_string).collect(), ..task })
+        (task.labels, task.classes) = (labels, used.iter().map(usize::to_string).collect());
+        Ok(Self { positive: super::roles::default_positive(&task), ..task })
     }
 }
 

@@ -1,4 +1,4 @@
-//! What makes scores on a task misleading: columns that give the label away, and duplicate rows.
+//! The notes on a task that every command gives: columns that determine the label, and duplicate rows.
 
 use rayon::prelude::*;
 
@@ -11,7 +11,7 @@ const LISTED: usize = 6;
 /// In fewer rows than this, a column may well separate the classes by chance.
 const MIN_ROWS: usize = 20;
 
-pub(super) fn of(task: &Task) -> Vec<String> {
+pub(super) fn of(task: &Task, duplicates: usize) -> Vec<String> {
     let mut warnings = Vec::new();
     if task.target.is_some() && task.n_rows() >= MIN_ROWS {
         let leaking = task.features.par_iter().filter(|column| determines_label(column, task));
@@ -24,11 +24,13 @@ pub(super) fn of(task: &Task) -> Vec<String> {
             ));
         }
     }
-    let duplicates = duplicate_rows(task);
     if duplicates >= 5 && 10 * duplicates >= task.n_rows() {
+        let treatment = match task.dependence.copies {
+            Some(_) => "they look like copies, so each stays in one fold with its like",
+            None => "so few rows are possible that new ones will repeat them too, so folds may part them",
+        };
         warnings.push(format!(
-            "{duplicates} of {} rows are duplicates of other rows; if they are copies, cross-validated scores \
-             will be too high",
+            "{duplicates} of {} rows are duplicates of other rows; {treatment}",
             task.n_rows()
         ));
     }
@@ -50,7 +52,7 @@ fn list(items: &[String]) -> String {
 }
 
 /// Whether each level, or each of some disjoint ranges, holds one class.
-fn determines_label(column: &Column, task: &Task) -> bool {
+pub(crate) fn determines_label(column: &Column, task: &Task) -> bool {
     match &column.values {
         Values::Categorical { codes, levels } => {
             let mut class_of_level = vec![MISSING; levels.len() + 1];
@@ -76,27 +78,4 @@ fn determines_label(column: &Column, task: &Task) -> bool {
                 && 2 * column.n_missing() < values.len()
         }
     }
-}
-
-/// The number of rows that repeat an earlier one, label included, counted by 64-bit hashes.
-fn duplicate_rows(task: &Task) -> usize {
-    let mix = |hash: &mut u64, cell: u64| {
-        let product = u128::from(*hash ^ cell ^ 0x243f_6a88_85a3_08d3) * 0x9e37_79b9_7f4a_7c15;
-        *hash = product as u64 ^ (product >> 64) as u64;
-    };
-    let mut hashes = vec![0; task.n_rows()];
-    hashes.iter_mut().zip(&task.labels).for_each(|(hash, &label)| mix(hash, label.into()));
-    for column in &task.features {
-        match &column.values {
-            Values::Numeric(values) => {
-                hashes.iter_mut().zip(values).for_each(|(hash, value)| mix(hash, value.to_bits()));
-            }
-            Values::Categorical { codes, .. } => {
-                hashes.iter_mut().zip(codes).for_each(|(hash, &code)| mix(hash, code.into()));
-            }
-        }
-    }
-    hashes.sort_unstable();
-    hashes.dedup();
-    task.n_rows() - hashes.len()
 }

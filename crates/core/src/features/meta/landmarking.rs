@@ -1,7 +1,7 @@
 //! The accuracies of simple learners on each of ten folds, and their ranks: `landmarking` and `relative`.
 //!
 //! As in pymfe, the folds are stratified but not shuffled, and the learners see the columns as `--scale`
-//! leaves them.
+//! leaves them. Groups and an order are respected, if the task has them.
 
 use rand::RngExt;
 use rayon::prelude::*;
@@ -71,6 +71,10 @@ fn accuracies(view: &View<'_>, index: usize) -> Accuracies {
 impl Intermediate for Vec<Split> {
     fn compute(view: &View<'_>) -> Self {
         let (by_class, n_folds) = (view.get::<ByClass>(), FOLDS.min(view.task.n_rows()));
+        if view.task.dependence.is_given() {
+            let splits = (0..n_folds).map(|fold| view.task.split(n_folds, view.seed, fold));
+            return splits.filter(Split::is_usable).collect();
+        }
         let mut folds: Vec<u32> = (0..n_folds as u32).cycle().take(view.task.n_rows()).collect();
         by_class.ranges().for_each(|places| folds[places].sort_unstable());
         let folds = by_class.by_row(folds);
@@ -97,7 +101,8 @@ fn trees(view: &View<'_>, max_depth: usize, column: impl Fn(usize) -> Option<usi
         let columns = column(fold).map_or(ranked, |column| &ranked[column..=column]);
         let mut grower = Grower::on_columns(columns, task.labels(), task.n_classes());
         grower.max_depth = max_depth;
-        split.test.iter().for_each(|&row| grower.samples[row].weight = 0);
+        grower.samples.iter_mut().for_each(|sample| sample.weight = 0);
+        split.train.iter().for_each(|&row| grower.samples[row].weight = 1);
         grower.grow_gini(seed)
     };
     view.get::<Vec<Split>>().par_iter().enumerate().map(grow).collect()

@@ -140,13 +140,17 @@ impl OutOfFold {
         let resampling = Resampling { folds: FOLDS.min(task.n_rows()), repeats: 1, seed };
         let folds =
             CrossValidation::of_any_size(task, resampling).run_all("landmarking", &[&Seeded(learner, seed)]);
+        if folds.iter().map(|fold| fold.test_rows.len()).sum::<usize>() < task.n_rows() {
+            return Err("with an order, the earlier rows are never tested");
+        }
+        let n_folds = folds.len() as f64;
         let (mut probabilities, mut size) = (Matrix::zeros(task.n_rows(), task.n_classes()), 0.0);
         for mut fold in folds {
             let (of_rows, model_size) = fold.outputs.remove(0).ok_or("the learner could not be fitted")?;
             for (&row, values) in fold.test_rows.iter().zip(of_rows.rows()) {
                 probabilities.row_mut(row).copy_from_slice(values);
             }
-            size += model_size as f64 / resampling.folds as f64;
+            size += model_size as f64 / n_folds;
         }
         Ok(Self { learner: learner.id, predicted: most_probable(&probabilities), probabilities, size })
     }

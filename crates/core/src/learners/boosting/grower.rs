@@ -59,13 +59,24 @@ impl<'a> Grower<'a> {
         }
     }
 
-    /// Fits a tree to the residuals, and adds its values to the scores of the grower's rows.
-    pub(super) fn grow(&mut self, residuals: &[f32], scores: &mut [f32]) -> RegressionTree {
+    /// Fits a tree to the weighted residuals, and adds its values to the scores of the grower's rows.
+    pub(super) fn grow(
+        &mut self,
+        residuals: &[f32],
+        weights: Option<&[f32]>,
+        scores: &mut [f32],
+    ) -> RegressionTree {
         self.rows.copy_from_slice(&self.all_rows);
         self.sums.clear();
-        self.sums.extend(
-            residuals.iter().map(|&residual| [residual, residual.abs() * (1.0 - residual.abs()), 1.0, 0.0]),
-        );
+        let sums = |residual: f32, weight: f32| {
+            [residual, residual.abs() * (1.0 - residual.abs() / weight).max(0.0), 1.0, 0.0]
+        };
+        match weights {
+            Some(weights) => {
+                self.sums.extend(residuals.iter().zip(weights).map(|(&r, &weight)| sums(r, weight)))
+            }
+            None => self.sums.extend(residuals.iter().map(|&residual| sums(residual, 1.0))),
+        }
         let (mut nodes, mut root) = (vec![Node::Leaf(0.0)], self.leaf(0, 0..self.rows.len()));
         if root.can_split(self.limits) {
             let histogram = self.histogram(&root);

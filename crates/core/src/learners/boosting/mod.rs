@@ -12,19 +12,20 @@ use grower::{Grower, MAX_LEAVES, RegressionTree};
 
 use super::tree::{descend, is_tree};
 use super::{
-    Boundary, Classifier, CutDown, Effort, Fitted, Learner, Shape, Training, load, n_outputs,
+    Boundary, Classifier, CutDown, Effort, Fitted, Learner, Quirk, Shape, Training, load, n_outputs,
     probabilities_of,
 };
 use crate::data::Scaling;
-use crate::data::strata::{Split, stratified_folds};
+use crate::data::strata::Split;
 use crate::numeric::Matrix;
 use crate::numeric::simd::cross_entropy;
 use crate::numeric::statistics::extremes;
 
-pub(super) const GRADIENT_BOOSTING: Learner = Learner {
+pub(crate) const GRADIENT_BOOSTING: Learner = Learner {
     id: "gradient_boosting",
     revision: 1,
     scikit_learn: Some(("ensemble", "HistGradientBoostingClassifier()")),
+    quirks: &[Quirk::StopsEarly],
     scaling: Scaling::Standard,
     boundary: Boundary::Trees,
     fit: |training, seed| Boosting::DEFAULT.fit(training, seed),
@@ -117,10 +118,11 @@ impl Boosting {
             1 => vec![(priors[1] / priors[0]).ln()],
             _ => priors.iter().map(|prior| prior.ln()).collect(),
         };
-        let Split { train, test: held_out } = match n_rows > EARLY_STOPPING_ROWS {
-            true => Split::holding_out(0, &stratified_folds(&training.labels, priors.len(), 10, seed, 0)),
-            false => Split { train: (0..n_rows).collect(), test: Vec::new() },
-        };
+        let split = (n_rows > EARLY_STOPPING_ROWS)
+            .then(|| training.dependence.hold_out_tenth(&training.labels, seed));
+        let all_rows = || Split { train: (0..n_rows).collect(), test: Vec::new() };
+        let Split { train, test: held_out } = split.filter(Split::is_usable).unwrap_or_else(all_rows);
+        let weights = training.weights.as_deref();
         let bins = Bins::new(training.ranked(), self.max_bins);
         let mut grower = Grower::new(&bins, &train, self.rate, self.leaf_rows);
         let mut scores: Vec<f32> =
@@ -129,7 +131,7 @@ impl Boosting {
         let mut least_loss = f64::INFINITY;
         for round in 0..self.rounds.max(self.rounds_if_diverging) {
             if !held_out.is_empty() {
-                losses.push(mean_loss(&scores, &training.labels, &held_out));
+                losses.push(mean_loss(&scores, training, &held_out));
                 if let Some([reference, recent @ ..]) = losses.last_chunk::<{ PATIENCE + 1 }>()
                     && recent.iter().all(|loss| *loss >= reference - TOLERANCE)
                 {
@@ -137,14 +139,14 @@ impl Boosting {
                 }
             }
             residuals.copy_from_slice(&scores);
-            let loss = cross_entropy(&mut residuals, &training.labels);
+            let loss = cross_entropy(&mut residuals, &training.labels, weights);
             least_loss = least_loss.min(loss);
             if round == self.rounds && loss <= DIVERGED * least_loss {
                 break;
             }
             for (scores, residuals) in scores.chunks_mut(n_rows).zip(residuals.chunks(n_rows)) {
                 crate::base::runtime::checkpoint();
-                let tree = grower.grow(residuals, scores);
+                let tree = grower.grow(residuals, weights, scores);
                 descend(&tree, &training.x, held_out.iter().copied(), |row, value| scores[row] += value);
                 trees.push(tree);
             }
@@ -153,10 +155,12 @@ impl Boosting {
     }
 }
 
-fn mean_loss(scores: &[f32], labels: &[u32], rows: &[usize]) -> f64 {
+fn mean_loss(scores: &[f32], Training { labels, weights, .. }: &Training, rows: &[usize]) -> f64 {
     let mut chosen: Vec<f32> =
         scores.chunks(labels.len()).flat_map(|run| rows.iter().map(|&row| run[row])).collect();
-    cross_entropy(&mut chosen, &rows.iter().map(|&row| labels[row]).collect::<Vec<_>>()) / rows.len() as f64
+    let weights = weights.as_ref().map(|all| Vec::from_iter(rows.iter().map(|&row| all[row])));
+    cross_entropy(&mut chosen, &Vec::from_iter(rows.iter().map(|&row| labels[row])), weights.as_deref())
+        / rows.len() as f64
 }
 
 impl Classifier for Ensemble {

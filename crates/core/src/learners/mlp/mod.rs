@@ -31,6 +31,7 @@ pub(super) const MLP: Learner = Learner {
     id: "mlp",
     revision: 1,
     scikit_learn: Some(("neural_network", "MLPClassifier()")),
+    quirks: &[],
     scaling: Scaling::Standard,
     boundary: Boundary::Smooth,
     fit: |training, seed| Mlp::DEFAULT.fit(training, seed),
@@ -100,7 +101,9 @@ impl Mlp {
                 let (hidden, residuals) =
                     (&mut hidden[..rows.len()], &mut residuals[..n_outputs * rows.len()]);
                 network.forward(&batch, hidden, residuals);
-                loss += cross_entropy(residuals, &labels);
+                let weights =
+                    training.weights.as_ref().map(|all| Vec::from_iter(rows.iter().map(|&row| all[row])));
+                loss += cross_entropy(residuals, &labels, weights.as_deref());
                 network.backward(&batch, hidden, residuals, &mut gradients);
                 steps += 1;
                 let rate = self.rate * (1.0 - 0.999f32.powi(steps)).sqrt() / (1.0 - 0.9f32.powi(steps));

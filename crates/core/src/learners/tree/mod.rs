@@ -16,7 +16,9 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Boundary, Classifier, CutDown, Effort, Fitted, Learner, RankedColumn, Shape, Training, load};
+use super::{
+    Boundary, Classifier, CutDown, Effort, Fitted, Learner, Quirk, RankedColumn, Shape, Training, load,
+};
 use crate::data::Scaling;
 use crate::numeric::Matrix;
 use sweep::{Sample, Sweeper};
@@ -25,6 +27,7 @@ pub(super) const DECISION_TREE: Learner = Learner {
     id: "decision_tree",
     revision: 1,
     scikit_learn: Some(("tree", "DecisionTreeClassifier()")),
+    quirks: &[Quirk::Narrows],
     scaling: Scaling::Standard,
     boundary: Boundary::Trees,
     fit: fit_gini,
@@ -37,9 +40,10 @@ pub(super) const GAIN_RATIO_TREE: Learner = Learner {
     id: "gain_ratio_tree",
     revision: 1,
     scikit_learn: None,
+    quirks: &[],
     scaling: Scaling::MinMax,
     boundary: Boundary::Trees,
-    fit: fit_gain_ratio,
+    fit: |training, _| training.resampled(fit_gain_ratio),
     load: load::<Tree>,
     cost,
     cut_down: CutDown::Never,
@@ -116,7 +120,7 @@ fn fit_gini(training: &Training, seed: u64) -> Fitted {
 }
 
 /// An unpruned tree in the manner of C4.5.
-fn fit_gain_ratio(training: &Training, _seed: u64) -> Fitted {
+fn fit_gain_ratio(training: &Training) -> Fitted {
     Ok(Box::new(Grower::new(training).grow(&mut GainRatio::new(training.n_rows()))))
 }
 
@@ -183,7 +187,13 @@ pub(crate) struct Grower<'a> {
 
 impl<'a> Grower<'a> {
     pub(crate) fn new(training: &'a Training) -> Self {
-        Self::on_columns(training.ranked(), &training.labels, training.n_classes())
+        let mut grower = Self::on_columns(training.ranked(), &training.labels, training.n_classes());
+        // Weights become whole numbers, in steps as fine as a `u32` can sum.
+        let unit = ((1 << 30) / training.n_rows()).clamp(1, 1 << 12) as f32;
+        for (sample, weight) in grower.samples.iter_mut().zip(training.weights.iter().flatten()) {
+            sample.weight = ((weight * unit).round() as u32).max(1);
+        }
+        grower
     }
 
     pub(crate) fn on_columns(columns: &'a [RankedColumn], labels: &[u32], n_classes: usize) -> Self {

@@ -38,16 +38,32 @@ pub(crate) fn decay(values: &mut [f32], rate: f32) {
 /// The cross-entropy of scores, and its gradient.
 ///
 /// `scores` has a run of `labels.len()` values for each class, or for two classes only the second one's run. Each
-/// becomes its probability less 1 for the true class, and the sum of the rows' losses is returned.
-pub(crate) fn cross_entropy(scores: &mut [f32], labels: &[u32]) -> f64 {
-    with_simd!(_ => if scores.len() == labels.len() { logistic(scores, labels) } else { multinomial(scores, labels) })
+/// becomes its probability less 1 for the true class, and the sum of the rows' losses is returned. Both are multiplied
+/// by the rows' weights, if there are any.
+pub(crate) fn cross_entropy(scores: &mut [f32], labels: &[u32], weights: Option<&[f32]>) -> f64 {
+    with_simd!(_ => {
+        let is_binary = scores.len() == labels.len();
+        let loss = if is_binary { logistic(scores, labels, weights) } else { multinomial(scores, labels, weights) };
+        if let Some(weights) = weights {
+            scores.chunks_mut(labels.len()).for_each(|run| multiply(run, weights));
+        }
+        loss
+    })
+}
+
+#[inline(always)]
+fn multiply(values: &mut [f32], factors: &[f32]) {
+    values.iter_mut().zip(factors).for_each(|(value, factor)| *value *= factor);
 }
 
 /// Rows are taken this many at a time.
 const BLOCK: usize = 256;
 
 #[inline(always)]
-fn sum(losses: &[f32; BLOCK]) -> f64 {
+fn sum(losses: &mut [f32; BLOCK], weights: Option<&[f32]>, block: usize) -> f64 {
+    if let Some(weights) = weights {
+        multiply(losses, &weights[block * BLOCK..]);
+    }
     let mut lanes = [0.0; 16];
     for chunk in losses.as_chunks::<16>().0 {
         for lane in 0..16 {
@@ -58,9 +74,9 @@ fn sum(losses: &[f32; BLOCK]) -> f64 {
 }
 
 #[inline(always)]
-fn logistic(scores: &mut [f32], labels: &[u32]) -> f64 {
+fn logistic(scores: &mut [f32], labels: &[u32], weights: Option<&[f32]>) -> f64 {
     let mut total = 0.0;
-    for (scores, labels) in scores.chunks_mut(BLOCK).zip(labels.chunks(BLOCK)) {
+    for (block, (scores, labels)) in scores.chunks_mut(BLOCK).zip(labels.chunks(BLOCK)).enumerate() {
         let mut losses = [0.0; BLOCK];
         for ((score, &label), loss) in scores.iter_mut().zip(labels).zip(&mut losses) {
             let sign = if label == 0 { 1.0 } else { -1.0 };
@@ -69,13 +85,13 @@ fn logistic(scores: &mut [f32], labels: &[u32]) -> f64 {
             *loss = ln(1.0 + small) + if against > 0.0 { against } else { 0.0 };
             *score = sign * (if against > 0.0 { 1.0 } else { small }) / (1.0 + small);
         }
-        total += sum(&losses);
+        total += sum(&mut losses, weights, block);
     }
     total
 }
 
 #[inline(always)]
-fn multinomial(scores: &mut [f32], all_labels: &[u32]) -> f64 {
+fn multinomial(scores: &mut [f32], all_labels: &[u32], weights: Option<&[f32]>) -> f64 {
     let mut total = 0.0;
     for (block, labels) in all_labels.chunks(BLOCK).enumerate() {
         let (first, n) = (block * BLOCK, labels.len().min(BLOCK));
@@ -107,7 +123,7 @@ fn multinomial(scores: &mut [f32], all_labels: &[u32]) -> f64 {
                 run[row] = inverse[row] * if labels[row] == class { -others[row] } else { run[row] };
             }
         }
-        total += sum(&losses);
+        total += sum(&mut losses, weights, block);
     }
     total
 }
@@ -133,7 +149,7 @@ mod tests {
                 let labels: Vec<u32> = (0..300).map(|row| row % n_runs.max(2) as u32).collect();
                 let scores: Vec<f32> = (0..300 * n_runs).map(|index| (index as f32).sin() * 9.0).collect();
                 let (mut residuals, mut due) = (scores.clone(), 0.0);
-                let loss = cross_entropy(&mut residuals, &labels);
+                let loss = cross_entropy(&mut residuals, &labels, None);
                 for (row, &label) in labels.iter().enumerate() {
                     let implied = usize::from(n_runs == 1);
                     let mut shares = vec![0.0; implied];

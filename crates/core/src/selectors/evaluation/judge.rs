@@ -148,7 +148,8 @@ impl<'a> Judge<'a> {
 pub struct Calibration {
     /// The chances of being within one point of the best, in fifths.
     pub chances: Vec<ChanceBin>,
-    /// The share of scores within their range, which should be four in five.
+    /// The share of cross-validated scores within the range that was forecast for them, which should be four in five.
+    /// A recommendation widens that range to new rows, of which a knowledge base has none.
     pub range_coverage: f64,
 }
 

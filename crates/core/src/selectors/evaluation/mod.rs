@@ -129,7 +129,8 @@ impl Protocol {
     /// Evaluates each selector on the same tasks. All fitting and tuning sees the training side alone.
     pub fn evaluate(&self, experience: &Experience) -> Result<Evaluation> {
         let (selectors, mut notes) = self.selectors(experience);
-        let parts: BTreeSet<Part> = selectors.iter().flat_map(|selector| selector.parts()).copied().collect();
+        let parts: BTreeSet<Part> =
+            selectors.iter().flat_map(|selector| selector.parts(self.measure)).collect();
         let (cases, left_out) = experience.cases(&Vec::from_iter(parts), self.measure, self.t_test)?;
         notes.extend(left_out);
         let cases: Vec<&Case<'_>> = cases.iter().collect();
@@ -188,10 +189,10 @@ impl Protocol {
         selectors.extend(&self.selectors);
         for &selector in if self.selectors.is_empty() { Selector::ALL } else { &[] } {
             let is_outdated = selector
-                .parts()
+                .parts(self.measure)
                 .iter()
                 .any(|part| experience.outdated.get(part).is_some_and(|&count| count > 0));
-            match experience.cases(selector.parts(), self.measure, self.t_test) {
+            match experience.cases(&selector.parts(self.measure), self.measure, self.t_test) {
                 Ok(_) => drop(selectors.insert(selector)),
                 Err(error) => notes.extend(is_outdated.then(|| format!("skipped '{selector}': {error}"))),
             }

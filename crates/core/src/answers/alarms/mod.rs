@@ -1,0 +1,58 @@
+//! Alarms: what makes a score on a table say little about new rows. Each names a column, the evidence and the remedy.
+
+mod candidates;
+mod flattery;
+mod leaks;
+mod probe;
+#[cfg(test)]
+mod tests;
+
+use crate::base::random::derive;
+use crate::base::runtime::Progress;
+use crate::data::table::Values;
+use crate::data::{LEVEL_CAP, Task};
+use crate::measures::Measure;
+
+/// How many columns get an alarm of one kind before the rest is counted.
+const LISTED: usize = 3;
+
+/// Pooling is said if it touches at least this share of the rows.
+const POOLED_SHARE: f64 = 0.01;
+
+/// The alarms of a task.
+pub(crate) fn alarms(task: &Task, measure: Measure, seed: u64) -> Vec<String> {
+    let (seed, _stage) = (derive(seed, "alarms", 0), Progress::start("checking", 1));
+    let (named, flattery): (Vec<&str>, Vec<String>) =
+        flattery::alarms(task, measure, seed).into_iter().unzip();
+    let leaks = leaks::alarms(task, &named, seed);
+    [listed(leaks, "all but give the label away"), flattery, listed(pooled(task), "have pooled levels")]
+        .concat()
+}
+
+fn listed(mut alarms: Vec<String>, what: &str) -> Vec<String> {
+    if alarms.len() > LISTED + 1 {
+        let more = alarms.split_off(LISTED).len();
+        alarms.push(format!("{more} more columns {what}."));
+    }
+    alarms
+}
+
+/// A warning for each column whose rarer levels the learners cannot tell apart.
+fn pooled(task: &Task) -> Vec<String> {
+    let warning = |column: &crate::data::table::Column| {
+        let Values::Categorical { codes, levels } = &column.values else { return None };
+        let (n_levels, n_rows) = (levels.len() >= LEVEL_CAP)
+            .then(|| crate::data::pooled(codes, levels.len(), task.imputation()))?;
+        let share = n_rows as f64 / codes.len() as f64;
+        (share >= POOLED_SHARE && n_levels > 1).then(|| {
+            format!(
+                "Column '{}' has {} levels, and the {n_levels} rarest ({:.0}% of rows) are pooled into one, so the \
+                 learners cannot tell them apart.",
+                column.name,
+                levels.len(),
+                100.0 * share
+            )
+        })
+    };
+    task.features().iter().filter_map(warning).collect()
+}

@@ -1,0 +1,138 @@
+//! The columns that give a task its groups, its order and its weights, and its class of interest.
+
+use super::{Preparation, Task};
+use crate::base::{Error, Result};
+use crate::data::dependence::{n_sets, ranks};
+use crate::data::table::{Column, Dropped, MISSING, Values, find_column};
+
+/// The columns that a [`Preparation`] names, with all the table's rows.
+pub(super) struct Roles {
+    groups: Option<Column>,
+    order: Option<Column>,
+    weights: Option<Column>,
+}
+
+impl Roles {
+    /// Takes the columns of groups and of weights, which are no features. That of the order stays.
+    pub(super) fn take(
+        preparation: &Preparation,
+        columns: &mut Vec<Column>,
+        spare: &[Column],
+        dropped: &mut Vec<Dropped>,
+    ) -> Result<Self> {
+        let find = |name: &Option<String>| {
+            let all = || columns.iter().chain(spare).chain(&preparation.beside);
+            let position = name.as_ref().map(|name| find_column(all().map(|column| &*column.name), name));
+            Ok::<_, Error>(position.transpose()?.and_then(|position| all().nth(position)).cloned())
+        };
+        let Preparation { group_by, order_by, weight_by, .. } = preparation;
+        let roles = Self { groups: find(group_by)?, order: find(order_by)?, weights: find(weight_by)? };
+        for (role, reason) in [(&roles.groups, "gives the groups"), (&roles.weights, "gives the weights")] {
+            let is_it = |column: &mut Column| role.as_ref().is_some_and(|role| role.name == column.name);
+            let taken = columns.extract_if(.., is_it);
+            dropped.extend(taken.map(|column| Dropped { name: column.name, reason: reason.to_owned() }));
+        }
+        Ok(roles)
+    }
+
+    /// Leaves out those of these rows that have no weight. `place` says where a row stands, in words.
+    pub(super) fn check(&self, rows: &mut Vec<usize>, place: impl Fn(usize) -> String) -> Result<()> {
+        let refuse = |column: &Column, flag: &str, problem: String| {
+            Err(Error::Column { column: column.name.clone(), problem: format!("{flag} needs {problem}") })
+        };
+        for (column, flag, needed) in [
+            (&self.weights, "--weight-by", "a number of 0 or more"),
+            (&self.order, "--order-by", "a number or a date"),
+        ] {
+            let Some(column) = column else { continue };
+            let Values::Numeric(values) = &column.values else {
+                let first = rows.iter().find_map(|&row| column.text(row)).unwrap_or_default();
+                return refuse(
+                    column,
+                    flag,
+                    format!("{needed} in each row, and it has categories, such as '{first}'"),
+                );
+            };
+            let is_weight = flag == "--weight-by";
+            if let Some(&row) =
+                rows.iter().find(|&&row| values[row].is_nan() || (is_weight && values[row] < 0.0))
+            {
+                let cell = column.text(row).unwrap_or_else(|| "none".to_owned());
+                return refuse(column, flag, format!("{needed} in each row, and {} has {cell}", place(row)));
+            }
+            if is_weight {
+                rows.retain(|&row| values[row] > 0.0);
+                if rows.is_empty() {
+                    return refuse(column, flag, "a weight above 0, and all are 0".to_owned());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives them to the task, whose rows have passed [`check`](Self::check). Returns the notes for the user.
+    pub(super) fn assign(self, task: &mut Task) -> Result<Vec<String>> {
+        let mut notes = Vec::new();
+        let [groups, order, weights] = [self.groups, self.order, self.weights]
+            .map(|role| role.map(|column| column.select(&task.source_rows)));
+        let at_least_two = |column: &Column, flag: &str, ids: Vec<u32>| match n_sets(&ids) {
+            1 => Err(Error::Column {
+                column: column.name.clone(),
+                problem: format!("{flag} needs two different values or more, and all rows have the same"),
+            }),
+            _ => Ok(ids),
+        };
+        if let Some(column) = groups {
+            notes.extend((column.n_missing() > 0).then(|| {
+                format!(
+                    "{} rows have no '{}', so each is a group of its own",
+                    column.n_missing(),
+                    column.name
+                )
+            }));
+            task.dependence.groups = Some(at_least_two(&column, "--group-by", groups_of(&column))?);
+        }
+        if let Some(column @ Column { values: Values::Numeric(values), .. }) = &order {
+            task.dependence.times = Some(at_least_two(column, "--order-by", ranks(values.iter().copied()))?);
+        }
+        if let Some(Column { name, values: Values::Numeric(values) }) = weights {
+            (task.weights, task.weight_column) = (Some(values), Some(name));
+            task.normalise_weights();
+        }
+        Ok(notes)
+    }
+}
+
+/// A number for each distinct value, by first appearance, and one for each row that has none.
+pub(crate) fn groups_of(column: &Column) -> Vec<u32> {
+    let codes = match &column.values {
+        Values::Categorical { codes, .. } => codes.clone(),
+        Values::Numeric(values) => {
+            let ranks = ranks(values.iter().map(|value| value.min(f64::INFINITY)));
+            ranks
+                .into_iter()
+                .zip(values)
+                .map(|(rank, value)| if value.is_nan() { MISSING } else { rank })
+                .collect()
+        }
+    };
+    let n_codes = codes.iter().filter(|&&code| code != MISSING).max().map_or(0, |&top| top + 1);
+    let own = codes.iter().zip(n_codes..).map(|(&code, own)| if code == MISSING { own } else { code });
+    crate::data::table::renumber(own, n_codes as usize + codes.len()).0
+}
+
+/// The rarer of two classes, or on a tie the one whose name sorts last.
+pub(super) fn default_positive(task: &Task) -> Option<u32> {
+    let (classes, counts) = (task.classes(), task.class_counts());
+    (classes.len() == 2).then(|| u32::from((counts[1], &classes[0]) < (counts[0], &classes[1])))
+}
+
+/// The class of this name: exactly, but for letter case and padding, or as the same number.
+pub(super) fn find_class(classes: &[String], name: &str) -> Result<u32> {
+    let number = |text: &str| text.trim().parse::<f64>().ok();
+    let same_number =
+        || classes.iter().position(|class| number(name).is_some() && number(class) == number(name));
+    let found = find_column(classes.iter().map(String::as_str), name).ok().or_else(same_number);
+    let unknown = || Error::unknown("class", name, classes.iter().map(String::as_str));
+    Ok(found.ok_or_else(unknown)? as u32)
+}

@@ -1,0 +1,171 @@
+//! One candidate's predictions in one repeat, pooled over its folds.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::calibration::Calibration;
+use super::cross_validation::Predicted;
+use super::decision::Decision;
+use crate::data::Task;
+use crate::measures::{Measure, Scored, Truth};
+use crate::numeric::Matrix;
+
+/// A calibration is fitted on at most this many rows.
+const CALIBRATION_ROWS: usize = 5000;
+
+/// What was predicted for each row when its fold was held out.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct OutOfFold {
+    /// The task's rows, fold after fold. All other lists are in this order, and a position in it is a *place*.
+    pub rows: Vec<usize>,
+    pub folds: Vec<Range<usize>>,
+    /// The most probable classes.
+    pub labels: Vec<u32>,
+    pub probabilities: Option<Matrix>,
+}
+
+impl OutOfFold {
+    pub(crate) fn add(&mut self, rows: &[usize], predicted: &Predicted) {
+        self.folds.push(self.rows.len()..self.rows.len() + rows.len());
+        self.rows.extend(rows);
+        self.labels.extend(&predicted.labels);
+        if let Some(new) = &predicted.probabilities {
+            self.probabilities.get_or_insert_with(|| Matrix::zeros(0, new.n_columns())).append(new);
+        }
+    }
+
+    /// Its folds on which the candidate did not fail.
+    pub(crate) fn successes(&self) -> Self {
+        self.rearranged(
+            self.folds
+                .iter()
+                .filter(|fold| self.labels[fold.start] != u32::MAX)
+                .map(|fold| fold.clone().collect()),
+        )
+    }
+
+    /// Its predictions of the rows that `other` has, in the folds that `other` has. It must have them all.
+    pub(crate) fn like(&self, other: &Self) -> Self {
+        let mut places = vec![0; self.rows.iter().max().map_or(0, |last| last + 1)];
+        self.rows.iter().enumerate().for_each(|(place, &row)| places[row] = place);
+        self.rearranged(
+            other.folds.iter().map(|fold| other.rows[fold.clone()].iter().map(|&row| places[row]).collect()),
+        )
+    }
+
+    /// Folds that are made of these places.
+    fn rearranged(&self, folds: impl Iterator<Item = Vec<usize>>) -> Self {
+        let mut rearranged = Self::default();
+        for places in folds {
+            let labels = places.iter().map(|&place| self.labels[place]).collect();
+            let probabilities = self.probabilities.as_ref().map(|all| all.select_rows(&places));
+            let rows = Vec::from_iter(places.iter().map(|&place| self.rows[place]));
+            rearranged.add(&rows, &Predicted { labels, probabilities, ..Predicted::default() });
+        }
+        rearranged
+    }
+
+    pub(crate) fn truth(&self, task: &Task) -> Truth {
+        Truth::of(task, self.rows.iter().copied())
+    }
+
+    fn part(&self, task: &Task, places: &[usize]) -> (Truth, Option<Matrix>) {
+        let probabilities = self.probabilities.as_ref().map(|all| all.select_rows(places));
+        (Truth::of(task, places.iter().map(|&place| self.rows[place])), probabilities)
+    }
+
+    /// The calibration of its probabilities, if it has any.
+    pub(crate) fn calibration(&self, task: &Task) -> Option<Calibration> {
+        let step = self.rows.len().div_ceil(CALIBRATION_ROWS).max(1);
+        let (truth, probabilities) = self.part(task, &Vec::from_iter((0..self.rows.len()).step_by(step)));
+        Some(Calibration::fit(&probabilities?, &truth))
+    }
+
+    pub(crate) fn calibrated(&self, calibration: Calibration) -> Self {
+        let mut calibrated = self.clone();
+        if let Some(probabilities) = &mut calibrated.probabilities {
+            (0..self.rows.len()).for_each(|place| calibration.apply(probabilities.row_mut(place)));
+        }
+        calibrated
+    }
+
+    /// The decision that suits the measure on all its rows.
+    pub(crate) fn decision(&self, task: &Task, measure: Measure) -> Decision {
+        let tune = |probabilities| Decision::tune(measure, &self.truth(task), probabilities);
+        self.probabilities.as_ref().map_or(Decision::MostProbable, tune)
+    }
+
+    /// Each row's class under the measure, by a decision that was tuned without the row.
+    ///
+    /// A fold's is tuned on the other folds, or with an order on the earlier ones. Where there are none, each half of
+    /// the fold is decided by the other.
+    pub(crate) fn decided(&self, task: &Task, measure: Measure) -> Cow<'_, [u32]> {
+        let Some(probabilities) = self.probabilities.as_ref().filter(|_| measure.has_threshold()) else {
+            return Cow::Borrowed(&self.labels);
+        };
+        let mut decided = self.labels.clone();
+        let mut decide = |tuning: &[usize], places: &[usize]| {
+            let truth = Truth::of(task, tuning.iter().map(|&place| self.rows[place]));
+            let decision = Decision::tune(measure, &truth, &probabilities.select_rows(tuning));
+            let classes = decision.decide(&probabilities.select_rows(places));
+            // The rows of a fold on which the candidate failed stay without a class.
+            let predicted = places.iter().zip(classes).filter(|(place, _)| self.labels[**place] != u32::MAX);
+            predicted.for_each(|(&place, class)| decided[place] = class);
+        };
+        for fold in &self.folds {
+            // With an order, the folds that come first are the later ones.
+            let before = if task.times().is_some() { 0..0 } else { 0..fold.start };
+            let others = Vec::from_iter(before.chain(fold.end..self.rows.len()));
+            if others.is_empty() {
+                let clusters = task.dependence.clusters(task.n_rows());
+                let (even, odd): (Vec<usize>, Vec<usize>) =
+                    fold.clone().partition(|&place| clusters[self.rows[place]].is_multiple_of(2));
+                decide(&even, &odd);
+                decide(&odd, &even);
+            } else {
+                decide(&others, &Vec::from_iter(fold.clone()));
+            }
+        }
+        Cow::Owned(decided)
+    }
+
+    /// The score of all its rows together, whose classes were `decided` so. Where these rows leave the measure
+    /// undefined, as if a class is lacking, it is that of an answer that tells nothing.
+    pub(crate) fn pooled(&self, task: &Task, measure: Measure, decided: &[u32]) -> Scored {
+        let scored = measure.judge(&self.truth(task), decided, self.probabilities.as_ref());
+        let uninformed = || Scored {
+            score: measure.baseline(&Truth::of(task, 0..task.n_rows())),
+            influences: vec![0.0; decided.len()],
+        };
+        if scored.score.is_nan() || self.lacks_classes(task, measure, 0..decided.len()) {
+            uninformed()
+        } else {
+            scored
+        }
+    }
+
+    /// Each fold's own score. One that cannot tell it, since it lacks classes, gets the `pooled` score.
+    pub(crate) fn fold_scores(
+        &self,
+        task: &Task,
+        measure: Measure,
+        decided: &[u32],
+        pooled: f64,
+    ) -> Vec<f64> {
+        let score = |fold: &Range<usize>| {
+            let (truth, probabilities) = self.part(task, &Vec::from_iter(fold.clone()));
+            let score = measure.judge(&truth, &decided[fold.clone()], probabilities.as_ref()).score;
+            if score.is_nan() || self.lacks_classes(task, measure, fold.clone()) { pooled } else { score }
+        };
+        self.folds.iter().map(score).collect()
+    }
+
+    /// Whether the measure sets classes against each other, and these places have just one, or not that of interest.
+    fn lacks_classes(&self, task: &Task, measure: Measure, places: Range<usize>) -> bool {
+        let labels = || self.rows[places.clone()].iter().map(|&row| task.labels()[row]);
+        let wanted = task.positive().filter(|_| measure.has_positive()).or(labels().next());
+        let has_both =
+            labels().any(|label| Some(label) == wanted) && labels().any(|label| Some(label) != wanted);
+        !has_both && !matches!(measure, Measure::Accuracy | Measure::LogLoss)
+    }
+}
