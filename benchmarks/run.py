@@ -18,10 +18,17 @@ NAMES = [
     "originals",
     "own_portfolio",
     "suspects",
+    "promises",
+    "structure",
 ]
 
 # The variables that name public data, and the benchmarks that need it.
-NEEDS = {"METAKIN_CORPUS": {"cost", "originals", "own_portfolio", "suspects"}, "METAKIN_SCORES": {"originals"}}
+NEEDS = {
+    "METAKIN_CORPUS": {"cost", "originals", "own_portfolio", "suspects"},
+    "METAKIN_SCORES": {"originals"},
+    "METAKIN_LARGE": {"promises"},
+    "METAKIN_STRUCTURED": {"structure"},
+}
 
 if __name__ == "__main__":
     if unknown := set(sys.argv[1:]) - set(NAMES):

@@ -101,11 +101,27 @@ def test_every_fold_score_and_failure_is_exported(portfolio, count, failures, kn
     assert [(row["dataset"], row["learner"]) for row in rows if not row["accuracy"]] == failures
 
 
-def test_every_result_is_found_up_to_date(knowledge, tmp_path):
+def test_learning_again_adds_the_further_measures_and_keeps_the_rest(store, tmp_path):
+    copy = shutil.copyfile(store, tmp_path / "copy.sqlite")
     learn = ["learn", write_known_tables(tmp_path / "known"), "--portfolio=standard,paper", "--folds=3", "--repeats=2"]
-    ((stored,),) = query("SELECT count(*) FROM results JOIN recipes ON recipes.id = recipe WHERE revision > 0")
-    learned = metakin.json(*learn, knowledge)
-    assert (learned["up_to_date"], learned["computed"]) == (stored, 0)
+    ((kept,),) = query(
+        """SELECT count(*) FROM results JOIN recipes ON recipes.id = recipe
+        WHERE revision > 0 AND kind = 'profile' AND name != 'landmarks'"""
+    )
+    learned = metakin.json(*learn, "--knowledge", copy)
+    assert (learned["up_to_date"], learned["computed"]) == (kept, N_KNOWN * (2 + 11 + 3))
+    assert (
+        metakin.json("evaluate", "--measure=roc-auc", "--selector=landmarks", "--knowledge", copy)["datasets"]
+        == N_KNOWN
+    )
+    metakin.text("knowledge", "export", tmp_path / "scores.csv", "--knowledge", copy)
+    rows = csv.DictReader((tmp_path / "scores.csv").read_text().splitlines())
+    again = {(row["dataset"], row["learner"], "accuracy", int(row["fold"])): float(row["accuracy"]) for row in rows}
+    assert again == pytest.approx({key: score for key, score in stored_scores("standard").items() if key in again})
+
+
+def test_no_result_is_outdated(knowledge):
+    assert metakin.json("knowledge", "list", knowledge)["outdated_results"] == 0
 
 
 @pytest.mark.parametrize("portfolio", SELECTORS)
@@ -131,8 +147,9 @@ def test_a_known_table_is_recognised_by_its_stored_profile(knowledge, tmp_path):
     first, second, *_ = metakin.json("similar", table, knowledge)["neighbours"]
     assert (first["dataset"], first["dissimilarity"]) == ("known5", pytest.approx(0, abs=1e-4))
     assert second["dissimilarity"] > 0.01
-    advice = metakin.json("recommend", table, knowledge)
-    assert (advice["selector"], advice["known_datasets"], advice["notes"]) == ("landmarks", N_KNOWN, [])
+    for measure in ("accuracy", "balanced-accuracy"):
+        advice = metakin.json("recommend", table, "--measure", measure, knowledge)
+        assert (advice["selector"], advice["known_datasets"], advice["notes"]) == ("landmarks", N_KNOWN, [])
 
 
 def test_the_other_readers_use_it(store, tmp_path):

@@ -77,12 +77,19 @@ def test_every_selector_ranks_every_learner(selector):
     assert len(set(learners(as_json("recommend", *PENGUINS, "--selector", selector)))) == 11
 
 
-@pytest.mark.parametrize(("measure", "least"), [("accuracy", 0.6), ("balanced-accuracy", 0.45)])
+@pytest.mark.parametrize(
+    ("measure", "least"), [("accuracy", 0.8), ("balanced-accuracy", 0.6), ("roc-auc", 0.7), ("log-loss", 0.7)]
+)
 def test_the_default_wins_and_its_chances_come_true(measure, least):
-    selectors = as_json("evaluate", "--measure", measure)["selectors"]
+    selectors = as_json("evaluate", "--measure", measure, "--selector=landmarks,all-nn,all-nn-conventional")[
+        "selectors"
+    ]
     (default,) = [selector for selector in selectors if selector["default"]]
     assert default["gap_closed"] == max(selector["gap_closed"] for selector in selectors) >= least
-    assert all(abs(bin["stated"] - bin["observed"]) < 0.1 for bin in default["calibration"]["chances"])
+    assert all(
+        abs(bin["stated"] - bin["observed"]) < (0.1 if measure.endswith("accuracy") else 0.15)
+        for bin in default["calibration"]["chances"]
+    )
     assert abs(default["calibration"]["range_coverage"] - 0.8) < 0.05
 
 

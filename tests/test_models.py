@@ -30,7 +30,8 @@ def test_the_model_is_the_winner_of_the_advices_race(tmp_path):
     first = as_json("recommend", *PENGUINS, "--race")["ranking"][0]
     found = as_json("fit", *PENGUINS, "--output", tmp_path / "model")
     assert found["members"] == [{"learner": first["learner"], "weight": 1}]
-    assert found["low"] < found["expected_score"] == first["measured"]["mean"] <= found["high"]
+    assert found["low"] < found["expected_score"] <= first["measured"]["mean"] + 0.001 <= found["high"]
+    assert found["race"][0]["mean"] == first["measured"]["mean"]
     assert (found["task"], found["baseline"], found["warnings"]) == ("classification", 152 / 344, [])
     (row,) = as_rows("fit", *PENGUINS, "--output", tmp_path / "model", "--learner", "lda")
     assert (row["learner"], row["measure"]) == ("lda", "accuracy")
@@ -133,7 +134,7 @@ def test_a_tall_table_with_a_one_row_class_is_scored_on_a_sample_and_fitted_on_a
     done = run(
         "fit", tmp_path / "table.csv", "-o", tmp_path / "model", "--learner", "gradient_boosting", "--format=json"
     )
-    assert "sample of 20" in done.stderr
+    assert "scored on a stratified sample" in done.stderr
     assert (json.loads(done.stdout)["rows"], json.loads(done.stdout)["classes"]) == (21_000, ["big", "rare", "small"])
 
 

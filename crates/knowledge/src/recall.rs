@@ -7,15 +7,15 @@ use metakin_core::experience::{Known, Part, Profile};
 use metakin_core::{Experience, Portfolio, Settings};
 use serde_json::Value;
 
-use crate::record::stored_name;
+use crate::record::{Slot, stored_name};
 use crate::{Kind, KnowledgeBase, Recipe, Record, Result};
 
 /// What a recipe's text says, parsed once for all its results.
-#[derive(Clone, Copy)]
 struct Understood {
     /// For a part that this release computes in the same way, its settings.
     settings: Option<Settings>,
     n_folds: usize,
+    slots: Vec<Slot>,
 }
 
 impl Understood {
@@ -30,6 +30,7 @@ impl Understood {
         Self {
             settings: serde_json::from_value(settings.into()).ok().filter(|_| recipe.is_current()),
             n_folds,
+            slots: recipe.keys.iter().map(|key| Slot::of(key)).collect(),
         }
     }
 }
@@ -45,7 +46,7 @@ impl KnowledgeBase {
         for record in records.values().flatten() {
             understood.entry(Arc::as_ptr(&record.recipe)).or_insert_with(|| Understood::of(&record.recipe));
         }
-        let understood = |record: &Record| understood[&Arc::as_ptr(&record.recipe)];
+        let understood = |record: &Record| &understood[&Arc::as_ptr(&record.recipe)];
         let (refresh, imported) = (self.refresh(&portfolio), crate::exchange::imported_name(&portfolio));
         let mut experience = Experience { portfolio, refresh, ..Experience::default() };
         for &part in Part::COMPUTED {
@@ -62,7 +63,8 @@ impl KnowledgeBase {
             let Some(records) = records.get(&dataset.name) else { continue };
             let outcome = |learner: &String| {
                 let learner = &stored_name(&experience.portfolio, learner);
-                find(records, Kind::Scores, learner).map(|record| record.outcome(understood(record).n_folds))
+                find(records, Kind::Scores, learner)
+                    .map(|record| record.outcome(understood(record).n_folds, &understood(record).slots))
             };
             let Some(outcomes) = learners.iter().map(outcome).collect() else { continue };
             let part = |(&part, &settings): (&Part, &Settings)| {

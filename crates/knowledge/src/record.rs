@@ -132,13 +132,34 @@ pub struct Record {
 /// The measures whose scores are kept for each fold, since meta-labels rest on them.
 const OF_FOLDS: [Measure; 2] = [Measure::Accuracy, Measure::BalancedAccuracy];
 
+/// The measures whose scores are kept for each repeat. Accuracy is the mean of its folds.
+const OF_REPEATS: &[Measure] = Measure::ALL.split_at(1).1;
+
 /// What the key of a whole repeat's score starts with. That of a fold's is just the measure's name.
 const POOLED: &str = "pooled ";
+
+/// What a key of scores stands for.
+#[derive(Clone, Copy)]
+pub(crate) enum Slot {
+    Fold(Measure),
+    Repeat(Measure),
+    Unknown,
+}
+
+impl Slot {
+    pub(crate) fn of(key: &str) -> Self {
+        let named = |name: &str| Measure::ALL.iter().copied().find(|measure| measure.name() == name);
+        let slot = key
+            .strip_prefix(POOLED)
+            .map_or_else(|| named(key).map(Self::Fold), |name| named(name).map(Self::Repeat));
+        slot.unwrap_or(Self::Unknown)
+    }
+}
 
 /// The keys of one repeat of this many folds.
 pub(crate) fn score_keys(n_folds: usize) -> Vec<String> {
     let of_folds = (0..n_folds).flat_map(|_| OF_FOLDS.map(|measure| measure.to_string()));
-    of_folds.chain(Measure::ALL.iter().map(|measure| format!("{POOLED}{measure}"))).collect()
+    of_folds.chain(OF_REPEATS.iter().map(|measure| format!("{POOLED}{measure}"))).collect()
 }
 
 impl Record {
@@ -151,7 +172,7 @@ impl Record {
                 for repeat in 0..scores.pooled(Measure::Accuracy).len() {
                     let folds = repeat * scores.n_folds..(repeat + 1) * scores.n_folds;
                     numbers.extend(folds.flat_map(|fold| OF_FOLDS.map(|measure| scores.of(measure)[fold])));
-                    numbers.extend(Measure::ALL.iter().map(|&measure| scores.pooled(measure)[repeat]));
+                    numbers.extend(OF_REPEATS.iter().map(|&measure| scores.pooled(measure)[repeat]));
                 }
                 Self { numbers, recipe, failure: None, fit_seconds: scores.fit_seconds }
             }
@@ -159,23 +180,21 @@ impl Record {
         }
     }
 
-    pub(crate) fn outcome(&self, n_folds: usize) -> Outcome {
+    /// `slots` are those of its recipe.
+    pub(crate) fn outcome(&self, n_folds: usize, slots: &[Slot]) -> Outcome {
         if let Some(failure) = &self.failure {
             return Err(failure.clone());
         }
-        let of = |prefix: &str, measure: Measure| {
-            let keyed = self.numbers.iter().zip(self.recipe.keys.iter().cycle());
-            keyed
-                .filter(|(_, key)| key.strip_prefix(prefix) == Some(measure.name()))
-                .map(|(&score, _)| score)
-                .collect()
-        };
         let mut scores = Scores::new(n_folds);
         scores.fit_seconds = self.fit_seconds;
-        let add = |scores: Scores, &measure| {
-            scores.with(measure, of("", measure)).with_pooled(measure, of(POOLED, measure))
-        };
-        Ok(Measure::ALL.iter().fold(scores, add))
+        for (&score, slot) in self.numbers.iter().zip(slots.iter().cycle()) {
+            match *slot {
+                Slot::Fold(measure) => scores.add_fold(measure, score),
+                Slot::Repeat(measure) => scores.add_repeat(measure, score),
+                Slot::Unknown => {}
+            }
+        }
+        Ok(scores)
     }
 }
 

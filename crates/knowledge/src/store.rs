@@ -235,7 +235,13 @@ impl KnowledgeBase {
         self.write(|transaction| {
             transaction.execute("DELETE FROM recipes WHERE id NOT IN (SELECT recipe FROM results)", [])
         })?;
-        self.read(|connection| connection.execute_batch("VACUUM"))
+        self.read(|connection| {
+            // Results of a few kilobytes leave small pages half empty, which matters once there are many.
+            if pragma(connection, "page_count")? > 256 {
+                connection.pragma_update(None, "page_size", 16_384)?;
+            }
+            connection.execute_batch("VACUUM")
+        })
     }
 }
 

@@ -5,6 +5,7 @@
 //! Python decides where its jobs run.
 
 mod call;
+mod cells;
 mod columns;
 mod commands;
 mod errors;

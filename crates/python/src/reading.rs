@@ -5,10 +5,10 @@ use metakin_api::{Cause, Error, Input, Options, Target};
 use pyo3::prelude::*;
 use pyo3::types::PyBool;
 
+use crate::cells::Column;
 use crate::columns::Header;
 use crate::errors::raise;
 use crate::keywords::{Keywords, exclusive, text};
-use crate::tables::Column;
 
 /// Puts a column's name where a keyword says.
 type Setter = fn(&mut Options, String);

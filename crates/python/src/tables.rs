@@ -4,16 +4,13 @@ use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use metakin_api::{Cells, Declared, Error, Input, Matrix, Rule, Schema, Sheet};
-use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
+use numpy::{PyArray1, PyArray2, PyArrayMethods, PyReadonlyArray2};
 use pyo3::prelude::*;
 
+use crate::cells::Column;
 use crate::columns::{FrameColumn, Header};
 use crate::errors::raise;
 use crate::reading::Reading;
-
-/// A `metakin._frames.Column`: its name, its kind, its numbers or the positions of its words, and those words.
-#[derive(FromPyObject)]
-pub(crate) struct Column<'py>(String, String, PyReadonlyArray1<'py, f64>, Vec<String>);
 
 /// A `metakin._call.Table`.
 #[derive(FromPyObject)]
@@ -21,28 +18,6 @@ pub(crate) enum Table<'py> {
     File(PathBuf),
     /// A `metakin._frames.Frame`, and the labels if they come apart.
     Memory(Bound<'py, PyAny>, Option<Column<'py>>),
-}
-
-impl Column<'_> {
-    /// With `as_levels`, text keeps its exact spelling even if it reads as a number.
-    pub(crate) fn into_cells(self, as_levels: bool) -> Cells {
-        let Self(name, kind, values, words) = self;
-        let values = values.as_array().to_vec();
-        match kind.as_str() {
-            "number" => Cells::from_numbers(name, Declared::Numeric, values),
-            "date" => Cells::from_numbers(name, Declared::Date, values),
-            kind => {
-                let declared =
-                    if kind == "category" || as_levels { Declared::Nominal } else { Declared::Nothing };
-                let mut cells = Cells::new(name, declared).remembering_spellings();
-                let word = |position: f64| {
-                    words.get(position as usize).filter(|_| position >= 0.0).map_or("", String::as_str)
-                };
-                values.into_iter().for_each(|position| cells.push_string(word(position)));
-                cells
-            }
-        }
-    }
 }
 
 /// Some columns of a frame, which have their places in a schema already.

@@ -66,10 +66,13 @@ fn fold_rows(experience: &Experience) -> Rows<'_> {
             .max();
         let score = move |measure, fold: usize| {
             let scores = outcome.as_ref().ok()?;
-            let own = scores.of(measure).get(fold).filter(|score| !score.is_nan());
+            let own = scores.of(measure).get(fold);
             own.or(scores.pooled(measure).get(fold / scores.n_folds))
         };
-        (0..n_folds.unwrap_or(0).max(1)).map(move |fold| {
+        // A fold without rows has no score.
+        let has_rows =
+            move |&fold: &usize| !score(Measure::Accuracy, fold).is_some_and(|score| score.is_nan());
+        (0..n_folds.unwrap_or(0).max(1)).filter(has_rows).map(move |fold| {
             let mut row =
                 json!({"dataset": known.name, "family": known.family, "learner": learner, "fold": fold + 1});
             Measure::ALL.iter().for_each(|&measure| row[measure.identifier()] = json!(score(measure, fold)));

@@ -78,6 +78,26 @@ fn every_learner_gives_probabilities_on_awkward_data() {
     }
 }
 
+/// Two thirds of the rows follow one rule, and the third that carries the weight follows the opposite.
+#[test]
+fn every_learner_follows_the_rows_that_carry_the_weight() {
+    let mut random = stream(0, "test", 0);
+    let x = Matrix::from_fn(600, 2, |_, _| (2.0 * normal(&mut random)).round().clamp(-2.0, 1.0) + 0.5);
+    let side = |row: usize| u32::from(x.row(row)[0] > 0.0);
+    let mut training =
+        Training::new(x.clone(), &Vec::from_iter((0..600).map(|row| side(row) ^ u32::from(row % 3 > 0))), 2);
+    let heavy_rule = Vec::from_iter((0..600).map(side));
+    for (weights, due) in [(None, 0.0), (Some([60.0 / 22.0, 3.0 / 22.0, 3.0 / 22.0].repeat(200)), 1.0)] {
+        training.weights = weights;
+        for learner in every_learner() {
+            let accuracy =
+                Measure::Accuracy.score(&heavy_rule, &learner.fit(&training, 0).unwrap().predict(&x));
+            // Five neighbours are too few to be sure of.
+            assert!((accuracy - due).abs() < 0.4, "{}: {accuracy}", learner.id);
+        }
+    }
+}
+
 #[test]
 fn every_learner_costs_more_on_more_rows_and_no_more_when_cut_down() {
     let shape = |rows| Shape { rows, features: 10.0, numeric: 8.0, width: 20.0, classes: 3.0 };

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 
-use super::out_of_fold::OutOfFold;
+use super::out_of_fold::{OutOfFold, Predicted};
 use super::resampling::Resampling;
 use super::scores::{Outcome, Scores};
 use crate::base::Result;
@@ -14,7 +14,7 @@ use crate::base::random::derive;
 use crate::base::runtime::Progress;
 use crate::data::strata::{Split, stratified_sample};
 use crate::data::{Scaling, Task};
-use crate::learners::{Failure, Learner, Model, Training, most_probable};
+use crate::learners::{Failure, Learner, Model, Training};
 use crate::measures::Measure;
 use crate::numeric::Matrix;
 use crate::numeric::statistics::mean;
@@ -53,22 +53,6 @@ pub(crate) trait Candidate: Sync {
     }
 
     fn run(&self, fold: &Fold<'_>) -> Self::Output;
-}
-
-/// What was predicted for a fold's test rows, and the seconds that it took to fit and to predict.
-#[derive(Clone, Default)]
-pub(crate) struct Predicted {
-    pub labels: Vec<u32>,
-    pub fit_seconds: f64,
-    pub predict_seconds: f64,
-    /// If they were wanted.
-    pub probabilities: Option<Matrix>,
-}
-
-impl Predicted {
-    pub(crate) fn of(probabilities: Matrix) -> Self {
-        Self { labels: most_probable(&probabilities), probabilities: Some(probabilities), ..Self::default() }
-    }
 }
 
 pub(crate) type Attempt = std::result::Result<Predicted, Failure>;
@@ -207,28 +191,29 @@ impl<'a> CrossValidation<'a> {
         measures: &[Measure],
     ) -> Outcome {
         let (task, n_folds) = (self.task, self.resampling.folds);
-        let mut by_measure = vec![(vec![f64::NAN; self.resampling.count()], Vec::new()); measures.len()];
+        let mut scores = Scores::new(n_folds);
         for folds in self.repeats(folds) {
             let mut predictions = OutOfFold::default();
             for fold in folds {
                 predictions.add(&fold.test_rows, fold.outputs[candidate].as_ref().map_err(Clone::clone)?);
             }
-            for (&measure, (of_folds, of_repeats)) in measures.iter().zip(&mut by_measure) {
+            for &measure in measures {
                 let decided = predictions.decided(task, measure);
                 let pooled = predictions.pooled(task, measure, &decided).score;
                 let own = predictions.fold_scores(task, measure, &decided, pooled);
                 // Accuracy on folds of equal weight is their mean, as everywhere else.
                 let is_even = !task.dependence.is_given() && task.weights().is_none();
-                of_repeats.push(if measure == Measure::Accuracy && is_even { mean(&own) } else { pooled });
-                folds.iter().zip(own).for_each(|(fold, score)| of_folds[fold.index] = score);
+                scores.add_repeat(
+                    measure,
+                    if measure == Measure::Accuracy && is_even { mean(&own) } else { pooled },
+                );
+                let mut of_folds = vec![f64::NAN; n_folds];
+                folds.iter().zip(own).for_each(|(fold, score)| of_folds[fold.index % n_folds] = score);
+                of_folds.into_iter().for_each(|score| scores.add_fold(measure, score));
             }
         }
-        let mut scores = Scores::new(n_folds);
         let attempts = folds.iter().flat_map(|fold| &fold.outputs[candidate]);
         scores.fit_seconds = Some(mean(&Vec::from_iter(attempts.map(|predicted| predicted.fit_seconds))));
-        let add = |scores: Scores, (&measure, (of_folds, of_repeats))| {
-            scores.with(measure, of_folds).with_pooled(measure, of_repeats)
-        };
-        Ok(measures.iter().zip(by_measure).fold(scores, add))
+        Ok(scores)
     }
 }

@@ -5,13 +5,16 @@ use serde::{Deserialize, Serialize};
 use crate::learners::most_probable;
 use crate::measures::{Confusion, Measure, Truth};
 use crate::numeric::Matrix;
-use crate::numeric::statistics::{argmax, extremes, weighted_quantile};
+use crate::numeric::statistics::{argmax, extremes};
 
 /// The exponents among which [`Decision::Balanced`] is tuned.
 const EXPONENTS: [f64; 6] = [0.0, 0.25, 0.5, 0.75, 1.0, 1.5];
 
 /// A threshold counts e times less for each this many standard errors by which it trails the best one.
-const TOLERANCE: f64 = 0.25;
+const TOLERANCE: f64 = 0.5;
+
+/// The scale, in log odds, of the belief about a threshold before any row is seen.
+const BELIEF_SCALE: f64 = 0.7;
 
 /// How a row's class follows from its probabilities.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -139,30 +142,62 @@ fn best_other(row: &[f64], class: u32) -> u32 {
         .unwrap_or(class)
 }
 
-/// The middle one of the thresholds that score about best. The very best owes much to luck.
+/// The median of a belief about the best threshold. It starts around what theory gives for true probabilities, and
+/// moves to the thresholds that score about best. The very best owes much to luck.
 fn threshold(measure: Measure, truth: &Truth, probabilities: &Matrix, class: u32) -> f64 {
     let others = Vec::from_iter(probabilities.rows().map(|row| best_other(row, class)));
     let mut falling: Vec<(f64, usize)> = probabilities.column(class as usize).zip(0..).collect();
     falling.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
-    let (mut confusion, mut cuts, mut passed) = (Confusion::of(truth, &others), Vec::new(), 0);
+    let mut confusion = Confusion::of(truth, &others);
+    let merit = |confusion: &Confusion| measure.merit(measure.of_confusion(confusion, truth));
+    // The merit of the thresholds below each of these tops, down to the next.
+    let (mut tops, mut merits) = (vec![1.0], vec![merit(&confusion)]);
     for tied in falling.chunk_by(|a, b| a.0 == b.0) {
         for &(_, row) in tied {
             confusion.add(truth.labels[row], others[row], -truth.weights[row]);
             confusion.add(truth.labels[row], class, truth.weights[row]);
         }
-        passed += tied.len();
-        let next = falling.get(passed).map_or(0.0, |next| next.0);
-        if tied[0].0 > 0.0 {
-            cuts.push((
-                tied[0].0.midpoint(next).min(tied[0].0.next_down()),
-                measure.merit(measure.of_confusion(&confusion, truth)),
-            ));
-        }
+        tops.push(tied[0].0.min(1.0));
+        merits.push(merit(&confusion));
     }
-    let best = extremes(cuts.iter().map(|cut| cut.1)).1;
+    tops.push(0.0);
+    let is_open = |span: usize| tops[span] > tops[span + 1];
+    let best = extremes((0..merits.len()).filter(|&span| is_open(span)).map(|span| merits[span])).1;
     let tolerance = (TOLERANCE * (best * (1.0 - best) / measure.effective_rows(truth)).sqrt()).max(1e-12);
-    cuts.iter_mut().for_each(|cut| cut.1 = ((cut.1 - best) / tolerance).exp());
-    if cuts.is_empty() { 0.5 } else { weighted_quantile(cuts, 0.5).min(1.0) }
+    let share = confusion.actual[class as usize] / confusion.actual.iter().sum::<f64>();
+    let belief =
+        Belief::around(if measure == Measure::BalancedAccuracy { share } else { share.midpoint(0.5) });
+    let levels = Vec::from_iter(tops.iter().map(|&top| belief.below(top)));
+    let mass =
+        |span: usize| ((merits[span] - best) / tolerance).min(0.0).exp() * (levels[span] - levels[span + 1]);
+    let mut left = (0..merits.len()).map(mass).sum::<f64>() / 2.0;
+    for span in (0..merits.len()).filter(|&span| mass(span) > 0.0) {
+        if left <= mass(span) {
+            let level = levels[span] - (levels[span] - levels[span + 1]) * left / mass(span);
+            return belief.quantile(level).clamp(tops[span + 1], tops[span].next_down());
+        }
+        left -= mass(span);
+    }
+    belief.quantile(0.5)
+}
+
+/// A logistic distribution of a threshold's log odds.
+struct Belief {
+    centre: f64,
+}
+
+impl Belief {
+    fn around(threshold: f64) -> Self {
+        Self { centre: (threshold / (1.0 - threshold)).ln() }
+    }
+
+    fn below(&self, threshold: f64) -> f64 {
+        1.0 / (1.0 + ((self.centre - (threshold / (1.0 - threshold)).ln()) / BELIEF_SCALE).exp())
+    }
+
+    fn quantile(&self, level: f64) -> f64 {
+        1.0 / (1.0 + (-self.centre - BELIEF_SCALE * (level / (1.0 - level)).ln()).exp())
+    }
 }
 
 #[cfg(test)]
@@ -219,9 +254,9 @@ mod tests {
         let truth =
             Truth { labels: vec![0, 0, 0, 1], weights: vec![1.0; 4], n_classes: 2, positive: Some(1) };
         let probabilities = Matrix::new(4, 2, vec![1.0, 0.0, 0.875, 0.125, 1.0, 0.0, 0.625, 0.375]);
-        assert_eq!(
-            Decision::tune(Measure::Mcc, &truth, &probabilities),
-            Decision::Threshold { class: 1, threshold: 0.25 }
+        assert!(
+            (0.125..0.375)
+                .contains(&Decision::tune(Measure::Mcc, &truth, &probabilities).threshold().unwrap())
         );
     }
 }

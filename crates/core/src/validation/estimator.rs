@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
-use super::cross_validation::{Attempt, Candidate, CrossValidation, Fold, FoldResults, Predicted};
+use super::cross_validation::{Attempt, Candidate, CrossValidation, Fold, FoldResults};
+use super::out_of_fold::Predicted;
 use super::scores::Outcome;
 use crate::base::{Error, Result};
 use crate::data::Scaling;

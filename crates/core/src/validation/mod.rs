@@ -19,10 +19,10 @@ mod standings;
 pub(crate) use calibration::Calibration;
 #[doc(hidden)]
 pub use cross_validation::CrossValidation;
-pub(crate) use cross_validation::{Attempt, Candidate, Entrant, Fold, FoldResults, Predicted};
+pub(crate) use cross_validation::{Attempt, Candidate, Entrant, Fold, FoldResults};
 pub use decision::Decision;
 pub use estimator::{Estimates, Estimator, FoldRows};
-pub(crate) use out_of_fold::OutOfFold;
+pub(crate) use out_of_fold::{OutOfFold, Predicted};
 pub(crate) use promise::{Estimate, Evidence, Promise, Z};
 pub(crate) use race::Race;
 pub(crate) use resampling::MIN_ROWS;

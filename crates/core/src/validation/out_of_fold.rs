@@ -4,14 +4,30 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::calibration::Calibration;
-use super::cross_validation::Predicted;
 use super::decision::Decision;
 use crate::data::Task;
+use crate::learners::most_probable;
 use crate::measures::{Measure, Scored, Truth};
 use crate::numeric::Matrix;
 
 /// A calibration is fitted on at most this many rows.
 const CALIBRATION_ROWS: usize = 5000;
+
+/// What was predicted for a fold's test rows, and the seconds that it took to fit and to predict.
+#[derive(Clone, Default)]
+pub(crate) struct Predicted {
+    pub labels: Vec<u32>,
+    pub fit_seconds: f64,
+    pub predict_seconds: f64,
+    /// If they were wanted.
+    pub probabilities: Option<Matrix>,
+}
+
+impl Predicted {
+    pub(crate) fn of(probabilities: Matrix) -> Self {
+        Self { labels: most_probable(&probabilities), probabilities: Some(probabilities), ..Self::default() }
+    }
+}
 
 /// What was predicted for each row when its fold was held out.
 #[derive(Debug, Clone, Default)]
@@ -36,33 +52,15 @@ impl OutOfFold {
 
     /// Its folds on which the candidate did not fail.
     pub(crate) fn successes(&self) -> Self {
-        self.rearranged(
-            self.folds
-                .iter()
-                .filter(|fold| self.labels[fold.start] != u32::MAX)
-                .map(|fold| fold.clone().collect()),
-        )
-    }
-
-    /// Its predictions of the rows that `other` has, in the folds that `other` has. It must have them all.
-    pub(crate) fn like(&self, other: &Self) -> Self {
-        let mut places = vec![0; self.rows.iter().max().map_or(0, |last| last + 1)];
-        self.rows.iter().enumerate().for_each(|(place, &row)| places[row] = place);
-        self.rearranged(
-            other.folds.iter().map(|fold| other.rows[fold.clone()].iter().map(|&row| places[row]).collect()),
-        )
-    }
-
-    /// Folds that are made of these places.
-    fn rearranged(&self, folds: impl Iterator<Item = Vec<usize>>) -> Self {
-        let mut rearranged = Self::default();
-        for places in folds {
-            let labels = places.iter().map(|&place| self.labels[place]).collect();
-            let probabilities = self.probabilities.as_ref().map(|all| all.select_rows(&places));
-            let rows = Vec::from_iter(places.iter().map(|&place| self.rows[place]));
-            rearranged.add(&rows, &Predicted { labels, probabilities, ..Predicted::default() });
+        let mut successes = Self::default();
+        for fold in self.folds.iter().filter(|fold| self.labels[fold.start] != u32::MAX) {
+            let probabilities =
+                self.probabilities.as_ref().map(|all| all.select_rows(&Vec::from_iter(fold.clone())));
+            let labels = self.labels[fold.clone()].to_vec();
+            successes
+                .add(&self.rows[fold.clone()], &Predicted { labels, probabilities, ..Predicted::default() });
         }
-        rearranged
+        successes
     }
 
     pub(crate) fn truth(&self, task: &Task) -> Truth {

@@ -18,14 +18,17 @@ pub(crate) const Z: f64 = 1.281_551_565_544_600_4;
 
 /// Folds share training rows, so a score varies more than independent rows would make it (Bates, Hastie and
 /// Tibshirani, 2021).
-const INFLATION: f64 = 1.15;
+const INFLATION: f64 = 1.1;
 
 /// When the rows grow by a factor of e, this share of the room for improvement is gained, give or take the second.
-const GAIN: f64 = 0.06;
+const GAIN: f64 = 0.12;
 const GAIN_SPREAD: f64 = 0.1;
 
-/// A lead over the baseline counts from this many standard errors.
-const LEAD_ERRORS: f64 = 1.8;
+/// This share of a forecast's error bears on new rows. The rest is the luck of the folds that it was judged by.
+const OF_FORECAST: f64 = 0.5;
+
+/// A lead over the baseline counts from this many standard errors, once the luck of being chosen is taken from it.
+const LEAD_ERRORS: f64 = 1.4;
 
 /// A score counts as worse than guessing from this many standard errors.
 const SHORTFALL_ERRORS: f64 = 3.0;
@@ -95,14 +98,15 @@ impl Evidence {
         let baseline =
             Some(measure.baseline(&tested)).filter(|own| task.times().is_some() && own.is_finite());
         let baseline = baseline.unwrap_or_else(|| measure.baseline(&all));
-        let lead = merit - measure.merit(baseline);
+        let optimism = optimism(standings, measure);
+        let lead = merit - optimism - measure.merit(baseline);
         let lead_error = (slope * slope * within * for_few(n_clusters) + effective_rows.powi(-2)).sqrt();
         let guessing = match measure {
             Measure::Accuracy => 1.0 / task.n_classes() as f64,
             Measure::LogLoss | Measure::F1 => 0.0,
             _ => measure.merit(baseline),
         };
-        let evidence = Self {
+        Self {
             measure,
             baseline,
             trust: beyond(lead, LEAD_ERRORS * lead_error),
@@ -111,27 +115,15 @@ impl Evidence {
                 SHORTFALL_ERRORS * (guessing * (1.0 - guessing) / effective_rows.min(n_clusters)).sqrt(),
             ),
             leader: merit,
-            optimism: optimism(standings, measure),
-            // One cluster shows no variance, and says no more than one row.
-            rows: if n_clusters < 2.0 {
-                1.0
-            } else {
-                (merit * (1.0 - merit) / variance).max(1.0).min(most_rows)
+            optimism,
+            rows: match merit * (1.0 - merit) {
+                // One cluster shows no variance, and says no more than one row.
+                _ if n_clusters < 2.0 => 1.0,
+                ..1e-12 => most_rows,
+                of_one_row => (of_one_row / variance).max(1.0).min(most_rows),
             },
             table_rows: table.n_rows() as f64,
-        };
-        if std::env::var("DUMP").is_ok() {
-            eprintln!(
-                "DUMP {} {} {} {} {} {}",
-                merit,
-                measure.merit(baseline),
-                lead_error,
-                evidence.optimism,
-                evidence.rows,
-                tested.labels.len()
-            );
         }
-        evidence
     }
 
     /// Whether some learner clearly beats the baseline.
@@ -147,10 +139,6 @@ impl Evidence {
     /// The promise of each learner that the choice was among. They keep their order.
     pub(crate) fn promises(&self, estimates: &[Estimate]) -> Vec<Promise> {
         let best = extremes(estimates.iter().map(|estimate| estimate.merit)).1;
-        if std::env::var("DUMP").is_ok() {
-            let e = estimates.iter().find(|e| e.merit == best).unwrap();
-            eprintln!("EST {} {} {}", e.merit, e.spread, e.rows);
-        }
         estimates.iter().map(|&estimate| self.promise(estimate, best)).collect()
     }
 
@@ -168,7 +156,7 @@ impl Evidence {
         } else {
             corrected + (guessing - corrected).max(0.0) * (1.0 - beyond(guessing - corrected, by_luck))
         };
-        let further = spread.hypot(GAIN_SPREAD * room);
+        let further = (OF_FORECAST * spread).hypot(GAIN_SPREAD * room);
         let (low, high) =
             (self.end(expected, further, -1.0), self.end(expected.max(corrected), further, 1.0));
         let [low, high] = [low, high].map(|end| self.measure.score_of(end));

@@ -32,10 +32,14 @@ impl Scores {
         self
     }
 
-    /// The same, with these scores of whole repeats.
-    pub fn with_pooled(mut self, measure: Measure, scores: Vec<f64>) -> Self {
-        self.of_repeats[measure as usize] = scores;
-        self
+    /// Adds the next fold's score.
+    pub fn add_fold(&mut self, measure: Measure, score: f64) {
+        self.of_folds[measure as usize].push(score);
+    }
+
+    /// Adds the next repeat's score.
+    pub fn add_repeat(&mut self, measure: Measure, score: f64) {
+        self.of_repeats[measure as usize].push(score);
     }
 
     /// Each fold's score under this measure, repeat after repeat; none if they are not known. A fold without rows has
@@ -51,6 +55,7 @@ impl Scores {
 
     /// The mean of the repeats' scores, or if they are not known, of the folds'; NaN if neither are.
     pub fn mean(&self, measure: Measure) -> f64 {
-        mean(if self.pooled(measure).is_empty() { self.of(measure) } else { self.pooled(measure) })
+        let known = if self.pooled(measure).is_empty() { self.of(measure) } else { self.pooled(measure) };
+        mean(&Vec::from_iter(known.iter().copied().filter(|score| !score.is_nan())))
     }
 }

@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 
-use super::cross_validation::{Attempt, CrossValidation, FoldResults, Predicted};
-use super::out_of_fold::OutOfFold;
+use super::cross_validation::{Attempt, CrossValidation, FoldResults};
+use super::out_of_fold::{OutOfFold, Predicted};
 use crate::data::Task;
 use crate::learners::Failure;
 use crate::measures::{Measure, Scored, Truth};

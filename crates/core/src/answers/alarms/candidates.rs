@@ -1,5 +1,7 @@
 //! The columns that look like a time, or like a group.
 
+use std::cmp::Reverse;
+
 use rayon::prelude::*;
 
 use crate::base::random::{permutation, stream};
@@ -29,24 +31,57 @@ const AGREEMENT_ERRORS: f64 = 3.5;
 const MIN_AGREEMENT: f64 = 0.03;
 
 /// Other columns mark a group if they are on average this much nearer within it, or one is all but constant in it.
-const MARKED_ON_AVERAGE: f64 = 0.15;
+const MARKED_ON_AVERAGE: f64 = 0.25;
 const MARKED_BY_ONE: f64 = 0.95;
+
+/// A name with one of these words, or that of an identifier, is that of a source of rows.
+const SOURCES: [&str; 20] = [
+    "patient",
+    "subject",
+    "participant",
+    "respondent",
+    "person",
+    "student",
+    "speaker",
+    "player",
+    "animal",
+    "user",
+    "customer",
+    "client",
+    "account",
+    "household",
+    "device",
+    "session",
+    "hospital",
+    "site",
+    "store",
+    "group",
+];
+
+/// Under any other name, groups must be this many, and none may have more than this share of the rows.
+const MIN_UNNAMED_GROUPS: usize = 20;
+const MAX_UNNAMED_SHARE: f64 = 0.1;
+
+/// This many columns are looked into for marks.
+const MAX_CANDIDATES: usize = 8;
 
 fn all_columns(task: &Task) -> impl Iterator<Item = &Column> {
     task.features().iter().chain(&task.hints.spare)
 }
 
 /// The columns that may tell when a row arose, the likeliest first: dates, then columns that are named so, then others
-/// that rise with the rows.
+/// that rise with the rows; and of each kind, the finest.
 pub(super) fn times(task: &Task) -> Vec<(&Column, &[f64])> {
     let likeness = |column: &Column, values: &[f64]| {
         let words = words_of(&column.name);
         let is_named = |names: &[&str]| words.iter().any(|word| names.contains(&word.as_str()));
-        let most_back = (STEPS_BACK * values.len() as f64) as usize;
-        let runs_one_way = [f64::gt, f64::lt]
-            .iter()
-            .any(|back| values.windows(2).filter(|pair| back(&pair[0], &pair[1])).nth(most_back).is_none());
-        let changes = || values.windows(2).filter(|pair| pair[0] != pair[1]).count();
+        let runs_one_way = |steps_back: f64| {
+            let most_back = (steps_back * values.len() as f64) as usize;
+            let is_rare = |back: &fn(&f64, &f64) -> bool| {
+                values.windows(2).filter(|pair| back(&pair[0], &pair[1])).nth(most_back).is_none()
+            };
+            [f64::gt, f64::lt].iter().any(is_rare)
+        };
         let is_year =
             is_named(&["year"]) && matches!(extremes(values.iter().copied()), (1800.0.., ..=2200.0));
         // A duration or a place in a cycle has few values, or is not whole.
@@ -54,13 +89,11 @@ pub(super) fn times(task: &Task) -> Vec<(&Column, &[f64])> {
             || values.iter().all(|value| value.fract() == 0.0) && 2 * n_distinct(column) > values.len();
         if task.hints.dates.contains(&column.name) {
             Some(0)
-        } else if is_named(&MOMENTS)
-            || is_year
-            || (is_named(&UNITS) && ((runs_one_way && changes() >= MIN_TIMES) || counts_on()))
-        {
+        } else if is_named(&MOMENTS) || is_year || (is_named(&UNITS) && (runs_one_way(0.0) || counts_on())) {
             Some(1)
         } else {
-            (runs_one_way && 2 * changes() > values.len() && !is_sorted_by_class(task)).then_some(2)
+            (runs_one_way(STEPS_BACK) && 2 * n_distinct(column) > values.len() && !is_sorted_by_class(task))
+                .then_some(2)
         }
     };
     let mut found = Vec::new();
@@ -70,7 +103,7 @@ pub(super) fn times(task: &Task) -> Vec<(&Column, &[f64])> {
             && column.n_missing() == 0
             && n_distinct(column) >= MIN_TIMES
         {
-            found.push((likeness, column, &values[..]));
+            found.push(((likeness, Reverse(n_distinct(column))), column, &values[..]));
         }
     }
     found.sort_by_key(|found| found.0);
@@ -98,7 +131,11 @@ pub(super) fn groups(task: &Task, seed: u64) -> Vec<&Column> {
     rows.truncate((CELLS / columns.len().max(1)).max(500));
     let judge = |column: &&Column| {
         let pairs = Pairs::of(column, &rows)?;
-        let is_evident = is_id_like(&column.name) || is_in_runs(column, pairs.n_groups);
+        let is_named = is_id_like(&column.name)
+            || words_of(&column.name).iter().any(|word| SOURCES.contains(&word.as_str()));
+        let are_many = pairs.n_groups >= MIN_UNNAMED_GROUPS
+            && pairs.largest as f64 <= MAX_UNNAMED_SHARE * rows.len() as f64;
+        let is_evident = (is_named || are_many).then(|| is_named || is_in_runs(column))?;
         let differ = |a: usize, b: usize| f64::from(task.labels()[a] != task.labels()[b]);
         // Equal quantities go with equal labels, but so do nearly equal ones.
         let otherwise = if column.is_numeric() && !is_evident { &pairs.adjacent } else { &pairs.apart };
@@ -112,24 +149,18 @@ pub(super) fn groups(task: &Task, seed: u64) -> Vec<&Column> {
         judged.into_iter().zip(columns).filter_map(|(judged, column)| Some((judged?, column))),
     );
     found.sort_by(|(a, _), (b, _)| b.1.cmp(&a.1).then(b.0.total_cmp(&a.0)));
-    found.truncate(MIN_GROUPS);
+    found.truncate(MAX_CANDIDATES);
     found.retain(|((_, is_evident, pairs), column)| *is_evident || is_marked(task, column, pairs));
     found.into_iter().map(|(_, column)| column).collect()
 }
 
-/// Whether the rows of each value stand together, as they do in a file of one record after another.
-fn is_in_runs(column: &Column, n_groups: usize) -> bool {
+/// Whether the rows of each value stand together, as they do in a file of one record after another. Numbers must also
+/// count up one by one, since a table may have been sorted by a quantity.
+fn is_in_runs(column: &Column) -> bool {
     let n_rows = column.n_rows();
-    let changes =
-        (1..n_rows).filter(|&row| distance(column, row - 1, row) != 0.0).take(n_rows / 2 + 1).count();
-    changes <= n_rows / 2
-        && changes <= 2 * n_groups.max(n_distinct(column))
-        && !is_rising_quantity(column, n_groups)
-}
-
-/// Whether it has so few values, in rising order, that the table may just have been sorted by it.
-fn is_rising_quantity(column: &Column, n_groups: usize) -> bool {
-    matches!(&column.values, Values::Numeric(values) if values.is_sorted()) && n_groups < 2 * MIN_GROUPS
+    let steps = (1..n_rows).map(|row| distance(column, row - 1, row)).filter(|&step| step != 0.0);
+    let steps = Vec::from_iter(steps.take(n_rows / 2 + 1));
+    steps.len() <= n_rows / 2 && mean(&steps) < 1.2 && steps.len() <= 2 * n_distinct(column)
 }
 
 fn is_marked(task: &Task, column: &Column, pairs: &Pairs) -> bool {
@@ -139,7 +170,8 @@ fn is_marked(task: &Task, column: &Column, pairs: &Pairs) -> bool {
         let of = |pairs: &[[usize; 2]]| {
             mean_over(&Vec::from_iter(pairs.iter().copied().step_by(step)), |a, b| distance(other, a, b))
         };
-        Some(1.0 - of(&pairs.within) / of(&pairs.apart)).filter(|nearness| nearness.is_finite())
+        Some(1.0 - of(&pairs.within) / of(if column.is_numeric() { &pairs.adjacent } else { &pairs.apart }))
+            .filter(|nearness| nearness.is_finite())
     };
     let nearnesses =
         Vec::from_iter(task.features().iter().filter(|other| other.name != column.name).filter_map(nearness));
@@ -161,6 +193,8 @@ fn mean_over(pairs: &[[usize; 2]], distance: impl Fn(usize, usize) -> f64) -> f6
 /// Pairs of rows: with one value of a column, with neighbouring values, and at random.
 struct Pairs {
     n_groups: usize,
+    /// The rows of the most frequent value.
+    largest: usize,
     within: Vec<[usize; 2]>,
     adjacent: Vec<[usize; 2]>,
     apart: Vec<[usize; 2]>,
@@ -183,8 +217,13 @@ impl Pairs {
         let groups = Vec::from_iter(present.chunk_by(|&a, &b| distance(column, a, b) == 0.0));
         let largest = groups.iter().map(|group| group.len()).max()?;
         (groups.len() >= MIN_GROUPS && largest as f64 <= MAX_SHARE * rows.len() as f64).then_some(())?;
-        let mut pairs =
-            Self { n_groups: groups.len(), within: Vec::new(), adjacent: Vec::new(), apart: Vec::new() };
+        let mut pairs = Self {
+            n_groups: groups.len(),
+            largest,
+            within: Vec::new(),
+            adjacent: Vec::new(),
+            apart: Vec::new(),
+        };
         for (index, group) in groups.iter().enumerate() {
             let next = groups[if index + 1 < groups.len() { index + 1 } else { index - 1 }];
             for (place, pair) in group.windows(2).enumerate() {

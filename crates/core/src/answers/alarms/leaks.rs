@@ -5,7 +5,7 @@
 
 use rayon::prelude::*;
 
-use super::probe;
+use super::probe::Probe;
 use crate::data::table::{Column, Values};
 use crate::data::{Sampling, Task, determines_label};
 use crate::measures::{Confusion, Measure, Truth};
@@ -79,8 +79,8 @@ pub(super) fn alarms(task: &Task, excused: &[&str], seed: u64) -> Vec<String> {
         let mut suspicions = screened.iter().map(is_suspect);
         let others = sample.retaining(|_| suspicions.next() == Some(false));
         others.map_or(1.0 / n_classes, |others| {
-            let others = probe::sample(&others, seed);
-            let predictions = probe::predictions(&others, seed);
+            let others = Probe::Glance.sample(&others, seed);
+            let predictions = Probe::Glance.predictions(&others, seed);
             recall_of(&others, &predictions.rows, &predictions.decided(&others, Measure::BalancedAccuracy))
         })
     });

@@ -1,1 +1,93 @@
+//! Tables that are made to mislead in one way each, and plain ones.
 
+use rand::RngExt;
+
+use super::*;
+use crate::base::random::{Stream, normal, stream};
+use crate::data::Preparation;
+use crate::data::table::{Column, Table};
+
+const ROWS: usize = 900;
+
+/// Two columns that say something of the label, and the labels.
+fn weak(random: &mut Stream) -> (Vec<Column>, Vec<bool>) {
+    let [a, b] = [(); 2].map(|()| Vec::from_iter((0..ROWS).map(|_| normal(random))));
+    let labels = (0..ROWS).map(|row| a[row] + b[row] + 2.0 * normal(random) > 0.0).collect();
+    (vec![Column::numeric("a", a), Column::numeric("b", b)], labels)
+}
+
+fn numbers(name: &str, value: impl FnMut(usize) -> f64) -> Column {
+    Column::numeric(name, (0..ROWS).map(value).collect())
+}
+
+fn alarms_of(mut columns: Vec<Column>, labels: &[bool], preparation: Preparation) -> Vec<String> {
+    columns.push(Column::categorical("y", labels.iter().map(|label| Some(label.to_string()))));
+    alarms(&preparation.apply(Table::new(columns)).unwrap().task, Measure::Accuracy, 0)
+}
+
+fn assert_one(alarms: &[String], words: &str) {
+    assert!(alarms.len() == 1 && alarms[0].contains(words), "{alarms:?}");
+}
+
+#[test]
+fn a_leak_is_named_by_its_values_or_its_gaps_and_a_good_feature_with_a_rival_is_not() {
+    let random = &mut stream(0, "test", 0);
+    let (columns, labels) = weak(random);
+    let with =
+        |more: Vec<Column>| alarms_of([columns.clone(), more].concat(), &labels, Preparation::default());
+    let mut apart = |name, by: f64| numbers(name, |row| by * f64::from(labels[row]) + normal(random));
+    let (nearly_perfect, rivals) = (
+        apart("amount", 4.0),
+        [("best", 3.4), ("second", 2.5), ("third", 2.5)].map(|(name, by)| apart(name, by)),
+    );
+    assert_one(&with(vec![nearly_perfect]), "--ignore 'amount'");
+    assert_eq!(with(rivals.to_vec()), [""; 0]);
+    let fee = numbers("fee", |row| if labels[row] || row % 20 == 0 { f64::NAN } else { normal(random) });
+    assert_one(&with(vec![fee]), "whether it has a value");
+}
+
+#[test]
+fn groups_are_named_whatever_their_column_is_called_until_they_are_given() {
+    let random = &mut stream(0, "test", 0);
+    let (people, labels) = weak(random);
+    let person = |row: usize| row * 7 % 150;
+    let visit = |column: &Column| {
+        let Values::Numeric(values) = &column.values else { unreachable!() };
+        numbers(&column.name, |row| values[person(row)] + 0.02 * normal(random))
+    };
+    let mut columns = Vec::from_iter(people.iter().map(visit));
+    columns.push(numbers("c", |row| 1000.0 + 3.0 * person(row) as f64));
+    let labels = Vec::from_iter((0..ROWS).map(|row| labels[person(row)]));
+    assert_one(&alarms_of(columns.clone(), &labels, Preparation::default()), "--group-by 'c'");
+    let given = Preparation { group_by: Some("c".to_owned()), ..Preparation::default() };
+    assert_eq!(alarms_of(columns, &labels, given), [""; 0]);
+}
+
+#[test]
+fn a_counter_that_was_dropped_is_still_named_as_the_time() {
+    let random = &mut stream(0, "test", 0);
+    let (_, spells) = weak(random);
+    let drifting =
+        numbers("level", |row| (row as f64 / 200.0).sin() + row as f64 / 100.0 + 0.02 * normal(random));
+    let labels = Vec::from_iter((0..ROWS).map(|row| spells[row / 15]));
+    let columns = vec![numbers("n", |row| row as f64), drifting];
+    assert_one(&alarms_of(columns, &labels, Preparation::default()), "--order-by 'n'");
+}
+
+#[test]
+fn plain_tables_and_their_copies_raise_none_but_pooling_is_said() {
+    for seed in 0..8 {
+        let random = &mut stream(seed, "test", 0);
+        let (mut columns, labels) = weak(random);
+        columns.push(numbers("customer_id", |_| random.random_range(0..200).into()));
+        columns.push(numbers("date", |_| random.random_range(18_000..19_000).into()));
+        columns.push(Column::categorical(
+            "town",
+            (0..ROWS).map(|row| Some(format!("t{}", (row * row / 7 % 997).isqrt() * 2 + row % 2))),
+        ));
+        let rows = Vec::from_iter((0..ROWS).map(|row| if seed % 2 == 0 { row } else { row / 3 }));
+        let columns = columns.iter().map(|column| column.select(&rows)).collect();
+        let labels = Vec::from_iter(rows.iter().map(|&row| labels[row]));
+        assert_one(&alarms_of(columns, &labels, Preparation::default()), "are pooled into one");
+    }
+}

@@ -4,8 +4,7 @@
 //! are mixed by the weights under which the labels are likeliest, so each table gets the learners that suit it.
 //! A class that they recognise poorly, as they do a rare one, gets the benefit of the doubt.
 
-use std::borrow::Cow;
-
+use indexmap::IndexMap;
 use rayon::prelude::*;
 
 use crate::base::Result;
@@ -31,7 +30,7 @@ const BATCH: usize = 4096;
 
 /// If the judges recognise a rival class r times as well as a row's own, its own probability is multiplied by r to
 /// this power. With 1, half the rows of a class that they cannot recognise would still be accused.
-const BENEFIT: f64 = 1.5;
+const BENEFIT: f64 = 2.0;
 
 /// What is added to the probability of a row's own class, if the judges never recognise that class.
 const LEAST_DOUBT: f64 = 0.003;
@@ -66,15 +65,29 @@ pub struct Suspect {
     pub suggested: u32,
 }
 
-/// A verdict on each row. A wrong label is no matter of time, so here later rows judge earlier ones too.
+/// A verdict on each row. Copies of a row count as one. A wrong label is no matter of time, so here later rows judge
+/// earlier ones too.
 pub fn suspects(task: &Task, seed: u64) -> Result<Vec<Suspect>> {
     task.require(MIN_ROWS, "finding suspects")?;
-    let (labels, seed) = (task.labels(), derive(seed, "suspects", 0));
-    let mut task = Cow::Borrowed(task);
-    if task.times().is_some() {
-        task.to_mut().dependence.times = None;
+    if task.dependence.copies.is_none() && task.times().is_none() {
+        return judge(task, seed);
     }
-    let (task, resampling) = (&*task, Resampling { folds: FOLDS, repeats: 1, seed });
+    let (mut originals, copies) = (IndexMap::new(), task.dependence.copies.as_deref());
+    let place = |(row, &label): (usize, &u32)| {
+        let entry = originals.entry((copies.map_or(row, |copies| copies[row] as usize), label));
+        (entry.index(), entry.or_insert(row)).0
+    };
+    let places = Vec::from_iter(task.labels().iter().enumerate().map(place));
+    // Every class keeps its first row, and so its number.
+    let mut distinct = task.select(&Vec::from_iter(originals.into_values()));
+    distinct.dependence.times = None;
+    let verdicts = judge(&distinct, seed)?;
+    Ok(places.into_iter().map(|place| verdicts[place]).collect())
+}
+
+fn judge(task: &Task, seed: u64) -> Result<Vec<Suspect>> {
+    let (labels, resampling) =
+        (task.labels(), Resampling { folds: FOLDS, repeats: 1, seed: derive(seed, "suspects", 0) });
     resampling.check_some_fold(task)?;
     let validation = CrossValidation {
         max_training_rows: MAX_TRAINING_ROWS,
@@ -165,4 +178,38 @@ fn mixture(likelihoods: &[[f64; JUDGES.len()]], n_classes: usize) -> [f64; JUDGE
             .for_each(|(weight, credit)| *weight *= credit / likelihoods.len() as f64);
     }
     weights
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::random::{normal, stream};
+    use crate::data::Preparation;
+    use crate::data::table::{Column, Table};
+
+    /// Whether each row is accused, where `side` is the centre that it is drawn around.
+    fn accused(rows: &[usize], side: impl Fn(usize) -> f64, label: impl Fn(usize) -> bool) -> Vec<bool> {
+        let column = |index: usize| {
+            let value = |&row: &usize| side(row) + normal(&mut stream(index as u64, "test", row));
+            Column::numeric(format!("x{index}"), rows.iter().map(value).collect())
+        };
+        let labels = Column::categorical("y", rows.iter().map(|&row| Some(label(row).to_string())));
+        let task = Preparation::default().apply(Table::new(vec![column(0), column(1), labels])).unwrap().task;
+        suspects(&task, 0).unwrap().iter().map(|suspect| suspect.suspicion > 0.5).collect()
+    }
+
+    #[test]
+    fn a_rare_class_that_overlaps_the_other_is_not_accused_as_a_whole() {
+        let is_rare = |row: usize| row.is_multiple_of(20);
+        let accused = accused(&Vec::from_iter(0..2000), |row| 0.7 * f64::from(is_rare(row)), is_rare);
+        let n_accused = accused.iter().step_by(20).filter(|&&accused| accused).count();
+        assert!(n_accused < 20, "{n_accused} of 100");
+    }
+
+    #[test]
+    fn copies_of_a_mislabelled_row_do_not_vouch_for_it() {
+        let rows = Vec::from_iter((0..300).chain([0; 12]));
+        let accused = accused(&rows, |row| 5.0 * (row % 2) as f64, |row| row % 2 == 1 || row == 0);
+        assert_eq!(accused, Vec::from_iter(rows.iter().map(|&row| row == 0)));
+    }
 }

@@ -1,7 +1,8 @@
 //! Tells rows that were copied, as by oversampling or a join, from rows that repeat because few are possible.
 //!
 //! A row that repeats by chance has neighbours that differ from it in one column, or is made of common values. A
-//! copy is neither. The table is *coarse* if most of its repeated rows are explained so.
+//! copy is neither. The table is *coarse* if most of its repeated rows are explained so, or if a handful of rows make up
+//! all of it many times over.
 
 use rayon::prelude::*;
 
@@ -16,6 +17,10 @@ const MAX_PROBED: usize = 100;
 /// where columns go together, so by them the second share is enough.
 const BY_NEIGHBOURS: f64 = 0.15;
 const BY_VALUES: f64 = 0.01;
+
+/// A handful of rows is up to this many, and many times is at least the second figure.
+const HANDFUL: usize = 32;
+const MANY_TIMES: usize = 20;
 
 /// The rows that have the features of an earlier one.
 pub(super) struct Repeats {
@@ -40,9 +45,10 @@ pub(super) fn repeats(features: &[Column]) -> Repeats {
     let sizes = first_rows.into_iter().zip(counts(ids.iter().copied(), n_sets(&ids)));
     let repeated: Vec<(usize, usize)> = sizes.filter(|&(_, size)| size > 1).collect();
     let probed = Vec::from_iter(repeated.iter().copied().step_by(repeated.len().div_ceil(MAX_PROBED).max(1)));
+    let is_handful = n_sets(&ids) <= HANDFUL.min(hashes.len() / MANY_TIMES);
     Repeats {
         count: hashes.len() - n_sets(&ids),
-        copies: (!probed.is_empty() && !is_coarse(features, &hashes, &probed)).then_some(ids),
+        copies: (!probed.is_empty() && !is_handful && !is_coarse(features, &hashes, &probed)).then_some(ids),
     }
 }
 
