@@ -11,6 +11,8 @@ NAMES = [
     "reading",
     "meta_features",
     "learners",
+    "boosting",
+    "encoders",
     "prediction",
     "similar",
     "selection",
@@ -26,7 +28,7 @@ NAMES = [
 NEEDS = {
     "METAKIN_CORPUS": {"cost", "originals", "own_portfolio", "suspects"},
     "METAKIN_SCORES": {"originals"},
-    "METAKIN_LARGE": {"promises"},
+    "METAKIN_LARGE": {"encoders", "promises"},
     "METAKIN_STRUCTURED": {"structure"},
 }
 

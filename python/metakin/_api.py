@@ -425,7 +425,8 @@ def evaluate(
         distance: The distances of `goodness`. By default, all.
         measure: What a learner should be good at.
         t_test: The test of differences between learners, from which meta-labels follow.
-        portfolio: A portfolio that the knowledge base holds. By default "standard", or else its first.
+        portfolio: A portfolio that the knowledge base holds. By default "standard", or else its first. With
+            "tuned", the result has `orders` in place of `selectors`.
         matching: How the dissimilarity pairs columns.
         seed: The seed of every random choice.
         threads: The number of threads. By default, one for each core.

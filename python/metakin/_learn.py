@@ -117,8 +117,7 @@ def learn(
             failed += [f"{order.label}: {failure}"] if failure else []
             computed, done = computed + 1, done + order.cost
             show("learning", done, total)
-    if computed:
-        plan.compact()
+    plan.compact()
 
     notes = [f"skipped {reason}" for reason in skipped] + [f"failed: {reason}" for reason in failed]
     log_notes([] if quiet else notes)

@@ -11,7 +11,7 @@ from . import _native
 from ._call import call_bare, keywords_and_table, keywords_of, log_notes, table_of
 from ._frames import cell_at
 from ._knowledge import Knowledge
-from .options import ColumnKey, Columns, FilePath, Measure, Portfolio, PredictionOptions, ReadingOptions
+from .options import ColumnKey, Columns, Effort, FilePath, Measure, Portfolio, PredictionOptions, ReadingOptions
 from .results import Entry, Result
 
 # How each type of label is read from the text in a model's file.
@@ -46,6 +46,7 @@ class Model:
         members: Its learners, each with `learner` and `weight`.
         warnings: What should make you doubt it.
         race: How the learners fared in choosing it; empty for a model that was loaded.
+        gains: What blending and searching gained; None for a model that was loaded.
         notes: What reading and fitting had to say; empty for a model that was loaded.
     """
 
@@ -63,6 +64,7 @@ class Model:
         self.members: list[Entry] = found["members"]
         self.warnings: list[str] = found["warnings"]
         self.race: list[Entry] = []
+        self.gains: Entry | None = None
         self.notes: list[str] = []
 
     @property
@@ -132,6 +134,8 @@ def fit(
     target: ColumnKey | None = None,
     output: FilePath | None = None,
     learner: str | None = None,
+    effort: Effort | None = None,
+    time_limit: float | None = None,
     measure: Measure = "accuracy",
     portfolio: Portfolio | None = None,
     knowledge: Knowledge | None = None,
@@ -142,16 +146,18 @@ def fit(
     quiet: bool = False,
     **reading: Unpack[ReadingOptions],
 ) -> Model:
-    """Races the most promising learners, and fits the winner on all rows.
+    """Runs the learners that experience picks, and blends them.
 
     Args:
         data: A path, a NumPy array, a list of rows, a SciPy sparse matrix, or a pandas, polars or Arrow table.
         y: The labels, if they are no column of `data`.
         target: The column of labels. By default, the one that the format declares, or else the last.
         output: A file to save the model to.
-        learner: The learner to fit, in place of the winner.
+        learner: The one learner to fit, with any settings, as in "boosting:leaves=16".
+        effort: How much work goes into the model. By default "normal", or no bound with a time limit.
+        time_limit: The seconds after which the model must be ready.
         measure: What the model should be good at.
-        portfolio: The learners to choose among; "standard" by default.
+        portfolio: The learners to choose among; "tuned" by default.
         knowledge: A knowledge base or its path. By default, the shipped one.
         ignore: Columns that are no features.
         seed: The seed of every random choice.
@@ -172,7 +178,7 @@ def fit(
         names = [name or f"unnamed_{index + 1}" for index, name in enumerate(frame.names)]
         cells = frame.cells(names.index(answer["target"])) if labels is None else y
         model = _with_labels(native, answer["classes"], [cell_at(cells, row) for row in first_rows])
-    model.race, model.notes = answer["race"], answer["notes"]
+    model.race, model.gains, model.notes = answer["race"], answer["gains"], answer["notes"]
     log_notes([] if quiet else [*model.notes, *model.warnings])
     if output is not None:
         model.save(output)
@@ -184,7 +190,7 @@ def fit_coded(data: Any, labels: list[Any], **keywords: Any) -> Model:
     coded = fit(data, **keywords)
     own = [labels[int(code)] for code in coded.classes]
     model = _with_labels(coded._native, [str(label).strip() for label in own], own)
-    model.race, model.notes = coded.race, coded.notes
+    model.race, model.gains, model.notes = coded.race, coded.gains, coded.notes
     return model
 
 

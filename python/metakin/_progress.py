@@ -17,8 +17,9 @@ class Progress:
 
     def __call__(self, stage: str, done: int, total: int) -> None:
         now = time.monotonic()
-        if stage != self.stage:
-            self.stage, self.started = stage, now
+        # What follows a comma is a remark on the same stage.
+        if (name := stage.partition(",")[0]) != self.stage:
+            self.stage, self.started = name, now
         if self.wanted and done and now - self.opened > 0.5:
             left = (now - self.started) * (total - done) / done
             self._draw(f"{stage} {'█' * (20 * done // total):░<20} {100 * done // total}%, about {left:.0f} s left")

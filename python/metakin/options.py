@@ -16,6 +16,7 @@ Columns: TypeAlias = ColumnKey | Iterable[ColumnKey]
 Names: TypeAlias = str | Iterable[str]
 
 Distance: TypeAlias = Literal["dissimilarity", "euclidean", "manhattan"]
+Effort: TypeAlias = Literal["quick", "normal", "thorough"]
 Matching: TypeAlias = Literal["optimal", "greedy"]
 Measure: TypeAlias = Literal[
     "accuracy",
@@ -30,7 +31,7 @@ Measure: TypeAlias = Literal[
     "f1",
     "mcc",
 ]
-Portfolio: TypeAlias = Literal["standard", "paper"]
+Portfolio: TypeAlias = Literal["standard", "paper", "tuned"]
 Scale: TypeAlias = Literal["minmax", "none"]
 Selector: TypeAlias = Literal[
     "average",
@@ -60,6 +61,7 @@ class ReadingOptions(TypedDict, total=False):
         keep: Columns to use although they are constant or look like identifiers.
         categorical: Columns to read as categories.
         numeric: Columns to read as numbers; other cells in them are missing.
+        text: Columns to read as free text.
         missing: Cells that mean "missing" besides the usual ones.
         not_missing: Cells that are values although they usually mean "missing", such as "NA".
         impute: What becomes of missing values: the mean and a level of their own ("level", the default), the mean
@@ -85,6 +87,7 @@ class ReadingOptions(TypedDict, total=False):
     keep: Columns | None
     categorical: Columns | None
     numeric: Columns | None
+    text: Columns | None
     missing: str | float | Iterable[str | float] | None
     not_missing: Names | None
     impute: Literal["level", "mode", "drop"] | None

@@ -24,14 +24,14 @@ from ._frames import Column, Frame, is_frame
 from ._model import fit_coded
 from ._pipeline import SVC, Preparer, ThresholdPipeline, pipeline, position_of
 from .errors import InputError
-from .options import ColumnKey, Columns, Measure, Names
+from .options import ColumnKey, Columns, Effort, Measure, Names
 
 __all__ = ["SVC", "AutoClassifier", "MetakinClassifier", "Preparer", "ThresholdPipeline"]
 
 # Below this, no learner can be told from another.
 _MIN_ROWS = 10
 
-_READING = "ignore keep categorical numeric missing not_missing impute decimal dates case_sensitive".split()  # noqa: SIM905
+_READING = "ignore keep categorical numeric text missing not_missing impute decimal dates case_sensitive".split()  # noqa: SIM905
 
 
 class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -86,15 +86,17 @@ class AutoClassifier(_Classifier):
 
     Args:
         measure: What the model should be good at.
-        learner: The learner to fit, in place of the winner of a race.
-        portfolio: The learners to choose among; "standard" by default.
+        learner: The one learner to fit, in place of a blend.
+        effort: How much work goes into the model. By default "normal", or no bound with a time limit.
+        time_limit: The seconds after which the model must be ready.
+        portfolio: The learners to choose among; "tuned" by default.
         knowledge: A knowledge base or its path; the shipped one by default.
         random_state: The seed of every random choice.
         n_jobs: The number of threads; one for each core by default.
         positive: The class of interest; by default the rarer of two.
         group_by, order_by, weight_by: The columns of `X` that give the rows' groups, order and weights.
-        ignore, keep, categorical, numeric, missing, not_missing, impute, decimal, dates, case_sensitive: How to read
-            the table, as in `metakin.ReadingOptions`.
+        ignore, keep, categorical, numeric, text, missing, not_missing, impute, decimal, dates, case_sensitive: How to
+            read the table, as in `metakin.ReadingOptions`.
 
     Attributes:
         model_: The fitted `metakin.Model`, with its expected score. Its classes are `classes_`.
@@ -105,6 +107,8 @@ class AutoClassifier(_Classifier):
         *,
         measure: Measure = "accuracy",
         learner: str | None = None,
+        effort: Effort | None = None,
+        time_limit: float | None = None,
         portfolio: str | None = None,
         knowledge: Any = None,
         random_state: int | np.random.RandomState | None = 0,
@@ -117,6 +121,7 @@ class AutoClassifier(_Classifier):
         keep: Columns | None = None,
         categorical: Columns | None = None,
         numeric: Columns | None = None,
+        text: Columns | None = None,
         missing: Names | float | None = None,
         not_missing: Names | None = None,
         impute: Literal["level", "mode", "drop"] = "level",
@@ -126,6 +131,8 @@ class AutoClassifier(_Classifier):
     ) -> None:
         self.measure = measure
         self.learner = learner
+        self.effort = effort
+        self.time_limit = time_limit
         self.portfolio = portfolio
         self.knowledge = knowledge
         self.random_state = random_state
@@ -138,6 +145,7 @@ class AutoClassifier(_Classifier):
         self.keep = keep
         self.categorical = categorical
         self.numeric = numeric
+        self.text = text
         self.missing = missing
         self.not_missing = not_missing
         self.impute = impute
@@ -150,7 +158,8 @@ class AutoClassifier(_Classifier):
         X, codes, keywords = self._start(X, y, group_by, order_by, weight_by)
         if len(codes) < _MIN_ROWS:
             raise InputError(f"too few rows: n_samples={len(codes)}, and a model needs at least {_MIN_ROWS}")
-        self.model_ = fit_coded(X, self.classes_.tolist(), learner=self.learner, **keywords)
+        keywords |= {"learner": self.learner, "effort": self.effort, "time_limit": self.time_limit}
+        self.model_ = fit_coded(X, self.classes_.tolist(), **keywords)
         return self
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
@@ -179,8 +188,8 @@ class MetakinClassifier(_Classifier):
         n_jobs: The threads that choosing may use; all by default.
         positive: The class of interest; by default the rarer of two.
         group_by, order_by, weight_by: The columns of `X` that give the rows' groups, order and weights.
-        ignore, keep, categorical, numeric, missing, not_missing, impute, decimal, dates, case_sensitive: How to read
-            the table, as in `metakin.ReadingOptions`.
+        ignore, keep, categorical, numeric, text, missing, not_missing, impute, decimal, dates, case_sensitive: How to
+            read the table, as in `metakin.ReadingOptions`.
 
     Attributes:
         learner_: The chosen learner. With fewer than ten rows, one class or no usable column, it is the random forest.
@@ -205,6 +214,7 @@ class MetakinClassifier(_Classifier):
         keep: Columns | None = None,
         categorical: Columns | None = None,
         numeric: Columns | None = None,
+        text: Columns | None = None,
         missing: Names | float | None = None,
         not_missing: Names | None = None,
         impute: Literal["level", "mode", "drop"] = "level",
@@ -226,6 +236,7 @@ class MetakinClassifier(_Classifier):
         self.keep = keep
         self.categorical = categorical
         self.numeric = numeric
+        self.text = text
         self.missing = missing
         self.not_missing = not_missing
         self.impute = impute

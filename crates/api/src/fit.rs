@@ -1,13 +1,15 @@
 //! `fit`: give me the model.
 
 use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
 use metakin_core::answers::fit::{Fit, Fitting};
 use metakin_core::learners::Learner;
-use metakin_core::{Experience, Measure};
+use metakin_core::{Measure, Portfolio};
 use serde::Serialize;
 
-pub use metakin_core::answers::fit::Raced;
+pub use metakin_core::answers::fit::{Gains, Raced};
+pub use metakin_core::validation::Effort;
 
 use crate::destination::Destination;
 use crate::error::{Error, Result};
@@ -16,7 +18,10 @@ use crate::model::{Description, Model, Training};
 use crate::recall;
 use crate::tabular::{Rows, Tabular, to_row};
 
-/// Races the learners that a recommendation shortlists, and fits the winner on all rows.
+/// A time limit is at most this many seconds, which is a year.
+const MAX_SECONDS: f64 = 31_536_000.0;
+
+/// Runs a portfolio's learners in order while the effort lasts, and blends them.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Request {
@@ -24,13 +29,17 @@ pub struct Request {
     pub input: Input,
     /// The file to write the model to, if any.
     pub output: Option<PathBuf>,
-    /// The learner to fit, in place of the winner.
+    /// The one learner to fit, in place of a blend.
     pub learner: Option<String>,
+    /// The budget of work; if `None`, `normal`, or with a time limit none at all.
+    pub effort: Option<Effort>,
+    /// The seconds after which the model must be ready, reading included.
+    pub time_limit: Option<f64>,
     /// What the model should be good at.
     pub measure: Measure,
     /// The knowledge base; the shipped one if `None`.
     pub knowledge: Option<PathBuf>,
-    /// The built-in portfolio to choose from; `standard` if `None`.
+    /// The built-in portfolio to choose from; `tuned` if `None`.
     pub portfolio: Option<String>,
     /// The seed of every random choice.
     pub seed: u64,
@@ -46,8 +55,10 @@ pub struct Answer {
     /// What it is.
     #[serde(flatten)]
     pub description: Description,
-    /// The learners that raced, the winner first.
+    /// The learners that ran, the best first.
     pub race: Vec<Raced>,
+    /// What the search gained.
+    pub gains: Gains,
     /// The file that was written.
     pub output: Option<String>,
     /// For each of the model's classes, the first of the table's rows that has it, counted from 0.
@@ -62,6 +73,8 @@ impl Request {
             input,
             output: None,
             learner: None,
+            effort: None,
+            time_limit: None,
             measure: Measure::default(),
             knowledge: None,
             portfolio: None,
@@ -70,24 +83,29 @@ impl Request {
     }
 
     /// Reads the table, and chooses and fits the model.
-    pub fn run(self, listener: Listener<'_>) -> Result<Answer> {
-        if let Some((id, Err(metakin_core::Error::Unknown { hint, .. }))) =
-            self.learner.as_ref().map(|id| (id, Learner::named(id)))
-        {
-            return Err(Error::invalid("learner", id, hint));
+    pub fn run(mut self, listener: Listener<'_>) -> Result<Answer> {
+        let mut fitting = Fitting::default();
+        (fitting.measure, fitting.effort, fitting.seed) = (self.measure, self.effort, self.seed);
+        if let Some(seconds) = self.time_limit {
+            if !(seconds > 0.0 && seconds <= MAX_SECONDS) {
+                return Err(Error::invalid(
+                    "time_limit",
+                    seconds,
+                    format!("it must be above 0 and at most {MAX_SECONDS} seconds"),
+                ));
+            }
+            fitting.deadline = Some(Instant::now() + Duration::from_secs_f64(seconds));
         }
+        let named = self.named_learners()?;
         let inputs = Vec::from_iter(self.input.path().into_iter().chain(self.knowledge.as_deref()));
         let destination =
             self.output.as_ref().map(|path| Destination::new(path, &inputs)?.check()).transpose()?;
-        let experience = match self.learner {
-            Some(_) => Experience::default(),
-            None => recall::experience(self.knowledge.as_deref(), self.portfolio.as_deref())?,
-        };
+        let orders = recall::orders(self.knowledge.as_deref().filter(|_| named.is_empty()), listener)?;
+        self.input.options.preparation.accepts_text_alone = named.iter().all(|learner| learner.is_rich());
         let loaded = self.input.load(listener)?;
-        let (task, mut fitting) = (&loaded.prepared.task, Fitting::default());
-        (fitting.learner, fitting.measure, fitting.seed) = (self.learner, self.measure, self.seed);
-        let Fit { pipeline, decision, positive, expectation, race, warnings, notes, .. } =
-            fitting.fit(task, &experience)?;
+        let task = &loaded.prepared.task;
+        let Fit { pipeline, decision, positive, expectation, race, gains, warnings, notes, .. } =
+            fitting.fit(task, if named.is_empty() { orders.of(task) } else { &named })?;
         pass_on(&notes, listener);
         let release = env!("CARGO_PKG_VERSION").to_owned();
         let positive = task.classes().iter().position(|class| Some(class) == positive.as_ref());
@@ -100,7 +118,9 @@ impl Request {
             positive,
             decision,
         };
-        let model = Model::new(loaded.schema, pipeline, loaded.labels, loaded.labels_are_text, training);
+        let reads_text = pipeline.n_inputs() > task.features().len();
+        let schema = loaded.schema.with_texts(if reads_text { loaded.texts } else { Vec::new() });
+        let model = Model::new(schema, pipeline, loaded.labels, loaded.labels_are_text, training);
         destination.map_or(Ok(()), |destination| destination.write(&model.to_bytes()))?;
         let first_row = |&class: &usize| {
             Some(task.source_rows()[task.labels().iter().position(|&label| label as usize == class)?])
@@ -110,8 +130,23 @@ impl Request {
             first_rows: model.class_order().iter().filter_map(first_row).collect(),
             model,
             race,
+            gains,
             output: self.output.map(|path| path.display().to_string()),
         })
+    }
+
+    /// The one learner, or those of a fixed portfolio; none if experience is to pick them.
+    fn named_learners(&self) -> Result<Vec<&'static Learner>> {
+        if let Some(id) = &self.learner {
+            return Ok(vec![Learner::named(id).map_err(|error| Error::invalid("learner", id, error))?]);
+        }
+        let Some(name) = &self.portfolio else { return Ok(Vec::new()) };
+        let refusal =
+            format!("a model is made of built-in learners, so choose from {}", Portfolio::NAMES.join(", "));
+        match name.parse().map_err(|_| Error::invalid("portfolio", name, refusal))? {
+            Portfolio::Tuned => Ok(Vec::new()),
+            fixed => Ok(fixed.learners().iter().collect()),
+        }
     }
 }
 

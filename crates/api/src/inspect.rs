@@ -40,6 +40,8 @@ pub struct Answer {
     pub classes: Vec<Class>,
     /// The features.
     pub columns: Vec<Column>,
+    /// The columns of free text, which a model reads. They are among the `dropped` too, since they are no features.
+    pub texts: Vec<Column>,
     /// The columns that are no features.
     pub dropped: Vec<Dropped>,
     /// Everything that was guessed or told about the source.
@@ -64,7 +66,7 @@ pub struct Class {
 pub struct Column {
     /// Its name.
     pub name: String,
-    /// `numeric` or `categorical`.
+    /// `numeric`, `categorical` or `text`.
     pub kind: &'static str,
     /// The rows without a value.
     pub missing: usize,
@@ -74,6 +76,8 @@ pub struct Column {
     pub max: Option<f64>,
     /// The number of levels of categories.
     pub levels: Option<usize>,
+    /// What a model makes of it, in words.
+    pub used_as: String,
     /// The first four of those levels. They are not part of the JSON.
     #[serde(skip)]
     pub first_levels: Vec<String>,
@@ -86,7 +90,8 @@ impl Request {
     }
 
     /// Reads the table.
-    pub fn run(self, listener: Listener<'_>) -> Result<Answer> {
+    pub fn run(mut self, listener: Listener<'_>) -> Result<Answer> {
+        self.input.options.preparation.accepts_text_alone = true;
         self.input.load(listener).map(Answer::of)
     }
 }
@@ -95,21 +100,33 @@ impl Answer {
     pub(crate) fn of(Loaded { prepared, guesses, .. }: Loaded) -> Self {
         let task = &prepared.task;
         let classes = task.classes().iter().zip(task.class_counts());
+        let mut uses = task.uses().into_iter();
         Self {
             rows: task.n_rows(),
             unlabelled_rows: prepared.unlabelled_rows,
             task: TaskSummary::of(task),
             classes: classes.map(|(name, rows)| Class { name: name.clone(), rows }).collect(),
-            columns: task.features().iter().map(Column::of).collect(),
+            columns: task.features().iter().zip(&mut uses).map(Column::of).collect(),
+            texts: task
+                .texts()
+                .iter()
+                .zip(uses)
+                .map(|text| Column { kind: "text", ..Column::of(text) })
+                .collect(),
             dropped: prepared.dropped,
             guesses,
             notes: prepared.notes,
         }
     }
+
+    /// The columns that nothing reads.
+    pub fn unused(&self) -> impl Iterator<Item = &Dropped> {
+        self.dropped.iter().filter(|dropped| self.texts.iter().all(|text| text.name != dropped.name))
+    }
 }
 
 impl Column {
-    fn of(column: &table::Column) -> Self {
+    fn of((column, used_as): (&table::Column, String)) -> Self {
         let (range, levels) = match &column.values {
             Values::Numeric(values) => (Some(extremes(values.iter().copied())), None),
             Values::Categorical { levels, .. } => (None, Some(levels)),
@@ -122,6 +139,7 @@ impl Column {
             min,
             max,
             levels: levels.map(Vec::len),
+            used_as,
             first_levels: levels.into_iter().flatten().take(FIRST_LEVELS).cloned().collect(),
         }
     }
@@ -129,13 +147,13 @@ impl Column {
 
 impl Tabular for Answer {
     fn rows(&self) -> Rows<'_> {
-        let used = self.columns.iter().map(|column| {
+        let used = self.columns.iter().chain(&self.texts).map(|column| {
             let mut row = to_row(column);
             row["reason"] = Value::Null;
             row
         });
         let dropped =
             |column: &Dropped| json!({"name": column.name, "kind": "dropped", "reason": column.reason});
-        Box::new(used.chain(self.dropped.iter().map(dropped)))
+        Box::new(used.chain(self.unused().map(dropped)))
     }
 }

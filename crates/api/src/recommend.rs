@@ -8,7 +8,7 @@ use serde::Serialize;
 
 pub use metakin_core::recommendation::{Forecast, Measured, Ranked, Recommendation};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::estimators::Estimators;
 use crate::input::{Input, Listener, pass_on};
 use crate::recall;
@@ -34,7 +34,8 @@ pub struct Request {
     pub t_test: TTest,
     /// The knowledge base; the shipped one if `None`.
     pub knowledge: Option<PathBuf>,
-    /// The learners to choose among; if `None`, `standard`, or else the first that the knowledge base holds.
+    /// The learners to choose among; if `None`, `standard`, or else the first that the knowledge base holds. Those of
+    /// `tuned` are ranked by running them.
     pub portfolio: Option<String>,
     /// How the dissimilarity pairs columns.
     pub matching: Matching,
@@ -89,14 +90,29 @@ impl Request {
 
     /// The answer, with the table and the experience that it came from.
     pub(crate) fn run_keeping_inputs(self, listener: Listener<'_>) -> Result<(Answer, Loaded, Experience)> {
-        let experience = recall::experience(self.knowledge.as_deref(), self.portfolio.as_deref())?;
+        let is_tuned = recall::is_tuned(self.portfolio.as_deref());
+        if is_tuned && (self.selector.is_some() || !self.estimators.all().is_empty()) {
+            return Err(Error::invalid(
+                "portfolio",
+                "tuned",
+                "its learners are ranked by running them, so it takes no selector and no estimators",
+            ));
+        }
+        let orders = is_tuned.then(|| recall::orders(self.knowledge.as_deref(), listener)).transpose()?;
+        // The report still sets a table beside the shipped ones.
+        let experience = match is_tuned {
+            true => recall::experience(None, None)?,
+            false => recall::experience(self.knowledge.as_deref(), self.portfolio.as_deref())?,
+        };
         let loaded = self.input.load(listener)?;
         pass_on(&recall::scale_note(self.scale, &experience), listener);
         let mut request = metakin_core::recommendation::Request::default();
         (request.selector, request.matching, request.seed) = (self.selector, self.matching, self.seed);
         (request.measure, request.t_test, request.race) = (self.measure, self.t_test, self.race);
-        let mut recommendation =
-            request.recommend_with(&loaded.prepared.task, &experience, &self.estimators.all())?;
+        let mut recommendation = match &orders {
+            Some(orders) => request.recommend_tuned(&loaded.prepared.task, orders)?,
+            None => request.recommend_with(&loaded.prepared.task, &experience, &self.estimators.all())?,
+        };
         let recipe = scikit_learn::complete(&mut recommendation, &loaded, self.seed);
         pass_on(&recommendation.notes, listener);
         Ok((

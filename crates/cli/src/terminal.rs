@@ -68,9 +68,8 @@ impl Terminal {
         if std::io::stderr().is_terminal() {
             let style = ProgressStyle::with_template("{prefix} {bar:30} {percent}%, {msg}")
                 .expect("the template is valid");
-            let bar = stage.bar.get_or_insert_with(|| {
-                ProgressBar::new(total).with_style(style).with_prefix(name.to_owned())
-            });
+            let bar = stage.bar.get_or_insert_with(|| ProgressBar::new(total).with_style(style));
+            bar.set_prefix(name.to_owned());
             bar.set_position(done.max(bar.position()));
             bar.set_message(format!("about {left} left"));
         } else if now - stage.last_line >= LINE_EVERY {

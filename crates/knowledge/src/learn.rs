@@ -3,10 +3,12 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 use std::sync::Mutex;
+use std::time::Instant;
 
 use metakin_core::base::runtime::Progress;
-use metakin_core::experience::Part;
+use metakin_core::experience::{Part, Performance};
 use metakin_core::learners::Learner;
+use metakin_core::selectors::orders;
 use metakin_core::validation::{CrossValidation, Resampling};
 use metakin_core::{Portfolio, Settings, Task};
 use rayon::prelude::*;
@@ -62,6 +64,8 @@ pub enum Work {
         /// For an estimator that the caller runs: its portfolio, and a description that changes when it does.
         own: Option<(String, String)>,
     },
+    /// The predictions of the `tuned` learner with this id.
+    Predictions(String),
 }
 
 impl Work {
@@ -137,7 +141,7 @@ impl Learning {
     /// All that a table should have.
     #[doc(hidden)]
     pub fn work(&self) -> Vec<Work> {
-        let scores = self.portfolios.iter().flat_map(|&portfolio| {
+        let scores = self.scored_portfolios().flat_map(|&portfolio| {
             let resampling = Resampling::of(portfolio, self.folds, self.repeats, self.seed);
             portfolio.learners().iter().map(move |learner| Work::Scores {
                 learner: learner.id.to_owned(),
@@ -154,7 +158,28 @@ impl Learning {
                 own: own(description),
             })
         });
-        Part::COMPUTED.iter().copied().map(Work::Profile).chain(scores).chain(own).collect()
+        let tuned =
+            if self.portfolios.contains(&Portfolio::Tuned) { Portfolio::Tuned.ids() } else { Vec::new() };
+        let predictions = tuned.into_iter().map(|id| Work::Predictions(id.to_owned()));
+        let parts = if self.portfolios == [Portfolio::Tuned] { &orders::PARTS } else { Part::COMPUTED };
+        parts.iter().copied().map(Work::Profile).chain(scores).chain(own).chain(predictions).collect()
+    }
+
+    fn scored_portfolios(&self) -> impl Iterator<Item = &Portfolio> {
+        self.portfolios.iter().filter(|portfolio| Portfolio::FIXED.contains(portfolio))
+    }
+
+    /// Once the results are stored: learns the `tuned` orders if they were asked for, and shrinks a file that has grown.
+    #[doc(hidden)]
+    pub fn finish(&self, knowledge: &mut KnowledgeBase, has_grown: bool) -> Result<()> {
+        if self.portfolios.contains(&Portfolio::Tuned) {
+            knowledge.learn_orders()?;
+        }
+        if has_grown {
+            // Compacting needs spare disk, and a lack of it is no failure.
+            knowledge.compact().ok();
+        }
+        Ok(())
     }
 
     /// The recipe by which this work is done.
@@ -171,6 +196,13 @@ impl Learning {
                 let (name, settings) = (part.name().to_owned(), settings.to_string());
                 Recipe { kind: Kind::Profile, name, revision: part.revision(), settings, keys: part.keys() }
             }
+            Work::Predictions(learner) => Recipe {
+                kind: Kind::Predictions,
+                name: learner.clone(),
+                revision: Learner::named(learner).map_or(0, |learner| learner.revision),
+                settings: json!({"imputation": imputation, "seed": self.seed}).to_string(),
+                keys: vec!["number".to_owned()],
+            },
             Work::Scores { learner, resampling: Resampling { folds, repeats, seed }, own } => {
                 let mut settings = json!({
                     "folds": folds, "repeats": repeats, "imputation": imputation,
@@ -201,6 +233,13 @@ impl Learning {
                 failure: None,
                 fit_seconds: None,
             },
+            Work::Predictions(learner) => {
+                let start = Instant::now();
+                let measured = Performance::measure(task, Learner::named(learner)?, self.seed);
+                let (failure, fit_seconds) =
+                    (measured.as_ref().err().cloned(), Some(start.elapsed().as_secs_f64()));
+                Record { recipe: recipe.into(), numbers: measured.unwrap_or_default(), failure, fit_seconds }
+            }
             Work::Scores { resampling, .. } => {
                 let outcome = CrossValidation::new(&self.scored_rows(task), *resampling)?
                     .scores(&[Learner::named(&recipe.name)?])
@@ -216,7 +255,7 @@ impl Learning {
         let work = &self.work();
         self.settings.check()?;
         let known = knowledge.datasets_by_name()?;
-        let records = knowledge.records()?;
+        let records = knowledge.all_records()?;
         let progress = Progress::start("reading", sources.len() as u64);
         let (mut plan, mut names) = (Plan::default(), HashSet::new());
         for source in sources {
@@ -250,8 +289,7 @@ impl Learning {
             }
         }
         if plan.summary.datasets > 0 {
-            self.portfolios
-                .iter()
+            self.scored_portfolios()
                 .try_for_each(|portfolio| knowledge.set_portfolio(portfolio.name(), &portfolio.ids()))?;
             if let Some((name, estimators)) = &self.own {
                 knowledge.set_portfolio(
@@ -267,7 +305,11 @@ impl Learning {
     /// Checks that a table can be learned from, and estimates its cost.
     fn survey(&self, source: &Source, work: &[Work]) -> Result<(Dataset, u64)> {
         let task = source.load()?;
-        for resampling in work.iter().filter_map(Work::resampling) {
+        let of_tuned = self
+            .portfolios
+            .contains(&Portfolio::Tuned)
+            .then(|| Resampling::of(Portfolio::Tuned, None, None, self.seed));
+        for resampling in work.iter().filter_map(Work::resampling).chain(of_tuned) {
             resampling.check(&task).map_err(|error| Error::file(&source.path, error))?;
         }
         let rows = task.n_rows().min(self.settings.max_rows);
@@ -314,10 +356,7 @@ impl Learning {
             }
         }
         let (knowledge, computed) = store.into_inner().unwrap_or_else(std::sync::PoisonError::into_inner);
-        if computed > 0 {
-            // Every result is stored by now. Compacting needs spare disk, and a lack of it is no failure.
-            knowledge.compact().ok();
-        }
+        self.finish(knowledge, computed > 0)?;
         Ok(Summary { computed, ..summary })
     }
 }

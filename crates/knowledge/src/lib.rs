@@ -25,6 +25,7 @@
 mod error;
 mod exchange;
 mod learn;
+mod orders;
 mod recall;
 mod record;
 mod sources;

@@ -7,6 +7,7 @@ use metakin_core::experience::{Known, Part, Profile};
 use metakin_core::{Experience, Portfolio, Settings};
 use serde_json::Value;
 
+use crate::orders::ORDERS;
 use crate::record::{Slot, stored_name};
 use crate::{Kind, KnowledgeBase, Recipe, Record, Result};
 
@@ -88,6 +89,11 @@ impl KnowledgeBase {
 
     fn portfolio(&self, wanted: Option<&str>) -> Result<(String, Vec<String>)> {
         let mut portfolios = self.portfolios()?;
+        portfolios.retain(|name, _| !ORDERS.contains(&&**name));
+        if wanted == Some(Portfolio::Tuned.name()) {
+            let problem = "the 'tuned' portfolio has orders in place of scores, so only `fit`, `recommend`, `report` and `evaluate` can use it";
+            return Err(metakin_core::Error::LacksKnowledge(problem.to_owned()).into());
+        }
         let name = wanted.unwrap_or(Portfolio::default().name());
         if let Some(found) =
             portfolios.remove_entry(name).or_else(|| wanted.is_none().then(|| portfolios.pop_first())?)

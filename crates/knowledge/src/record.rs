@@ -78,6 +78,8 @@ named! {
         Profile = "profile",
         /// A learner's scores on each fold and in each repeat, stored as `f64`.
         Scores = "scores",
+        /// What a `tuned` learner predicted, and its cost, stored as `f32`.
+        Predictions = "predictions",
     }
 }
 
@@ -109,7 +111,7 @@ impl Recipe {
         match self.kind {
             Kind::Profile => (self.name.parse().ok())
                 .is_none_or(|part: Part| self.revision == part.revision() && self.keys == part.keys()),
-            Kind::Scores => {
+            Kind::Scores | Kind::Predictions => {
                 Learner::named(&self.name).ok().is_none_or(|learner| self.revision == learner.revision)
             }
         }
@@ -201,7 +203,9 @@ impl Record {
 impl Kind {
     pub(crate) fn encode(self, numbers: &[f64]) -> Vec<u8> {
         match self {
-            Self::Profile => numbers.iter().flat_map(|&number| (number as f32).to_le_bytes()).collect(),
+            Self::Profile | Self::Predictions => {
+                numbers.iter().flat_map(|&number| (number as f32).to_le_bytes()).collect()
+            }
             Self::Scores => numbers.iter().flat_map(|number| number.to_le_bytes()).collect(),
         }
     }
@@ -209,7 +213,7 @@ impl Kind {
     /// `None` unless the bytes are whole rows of `n_keys` numbers.
     pub(crate) fn decode(self, bytes: &[u8], n_keys: usize) -> Option<Vec<f64>> {
         let (numbers, rest): (Vec<f64>, _) = match self {
-            Self::Profile => (
+            Self::Profile | Self::Predictions => (
                 bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes).into()).collect(),
                 bytes.len() % 4,
             ),

@@ -151,18 +151,35 @@ impl KnowledgeBase {
         })
     }
 
-    /// Each dataset's results, by the dataset's name and in the order of their recipes.
+    /// Each dataset's results but the predictions, by the dataset's name and in the order of their recipes.
     #[doc(hidden)]
     pub fn records(&self) -> Result<BTreeMap<String, Vec<Record>>> {
+        self.read_records(false)
+    }
+
+    /// The same with the predictions, which are many times larger than the rest.
+    pub(crate) fn all_records(&self) -> Result<BTreeMap<String, Vec<Record>>> {
+        self.read_records(true)
+    }
+
+    /// How many datasets have predictions.
+    pub(crate) fn n_predicted(&self) -> Result<usize> {
+        let query = "SELECT count(DISTINCT dataset) FROM results WHERE recipe IN (SELECT id FROM recipes WHERE kind = 'predictions')";
+        self.read(|connection| {
+            connection.query_row(query, [], |row| row.get::<_, u32>(0).map(|count| count as usize))
+        })
+    }
+
+    fn read_records(&self, with_predictions: bool) -> Result<BTreeMap<String, Vec<Record>>> {
         let query = "SELECT datasets.name, recipe, numbers, failure, fit_seconds FROM results JOIN datasets \
-         ON id = dataset";
+         ON id = dataset WHERE ? OR recipe NOT IN (SELECT id FROM recipes WHERE kind = 'predictions')";
         self.read(|connection| {
             // One snapshot, in case another process is learning.
             let snapshot = connection.unchecked_transaction()?;
             let recipes = recipes(&snapshot)?;
             let mut records = BTreeMap::<String, Vec<Record>>::new();
             let mut statement = snapshot.prepare(query)?;
-            let mut rows = statement.query([])?;
+            let mut rows = statement.query([with_predictions])?;
             while let Some(row) = rows.next()? {
                 let recipe =
                     recipes.get(&row.get(1)?).ok_or_else(|| malformed("a result has no recipe"))?.clone();

@@ -139,7 +139,7 @@ fn the_shipped_knowledge_base_is_small_complete_and_current() {
         "the shipped knowledge base is stale; docs/knowledge.md has the command that refreshes it";
     assert!(fs::metadata(concat!(env!("CARGO_MANIFEST_DIR"), "/shipped.sqlite")).unwrap().len() <= 5_000_000);
     let mut learning = Learning::default();
-    learning.portfolios = Portfolio::ALL.to_vec();
+    learning.portfolios = Portfolio::FIXED.to_vec();
     let mut due: Vec<_> = learning.work().iter().map(|work| learning.recipe(work)).collect();
     due.sort();
     let records = KnowledgeBase::shipped().unwrap().records().unwrap();

@@ -169,5 +169,8 @@ pub(crate) fn evaluate(mut call: Call<'_>) -> PyResult<Bound<'_, PyAny>> {
     if let Some(distance) = distances.first() {
         return Err(raise(Error::invalid("distance", distance, "it needs goodness=True (--goodness)")));
     }
+    if request.is_of_orders() {
+        return call.reply(|_| Ok(Reply::of(&request.orders()?)));
+    }
     call.reply(|listener| Ok(Reply::of(&request.run(listener)?)))
 }

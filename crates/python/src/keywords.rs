@@ -7,6 +7,7 @@ use std::path::PathBuf;
 
 use metakin_api::describe::Summary;
 use metakin_api::evaluate::goodness::Distance;
+use metakin_api::fit::Effort;
 use metakin_api::{
     DateOrder, DecimalMark, Error, Imputation, Matching, Measure, Portfolio, Scale, Selector, TTest,
 };
@@ -39,6 +40,12 @@ impl FromText for usize {
     }
 }
 
+impl FromText for f64 {
+    fn from_text(text: &str) -> Result<Self, String> {
+        text.parse().map_err(|_| "give a number".to_owned())
+    }
+}
+
 /// Choices by name. An underscore may stand for a hyphen, as in scikit-learn's `balanced_accuracy`.
 macro_rules! choices {
     ($($type:ty),+) => {$(
@@ -52,6 +59,7 @@ macro_rules! choices {
 
 choices!(
     DateOrder,
+    Effort,
     DecimalMark,
     Distance,
     Imputation,

@@ -126,8 +126,8 @@ impl Plan {
         stored.map(|()| record.failure).map_err(raise)
     }
 
-    fn compact(&self, py: Python<'_>) {
-        py.detach(|| self.plan.compact().ok());
+    fn compact(&self, py: Python<'_>) -> PyResult<()> {
+        py.detach(|| self.plan.compact()).map_err(raise)
     }
 }
 

@@ -27,6 +27,7 @@ pub(crate) fn fit<'py>(
 ) -> PyResult<(Bound<'py, PyAny>, Model, Vec<usize>)> {
     let (mut request, keywords) = (api::fit::Request::new(call.input(table)?), &mut call.keywords);
     (request.learner, request.seed) = (keywords.optional("learner")?, call.seed);
+    (request.effort, request.time_limit) = (keywords.optional("effort")?, keywords.optional("time_limit")?);
     keywords.set("measure", &mut request.measure)?;
     (request.knowledge, request.portfolio) = (keywords.path("knowledge")?, keywords.optional("portfolio")?);
     if let Some(output) = keywords.path("output")? {

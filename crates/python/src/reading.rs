@@ -13,11 +13,12 @@ use crate::keywords::{Keywords, exclusive, text};
 /// Puts a column's name where a keyword says.
 type Setter = fn(&mut Options, String);
 
-const COLUMN_LISTS: [(&str, Setter); 4] = [
+const COLUMN_LISTS: [(&str, Setter); 5] = [
     ("ignore", |options, name| options.ignore.push(name)),
     ("keep", |options, name| options.preparation.keep.push(name)),
     ("categorical", |options, name| options.categorical.push(name)),
     ("numeric", |options, name| options.numeric.push(name)),
+    ("text", |options, name| options.preparation.text.push(name)),
 ];
 
 /// These take one column, or its cells in place of it.

@@ -57,7 +57,8 @@ pub(crate) fn select(
         }
         Selection::Columns(columns) => (features.zip(columns))
             .map(|(feature, Column(_, kind, values, words))| {
-                let as_levels = levels_are_known && matches!(feature.rule, Rule::Categories { .. });
+                let as_levels =
+                    levels_are_known && matches!(feature.rule, Rule::Categories { .. } | Rule::Text);
                 Column(feature.name.clone(), kind, values, words).into_cells(as_levels)
             })
             .collect(),

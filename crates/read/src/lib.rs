@@ -52,6 +52,8 @@ pub struct Loaded {
     pub guesses: Vec<Guess>,
     /// How to read new rows in the same way.
     pub schema: Schema,
+    /// How to read the task's columns of text, which the schema leaves out.
+    pub texts: Vec<Feature>,
     /// Each class of the task as the source first wrote it, such as `+1` or `2.50`.
     pub labels: Vec<String>,
     /// Whether the source says that its labels are strings, though they may look like numbers.

@@ -63,6 +63,8 @@ pub enum Rule {
         /// Which spellings are one level.
         joining: Joining,
     },
+    /// As free text.
+    Text,
 }
 
 /// Which spellings of a category are one.
@@ -80,6 +82,16 @@ pub enum Joining {
     All,
 }
 
+impl Schema {
+    /// The schema that also reads these columns of text, after its features.
+    #[doc(hidden)]
+    pub fn with_texts(mut self, texts: Vec<Feature>) -> Self {
+        self.dropped.retain(|dropped| texts.iter().all(|text| text.name != dropped.name));
+        self.features.extend(texts);
+        self
+    }
+}
+
 impl Feature {
     /// A feature of this name that is read by this rule. It has no levels yet.
     pub fn new(name: impl Into<String>, rule: Rule) -> Self {
@@ -89,7 +101,9 @@ impl Feature {
     /// A column of its kind and levels, without rows.
     pub fn empty_column(&self) -> Column {
         let values = match self.rule {
-            Rule::Categories { .. } => Values::Categorical { codes: Vec::new(), levels: self.levels.clone() },
+            Rule::Categories { .. } | Rule::Text => {
+                Values::Categorical { codes: Vec::new(), levels: self.levels.clone() }
+            }
             _ => Values::Numeric(Vec::new()),
         };
         Column { name: self.name.clone(), values }

@@ -47,7 +47,7 @@ pub(crate) fn run(options: &Options) -> Result<Findings> {
     (protocol.selectors, protocol.seed) =
         (META_LEARNERS.map(|(selector, _)| selector).to_vec(), options.seed);
     let mut results = Vec::new();
-    for &portfolio in Portfolio::ALL.iter().rev() {
+    for &portfolio in Portfolio::FIXED.iter().rev() {
         let mut experience = KnowledgeBase::shipped()?.experience(Some(portfolio.name()))?;
         experience.tasks.retain(|known| predicted.contains_key(&known.name));
         for (set, part, with_predicted) in SETS {

@@ -24,7 +24,7 @@ pub struct Request {
     pub input: Input,
     /// The learners to try.
     pub portfolio: Portfolio,
-    /// Only these of its learners; all if empty.
+    /// Only these learners, which may have settings; all of the portfolio's if empty.
     pub learners: Vec<String>,
     /// Classifiers of the caller's own, to try beside them.
     pub estimators: Estimators,
@@ -94,10 +94,20 @@ impl Request {
         Predictions::of(&task, &benchmarking, &estimators.all())
     }
 
-    fn prepare(self, listener: Listener<'_>) -> Result<(Task, Benchmarking, Estimators)> {
+    fn prepare(mut self, listener: Listener<'_>) -> Result<(Task, Benchmarking, Estimators)> {
         ranges::FOLDS.check(self.folds)?;
         ranges::REPEATS.check(self.repeats)?;
         ranges::MAX_ROWS.check(self.max_rows)?;
+        let mut benchmarking = Benchmarking::default();
+        (benchmarking.portfolio, benchmarking.learners) = (self.portfolio, self.learners.clone());
+        (benchmarking.folds, benchmarking.repeats, benchmarking.seed) = (self.folds, self.repeats, self.seed);
+        (benchmarking.measure, benchmarking.t_test, benchmarking.timings) =
+            (self.measure, self.t_test, self.timings);
+        let chosen = benchmarking
+            .chosen()
+            .map_err(|error| Error::invalid("learners", self.learners.join(","), error))?;
+        self.input.options.preparation.accepts_text_alone =
+            self.estimators.all().is_empty() && chosen.iter().all(|learner| learner.is_rich());
         let mut task = self.input.load(listener)?.prepared.task;
         if let Some(max_rows) = self.max_rows.filter(|&max_rows| max_rows < task.n_rows()) {
             let (sample, rows) = (task.sample_for_scoring(max_rows, self.seed).into_owned(), task.n_rows());
@@ -106,11 +116,6 @@ impl Request {
             }
             task = sample;
         }
-        let mut benchmarking = Benchmarking::default();
-        (benchmarking.portfolio, benchmarking.learners) = (self.portfolio, self.learners);
-        (benchmarking.folds, benchmarking.repeats, benchmarking.seed) = (self.folds, self.repeats, self.seed);
-        (benchmarking.measure, benchmarking.t_test, benchmarking.timings) =
-            (self.measure, self.t_test, self.timings);
         Ok((task, benchmarking, self.estimators))
     }
 }

@@ -1,6 +1,7 @@
 //! `evaluate`: how good each selector is.
 
 pub mod goodness;
+pub mod orders;
 
 use std::path::PathBuf;
 
@@ -55,6 +56,30 @@ pub fn default_folds() -> usize {
 }
 
 impl Request {
+    /// Whether it names the `tuned` portfolio, which has [`orders`](Self::orders) to evaluate in place of selectors.
+    pub fn is_of_orders(&self) -> bool {
+        recall::is_tuned(self.portfolio.as_deref())
+    }
+
+    /// Compares the ways of ordering the `tuned` learners, by the predictions that the knowledge base holds.
+    pub fn orders(self) -> Result<orders::Answer> {
+        ranges::FOLDS.check(self.folds)?;
+        if !self.selectors.is_empty() || self.split.is_some() {
+            return Err(Error::invalid(
+                "portfolio",
+                "tuned",
+                "its orders are compared, so it takes no selector and no split",
+            ));
+        }
+        let (tables, folds) = (
+            recall::open(self.knowledge.as_deref())?.performances()?,
+            self.folds.unwrap_or_else(default_folds),
+        );
+        Ok(orders::Answer {
+            comparison: metakin_core::selectors::orders::compare(&tables, folds, self.matching, self.seed)?,
+        })
+    }
+
     /// Evaluates the selectors.
     pub fn run(self, listener: Listener<'_>) -> Result<Answer> {
         ranges::FOLDS.check(self.folds)?;

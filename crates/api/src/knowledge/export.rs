@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use metakin_core::{Experience, Measure};
+use metakin_knowledge::KnowledgeBase;
 use serde_json::json;
 
 use super::changed::{Action, Changed};
@@ -19,7 +20,7 @@ pub struct Export {
     pub knowledge: Option<PathBuf>,
     /// A `.csv` file for each fold's scores, or else a folder for an ASlib scenario.
     pub destination: PathBuf,
-    /// The portfolio; if `None`, `standard`, or else the first.
+    /// The portfolio; if `None`, `standard`, or else the first. Of `tuned`, the orders are written, as CSV.
     pub portfolio: Option<String>,
     /// The measure of an ASlib scenario.
     pub measure: Measure,
@@ -34,10 +35,27 @@ impl Export {
     /// Writes the file or the scenario.
     pub fn run(self) -> Result<Changed> {
         let Self { knowledge, destination, portfolio, measure } = self;
-        let experience = recall::experience(knowledge.as_deref(), portfolio.as_deref())?;
         let write = |path: &Path, content: &str| {
             Destination::new(path, knowledge.as_deref().as_slice())?.write(content.as_bytes())
         };
+        if recall::is_tuned(portfolio.as_deref()) {
+            let own = knowledge.as_deref().map(|path| recall::open(Some(path))).transpose()?;
+            let lacking = || {
+                metakin_core::Error::LacksKnowledge(
+                    "the knowledge base has not learned the 'tuned' portfolio".to_owned(),
+                )
+            };
+            let orders = match own {
+                Some(own) => own.orders()?.ok_or_else(lacking)?,
+                None => KnowledgeBase::shipped_orders(),
+            };
+            let rows = [("small", &orders.small), ("large", &orders.large)].into_iter().flat_map(|(size, order)| {
+                order.iter().map(move |learner| json!({"size": size, "known_tables": orders.known_tables, "learner": learner.id}))
+            });
+            write(&destination, &csv(Box::new(rows)))?;
+            return Ok(Changed { action: Action::Exported, datasets: orders.known_tables });
+        }
+        let experience = recall::experience(knowledge.as_deref(), portfolio.as_deref())?;
         if destination.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv")) {
             write(&destination, &csv(fold_rows(&experience)))?;
         } else {

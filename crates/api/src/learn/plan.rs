@@ -56,9 +56,9 @@ impl Plan {
         Ok(self.knowledge().put(&job.dataset, std::slice::from_ref(record))?)
     }
 
-    /// Shrinks the file once the results are stored.
+    /// Once the results are stored: learns the `tuned` orders if they were asked for, and shrinks the file.
     pub fn compact(&self) -> Result<()> {
-        Ok(self.knowledge().compact()?)
+        Ok(self.learning.finish(&mut self.knowledge(), !self.jobs.is_empty())?)
     }
 
     fn knowledge(&self) -> MutexGuard<'_, KnowledgeBase> {

@@ -66,7 +66,7 @@ pub struct Member {
 pub struct NeededColumn {
     /// Its name.
     pub name: String,
-    /// `numeric` or `categorical`.
+    /// `numeric`, `categorical` or `text`.
     pub kind: &'static str,
     /// How its cells are read, in words.
     pub read_as: String,
@@ -82,9 +82,14 @@ impl NeededColumn {
                 format!("numbers in {unit}, with a decimal {decimal}")
             }
             Rule::Dates { order } => order.map_or("dates".to_owned(), |order| format!("dates, {order}")),
+            Rule::Text => "free text".to_owned(),
             _ => "categories".to_owned(),
         };
-        let kind = if matches!(rule, Rule::Categories { .. }) { "categorical" } else { "numeric" };
+        let kind = match rule {
+            Rule::Categories { .. } => "categorical",
+            Rule::Text => "text",
+            _ => "numeric",
+        };
         Self { name: name.clone(), kind, read_as, levels: levels.clone() }
     }
 }

@@ -11,7 +11,7 @@ pub(crate) struct Flags {
     /// The learners to try
     #[arg(long, default_value_t, value_parser = one_of::<Portfolio>(Portfolio::NAMES))]
     portfolio: Portfolio,
-    /// Only these of its learners, separated by commas
+    /// Only these learners, separated by commas; each may have settings, as in extra_trees:min_leaf=3
     #[arg(long, value_name = "IDS", value_delimiter = ',')]
     learners: Vec<String>,
     #[command(flatten)]

@@ -50,6 +50,9 @@ impl Flags {
         (request.measure, request.t_test) = (self.judging.measure, self.judging.t_test);
         (request.selectors, request.matching, request.seed) =
             (self.selectors, self.pairing.matching, context.seed);
+        if request.is_of_orders() {
+            return context.print(&request.orders()?);
+        }
         context.print(&request.run(context.listener)?)
     }
 }

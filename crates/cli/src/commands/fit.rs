@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use metakin_api::Measure;
-use metakin_api::fit::Request;
+use metakin_api::fit::{Effort, Request};
 
 use crate::flags::{Recall, Table, one_of};
 use crate::output::Context;
@@ -13,9 +13,15 @@ pub(crate) struct Flags {
     /// The model file to write
     #[arg(long, short, value_name = "MODEL.metakin")]
     output: PathBuf,
-    /// The learner to fit [default: the winner of a race]
+    /// The one learner to fit, with any settings, as in boosting:leaves=16 [default: a blend]
     #[arg(long, value_name = "ID")]
     learner: Option<String>,
+    /// How much work goes into the model; it repeats exactly [default: normal, or no bound with --time-limit]
+    #[arg(long, value_parser = one_of::<Effort>(Effort::NAMES))]
+    effort: Option<Effort>,
+    /// Have the model ready after this long, reading included
+    #[arg(long, value_name = "SECONDS")]
+    time_limit: Option<f64>,
     /// What the model should be good at
     #[arg(long, default_value_t, value_parser = one_of::<Measure>(Measure::NAMES))]
     measure: Measure,
@@ -31,6 +37,7 @@ impl Flags {
         (request.output, request.learner, request.measure) = (Some(self.output), self.learner, self.measure);
         (request.knowledge, request.portfolio, request.seed) =
             (self.recall.knowledge, self.recall.portfolio, context.seed);
+        (request.effort, request.time_limit) = (self.effort, self.time_limit);
         context.print(&request.run(context.listener)?)
     }
 }

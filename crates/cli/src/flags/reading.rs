@@ -54,6 +54,9 @@ pub(crate) struct Reading {
     /// Columns to read as numbers; other cells in them are missing
     #[arg(long, value_name = "COLUMNS", hide_short_help = true)]
     numeric: Vec<String>,
+    /// Columns to read as free text
+    #[arg(long, value_name = "COLUMNS")]
+    text: Vec<String>,
     #[command(flatten)]
     cells: Cells,
     /// What becomes of missing values: the mean and a level of their own, the mean and the mode, or no such columns
@@ -119,6 +122,7 @@ impl Reading {
         options.numeric.clone_from(&self.numeric);
         options.case_sensitive = self.case_sensitive;
         options.preparation.keep.clone_from(&self.keep);
+        options.preparation.text.clone_from(&self.text);
         options.preparation.positive.clone_from(&self.positive);
         options.preparation.group_by.clone_from(&self.group_by);
         options.preparation.order_by.clone_from(&self.order_by);

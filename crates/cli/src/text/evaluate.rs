@@ -1,7 +1,7 @@
 //! The text of `evaluate`.
 
-use metakin_api::evaluate::Answer;
 use metakin_api::evaluate::goodness::{self, DistanceGoodness, Goodness};
+use metakin_api::evaluate::{Answer, orders};
 
 use super::pieces::{TextTable, counted, difference, percent};
 use super::rendering::Text;
@@ -96,4 +96,32 @@ fn cells(name: &str, appropriate: Option<f64>, goodness: &Goodness) -> [String; 
         goodness.gamma.map_or("-".to_owned(), |gamma| format!("{gamma:.3}")),
         if bounds.is_empty() { "no bound".to_owned() } else { bounds.join(" | ") },
     ]
+}
+
+impl Text for orders::Answer {
+    fn text(&self) -> String {
+        let orders::Comparison { datasets, families, orders, .. } = &self.comparison;
+        let by_order = Vec::from_iter(orders.chunk_by(|a, b| a.order == b.order));
+        let budgets =
+            Vec::from_iter(by_order[0].iter().map(|result| format!(">{:.2} × normal", result.budget)));
+        let mut table =
+            TextTable::new(&Vec::from_iter(["order"].into_iter().chain(budgets.iter().map(String::as_str))));
+        let cell = |result: &orders::OrderResult| {
+            format!(
+                "{:+.1} ({:+.1} to {:+.1})",
+                100.0 * result.excess_loss,
+                100.0 * result.low,
+                100.0 * result.high
+            )
+        };
+        by_order.iter().for_each(|results| {
+            table.row([results[0].order.to_owned()].into_iter().chain(results.iter().map(cell)))
+        });
+        format!(
+            "Blends of the 'tuned' learners in each order, on {} in {} that were held out in turn.\nEach figure is the \
+             percentage by which log loss exceeds that of 'greedy' at normal effort, with its 95% interval.\n\n{table}",
+            counted(*datasets, "table"),
+            counted(*families, "family"),
+        )
+    }
 }

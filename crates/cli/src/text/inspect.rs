@@ -17,20 +17,21 @@ impl Text for Answer {
         }
         let mut classes = TextTable::new(&["class", ">rows"]);
         self.classes.iter().for_each(|class| classes.row([class.name.clone(), class.rows.to_string()]));
-        let mut columns = TextTable::new(&["column", "kind", ">missing", "values"]);
-        column_rows(self).for_each(|cells| columns.row(cells));
+        let mut columns = TextTable::new(&["column", "kind", ">missing", "values", "a model uses"]);
+        let mut uses = self.columns.iter().chain(&self.texts).map(|column| column.used_as.clone());
+        column_rows(self).for_each(|cells| columns.row(cells.into_iter().chain(uses.next())));
         format!("{}\n\n{read}\n{classes}\n{columns}", headline(&self.task))
     }
 }
 
-/// The name, kind, missing cells and values of each feature, then of each dropped column.
+/// The name, kind, missing cells and values of each feature and column of text, then of each dropped column.
 pub(crate) fn column_rows(inspection: &Answer) -> impl Iterator<Item = [String; 4]> {
     let used = |column: &Column| {
         [column.name.clone(), column.kind.to_owned(), column.missing.to_string(), values(column)]
     };
     let dropped =
         |column: &Dropped| [column.name.clone(), "dropped".to_owned(), String::new(), column.reason.clone()];
-    inspection.columns.iter().map(used).chain(inspection.dropped.iter().map(dropped))
+    inspection.columns.iter().chain(&inspection.texts).map(used).chain(inspection.unused().map(dropped))
 }
 
 fn values(column: &Column) -> String {

@@ -1,9 +1,9 @@
 //! The text of `fit`, and of `inspect` on a model.
 
-use metakin_api::fit::{Answer, Raced};
+use metakin_api::fit::{Answer, Gains};
 use metakin_api::model::{Description, Expectation, NeededColumn};
 
-use super::pieces::{TextTable, counted, measure_for, spread, threshold, warnings};
+use super::pieces::{TextTable, counted, measure_for, percent, spread, threshold, warnings};
 use super::rendering::Text;
 
 /// How many classes or levels are named before the rest is left out.
@@ -17,7 +17,10 @@ fn first_few(names: &[String]) -> String {
 /// What the model is and what to expect of it.
 fn summary(model: &Description) -> String {
     let Expectation { measure, expected_score, low, high, baseline, .. } = model.expectation;
-    let members = Vec::from_iter(model.members.iter().map(|member| &*member.learner)).join(", ");
+    let members = match &model.members[..] {
+        [one] => one.learner.clone(),
+        all => format!("a blend of {} learners", all.len()),
+    };
     let mut text = format!(
         "{}, {}, {} in '{}'\n\n\
          The model is {members}. Expect about {} {} on new rows (80% range {}–{}).\n\
@@ -43,19 +46,47 @@ fn summary(model: &Description) -> String {
     text
 }
 
+/// What blending gained, and what more effort is likely to.
+fn gains(Answer { gains, race, description, .. }: &Answer) -> String {
+    let (Gains { blend_score, log_loss, single_log_loss, half_work_log_loss, learners_left, .. }, measure) =
+        (*gains, description.expectation.measure);
+    let fall = |before: f64| 100.0 * (1.0 - log_loss / before);
+    let mut text = String::new();
+    if race.len() > 1 {
+        text += &format!(
+            "Of {} tried, the best alone measured {} and the blend {}; log loss is {single_log_loss:.4} and {log_loss:.4}.\n",
+            race.len(),
+            measure.written(race[0].measured.mean),
+            measure.written(blend_score),
+        );
+    }
+    text + &match fall(half_work_log_loss) {
+        _ if learners_left == 0 => String::new(),
+        _ if race.len() == 1 => {
+            "There was room for one learner. More effort would blend several.\n".to_owned()
+        }
+        fall if fall >= 0.5 => format!(
+            "The second half of the work lowered log loss by {fall:.1}%, so more effort may gain up to as much again.\n"
+        ),
+        _ => "The second half of the work gained next to nothing, so more effort is unlikely to gain much.\n"
+            .to_owned(),
+    }
+}
+
 impl Text for Answer {
     fn text(&self) -> String {
-        let mut table = TextTable::new(&["learner", ">measured", ">folds", ""]);
-        for Raced { learner, measured, .. } in &self.race {
-            let score = spread(self.description.expectation.measure, measured.mean, measured.sd);
-            let remark = if measured.dropped { "dropped out" } else { "" };
-            table.row([(*learner).to_owned(), score, measured.folds.to_string(), remark.to_owned()]);
+        let mut table = TextTable::new(&[">weight", ">alone", "learner"]);
+        for member in &self.description.members {
+            let alone =
+                self.race.iter().find(|raced| raced.learner == member.learner).map(|raced| raced.measured);
+            let score = alone.map(|alone| spread(self.description.expectation.measure, alone.mean, alone.sd));
+            table.row([percent(member.weight), score.unwrap_or_default(), member.learner.clone()]);
         }
         let written = self
             .output
             .as_ref()
-            .map(|path| format!("\nWrote {path}. `metakin predict {path} FILE` predicts new rows."));
-        format!("{}\n{table}{}", summary(&self.description), written.unwrap_or_default())
+            .map(|path| format!("Wrote {path}. `metakin predict {path} FILE` predicts new rows."));
+        format!("{}\n{table}\n{}{}", summary(&self.description), gains(self), written.unwrap_or_default())
     }
 }
 
@@ -72,8 +103,10 @@ impl Text for Description {
         let lists = String::from_iter(lists.map(|(title, names)| {
             metakin_api::escape::controls(&format!("{title}: {}", first_few(names))) + "\n"
         }));
+        let mut members = TextTable::new(&[">weight", "learner"]);
+        self.members.iter().for_each(|member| members.row([percent(member.weight), member.learner.clone()]));
         format!(
-            "{}\n{table}\n{lists}Fitted by metakin {} with seed {}.",
+            "{}\n{members}\n{table}\n{lists}Fitted by metakin {} with seed {}.",
             summary(self),
             self.release,
             self.seed

@@ -68,12 +68,19 @@ pub fn verdict(Recommendation { ranking, measure, positive, .. }: &Recommendatio
     };
     let threshold = threshold(positive.as_ref(), first.threshold).map(|sentence| format!(" {sentence}"));
     let is_close = |ranked: &&Ranked| match first.measured {
-        Some(_) => ranked.measured.is_some_and(|measured| !measured.dropped),
-        None => ranked.forecast.is_some_and(|forecast| forecast.too_close_to_call),
+        Some(_) if first.settings.is_none() => ranked.measured.is_some_and(|measured| !measured.dropped),
+        _ => ranked.forecast.is_some_and(|forecast| forecast.too_close_to_call),
     };
     let rivals: Vec<&str> = rest.iter().filter(is_close).map(|ranked| &*ranked.learner).collect();
-    let rivals =
-        if rivals.is_empty() { String::new() } else { format!(" Too close to call: {}.", rivals.join(", ")) };
+    let rivals = match rivals.len() {
+        0 => String::new(),
+        // Ids with settings are too long to list.
+        count if first.settings.is_some() => format!(
+            " {} too close to call.",
+            if count == 1 { "One other is".to_owned() } else { format!("{count} others are") }
+        ),
+        _ => format!(" Too close to call: {}.", rivals.join(", ")),
+    };
     format!("Use {}{score}.{}{rivals}", first.learner, threshold.unwrap_or_default())
 }
 

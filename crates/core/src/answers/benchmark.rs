@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::alarms::alarms;
+use super::alarms::{alarms, pooling};
 use super::recommendation::positive;
 use crate::base::{Error, Result};
 use crate::data::Task;
@@ -20,7 +20,7 @@ use crate::validation::{
 pub struct Benchmarking {
     /// The portfolio to try.
     pub portfolio: Portfolio,
-    /// The ids of those of its learners to try; all if empty.
+    /// The ids of the learners to try; all of the portfolio's if empty.
     pub learners: Vec<String>,
     /// The folds of one repeat; the portfolio's own if `None`.
     pub folds: Option<usize>,
@@ -108,15 +108,21 @@ pub struct FoldPredictions {
 }
 
 impl Benchmarking {
-    /// The learners that it asks for, in the portfolio's order.
+    /// The learners that it asks for: those of the portfolio in its order, and then any others.
     pub fn chosen(&self) -> Result<Vec<&'static Learner>> {
-        let ids = self.portfolio.ids();
-        if let Some(unknown) = self.learners.iter().find(|id| !ids.contains(&id.as_str())) {
-            return Err(Error::unknown("learner of this portfolio", unknown, ids));
+        let own = self.portfolio.learners();
+        if self.learners.is_empty() {
+            return Ok(own.iter().collect());
         }
-        let is_wanted =
-            |learner: &&Learner| self.learners.is_empty() || self.learners.iter().any(|id| id == learner.id);
-        Ok(self.portfolio.learners().iter().filter(is_wanted).collect())
+        let mut chosen = Learner::rejoined(&self.learners)
+            .iter()
+            .map(|id| Learner::named(id))
+            .collect::<Result<Vec<_>>>()?;
+        chosen.sort_by_key(|learner| {
+            (own.iter().position(|known| known.id == learner.id).unwrap_or(own.len()), learner.id)
+        });
+        chosen.dedup_by_key(|learner| learner.id);
+        Ok(chosen)
     }
 
     /// The ids of the chosen learners, then the names of the caller's own estimators.
@@ -240,7 +246,7 @@ impl Benchmarking {
             }
         };
         let meta_label = match (portfolio, &scores[..]) {
-            (Portfolio::Paper, [knn, bayes, tree, ..]) if names.len() == 3 + estimators.len() => {
+            (Portfolio::Paper, [knn, bayes, tree, ..]) if names.starts_with(&portfolio.ids()) => {
                 let upward = [knn, bayes, tree]
                     .map(|own| Vec::from_iter(own.iter().map(|&score| measure.upward(score))));
                 t_test.meta_label(upward.each_ref().map(Vec::as_slice), n_folds)
@@ -253,6 +259,7 @@ impl Benchmarking {
         let failed =
             |(name, outcome): (&&str, &Outcome)| Some(format!("{name} failed: {}", outcome.as_ref().err()?));
         let mut warnings = alarms(task, measure, seed);
+        warnings.extend(pooling(task, self.chosen()?));
         warnings.extend(names.iter().zip(&outcomes).filter_map(failed));
         Ok(Benchmark {
             warnings,

@@ -7,4 +7,6 @@ pub mod fit;
 pub mod hardness;
 pub mod pipeline;
 pub mod recommendation;
+mod searching;
 pub mod similar;
+mod tuned;

@@ -1,12 +1,13 @@
 //! The numeric part of a model: fitted encoders and a weighted blend of fitted learners.
 
+use indexmap::IndexMap;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::base::runtime::checkpoint;
 use crate::data::table::Column;
-use crate::data::{Encoder, Task};
-use crate::learners::{Failure, Learner, Model, StoredModel, Training};
+use crate::data::{Encoder, Encoding};
+use crate::learners::{Learner, Model, StoredModel};
 use crate::numeric::Matrix;
 use crate::numeric::linalg::add_scaled;
 use crate::validation::Calibration;
@@ -18,16 +19,19 @@ const BLOCK_ROWS: (usize, usize) = (64, 1 << 14);
 
 /// From typed columns to the probability of each class.
 pub struct Pipeline {
-    members: Vec<Member>,
-    n_classes: usize,
+    /// Each encoder, and the fits that read its columns.
+    pub(super) parts: Vec<(Encoder, Vec<Member>)>,
+    /// That of the blend, if there is more than one learner.
+    pub(super) calibration: Option<Calibration>,
+    pub(super) n_classes: usize,
 }
 
-struct Member {
-    learner: &'static Learner,
-    weight: f64,
-    encoder: Encoder,
-    calibration: Calibration,
-    model: Model,
+/// One fit of a learner. A bagged learner has one for each fold.
+pub(super) struct Member {
+    pub learner: &'static Learner,
+    pub weight: f64,
+    pub calibration: Calibration,
+    pub model: Model,
 }
 
 /// A member as a model file holds it.
@@ -35,28 +39,27 @@ struct Member {
 struct StoredMember {
     learner: String,
     weight: f64,
+    /// An empty one stands for that of the member before.
     encoder: Encoder,
     calibration: Calibration,
     model: StoredModel,
 }
 
 impl Pipeline {
-    /// One learner, fitted on all rows of the task and encoded as it is in every fold.
-    pub(super) fn fit(
-        task: &Task,
-        learner: &'static Learner,
-        calibration: Calibration,
-        seed: u64,
-    ) -> Result<Self, Failure> {
-        let (encoder, training) = Training::of_rows(task, &Vec::from_iter(0..task.n_rows()), learner.scaling);
-        let member =
-            Member { learner, weight: 1.0, encoder, calibration, model: learner.fit(&training, seed)? };
-        Ok(Self { members: vec![member], n_classes: task.n_classes() })
+    /// Each learner and its weight, the heaviest first.
+    pub fn members(&self) -> impl Iterator<Item = (&'static str, f64)> {
+        let mut weights = IndexMap::<&'static str, f64>::new();
+        for member in self.parts.iter().flat_map(|(_, members)| members) {
+            *weights.entry(member.learner.id).or_default() += member.weight;
+        }
+        // The folds' parts do not sum to their weight exactly.
+        weights.values_mut().for_each(|weight| *weight = (*weight * 1e12).round() / 1e12);
+        weights.sorted_by(|_, a, _, b| b.total_cmp(a))
     }
 
-    /// Each member's learner and weight.
-    pub fn members(&self) -> impl Iterator<Item = (&'static str, f64)> {
-        self.members.iter().map(|member| (member.learner.id, member.weight))
+    /// How many columns it reads: the task's features, and perhaps its columns of text after them.
+    pub fn n_inputs(&self) -> usize {
+        self.parts.iter().map(|(encoder, _)| encoder.n_inputs()).max().unwrap_or(0)
     }
 
     /// For each row, the probability of each class of the task that it was fitted on.
@@ -65,18 +68,23 @@ impl Pipeline {
     /// Unless the columns are equally long, and have the kinds and levels of that task's features.
     pub fn probabilities(&self, columns: &[Column]) -> Matrix {
         let n_rows = columns.first().map_or(0, Column::n_rows);
-        let widest =
-            self.members.iter().map(|member| member.encoder.width()).fold(self.n_classes, usize::max);
+        let widest = self.parts.iter().map(|(encoder, _)| encoder.width()).fold(self.n_classes, usize::max);
         let block_rows = (BLOCK_CELLS / widest).clamp(BLOCK_ROWS.0, BLOCK_ROWS.1);
         let mut blended = Matrix::zeros(n_rows, self.n_classes);
         blended.values_mut().par_chunks_mut(block_rows * self.n_classes).enumerate().for_each(
             |(block, blended)| {
                 checkpoint();
                 let rows = Vec::from_iter((block * block_rows..n_rows).take(block_rows));
-                for Member { weight, encoder, calibration, model, .. } in &self.members {
-                    let mut own = model.probabilities(&encoder.encode(columns, &rows));
-                    (0..rows.len()).for_each(|row| calibration.apply(own.row_mut(row)));
-                    add_scaled(blended, *weight, own.values());
+                for (encoder, members) in &self.parts {
+                    let x = encoder.encode(columns, &rows);
+                    for Member { weight, calibration, model, .. } in members {
+                        let mut own = model.probabilities(&x);
+                        (0..rows.len()).for_each(|row| calibration.apply(own.row_mut(row)));
+                        add_scaled(blended, *weight, own.values());
+                    }
+                }
+                if let Some(calibration) = self.calibration {
+                    blended.chunks_mut(self.n_classes).for_each(|row| calibration.apply(row));
                 }
             },
         );
@@ -85,15 +93,22 @@ impl Pipeline {
 
     /// Its part of a model file.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let stored = |member: &Member| StoredMember {
-            learner: member.learner.id.to_owned(),
-            weight: member.weight,
-            encoder: member.encoder.clone(),
-            calibration: member.calibration,
-            model: member.model.store(),
-        };
-        postcard::to_stdvec(&Vec::from_iter(self.members.iter().map(stored)))
-            .expect("writing to memory cannot fail")
+        let mut stored = Vec::new();
+        for (encoder, members) in &self.parts {
+            let mut encoder = encoder.clone();
+            stored.extend(members.iter().map(|member| StoredMember {
+                learner: member.learner.id.to_owned(),
+                weight: member.weight,
+                encoder: std::mem::take(&mut encoder),
+                calibration: member.calibration,
+                model: member.model.store(),
+            }));
+        }
+        match self.calibration {
+            Some(calibration) => postcard::to_stdvec(&(stored, calibration)),
+            None => postcard::to_stdvec(&stored),
+        }
+        .expect("writing to memory cannot fail")
     }
 
     /// The pipeline that these bytes hold, for columns of these kinds and levels and this many classes.
@@ -101,21 +116,31 @@ impl Pipeline {
     /// # Errors
     /// What is wrong, in words, unless every index and size in it is sound.
     pub fn from_bytes(bytes: &[u8], columns: &[Column], n_classes: usize) -> Result<Self, String> {
-        let Ok((stored, [])) = postcard::take_from_bytes::<Vec<StoredMember>>(bytes) else {
-            return Err("its members cannot be read".to_owned());
+        let unreadable = "its members cannot be read";
+        let (stored, rest) = postcard::take_from_bytes::<Vec<StoredMember>>(bytes).map_err(|_| unreadable)?;
+        let calibration = match postcard::take_from_bytes::<Calibration>(rest) {
+            _ if rest.is_empty() => None,
+            Ok((calibration, [])) if calibration.is_sound() => Some(calibration),
+            _ => return Err(unreadable.to_owned()),
         };
         let total: f64 = stored.iter().map(|member| member.weight).sum();
         if !(stored.iter().all(|member| member.weight > 0.0) && (total - 1.0).abs() < 1e-9) {
             return Err("its members' weights do not sum to 1".to_owned());
         }
-        let member = |StoredMember { learner, weight, encoder, calibration, model }| {
+        let mut parts: Vec<(Encoder, Vec<Member>)> = Vec::new();
+        for StoredMember { learner, weight, encoder, calibration, model } in stored {
             let learner = Learner::named(&learner).map_err(|error| error.to_string())?;
-            let model = (encoder.is_sound(columns) && calibration.is_sound())
-                .then(|| Model::restore(model, learner, encoder.width(), n_classes))
-                .flatten()
-                .ok_or_else(|| format!("its {} does not fit its columns and classes", learner.id))?;
-            Ok(Member { learner, weight, encoder, calibration, model })
-        };
-        Ok(Self { members: stored.into_iter().map(member).collect::<Result<_, String>>()?, n_classes })
+            if encoder.n_inputs() > 0 {
+                parts.push((encoder, Vec::new()));
+            }
+            let misfit = || format!("its {} does not fit its columns and classes", learner.id);
+            let (encoder, members) = parts.last_mut().ok_or_else(misfit)?;
+            let is_sound = (!members.is_empty() || encoder.is_sound(columns))
+                && (learner.encoding == Encoding::Native || !encoder.leaves_gaps())
+                && calibration.is_sound();
+            let model = is_sound.then(|| Model::restore(model, learner, encoder.width(), n_classes));
+            members.push(Member { learner, weight, calibration, model: model.flatten().ok_or_else(misfit)? });
+        }
+        Ok(Self { parts, calibration, n_classes })
     }
 }

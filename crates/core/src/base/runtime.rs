@@ -5,6 +5,7 @@
 //! and report to a [`Progress`] without carrying either through every signature. Outside a runtime both do
 //! nothing, and work runs on rayon's global pool.
 
+use std::borrow::Cow;
 use std::cell::{Cell, OnceCell};
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
@@ -94,6 +95,8 @@ pub(crate) fn simd_level() -> Level {
 /// One stage of work. Only the outermost open stage is reported.
 pub struct Progress {
     stage: &'static str,
+    /// The stage, and any remark after a comma.
+    label: Cow<'static, str>,
     total: u64,
     done: AtomicU64,
     reporting: Option<Runtime>,
@@ -105,9 +108,14 @@ impl Progress {
         let reporting = CURRENT.with(|current| current.get().cloned()).filter(|runtime| {
             runtime.observer.is_some() && !runtime.stage_open.swap(true, Ordering::Relaxed)
         });
-        let progress = Self { stage, total, done: AtomicU64::new(0), reporting };
+        let progress = Self { stage, label: stage.into(), total, done: AtomicU64::new(0), reporting };
         progress.report(0);
         progress
+    }
+
+    /// Has the observer hear this after the stage's name and a comma, from now on.
+    pub(crate) fn remark(&mut self, remark: String) {
+        self.label = format!("{}, {remark}", self.stage).into();
     }
 
     /// Records finished units, and leaves the work if it was cancelled.
@@ -118,7 +126,7 @@ impl Progress {
 
     fn report(&self, done: u64) {
         if let Some(observer) = self.reporting.as_ref().and_then(|runtime| runtime.observer.as_ref()) {
-            observer(self.stage, done.min(self.total), self.total);
+            observer(&self.label, done.min(self.total), self.total);
         }
     }
 }

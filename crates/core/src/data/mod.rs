@@ -1,5 +1,6 @@
 //! Tables, the tasks that are made of them, and their encoding as numbers.
 
+pub(crate) mod bins;
 pub(crate) mod classes;
 pub(crate) mod dependence;
 mod encode;
@@ -8,7 +9,7 @@ pub mod strata;
 pub mod table;
 mod task;
 
-pub(crate) use encode::{Affine, LEVEL_CAP, pooled};
+pub(crate) use encode::{Affine, Encoding, LEVEL_CAP, pooled};
 #[doc(hidden)]
 pub use encode::{Encoder, Scaling};
 pub use encode::{Imputation, Scale};

@@ -96,9 +96,13 @@ impl Case<'_> {
 
 /// For each case, 1 / (the cases of its family), so that each family weighs the same.
 pub fn family_weights(cases: &[&Case<'_>]) -> Vec<f64> {
+    weights_of_families(cases.iter().map(|case| case.known))
+}
+
+pub(crate) fn weights_of_families<'a>(tasks: impl Iterator<Item = &'a Known> + Clone) -> Vec<f64> {
     let mut sizes = BTreeMap::<&str, f64>::new();
-    cases.iter().for_each(|case| *sizes.entry(&case.known.family).or_default() += 1.0);
-    cases.iter().map(|case| 1.0 / sizes[&*case.known.family]).collect()
+    tasks.clone().for_each(|known| *sizes.entry(&known.family).or_default() += 1.0);
+    tasks.map(|known| 1.0 / sizes[&*known.family]).collect()
 }
 
 impl Experience {

@@ -3,9 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::RankedColumn;
-use super::{Boundary, Classifier, CutDown, Effort, Fitted, Learner, Quirk, Shape, Training, load};
+use super::{Boundary, Classifier, Effort, Fitted, Learner, PLAIN, Quirk, Shape, Training, load};
 use crate::base::random::{permutation, stream};
-use crate::data::Scaling;
 use crate::numeric::Matrix;
 use crate::numeric::statistics::argmax;
 use crate::numeric::statistics::softmax;
@@ -17,12 +16,11 @@ pub(super) const ADABOOST: Learner = Learner {
     revision: 1,
     scikit_learn: Some(("ensemble", "AdaBoostClassifier()")),
     quirks: &[Quirk::Narrows],
-    scaling: Scaling::Standard,
     boundary: Boundary::Additive,
-    fit,
+    fit: |training, _, seed| fit(training, seed),
     load: load::<Stumps>,
-    cost,
-    cut_down: CutDown::Never,
+    cost: |shape, _, effort| cost(shape, effort),
+    ..PLAIN
 };
 
 fn cost(shape: Shape, _: Effort) -> f64 {

@@ -6,8 +6,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::RankedColumn;
-use super::{Boundary, Classifier, CutDown, Fitted, Learner, Training, load};
-use crate::data::Scaling;
+use super::{Boundary, Classifier, Fitted, Learner, PLAIN, Settings, Training, load};
+use crate::data::{Encoding, Scaling};
 use crate::numeric::Matrix;
 use crate::numeric::statistics::counts;
 use crate::numeric::statistics::softmax;
@@ -15,14 +15,13 @@ use crate::numeric::statistics::softmax;
 pub(super) const DISCRETISED_BAYES: Learner = Learner {
     id: "discretised_bayes",
     revision: 1,
-    scikit_learn: None,
-    quirks: &[],
-    scaling: Scaling::MinMax,
+    encoding: Encoding::Plain(Scaling::MinMax),
+    settings: Settings::of(&[]),
     boundary: Boundary::Additive,
-    fit: |training, _| training.resampled(fit),
+    fit: |training, _, _| training.resampled(fit),
     load: load::<DiscretisedBayes>,
-    cost: super::gaussian_bayes::cost,
-    cut_down: CutDown::Never,
+    cost: |shape, _, effort| super::gaussian_bayes::cost(shape, effort),
+    ..PLAIN
 };
 
 #[derive(Serialize, Deserialize)]

@@ -52,8 +52,20 @@ impl Shape {
         }
     }
 
+    /// The same with the few numbers that each column of text becomes.
+    pub(crate) fn with_text(task: &Task) -> Self {
+        let plain = Self::of(task);
+        let added = task.texts().len() as f64 * (plain.outputs() + 1.0);
+        Self {
+            features: plain.features + added,
+            numeric: plain.numeric + added,
+            width: plain.width + added,
+            ..plain
+        }
+    }
+
     /// The scores that a model keeps for each row: one for two classes, else one for each.
-    pub(super) fn outputs(self) -> f64 {
+    pub(crate) fn outputs(self) -> f64 {
         if self.classes > 2.0 { self.classes } else { 1.0 }
     }
 

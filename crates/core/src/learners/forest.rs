@@ -5,10 +5,12 @@ use rayon::prelude::*;
 
 use serde::{Deserialize, Serialize};
 
+use super::settings::{Allowed, Draw, ENCODING, Setting};
 use super::tree::{Gini, Grower, Tree};
-use super::{Boundary, Classifier, CutDown, Effort, Fitted, Learner, Quirk, Shape, Training, load};
+use super::{
+    Boundary, Classifier, CutDown, Effort, Fitted, Learner, PLAIN, Quirk, Settings, Shape, Training, load,
+};
 use crate::base::random::{Stream, stream};
-use crate::data::Scaling;
 use crate::numeric::Matrix;
 use crate::numeric::linalg::add_scaled;
 
@@ -17,12 +19,15 @@ pub(super) const RANDOM_FOREST: Learner = Learner {
     revision: 1,
     scikit_learn: Some(("ensemble", "RandomForestClassifier()")),
     quirks: &[Quirk::Narrows],
-    scaling: Scaling::Standard,
     boundary: Boundary::Trees,
-    fit: |training, seed| Forest::RANDOM.fit(training, seed),
+    fit: |training, settings, seed| Forest::RANDOM.with(settings).fit(training, seed),
     load: load::<Trees>,
-    cost: |shape, _| Forest::RANDOM.cost(shape),
+    cost: |shape, settings, _| Forest::RANDOM.with(settings).cost(shape),
+    settings: SETTINGS,
+    nearest: Some(|settings, _| Forest::RANDOM.with(settings).call("RandomForestClassifier")),
+    is_bagged: true,
     cut_down: CutDown::OutOfBag(Forest::RANDOM),
+    ..PLAIN
 };
 
 pub(super) const EXTRA_TREES: Learner = Learner {
@@ -30,13 +35,36 @@ pub(super) const EXTRA_TREES: Learner = Learner {
     revision: 1,
     scikit_learn: Some(("ensemble", "ExtraTreesClassifier()")),
     quirks: &[Quirk::Narrows],
-    scaling: Scaling::Standard,
     boundary: Boundary::Trees,
-    fit: |training, seed| Forest::EXTRA.fit(training, seed),
+    fit: |training, settings, seed| Forest::EXTRA.with(settings).fit(training, seed),
     load: load::<Trees>,
-    cost: |shape, _| Forest::EXTRA.cost(shape),
+    cost: |shape, settings, _| Forest::EXTRA.with(settings).cost(shape),
+    settings: SETTINGS,
+    nearest: Some(|settings, _| Forest::EXTRA.with(settings).call("ExtraTreesClassifier")),
+    is_bagged: true,
     cut_down: CutDown::OutOfBag(Forest::EXTRA),
+    ..PLAIN
 };
+
+const TREES: Setting = Setting {
+    name: "trees",
+    allowed: Allowed::Whole(1.0, 1e4),
+    default: Some(100.0),
+    draw: Draw::Among(&[30.0, 60.0]),
+};
+const MIN_LEAF: Setting = Setting {
+    name: "min_leaf",
+    allowed: Allowed::Whole(1.0, 1e5),
+    default: Some(1.0),
+    draw: Draw::Among(&[1.0, 1.0, 1.0, 2.0, 3.0, 5.0, 12.0]),
+};
+const FEATURES: Setting = Setting {
+    name: "features",
+    allowed: Allowed::Real(0.001, 1.0),
+    default: None,
+    draw: Draw::Between(0.08, 1.0),
+};
+const SETTINGS: Settings = Settings::of(&[TREES, MIN_LEAF, FEATURES, ENCODING]);
 
 /// At each level of effort, the trees of a forest that is judged out of bag; `None` where it is cross-validated.
 const OUT_OF_BAG_TREES: [Option<usize>; Effort::LEVELS] = [None, None, Some(150), Some(72), Some(48)];
@@ -48,30 +76,53 @@ pub(crate) enum Thresholds {
     Random,
 }
 
-/// Unpruned Gini trees that each try the root of the columns at a node.
+/// Gini trees that each try some of the columns at a node.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Forest {
     pub n_trees: usize,
     /// The best thresholds on a bootstrap sample, or random ones on all rows.
     pub thresholds: Thresholds,
+    /// The fewest rows of a leaf, counted by weight.
+    pub min_leaf: usize,
+    /// The share of the columns that a node tries; their root if `None`.
+    pub features: Option<f64>,
 }
 
 impl Forest {
-    pub(crate) const RANDOM: Self = Self { n_trees: 100, thresholds: Thresholds::Best };
-    pub(crate) const EXTRA: Self = Self { n_trees: 100, thresholds: Thresholds::Random };
+    pub(crate) const RANDOM: Self =
+        Self { n_trees: 100, thresholds: Thresholds::Best, min_leaf: 1, features: None };
+    pub(crate) const EXTRA: Self = Self { thresholds: Thresholds::Random, ..Self::RANDOM };
+
+    fn with(self, settings: Settings) -> Self {
+        Self {
+            n_trees: settings.whole(&TREES),
+            min_leaf: settings.whole(&MIN_LEAF),
+            features: settings.get(&FEATURES),
+            ..self
+        }
+    }
+
+    fn call(self, class: &str) -> String {
+        let Self { n_trees, min_leaf, features, .. } = self;
+        let features = features.map_or("\"sqrt\"".to_owned(), |share| format!("{share:?}"));
+        format!("sklearn.ensemble.{class}({n_trees}, min_samples_leaf={min_leaf}, max_features={features})")
+    }
 
     /// The forest that is judged out of bag at this effort, if one is.
     pub(crate) fn for_out_of_bag(self, effort: Effort) -> Option<Self> {
         effort.pick(OUT_OF_BAG_TREES).map(|n_trees| Self { n_trees, ..self })
     }
 
-    /// Each of about log₂(rows) levels of a tree tries the root of the columns.
+    /// Each of about log₂(rows) levels of a tree tries its columns.
     pub(crate) fn cost(self, Shape { rows, width, classes, .. }: Shape) -> f64 {
         const TRYING_A_CELL: f64 = 3.5;
         // Times the root of the classes, since deep nodes hold few of them.
         const COUNTING_A_ROW: f64 = 4.5;
+        let tried = self.features.map_or(width.sqrt(), |share| (share * width).max(1.0));
         self.n_trees as f64
-            * (rows * rows.log2() * (TRYING_A_CELL * width.sqrt() + COUNTING_A_ROW * classes.sqrt()))
+            * (rows
+                * (rows / self.min_leaf as f64).log2().max(1.0)
+                * (TRYING_A_CELL * tried + COUNTING_A_ROW * classes.sqrt()))
     }
 
     pub(crate) fn fit(self, training: &Training, seed: u64) -> Fitted {
@@ -119,7 +170,13 @@ impl Forest {
 
     fn grow(self, grower: &mut Grower<'_>, x: &Matrix, random: Stream) -> Tree {
         crate::base::runtime::checkpoint();
-        let mut gini = Gini::new(x.n_columns(), x.n_columns().isqrt(), random);
+        let width = x.n_columns();
+        let n_tried = self.features.map_or(width.isqrt(), |share| ((share * width as f64) as usize).max(1));
+        let mut gini = Gini::new(width, n_tried, random);
+        if self.min_leaf > 1 {
+            let total: f64 = grower.samples.iter().map(|sample| f64::from(sample.weight)).sum();
+            gini.min_weight = (total / x.n_rows() as f64 * self.min_leaf as f64).round().max(1.0) as u32;
+        }
         match self.thresholds {
             Thresholds::Best => grower.grow(&mut gini),
             Thresholds::Random => grower.grow(&mut gini.at_random(x)),

@@ -2,8 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Boundary, Classifier, CutDown, Effort, Fitted, Learner, Quirk, Shape, Training, load};
-use crate::data::Scaling;
+use super::{Boundary, Classifier, Effort, Fitted, Learner, PLAIN, Quirk, Shape, Training, load};
 use crate::numeric::Matrix;
 use crate::numeric::linalg::{centred, column_squares, dot, within_classes};
 use crate::numeric::statistics::extremes;
@@ -17,12 +16,11 @@ pub(super) const NAIVE_BAYES: Learner = Learner {
     revision: 1,
     scikit_learn: Some(("naive_bayes", "GaussianNB()")),
     quirks: &[Quirk::Unseeded],
-    scaling: Scaling::Standard,
     boundary: Boundary::Additive,
-    fit,
+    fit: |training, _, seed| fit(training, seed),
     load: load::<GaussianBayes>,
-    cost,
-    cut_down: CutDown::Never,
+    cost: |shape, _, effort| cost(shape, effort),
+    ..PLAIN
 };
 
 pub(super) fn cost(shape: Shape, _: Effort) -> f64 {

@@ -2,11 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::settings::{Allowed, Draw, ENCODING, Setting};
 use super::{
-    Boundary, Classifier, CutDown, Effort, Fitted, Learner, Quirk, Shape, Training, lbfgs, load, n_outputs,
-    probabilities_of,
+    Boundary, Classifier, CutDown, Effort, Fitted, Learner, PLAIN, Quirk, Settings, Shape, Training, lbfgs,
+    load, n_outputs, probabilities_of,
 };
-use crate::data::Scaling;
 use crate::numeric::Matrix;
 use crate::numeric::linalg::{
     Axes, add_scaled, dot, inverse_norms, narrow_product, row_products, scale_columns, within_classes,
@@ -19,14 +19,21 @@ pub(super) const LOGISTIC_REGRESSION: Learner = Learner {
     revision: 1,
     scikit_learn: Some(("linear_model", "LogisticRegression(max_iter=1000)")),
     quirks: &[Quirk::Unseeded],
-    scaling: Scaling::Standard,
     boundary: Boundary::Linear,
-    fit: |training, _| Logistic::DEFAULT.fit(training),
-    load: load::<Linear>,
-    cost: logistic_cost,
-    cut_down: CutDown::Shortened(|training, effort, _, _| {
-        Logistic { max_iterations: effort.pick(ITERATIONS) }.fit(training)
+    fit: |training, settings, _| match settings.given {
+        [] => Logistic::DEFAULT.fit(training),
+        _ => Logistic::with(settings.real(&C)).fit(training),
+    },
+    settings: Settings::of(&[C, ENCODING]),
+    nearest: Some(|settings, _| {
+        format!("sklearn.linear_model.LogisticRegression(C={:?}, max_iter=1000)", settings.real(&C))
     }),
+    load: load::<Linear>,
+    cost: |shape, _, effort| logistic_cost(shape, effort),
+    cut_down: CutDown::Shortened(|training, effort, _, _| {
+        Logistic { max_iterations: effort.pick(ITERATIONS), ..Logistic::DEFAULT }.fit(training)
+    }),
+    ..PLAIN
 };
 
 pub(super) const LDA: Learner = Learner {
@@ -34,18 +41,25 @@ pub(super) const LDA: Learner = Learner {
     revision: 2,
     scikit_learn: Some(("discriminant_analysis", "LinearDiscriminantAnalysis()")),
     quirks: &[Quirk::Unseeded, Quirk::Unweighted],
-    scaling: Scaling::Standard,
     boundary: Boundary::Linear,
-    fit: fit_discriminant,
+    fit: |training, _, seed| fit_discriminant(training, seed),
     load: load::<Linear>,
-    cost: discriminant_cost,
-    cut_down: CutDown::Never,
+    cost: |shape, _, effort| discriminant_cost(shape, effort),
+    ..PLAIN
+};
+
+/// The inverse of the L2 penalty.
+pub(super) const C: Setting = Setting {
+    name: "c",
+    allowed: Allowed::Real(1e-6, 1e6),
+    default: Some(1.0),
+    draw: Draw::Between(0.02, 100.0),
 };
 
 /// The most iterations of logistic regression at each level of effort.
 const ITERATIONS: [usize; Effort::LEVELS] = [400, 200, 100, 50, 30];
 
-fn logistic_cost(shape: Shape, effort: Effort) -> f64 {
+pub(super) fn logistic_cost(shape: Shape, effort: Effort) -> f64 {
     const LOSS_OF_A_ROW: f64 = 15.0;
     const MULTIPLYING_A_CELL: f64 = 0.6;
     const UPDATING_A_WEIGHT: f64 = 70.0;
@@ -66,7 +80,7 @@ fn discriminant_cost(Shape { rows, width, .. }: Shape, _: Effort) -> f64 {
 
 /// A row of weights and an intercept for each class, or for the second of two.
 #[derive(Serialize, Deserialize)]
-struct Linear {
+pub(super) struct Linear {
     weights: Matrix,
     intercepts: Vec<f64>,
 }
@@ -131,15 +145,25 @@ fn fit_discriminant(training: &Training, _seed: u64) -> Fitted {
     Ok(Box::new(Linear { intercepts: (0..priors.len()).map(intercept).collect(), weights }))
 }
 
-/// Multinomial logistic regression with an L2 penalty of C = 1 on the weights, by L-BFGS.
+/// Multinomial logistic regression with an L2 penalty of 1/C on the weights, by L-BFGS.
 pub(crate) struct Logistic {
     pub max_iterations: usize,
+    pub c: f64,
 }
 
 impl Logistic {
-    pub(crate) const DEFAULT: Self = Self { max_iterations: 1000 };
+    pub(crate) const DEFAULT: Self = Self { max_iterations: 1000, c: 1.0 };
+
+    /// With a weak penalty, further iterations only sharpen the probabilities, as calibration does.
+    pub(super) fn with(c: f64) -> Self {
+        Self { max_iterations: 100, c }
+    }
 
     pub(crate) fn fit(&self, training: &Training) -> Fitted {
+        Ok(Box::new(self.solve(training)))
+    }
+
+    pub(super) fn solve(&self, training: &Training) -> Linear {
         let (n_rows, width, n_outputs) =
             (training.n_rows(), training.x.n_columns() + 1, n_outputs(training.n_classes()));
         // Column by column, with a last one of ones for the intercepts.
@@ -165,15 +189,15 @@ impl Logistic {
                     .iter_mut()
                     .zip(sums)
                     .for_each(|(gradient, &sum)| *gradient = f64::from(sum) / n_rows as f64);
-                add_scaled(gradient, 1.0 / n_rows as f64, penalised);
-                loss += 0.5 * dot(penalised, penalised);
+                add_scaled(gradient, 1.0 / self.c / n_rows as f64, penalised);
+                loss += 0.5 / self.c * dot(penalised, penalised);
             }
             loss / n_rows as f64
         };
         let found = lbfgs::minimise(objective, n_outputs * width, 1e-4, self.max_iterations);
-        Ok(Box::new(Linear {
+        Linear {
             weights: Matrix::from_fn(n_outputs, width - 1, |output, column| found[output * width + column]),
             intercepts: found.chunks(width).map(|weights| weights[width - 1]).collect(),
-        }))
+        }
     }
 }

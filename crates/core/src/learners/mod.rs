@@ -1,37 +1,46 @@
 //! Learners: classifiers with their settings.
 //!
-//! A [`Learner`] is one entry of a [`Portfolio`]. It fits a [`Training`] set and returns a [`Model`]. Every
+//! A [`Learner`] is an algorithm with its settings and its encoding. It fits a [`Training`] set and returns a [`Model`]. Every
 //! learner keeps one contract, which the tests check for each: class probabilities for any row, the same
 //! model for the same seed, and no trouble from constant columns, duplicate rows or a one-row class.
 
 mod adaboost;
+mod booster;
 pub(crate) mod boosting;
 mod discretised_bayes;
 mod effort;
 pub(crate) mod forest;
 mod gaussian_bayes;
+mod id;
 mod lbfgs;
+mod lesson;
 pub(crate) mod linear;
 pub(crate) mod mlp;
 mod model;
 pub(crate) mod neighbours;
 mod portfolio;
 mod ranked;
+mod real_mlp;
+mod settings;
+mod splines;
 mod svm;
 mod training;
 pub(crate) mod tree;
 
 pub(crate) use effort::{Effort, Shape};
+pub(crate) use lesson::{Lesson, Watched};
 pub use model::Model;
 pub(crate) use model::StoredModel;
 pub use portfolio::Portfolio;
 pub(crate) use ranked::RankedColumn;
 pub use training::Training;
 
+use lesson::InStep;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use settings::{ENCODING, Settings};
 
-use crate::data::Scaling;
+use crate::data::Encoding;
 use crate::numeric::Matrix;
 use crate::numeric::statistics::{argmax, softmax};
 
@@ -67,15 +76,17 @@ impl<T: Serialize> Save for T {
 }
 
 /// The classifier that these bytes hold, if they hold one and nothing else. It may not be sound.
-fn load<T: Classifier + DeserializeOwned + 'static>(bytes: &[u8]) -> Option<Box<dyn Classifier>> {
+fn load<T: Classifier + DeserializeOwned + 'static>(bytes: &[u8], _: Settings) -> Loaded {
     let (classifier, rest) = postcard::take_from_bytes::<T>(bytes).ok()?;
     rest.is_empty().then(|| Box::new(classifier) as _)
 }
 
+type Loaded = Option<Box<dyn Classifier>>;
+
 pub(crate) type Fitted = Result<Box<dyn Classifier>, Failure>;
 
 /// A classifier with its settings.
-#[derive(Debug)]
+#[derive(Debug, Clone, Copy)]
 pub struct Learner {
     /// The name in flags, output and knowledge bases.
     pub id: &'static str,
@@ -84,14 +95,38 @@ pub struct Learner {
     /// The scikit-learn estimator that it scores the same as: its module, and the call that makes it.
     pub scikit_learn: Option<(&'static str, &'static str)>,
     pub(crate) quirks: &'static [Quirk],
-    pub(crate) scaling: Scaling,
+    pub(crate) encoding: Encoding,
     pub(crate) boundary: Boundary,
-    fit: fn(&Training, u64) -> Fitted,
-    load: fn(&[u8]) -> Option<Box<dyn Classifier>>,
-    /// The work of one fit and of predicting its fold. See [`effort`].
-    pub(crate) cost: fn(Shape, Effort) -> f64,
+    settings: Settings,
+    fit: fn(&Training, Settings, u64) -> Fitted,
+    /// If it gains from fitting all folds in step: how it does that.
+    in_step: Option<InStep>,
+    load: fn(&[u8], Settings) -> Loaded,
+    cost: fn(Shape, Settings, Effort) -> f64,
     pub(crate) cut_down: CutDown,
+    /// Python for the nearest estimator of another library, where [`scikit_learn`](Self::scikit_learn) does not say it all.
+    nearest: Option<fn(Settings, Shape) -> String>,
+    /// Whether a model keeps its fits on the folds, whose mean is steadier than one fit on all rows.
+    is_bagged: bool,
 }
+
+/// What most definitions share. Each names its own id, boundary, `fit`, `load` and `cost`.
+const PLAIN: Learner = Learner {
+    id: "",
+    revision: 1,
+    scikit_learn: None,
+    quirks: &[],
+    encoding: Encoding::STANDARD,
+    boundary: Boundary::Linear,
+    settings: Settings::of(&[ENCODING]),
+    fit: |_, _, _| unreachable!("each algorithm has its own"),
+    in_step: None,
+    load: |_, _| None,
+    cost: |_, _, _| f64::INFINITY,
+    cut_down: CutDown::Never,
+    nearest: None,
+    is_bagged: false,
+};
 
 /// What code that makes a learner's scikit-learn original must allow for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -132,6 +167,37 @@ pub(crate) enum CutDown {
 }
 
 impl Learner {
+    /// The work of one fit and of predicting its fold. See [`effort`].
+    pub(crate) fn cost(&self, shape: Shape, effort: Effort) -> f64 {
+        (self.cost)(shape, self.settings, effort)
+    }
+
+    pub(crate) fn full_cost(&self, shape: Shape) -> f64 {
+        self.cost(shape, Effort::FULL)
+    }
+
+    /// Python for the nearest estimator of scikit-learn, LightGBM or CatBoost, on a table of this shape.
+    pub(crate) fn nearest(&self, shape: Shape) -> Option<String> {
+        let original = || {
+            Self::named(self.algorithm())
+                .ok()?
+                .scikit_learn
+                .map(|(module, call)| format!("sklearn.{module}.{call}"))
+        };
+        self.nearest.map(|nearest| nearest(self.settings, shape)).or_else(original)
+    }
+
+    /// Whether a model keeps its fits on the folds. One that stands for an original is fitted as that would be.
+    pub(crate) fn is_bagged(&self) -> bool {
+        self.is_bagged && self.scikit_learn.is_none()
+    }
+
+    /// Whether its encoding reads free text, calendar parts and rare levels.
+    #[doc(hidden)]
+    pub fn is_rich(&self) -> bool {
+        !matches!(self.encoding, Encoding::Plain(_))
+    }
+
     /// The forest that stands for it at this effort, if it is judged out of bag then.
     pub(crate) fn out_of_bag(&self, effort: Effort) -> Option<forest::Forest> {
         if let CutDown::OutOfBag(forest) = self.cut_down { forest.for_out_of_bag(effort) } else { None }
@@ -159,7 +225,7 @@ impl Learner {
 
     /// Fits a model on one thread. The columns should be scaled as its portfolio says.
     pub fn fit(&self, training: &Training, seed: u64) -> Result<Model, Failure> {
-        Model::fit(training, || (self.fit)(training, seed))
+        Model::fit(training, || (self.fit)(training, self.settings, seed))
     }
 }
 

@@ -24,8 +24,10 @@ pub(crate) struct StoredModel {
 
 impl Model {
     pub(crate) fn fit(training: &Training, fit: impl FnOnce() -> Fitted) -> Result<Self, Failure> {
-        let learnable = training.n_classes() > 1 && training.x.n_columns() > 0;
-        Ok(Self { classifier: if learnable { Some(fit()?) } else { None }, ..Self::of_priors(training) })
+        Ok(Self {
+            classifier: if training.is_learnable() { Some(fit()?) } else { None },
+            ..Self::of_priors(training)
+        })
     }
 
     /// The model that gives every row the classes' shares.
@@ -73,7 +75,7 @@ impl Model {
         let can_predict = width > 0 && seen_classes.len() > 1;
         let classifier = match classifier {
             Some(bytes) => Some(
-                (learner.load)(&bytes)
+                (learner.load)(&bytes, learner.settings)
                     .filter(|loaded| can_predict && loaded.is_sound(width, seen_classes.len()))?,
             ),
             None => None,

@@ -4,37 +4,57 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Boundary, Classifier, CutDown, Effort, Fitted, Learner, Quirk, Shape, Training, load};
-use crate::data::Scaling;
+use super::settings::{Allowed, Draw, ENCODING, Setting};
+use super::{Boundary, Classifier, Effort, Fitted, Learner, PLAIN, Quirk, Settings, Shape, Training, load};
 use crate::data::classes::ByClass;
+use crate::data::{Encoding, Scaling};
 use crate::numeric::Matrix;
 use crate::numeric::distance::{Nearest, Pairs, Panel, Reduction, WIDE, nearest_of_wide};
 use crate::numeric::simd::{SquaredEuclidean, sum_inverse_roots};
+
+const K: Setting = Setting {
+    name: "k",
+    allowed: Allowed::Whole(1.0, 1e3),
+    default: Some(5.0),
+    draw: Draw::Between(2.0, 60.0),
+};
+const VOTES: Setting = Setting {
+    name: "votes",
+    allowed: Allowed::Choice(&["equal", "distance"]),
+    default: Some(0.0),
+    draw: Draw::Among(&[0.0, 1.0, 1.0]),
+};
 
 pub(super) const KNN: Learner = Learner {
     id: "knn",
     revision: 1,
     scikit_learn: Some(("neighbors", "KNeighborsClassifier()")),
     quirks: &[Quirk::Unseeded, Quirk::Unweighted],
-    scaling: Scaling::Standard,
     boundary: Boundary::Smooth,
-    fit: |training, _| training.resampled(|rows| fit_nearest(rows, 5)),
-    load: load::<Voting>,
-    cost,
-    cut_down: CutDown::Never,
+    fit: |training, settings, _| {
+        let voting = training.resampled(|rows| Voting::new(rows, settings.whole(&K)));
+        Ok(if settings.whole(&VOTES) == 0 { Box::new(voting) } else { Box::new(ByDistance(voting)) })
+    },
+    load: |bytes, settings| [load::<Voting>, load::<ByDistance>][settings.whole(&VOTES)](bytes, settings),
+    settings: Settings::of(&[K, VOTES, ENCODING]),
+    nearest: Some(|settings, _| {
+        let weights = ["uniform", "distance"][settings.whole(&VOTES)];
+        format!("sklearn.neighbors.KNeighborsClassifier({}, weights=\"{weights}\")", settings.whole(&K))
+    }),
+    cost: |shape, _, effort| cost(shape, effort),
+    ..PLAIN
 };
 
 pub(super) const WEIGHTED_KNN: Learner = Learner {
     id: "weighted_knn",
     revision: 1,
-    scikit_learn: None,
-    quirks: &[],
-    scaling: Scaling::MinMax,
+    encoding: Encoding::Plain(Scaling::MinMax),
+    settings: Settings::of(&[]),
     boundary: Boundary::Smooth,
-    fit: |training, _| training.resampled(fit_weighted),
+    fit: |training, _, _| training.resampled(fit_weighted),
     load: load::<Weighted>,
-    cost,
-    cut_down: CutDown::Never,
+    cost: |shape, _, effort| cost(shape, effort),
+    ..PLAIN
 };
 
 fn cost(Shape { rows, width, .. }: Shape, _: Effort) -> f64 {
@@ -59,10 +79,25 @@ enum References {
 }
 
 pub(crate) fn fit_nearest(training: &Training, k: usize) -> Fitted {
-    let (x, labels) = (&training.x, training.labels.clone());
-    let references =
-        if x.n_columns() < WIDE { References::Narrow(Panel::of(x)) } else { References::Wide(x.clone()) };
-    Ok(Box::new(Voting { references, labels, n_classes: training.n_classes(), k }))
+    Ok(Box::new(Voting::new(training, k)))
+}
+
+/// The same rows vote, each with weight 1/d.
+#[derive(Serialize, Deserialize)]
+struct ByDistance(Voting);
+
+impl Classifier for ByDistance {
+    fn is_sound(&self, width: usize, n_classes: usize) -> bool {
+        self.0.is_sound(width, n_classes)
+    }
+
+    fn size(&self) -> usize {
+        self.0.size()
+    }
+
+    fn shares(&self, x: &Matrix) -> Matrix {
+        self.0.votes(x, |squared| 1.0 / (squared.sqrt() + 1e-9))
+    }
 }
 
 impl Classifier for Voting {
@@ -83,6 +118,20 @@ impl Classifier for Voting {
     }
 
     fn shares(&self, x: &Matrix) -> Matrix {
+        self.votes(x, |_| 1.0)
+    }
+}
+
+impl Voting {
+    fn new(training: &Training, k: usize) -> Self {
+        let (x, labels) = (&training.x, training.labels.clone());
+        let references =
+            if x.n_columns() < WIDE { References::Narrow(Panel::of(x)) } else { References::Wide(x.clone()) };
+        Self { references, labels, n_classes: training.n_classes(), k }
+    }
+
+    /// `weight` takes a neighbour's squared distance.
+    fn votes(&self, x: &Matrix, weight: fn(f64) -> f64) -> Matrix {
         let nearest = match &self.references {
             References::Narrow(panel) => {
                 Pairs::between(&Panel::of(x), panel).reduce::<SquaredEuclidean, _>(&Nearest { k: self.k })
@@ -91,9 +140,9 @@ impl Classifier for Voting {
         };
         let mut votes = Matrix::zeros(x.n_rows(), self.n_classes);
         for (row, neighbours) in nearest.iter().enumerate() {
-            neighbours
-                .iter()
-                .for_each(|&(_, neighbour)| votes.row_mut(row)[self.labels[neighbour] as usize] += 1.0);
+            neighbours.iter().for_each(|&(squared, neighbour)| {
+                votes.row_mut(row)[self.labels[neighbour] as usize] += weight(squared)
+            });
         }
         votes
     }

@@ -1,13 +1,13 @@
 //! A support vector machine with an RBF kernel, as scikit-learn's `SVC`.
 //!
-//! C is the row's weight, and γ is 1 / (columns × the variance of all cells). Each pair of classes gets a machine, solved by
+//! C is `c` times the row's weight, and γ is `gamma` / (columns × the variance of all cells). Each pair of classes gets a machine, solved by
 //! sequential minimal optimisation to a tolerance of 10⁻³, and the class with most votes is
 //! predicted. A class's share is the softmax of its smallest margin against any other.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Boundary, Classifier, CutDown, Effort, Fitted, Learner, Quirk, Shape, Training, load};
-use crate::data::Scaling;
+use super::settings::{Allowed, Draw, ENCODING, Setting};
+use super::{Boundary, Classifier, Effort, Fitted, Learner, PLAIN, Quirk, Settings, Shape, Training, load};
 use crate::data::classes::ByClass;
 use crate::numeric::Matrix;
 use crate::numeric::distance::{Pairs, Panel, WholeRow};
@@ -19,17 +19,32 @@ const TOLERANCE: f32 = 1e-3;
 /// The memory for kernel rows. It is touched only as far as it is needed.
 const CACHE_BYTES: usize = 200 << 20;
 
+const C: Setting = Setting { draw: Draw::Between(0.5, 50.0), ..super::linear::C };
+const GAMMA: Setting = Setting {
+    name: "gamma",
+    allowed: Allowed::Real(1e-4, 1e4),
+    default: Some(1.0),
+    draw: Draw::Between(0.15, 6.0),
+};
+
 pub(super) const RBF_SVM: Learner = Learner {
     id: "rbf_svm",
     revision: 1,
     scikit_learn: Some(("svm", "SVC()")),
     quirks: &[Quirk::Unseeded, Quirk::ScoresOnly],
-    scaling: Scaling::Standard,
     boundary: Boundary::Smooth,
-    fit,
+    fit: |training, settings, _| fit(training, settings),
+    settings: Settings::of(&[C, GAMMA, ENCODING]),
+    nearest: Some(|settings, shape| {
+        format!(
+            "sklearn.svm.SVC(C={:?}, gamma={:.2e})",
+            settings.real(&C),
+            settings.real(&GAMMA) / shape.features
+        )
+    }),
     load: load::<Machines>,
-    cost,
-    cut_down: CutDown::Never,
+    cost: |shape, _, effort| cost(shape, effort),
+    ..PLAIN
 };
 
 fn cost(Shape { rows, width, classes, .. }: Shape, _: Effort) -> f64 {
@@ -59,10 +74,10 @@ struct Machines {
     n_classes: usize,
 }
 
-fn fit(training: &Training, _seed: u64) -> Fitted {
+fn fit(training: &Training, settings: Settings) -> Fitted {
     let (x, n_classes) = (&training.x, training.n_classes());
     let spread = variance(x.values()) * (x.values().len() - 1) as f64 / x.n_rows() as f64;
-    let gamma = if spread > 1e-30 { 1.0 / spread as f32 } else { 1.0 };
+    let gamma = settings.real(&GAMMA) as f32 / if spread > 1e-30 { spread as f32 } else { 1.0 };
     let (by_class, origin) = (ByClass::new(&training.labels, n_classes), vec![0.0; x.n_columns()]);
     let (mut support, mut place_of_row) = (Vec::new(), vec![None; x.n_rows()]);
     let (mut machines, mut memory) = (Vec::new(), Vec::new());
@@ -70,7 +85,8 @@ fn fit(training: &Training, _seed: u64) -> Fitted {
     {
         let rows = classes.map(|class| &by_class.order[by_class.places(class)]).concat();
         let panel = Panel::from_rows(rows.iter().map(|&row| x.row(row)), &origin);
-        let limits = Vec::from_iter(rows.iter().map(|&row| training.weight(row) as f32));
+        let limits =
+            Vec::from_iter(rows.iter().map(|&row| (settings.real(&C) * training.weight(row)) as f32));
         let (coefficients, intercept) =
             solve(Kernel::new(&panel, gamma, &mut memory), training.class_counts[classes[0]], &limits);
         let mut place = |row: usize| {

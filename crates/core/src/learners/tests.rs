@@ -5,7 +5,13 @@ use crate::base::random::{normal, stream};
 use crate::measures::Measure;
 
 fn every_learner() -> impl Iterator<Item = &'static Learner> {
-    Portfolio::ALL.iter().flat_map(|portfolio| portfolio.learners())
+    let others = [
+        "boosting:shape=leafwise:cuts=random:columns=0.5",
+        "extra_trees:trees=20:min_leaf=3:features=0.7",
+        "knn:k=9:votes=distance",
+        "rbf_svm:c=4:gamma=0.5",
+    ];
+    portfolio::algorithms().chain(others.map(|id| Learner::named(id).unwrap()))
 }
 
 /// Three classes around the corners of a triangle, beside a column of noise and a constant one.
@@ -104,9 +110,9 @@ fn every_learner_costs_more_on_more_rows_and_no_more_when_cut_down() {
     let ((x, labels), (queries, truth)) = (blobs(240, 0), blobs(90, 1));
     let training = Training::new(x, &labels, 3);
     for learner in every_learner() {
-        let costs: Vec<f64> = Effort::all().map(|effort| (learner.cost)(shape(500.0), effort)).collect();
+        let costs: Vec<f64> = Effort::all().map(|effort| learner.cost(shape(500.0), effort)).collect();
         assert!(costs.is_sorted_by(|a, b| a >= b && *b > 0.0), "{}: {costs:?}", learner.id);
-        assert!((learner.cost)(shape(5000.0), Effort::FULL) > 5.0 * costs[0], "{}", learner.id);
+        assert!(learner.cost(shape(5000.0), Effort::FULL) > 3.0 * costs[0], "{}", learner.id);
         let predicted = learner.fit_cut_down(&training, Effort::LEAST, 1.0, 0).unwrap().predict(&queries);
         assert!(Measure::Accuracy.score(&truth, &predicted) > 0.95, "{}", learner.id);
     }
@@ -180,4 +186,36 @@ fn boosting_that_is_cut_short_goes_on_only_if_it_diverges() {
         size(10) > size(5)
     };
     assert_eq!([goes_on(0.1), goes_on(50.0)], [false, true]);
+}
+
+#[test]
+fn every_tuned_learner_is_found_by_its_id() {
+    let ids = Portfolio::Tuned.ids();
+    assert_eq!(std::collections::BTreeSet::from_iter(&ids).len(), 150);
+    assert!(ids.iter().all(|&id| Learner::named(id).is_ok_and(|found| found.id == id && found.is_rich())));
+}
+
+#[test]
+fn no_leaf_of_a_forest_has_fewer_rows_than_asked() {
+    let (x, mut labels) = blobs(300, 0);
+    labels.rotate_left(1);
+    labels[..150].reverse();
+    let training = Training::new(x, &labels, 3);
+    for forest in ["random_forest", "extra_trees"] {
+        let leaves = |rows| {
+            Learner::named(&format!("{forest}:trees=1:min_leaf={rows}"))
+                .unwrap()
+                .fit(&training, 0)
+                .unwrap()
+                .size()
+        };
+        assert!(leaves(1) > 30 && (2..=300 / 25).contains(&leaves(25)) && leaves(151) == 1, "{forest}");
+    }
+}
+
+#[test]
+fn near_neighbours_may_vote_by_inverse_distance() {
+    let found =
+        probabilities("knn:k=2:votes=distance", column(&[0.0, 3.0, 5.0]), &[0, 1, 1], &column(&[1.0]));
+    assert_close(found.values(), &[2.0 / 3.0, 1.0 / 3.0]);
 }

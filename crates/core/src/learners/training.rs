@@ -3,14 +3,16 @@
 use std::sync::OnceLock;
 
 use super::RankedColumn;
+use crate::data::bins::Binned;
 use crate::data::dependence::Dependence;
-use crate::data::{Encoder, Scaling, Task};
+use crate::data::{Encoder, Encoding, Task};
 use crate::numeric::Matrix;
 use crate::numeric::linalg::{add_scaled, class_means};
 use crate::numeric::statistics::{counts, mean};
 
 /// Encoded rows with their labels, and what several learners derive from them, computed once.
 pub struct Training {
+    /// Under the native encoding it has no columns, since the bins hold them in an eighth of the memory.
     pub(crate) x: Matrix,
     /// Positions in `seen_classes`: a learner never meets a class without rows.
     pub(crate) labels: Vec<u32>,
@@ -21,6 +23,7 @@ pub struct Training {
     pub(crate) weights: Option<Vec<f32>>,
     pub(super) dependence: Dependence,
     ranked: OnceLock<Vec<RankedColumn>>,
+    binned: OnceLock<Vec<Binned>>,
 }
 
 impl Training {
@@ -43,20 +46,49 @@ impl Training {
             weights: None,
             dependence: Dependence::default(),
             ranked: OnceLock::new(),
+            binned: OnceLock::new(),
         }
     }
 
     /// These rows of a task, and the encoder that was fitted on them alone.
-    pub(crate) fn of_rows(task: &Task, rows: &[usize], scaling: Scaling) -> (Encoder, Self) {
-        let encoder = task.encoder(rows.iter().copied(), scaling);
-        let training =
-            Self::new(encoder.encode(task.features(), rows), &task.labels_of(rows), task.n_classes());
+    pub(crate) fn of_rows(task: &Task, rows: &[usize], encoding: Encoding) -> (Encoder, Self) {
+        let (encoder, x, binned) = match encoding {
+            Encoding::Plain(scaling) => {
+                let encoder = task.encoder(rows.iter().copied(), scaling);
+                let x = encoder.encode(task.features(), rows);
+                (encoder, x, OnceLock::new())
+            }
+            Encoding::Native => {
+                let (encoder, binned) = Encoder::fit_rich(&task.source(rows), encoding, Binned::new);
+                (encoder, Matrix::zeros(rows.len(), 0), binned.into())
+            }
+            Encoding::Rich | Encoding::Robust => {
+                let (encoder, columns) =
+                    Encoder::fit_rich(&task.source(rows), encoding, |values, _| values.to_vec());
+                (
+                    encoder,
+                    Matrix::from_fn(rows.len(), columns.len(), |row, column| columns[column][row]),
+                    OnceLock::new(),
+                )
+            }
+        };
+        let training = Self { binned, ..Self::new(x, &task.labels_of(rows), task.n_classes()) };
         let weights = task.weights().map(|all| {
             let own = Vec::from_iter(rows.iter().map(|&row| all[row]));
             let mean = mean(&own);
             own.iter().map(|weight| (weight / mean) as f32).collect()
         });
         (encoder, Self { weights, dependence: task.dependence.select(rows), ..training })
+    }
+
+    /// The same rows in other columns.
+    pub(super) fn with_columns(&self, x: Matrix) -> Self {
+        Self { weights: self.weights.clone(), ..Self::new(x, &self.labels, self.n_classes()) }
+    }
+
+    /// Whether it has two classes and a column.
+    pub(super) fn is_learnable(&self) -> bool {
+        self.n_classes() > 1 && self.binned.get().map_or(self.x.n_columns(), Vec::len) > 0
     }
 
     pub(crate) fn n_rows(&self) -> usize {
@@ -110,6 +142,12 @@ impl Training {
         }
         let labels = Vec::from_iter(rows.iter().map(|&row| self.labels[row]));
         fit(&Self::new(self.x.select_rows(&rows), &labels, self.n_classes()))
+    }
+
+    /// Each column in bins.
+    pub(super) fn binned(&self) -> &[Binned] {
+        let column = |column| Binned::new(&Vec::from_iter(self.x.column(column)), false);
+        self.binned.get_or_init(|| (0..self.x.n_columns()).map(column).collect())
     }
 
     /// Each column, sorted.

@@ -7,6 +7,7 @@ mod forecast;
 mod forest;
 pub(crate) mod goodness;
 mod neighbours;
+pub mod orders;
 mod pairs;
 mod selector;
 mod space;

@@ -4,14 +4,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::measures::Truth;
 use crate::numeric::Matrix;
-use crate::numeric::statistics::softmax;
+use crate::numeric::statistics::{extremes, softmax};
 
 /// What may be added to every probability first. Votes and pure leaves give zeros, which no power can raise.
 const FLOORS: [f64; 6] = [1e-30, 1e-6, 1e-3, 1e-2, 5e-2, 2e-1];
 
-/// The exponent is sought between e to the minus this and e to this, in this many halvings.
+/// The exponent is sought between e to the minus this and e to this, until a step changes it by less than this share.
 const MAX_LOG_EXPONENT: f64 = 4.0;
-const HALVINGS: usize = 14;
+const PRECISION: f64 = 0.01;
+const MAX_STEPS: usize = 20;
 
 /// Temperature scaling (Guo et al., 2017): probabilities in proportion to (p + floor) to the power of `exponent`, then
 /// mixed with equal ones. It never changes which class is most probable.
@@ -26,21 +27,17 @@ pub(crate) struct Calibration {
 impl Calibration {
     /// The calibration of least log loss on these out-of-fold probabilities, of which there is at least one row.
     pub(crate) fn fit(probabilities: &Matrix, truth: &Truth) -> Self {
+        let (smallest, mut exponent) = (extremes(probabilities.values().iter().copied()).0, 1.0);
         let with_floor = |floor: f64| {
             let mut logs = probabilities.clone();
             logs.values_mut().iter_mut().for_each(|value| *value = (*value + floor).ln());
-            // The loss is convex in the exponent, so its slope changes sign once.
-            let (mut low, mut high) = (-MAX_LOG_EXPONENT, MAX_LOG_EXPONENT);
-            for _ in 0..HALVINGS {
-                let middle = low.midpoint(high);
-                *if loss_and_slope(&logs, truth, middle.exp()).1 > 0.0 { &mut high } else { &mut low } =
-                    middle;
-            }
-            let exponent = low.midpoint(high).exp();
-            let calibration = Self { floor, exponent, uniform: 1.0 / (truth.labels.len() + 1) as f64 };
-            (loss_and_slope(&logs, truth, exponent).0, calibration)
+            let loss;
+            (exponent, loss) = best_exponent(&logs, truth, exponent);
+            (loss, Self { floor, exponent, uniform: 1.0 / (truth.labels.len() + 1) as f64 })
         };
-        FLOORS.into_iter().map(with_floor).min_by(|a, b| a.0.total_cmp(&b.0)).expect("there are floors").1
+        // A floor far below every probability changes nothing.
+        let floors = FLOORS.into_iter().filter(|&floor| floor == FLOORS[0] || 10.0 * floor > smallest);
+        floors.map(with_floor).min_by(|a, b| a.0.total_cmp(&b.0)).expect("there are floors").1
     }
 
     /// Calibrates one row.
@@ -59,16 +56,39 @@ impl Calibration {
     }
 }
 
-/// The weighted sum of the log loss of the softmax of `exponent` times each row, and its derivative by the exponent.
-fn loss_and_slope(logs: &Matrix, truth: &Truth, exponent: f64) -> (f64, f64) {
-    let (mut loss, mut slope, mut shares) = (0.0, 0.0, vec![0.0; logs.n_columns()]);
-    for (row, (label, weight)) in logs.rows().zip(truth.rows()) {
-        shares.iter_mut().zip(row).for_each(|(share, log)| *share = exponent * log);
-        loss += weight * (softmax(&mut shares) - exponent * row[label as usize]);
-        slope += weight
-            * (shares.iter().zip(row).map(|(share, log)| share * log).sum::<f64>() - row[label as usize]);
+/// The exponent of least loss, and that loss, by Newton's method from this one. The loss is convex in the exponent.
+fn best_exponent(logs: &Matrix, truth: &Truth, mut exponent: f64) -> (f64, f64) {
+    let (mut low, mut high, mut steps) = ((-MAX_LOG_EXPONENT).exp(), MAX_LOG_EXPONENT.exp(), 0);
+    loop {
+        let [loss, slope, curvature] = loss_and_derivatives(logs, truth, exponent);
+        *if slope > 0.0 { &mut high } else { &mut low } = exponent;
+        let next = Some(exponent - slope / curvature).filter(|next| (low..=high).contains(next));
+        let next = next.unwrap_or((low * high).sqrt().clamp(low, high));
+        steps += 1;
+        if (next - exponent).abs() < PRECISION * exponent || steps == MAX_STEPS {
+            return (next, loss);
+        }
+        exponent = next;
     }
-    (loss, slope)
+}
+
+/// The weighted sum of the log loss of the softmax of `exponent` times each row, and its first two derivatives.
+fn loss_and_derivatives(logs: &Matrix, truth: &Truth, exponent: f64) -> [f64; 3] {
+    let (mut sums, mut shares) = ([0.0; 3], vec![0.0; logs.n_columns()]);
+    for (row, (label, weight)) in logs.rows().zip(truth.rows()) {
+        shares.iter_mut().zip(row).for_each(|(share, log)| *share = exponent * (log - row[label as usize]));
+        sums[0] += weight * softmax(&mut shares);
+        let moment = |power| {
+            shares
+                .iter()
+                .zip(row)
+                .map(|(share, log)| share * (log - row[label as usize]).powi(power))
+                .sum::<f64>()
+        };
+        let mean = moment(1);
+        (sums[1], sums[2]) = (sums[1] + weight * mean, sums[2] + weight * (moment(2) - mean * mean));
+    }
+    sums
 }
 
 #[cfg(test)]

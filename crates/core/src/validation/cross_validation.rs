@@ -13,7 +13,7 @@ use crate::base::Result;
 use crate::base::random::derive;
 use crate::base::runtime::Progress;
 use crate::data::strata::{Split, stratified_sample};
-use crate::data::{Scaling, Task};
+use crate::data::{Encoder, Encoding, Task};
 use crate::learners::{Failure, Learner, Model, Training};
 use crate::measures::Measure;
 use crate::numeric::Matrix;
@@ -26,6 +26,7 @@ pub(crate) struct Fold<'a> {
     /// The seed of whatever is fitted on it.
     pub seed: u64,
     pub test_rows: &'a [usize],
+    pub encoder: Encoder,
     pub training: Training,
     pub test: Matrix,
     /// Whether a candidate that predicts classes must give their probabilities too.
@@ -47,9 +48,9 @@ pub(crate) trait Candidate: Sync {
     /// What it makes of one fold.
     type Output: Send;
 
-    /// How it wants numbers scaled. Candidates that agree share one encoding of the fold.
-    fn scaling(&self) -> Scaling {
-        Scaling::Standard
+    /// How it wants its columns. Candidates that agree share one encoding of the fold.
+    fn encoding(&self) -> Encoding {
+        Encoding::STANDARD
     }
 
     fn run(&self, fold: &Fold<'_>) -> Self::Output;
@@ -63,8 +64,8 @@ pub(crate) type Entrant<'a> = dyn Candidate<Output = Attempt> + 'a;
 impl Candidate for Learner {
     type Output = Attempt;
 
-    fn scaling(&self) -> Scaling {
-        self.scaling
+    fn encoding(&self) -> Encoding {
+        self.encoding
     }
 
     fn run(&self, fold: &Fold<'_>) -> Attempt {
@@ -123,14 +124,20 @@ impl<'a> CrossValidation<'a> {
         Split { train, test }
     }
 
-    pub(super) fn fold<'s>(&self, index: usize, split: &'s Split, scaling: Scaling) -> Fold<'s> {
-        let (encoder, training) = Training::of_rows(self.task, &split.train, scaling);
+    /// The splits of the first repeat that have rows on both sides.
+    pub(crate) fn usable_splits(&self) -> Vec<Split> {
+        (0..self.resampling.folds).map(|index| self.split(index)).filter(Split::is_usable).collect()
+    }
+
+    pub(super) fn fold<'s>(&self, index: usize, split: &'s Split, encoding: Encoding) -> Fold<'s> {
+        let (encoder, training) = Training::of_rows(self.task, &split.train, encoding);
         Fold {
             index,
             seed: derive(self.resampling.seed, "fit", index),
             test_rows: &split.test,
             training,
-            test: encoder.encode(self.task.features(), &split.test),
+            test: encoder.encode(&self.task.inputs(), &split.test),
+            encoder,
             wants_probabilities: self.wants_probabilities,
         }
     }
@@ -144,13 +151,13 @@ impl<'a> CrossValidation<'a> {
         candidates: &[&C],
         progress: &Progress,
     ) -> Vec<FoldResults<C::Output>> {
-        let scalings: BTreeSet<Scaling> = candidates.iter().map(|candidate| candidate.scaling()).collect();
+        let encodings: BTreeSet<Encoding> = candidates.iter().map(|candidate| candidate.encoding()).collect();
         let run_fold = |index: usize| {
             let split = Some(self.split(index)).filter(Split::is_usable)?;
             let encoded: Vec<Fold<'_>> =
-                scalings.iter().map(|&scaling| self.fold(index, &split, scaling)).collect();
+                encodings.iter().map(|&encoding| self.fold(index, &split, encoding)).collect();
             let outputs = candidates.par_iter().with_max_len(1).map(|candidate| {
-                let output = candidate.run(&encoded[scalings.range(..candidate.scaling()).count()]);
+                let output = candidate.run(&encoded[encodings.range(..candidate.encoding()).count()]);
                 progress.advance(1);
                 output
             });

@@ -8,7 +8,7 @@ use super::cross_validation::{Attempt, Candidate, CrossValidation, Fold, FoldRes
 use super::out_of_fold::Predicted;
 use super::scores::Outcome;
 use crate::base::{Error, Result};
-use crate::data::Scaling;
+use crate::data::Encoding;
 use crate::learners::{Failure, Learner};
 use crate::measures::{Measure, certain};
 use crate::numeric::Matrix;
@@ -91,7 +91,7 @@ impl CrossValidation<'_> {
         for index in 0..self.resampling.count() {
             let split = self.split(index);
             if split.is_usable() {
-                let predicted = estimator.run(&self.fold(index, &split, Scaling::Standard))?;
+                let predicted = estimator.run(&self.fold(index, &split, Encoding::STANDARD))?;
                 folds.push(FoldResults { index, test_rows: split.test, outputs: vec![Ok(predicted)] });
             }
         }

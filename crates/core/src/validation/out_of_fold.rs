@@ -11,7 +11,7 @@ use crate::measures::{Measure, Scored, Truth};
 use crate::numeric::Matrix;
 
 /// A calibration is fitted on at most this many rows.
-const CALIBRATION_ROWS: usize = 5000;
+const CALIBRATION_ROWS: usize = 3000;
 
 /// What was predicted for a fold's test rows, and the seconds that it took to fit and to predict.
 #[derive(Clone, Default)]
@@ -50,17 +50,16 @@ impl OutOfFold {
         }
     }
 
-    /// Its folds on which the candidate did not fail.
-    pub(crate) fn successes(&self) -> Self {
-        let mut successes = Self::default();
-        for fold in self.folds.iter().filter(|fold| self.labels[fold.start] != u32::MAX) {
-            let probabilities =
-                self.probabilities.as_ref().map(|all| all.select_rows(&Vec::from_iter(fold.clone())));
-            let labels = self.labels[fold.clone()].to_vec();
-            successes
-                .add(&self.rows[fold.clone()], &Predicted { labels, probabilities, ..Predicted::default() });
-        }
-        successes
+    /// The same rows with other probabilities.
+    pub(crate) fn with(&self, probabilities: Matrix) -> Self {
+        let (rows, folds) = (self.rows.clone(), self.folds.clone());
+        Self { rows, folds, labels: most_probable(&probabilities), probabilities: Some(probabilities) }
+    }
+
+    /// The probability that each row got of its true class.
+    pub(crate) fn likelihoods(&self, task: &Task) -> Vec<f32> {
+        let rows = self.probabilities.iter().flat_map(Matrix::rows).zip(&self.rows);
+        rows.map(|(probabilities, &row)| probabilities[task.labels()[row] as usize] as f32).collect()
     }
 
     pub(crate) fn truth(&self, task: &Task) -> Truth {

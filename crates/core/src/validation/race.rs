@@ -16,8 +16,6 @@ pub(crate) struct Race<'a> {
     /// The folds that are run even if one candidate is left.
     pub min_folds: usize,
     pub measures: &'a [Measure],
-    /// Whether log loss is that of calibrated probabilities.
-    pub calibrates: bool,
     pub margin: f64,
     /// How many standard errors, for a task of this many effective rows.
     pub standard_errors: fn(f64) -> f64,
@@ -36,7 +34,7 @@ impl Race<'_> {
         mut affordable: impl FnMut(&Standings<'_>, usize) -> bool,
     ) -> Standings<'t> {
         let (task, one_repeat) = (validation.task, validation.resampling.folds);
-        let mut standings = Standings::new(validation, self.measures, self.calibrates, candidates.len());
+        let mut standings = Standings::new(validation, self.measures, candidates.len());
         let progress =
             Progress::start(self.name, (self.stages.iter().sum::<usize>() * candidates.len()) as u64);
         let mut first = 0;
@@ -86,7 +84,6 @@ mod tests {
         stages: &[1, 1, 3],
         min_folds: 2,
         measures: &[Measure::Accuracy],
-        calibrates: false,
         margin: 0.003,
         standard_errors: |_| 2.0,
         exempt: &[],

@@ -1,5 +1,7 @@
 //! What a race has shown so far.
 
+use std::ops::Range;
+
 use rayon::prelude::*;
 
 use super::cross_validation::{Attempt, CrossValidation, FoldResults};
@@ -15,7 +17,6 @@ use crate::numeric::statistics::{argmax, mean, quantile, sorted};
 pub(crate) struct Standings<'a> {
     validation: CrossValidation<'a>,
     measures: Vec<Measure>,
-    calibrates: bool,
     /// For each row, its cluster. Clusters are taken to be independent.
     pub(super) clusters: Vec<u32>,
     runs: Vec<Run>,
@@ -36,15 +37,28 @@ struct Run {
 }
 
 impl<'a> Standings<'a> {
-    pub(super) fn new(
-        validation: CrossValidation<'a>,
-        measures: &[Measure],
-        calibrates: bool,
-        n_candidates: usize,
-    ) -> Self {
+    pub(super) fn new(validation: CrossValidation<'a>, measures: &[Measure], n_candidates: usize) -> Self {
         let clusters = validation.task.dependence.clusters(validation.task.n_rows());
         let (runs, active) = (vec![Run::default(); n_candidates], (0..n_candidates).collect());
-        Self { validation, measures: measures.to_vec(), calibrates, clusters, runs, active }
+        Self { validation, measures: measures.to_vec(), clusters, runs, active }
+    }
+
+    /// The standings of candidates that have predicted the same folds, with probabilities.
+    pub(crate) fn of(validation: CrossValidation<'a>, measure: Measure, candidates: &[&OutOfFold]) -> Self {
+        let mut standings = Self::new(validation, &[measure], candidates.len());
+        let fold = |places: &Range<usize>| {
+            let own = |candidate: &&OutOfFold| {
+                let probabilities = candidate.probabilities.as_ref().ok_or("it gave no probabilities")?;
+                Ok(Predicted::of(probabilities.select_rows(&Vec::from_iter(places.clone()))))
+            };
+            FoldResults {
+                index: 0,
+                test_rows: candidates[0].rows[places.clone()].to_vec(),
+                outputs: candidates.iter().map(own).collect(),
+            }
+        };
+        standings.record(candidates[0].folds.iter().map(fold).collect());
+        standings
     }
 
     /// Adds a stage: folds of one repeat, with the attempt of each candidate that is still in.
@@ -54,10 +68,6 @@ impl<'a> Standings<'a> {
         };
         let CrossValidation { task, wants_probabilities, .. } = self.validation;
         let score = |predictions: &OutOfFold, measure: Measure| {
-            let is_calibrated = self.calibrates && measure == Measure::LogLoss;
-            let calibration = is_calibrated.then(|| predictions.calibration(task)).flatten();
-            let calibrated = calibration.map(|calibration| predictions.calibrated(calibration));
-            let predictions = calibrated.as_ref().unwrap_or(predictions);
             let Scored { score, influences: by_place } =
                 predictions.pooled(task, measure, &predictions.decided(task, measure));
             let mut influences = vec![0.0; task.n_rows()];

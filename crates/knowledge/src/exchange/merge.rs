@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use crate::orders::ORDERS;
 use crate::{Dataset, Error, KnowledgeBase, Record, Result};
 
 /// What a change to a knowledge base did.
@@ -21,12 +22,19 @@ impl KnowledgeBase {
     /// # Errors
     /// If the two give one name to different tables or portfolios; nothing is changed then.
     pub fn merge(&mut self, other: &Self) -> Result<Change> {
-        let mut records = other.records()?;
+        let mut records = other.all_records()?;
         let entry = |dataset: Dataset| {
             let records = records.remove(&dataset.name).unwrap_or_default();
             (dataset, records)
         };
-        self.add(other.datasets()?.into_iter().map(entry).collect(), other.portfolios()?)
+        let mut portfolios = other.portfolios()?;
+        // Orders are learned anew from the predictions of both.
+        let has_orders = ORDERS.map(|name| portfolios.remove(name)).iter().any(Option::is_some);
+        let change = self.add(other.datasets()?.into_iter().map(entry).collect(), portfolios)?;
+        if has_orders {
+            self.learn_orders()?;
+        }
+        Ok(change)
     }
 
     pub(super) fn add(
@@ -38,7 +46,7 @@ impl KnowledgeBase {
             path: self.name().to_owned(),
             problem: format!("{problem}, so nothing was changed"),
         };
-        let (known, stored) = (self.datasets_by_name()?, self.records()?);
+        let (known, stored) = (self.datasets_by_name()?, self.all_records()?);
         if let Some((name, _)) = self
             .portfolios()?
             .iter()

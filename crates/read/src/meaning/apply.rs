@@ -176,6 +176,7 @@ impl Schema {
                     interpreter.blank_missing(&mut cells, &mut Remarks::default());
                     categories::read(&cells, *joining, &mut Remarks::default())
                 }
+                Rule::Text => as_text(&cells, cells.len())?,
                 rule if undecided => {
                     cells.declared =
                         if cells.declared == Declared::Date { Declared::Date } else { Declared::Nothing };
@@ -210,7 +211,7 @@ fn read_numbers(
     let (mark, unit, order): (DecimalMark, Option<&str>, Option<Option<DateOrder>>) = match rule {
         Rule::Numbers { decimal, unit } => (told.decimal.unwrap_or(*decimal), unit.as_deref(), None),
         Rule::Dates { order } => (DecimalMark::Point, None, Some(told.dates.or(*order))),
-        Rule::Categories { .. } => unreachable!("categories are read apart"),
+        Rule::Categories { .. } | Rule::Text => unreachable!("categories and text are read apart"),
     };
     let worth_of =
         |word: &str| order.map_or_else(|| rules::number(word, mark, unit), |order| rules::days(word, order));
@@ -300,6 +301,10 @@ impl Applier {
                         });
                     }
                     Values::Categorical { codes, levels: Vec::new() }
+                }
+                Rule::Text => {
+                    let (codes, levels) = categories::spellings(&cells);
+                    Values::Categorical { codes, levels }
                 }
                 _ => Values::Numeric(read_numbers(cells, rule, told, doubted[index], report)),
             };

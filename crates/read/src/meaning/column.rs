@@ -56,6 +56,26 @@ fn written_labels(cells: &Cells, worth: &[Option<f64>], mark: DecimalMark) -> Ha
     labels
 }
 
+/// A cell such as `02134`, if the column has one and no fraction, and the source does not declare it to be numeric.
+fn padded_code(cells: &Cells) -> Option<&str> {
+    let is_padded = |word: &str| {
+        word.len() > 1 && word.starts_with('0') && word.bytes().all(|byte| byte.is_ascii_digit())
+    };
+    let is_whole = |spelling: &Spelling| {
+        matches!(spelling, Spelling::Missing | Spelling::Plain | Spelling::Word | Spelling::Literal)
+    };
+    let has_fraction = |word: &str| word.parse::<f64>().is_ok_and(|number| number.fract() > 0.0);
+    if cells.declared != Declared::Nothing || !cells.words.iter().any(|word| is_padded(word)) {
+        return None;
+    }
+    let first = (0..cells.len())
+        .filter_map(|row| Some(&*cells.words[cells.word_at(row)?]))
+        .find(|word| is_padded(word));
+    first.filter(|_| {
+        cells.spellings.iter().all(is_whole) && !cells.words.iter().any(|word| has_fraction(word))
+    })
+}
+
 impl Census {
     fn of(cells: &Cells, worth: &[Option<f64>], most_distinct: usize) -> Self {
         let (mut n_numbers, mut distinct, mut strays, mut stray_words) =
@@ -118,6 +138,17 @@ impl<'a> Interpreter<'a> {
         let mut remarks = Remarks::default();
         self.blank_missing(&mut cells, &mut remarks);
         if role.told.unwrap_or(cells.declared) == Declared::Nominal {
+            return Ok(self.categories(&cells, role, remarks));
+        }
+        if let Some(code) =
+            padded_code(&cells).filter(|_| !role.is_target && role.told.is_none() && !role.is_needed)
+        {
+            let name = &cells.name;
+            remarks.notes.push(format!(
+                "column '{name}' has codes with leading zeros, such as {}, so it is categorical; --numeric reads them as numbers",
+                excerpt(code)
+            ));
+            remarks.quirk = Some("has codes with leading zeros");
             return Ok(self.categories(&cells, role, remarks));
         }
         let unit = shared_unit(&cells).filter(|_| !role.is_target).map(str::to_owned);

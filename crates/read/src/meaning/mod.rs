@@ -64,9 +64,13 @@ impl Sheet {
             interpret(&mut self, options)?;
         let prepared = preparation.apply_with(table, hints)?;
         let mut used = prepared.task.features().iter().peekable();
-        let (mut features, mut own_quirks) = (Vec::new(), Vec::new());
+        let (mut features, mut texts, mut own_quirks) = (Vec::new(), Vec::new(), Vec::new());
         for (mut feature, quirk) in std::mem::take(&mut schema.features).into_iter().zip(quirks) {
-            let Some(column) = used.next_if(|column| column.name == feature.name) else { continue };
+            let Some(column) = used.next_if(|column| column.name == feature.name) else {
+                let is_text = prepared.task.texts().iter().any(|column| column.name == feature.name);
+                texts.extend(is_text.then_some(Feature { rule: Rule::Text, ..feature }));
+                continue;
+            };
             if let Values::Categorical { levels, .. } = &column.values {
                 feature.levels.clone_from(levels);
             }
@@ -77,7 +81,7 @@ impl Sheet {
         let written = |class: &String| written_labels.get(class).unwrap_or(class).clone();
         let labels = prepared.task.classes().iter().map(written).collect();
         let quirks = Quirks { of_source: self.quirk, of_features: own_quirks };
-        Ok(Loaded { prepared, guesses: self.guesses, schema, labels, labels_are_text, quirks })
+        Ok(Loaded { prepared, guesses: self.guesses, schema, texts, labels, labels_are_text, quirks })
     }
 }
 

@@ -44,7 +44,14 @@ impl Roles {
                 kept.push(position);
             }
         }
+        let texts = positions(cells, &options.preparation.text)?;
+        for &position in &texts {
+            if columns[position].told.replace(Declared::Nominal).is_some() {
+                return Err(conflict(&cells[position], "--text and another kind"));
+            }
+        }
         kept.iter()
+            .chain(&texts)
             .filter(|&&position| cells[position].len() > 0)
             .for_each(|&position| columns[position].dropped = None);
         let ignored = positions(cells, &options.ignore)?;
@@ -52,6 +59,7 @@ impl Roles {
 
         let mut preparation = options.preparation.clone();
         preparation.keep = kept.iter().map(|&position| cells[position].name.clone()).collect();
+        preparation.text = texts.iter().map(|&position| cells[position].name.clone()).collect();
         let mut flagged = Vec::new();
         for (flag, name) in [
             ("--group-by", &mut preparation.group_by),
@@ -91,6 +99,9 @@ impl Roles {
         if let Some(target) = target {
             if ignored.contains(&target) {
                 return Err(conflict(&cells[target], "the target and --ignore"));
+            }
+            if texts.contains(&target) {
+                return Err(conflict(&cells[target], "the target and --text"));
             }
             if let Some((_, flag)) = flagged.iter().find(|(position, _)| *position == target) {
                 return Err(conflict(&cells[target], &format!("the target and {flag}")));

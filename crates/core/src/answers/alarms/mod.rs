@@ -11,6 +11,7 @@ use crate::base::random::derive;
 use crate::base::runtime::Progress;
 use crate::data::table::Values;
 use crate::data::{LEVEL_CAP, Task};
+use crate::learners::Learner;
 use crate::measures::Measure;
 
 /// How many columns get an alarm of one kind before the rest is counted.
@@ -21,12 +22,23 @@ const POOLED_SHARE: f64 = 0.01;
 
 /// The alarms of a task.
 pub(crate) fn alarms(task: &Task, measure: Measure, seed: u64) -> Vec<String> {
+    if task.features().is_empty() {
+        return Vec::new();
+    }
     let (seed, _stage) = (derive(seed, "alarms", 0), Progress::start("checking", 1));
     let (named, flattery): (Vec<&str>, Vec<String>) =
         flattery::alarms(task, measure, seed).into_iter().unzip();
     let leaks = leaks::alarms(task, &named, seed);
-    [listed(leaks, "all but give the label away"), flattery, listed(pooled(task), "have pooled levels")]
-        .concat()
+    [listed(leaks, "all but give the label away"), flattery].concat()
+}
+
+/// The warnings that levels are pooled, if one of these learners has the plain encoding, which does that.
+pub(crate) fn pooling<'a>(task: &Task, learners: impl IntoIterator<Item = &'a Learner>) -> Vec<String> {
+    if learners.into_iter().all(Learner::is_rich) {
+        Vec::new()
+    } else {
+        listed(pooled(task), "have pooled levels")
+    }
 }
 
 fn listed(mut alarms: Vec<String>, what: &str) -> Vec<String> {
@@ -47,7 +59,7 @@ fn pooled(task: &Task) -> Vec<String> {
         (share >= POOLED_SHARE && n_levels > 1).then(|| {
             format!(
                 "Column '{}' has {} levels, and the {n_levels} rarest ({:.0}% of rows) are pooled into one, so the \
-                 learners cannot tell them apart.",
+                 standard learners cannot tell them apart; those of --portfolio tuned can.",
                 column.name,
                 levels.len(),
                 100.0 * share

@@ -45,7 +45,7 @@ impl Probe {
         match self {
             Self::Glance => shape.preparation() + FOREST.cost(shape) <= 10e6,
             Self::CloseLook => {
-                shape.preparation() + share_of_rounds * (GRADIENT_BOOSTING.cost)(shape, Effort::FULL) <= 50e6
+                shape.preparation() + share_of_rounds * GRADIENT_BOOSTING.cost(shape, Effort::FULL) <= 50e6
             }
         }
     }

@@ -43,7 +43,7 @@ const JUDGES: [Judge; 6] = [
     Judge(|rows, seed| Forest { n_trees: 60, ..Forest::EXTRA }.fit(rows, seed)),
     Judge(|rows, seed| Boosting { rounds: 30, max_bins: 63, ..Boosting::DEFAULT }.fit(rows, seed)),
     Judge(|rows, seed| Mlp { max_epochs: 60, rate: 2e-3 }.fit(rows, seed)),
-    Judge(|rows, _| Logistic { max_iterations: 100 }.fit(rows)),
+    Judge(|rows, _| Logistic { max_iterations: 100, ..Logistic::DEFAULT }.fit(rows)),
     Judge(|rows, _| rows.resampled(|rows| neighbours::fit_nearest(rows, 15))),
 ];
 

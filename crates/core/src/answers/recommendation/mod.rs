@@ -9,9 +9,10 @@ pub use race::Measured;
 
 pub use crate::selectors::Forecast;
 
+use indexmap::IndexMap;
 use serde::Serialize;
 
-use crate::answers::alarms::alarms;
+use crate::answers::alarms::{alarms, pooling};
 use crate::answers::similar::{Neighbour, neighbours};
 use crate::base::{Error, Result};
 use crate::data::Task;
@@ -100,6 +101,12 @@ pub struct Ranked {
     pub measured: Option<Measured>,
     /// The scikit-learn estimator that it stands for, such as `svm.SVC()`.
     pub scikit_learn: Option<String>,
+    /// For a `tuned` learner: each of its settings as an id writes it, or `None` if it follows from the table.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub settings: Option<IndexMap<&'static str, Option<String>>>,
+    /// For a `tuned` learner: Python for the nearest estimator of scikit-learn, LightGBM or CatBoost.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub nearest: Option<String>,
     /// How its probabilities become classes, by a threshold that was tuned out of fold. Classes are the task's.
     #[serde(skip)]
     pub decision: Decision,
@@ -110,7 +117,7 @@ pub struct Ranked {
 
 impl Ranked {
     /// A learner of which the knowledge base knows nothing.
-    fn unranked(name: &str) -> Self {
+    pub(super) fn unranked(name: &str) -> Self {
         Self {
             learner: name.to_owned(),
             expected_regret: None,
@@ -119,6 +126,8 @@ impl Ranked {
             fit_seconds: None,
             measured: None,
             scikit_learn: None,
+            settings: None,
+            nearest: None,
             decision: Decision::default(),
             threshold: None,
         }
@@ -230,7 +239,13 @@ impl Request {
             known_datasets: cases.len(),
             meta_label: advice.meta_label,
             reasons: facts.reasons(),
-            warnings: [alarms, facts.warnings(is_outlier, cases.len()), failures].concat(),
+            warnings: [
+                alarms,
+                pooling(task, Portfolio::Standard.learners()),
+                facts.warnings(is_outlier, cases.len()),
+                failures,
+            ]
+            .concat(),
             code: built_in(&ranking[0].learner).and_then(|learner| {
                 code::script(learner, &ranking[0].decision, task, &code::Frame::default(), self.seed)
             }),
@@ -238,20 +253,6 @@ impl Request {
             neighbours,
             notes,
         })
-    }
-
-    /// The learners of `experience` in order, with their chances but without a promise or anything said of them.
-    pub(crate) fn rank(&self, task: &Task, experience: &Experience) -> Result<Vec<Ranked>> {
-        let selector = self.selector.unwrap_or_else(|| Selector::best_for(experience, self.measure).0);
-        let (cases, _) = experience.cases(&selector.parts(self.measure), self.measure, self.t_test)?;
-        let (cases, profile) = (Vec::from_iter(&cases), self.profile(task, experience, selector)?.0);
-        let advice =
-            selector.fit(&cases, Tuning { matching: self.matching, seed: self.seed }).advise(&profile);
-        let ranked = |index: usize| Ranked {
-            forecast: advice.forecasts.as_ref().map(|forecasts| forecasts[index]),
-            ..Ranked::unranked(&experience.learners[index])
-        };
-        Ok(advice.ranking().into_iter().map(ranked).collect())
     }
 
     /// The parts of the task's profile that the selector reads, and its trial runs if it has any.

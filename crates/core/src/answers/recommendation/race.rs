@@ -55,7 +55,7 @@ impl Measured {
 }
 
 /// How many of the first learners of a ranking are worth racing on this task.
-pub(crate) fn shortlist(task: &Task, ranking: &[Ranked]) -> usize {
+fn shortlist(task: &Task, ranking: &[Ranked]) -> usize {
     let has_hope = |(place, ranked): &(usize, &Ranked)| {
         *place < 3 || ranked.forecast.is_none_or(|forecast| forecast.chance >= MIN_CHANCE)
     };
@@ -73,7 +73,7 @@ pub(crate) fn failed(name: &str, during: &str, failure: &Failure) -> String {
 }
 
 /// Such a warning for each of these candidates of a race that needs one.
-pub(crate) fn failures<'a>(standings: &Standings<'_>, names: impl Iterator<Item = &'a str>) -> Vec<String> {
+fn failures<'a>(standings: &Standings<'_>, names: impl Iterator<Item = &'a str>) -> Vec<String> {
     let warning = |(candidate, name)| Some(failed(name, "the race", standings.failure(candidate)?));
     names.enumerate().filter_map(warning).collect()
 }
@@ -89,12 +89,11 @@ pub(crate) fn promises(
     (evidence, evidence.promises(&Vec::from_iter(standings.estimates(measure).into_iter().map(estimate))))
 }
 
-/// Races these candidates on all rows of the task. For a model, they give probabilities and are judged as calibrated.
-pub(crate) fn race<'a>(
+/// Races these candidates on all rows of the task.
+fn race<'a>(
     task: &'a Task,
     candidates: &[&Entrant<'_>],
     measure: Measure,
-    is_for_model: bool,
     seed: u64,
 ) -> Result<Standings<'a>> {
     let is_small = task.n_rows() <= SMALL_ROWS;
@@ -109,14 +108,13 @@ pub(crate) fn race<'a>(
         stages,
         min_folds: FOLDS,
         measures: &[measure],
-        calibrates: is_for_model,
         margin: 0.003,
         standard_errors: |_| 2.0,
         exempt: &[],
     };
     resampling.check_some_fold(task)?;
     let validation = CrossValidation::of_any_size(task, resampling);
-    Ok(race.run(if is_for_model { validation } else { validation.under(measure) }, candidates, |_, _| true))
+    Ok(race.run(validation.under(measure), candidates, |_, _| true))
 }
 
 /// Races the shortlist of a ranking, and those of the caller's estimators that the ranking lacks. They then lead the
@@ -144,8 +142,7 @@ pub(super) fn rerank(
             Error::Setting(format!("--race runs built-in learners and the estimators that it is given, and '{name}' is neither"))
         })
     };
-    let standings =
-        race(task, &raced.iter().map(entrant).collect::<Result<Vec<_>>>()?, measure, false, seed)?;
+    let standings = race(task, &raced.iter().map(entrant).collect::<Result<Vec<_>>>()?, measure, seed)?;
     let warnings = failures(&standings, raced.iter().map(|ranked| &*ranked.learner));
     let (evidence, promises) = promises(&standings, measure, task);
     for (candidate, measured) in Measured::of_each(&standings, measure).into_iter().enumerate() {

@@ -23,6 +23,7 @@ use std::borrow::Cow;
 
 use crate::base::{Error, Result};
 use crate::data::dependence::Dependence;
+use crate::data::encode::{Inner, Source};
 use crate::data::strata::Split;
 use crate::data::table::{Column, Values, renumber};
 use crate::data::{Encoder, Imputation, Scale, Scaling};
@@ -39,6 +40,9 @@ const MIN_WEIGHT: f64 = 1e-15;
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Task {
     features: Vec<Column>,
+    /// Columns of free text, which only rich encodings read.
+    #[serde(default)]
+    texts: Vec<Column>,
     labels: Vec<u32>,
     classes: Vec<String>,
     target: Option<String>,
@@ -66,6 +70,7 @@ impl Task {
             renumber(labels.iter().copied(), labels.iter().max().map_or(0, |&top| top as usize + 1));
         let mut task = Self {
             features: (0..x.n_columns()).map(column).collect(),
+            texts: Vec::new(),
             classes: used.iter().map(usize::to_string).collect(),
             target: Some("class".to_owned()),
             source_rows: (0..labels.len()).collect(),
@@ -89,6 +94,38 @@ impl Task {
     /// The feature columns.
     pub fn features(&self) -> &[Column] {
         &self.features
+    }
+
+    /// The columns of free text. They are no features, since only some learners read them.
+    pub fn texts(&self) -> &[Column] {
+        &self.texts
+    }
+
+    /// The features, then the columns of text.
+    pub(crate) fn inputs(&self) -> Vec<&Column> {
+        self.features.iter().chain(&self.texts).collect()
+    }
+
+    /// How a model will use each feature, and then each column of text, in words.
+    #[doc(hidden)]
+    pub fn uses(&self) -> Vec<String> {
+        self.source(&[]).uses()
+    }
+
+    /// These rows, for a rich encoder to be fitted on.
+    pub(crate) fn source<'a>(&'a self, rows: &'a [usize]) -> Source<'a> {
+        let inner = || {
+            let weights = rows.iter().map(|&row| self.weight(row)).collect();
+            Inner::new(&self.labels_of(rows), weights, &self.dependence.select(rows).clusters(rows.len()))
+        };
+        Source {
+            columns: self.inputs(),
+            n_features: self.features.len(),
+            dates: &self.hints.dates,
+            imputation: self.imputation,
+            rows,
+            inner: Box::new(inner),
+        }
     }
 
     /// For each row, the position of its class in [`classes`](Self::classes).
@@ -187,6 +224,7 @@ impl Task {
         let (labels, used) = renumber(rows.iter().map(|&row| self.labels[row]), self.n_classes());
         let mut task = Self {
             features: self.features.iter().map(|column| column.select(rows)).collect(),
+            texts: self.texts.iter().map(|column| column.select(rows)).collect(),
             labels,
             classes: used.iter().map(|&class| self.classes[class].clone()).collect(),
             target: self.target.clone(),

@@ -37,6 +37,11 @@ pub struct Preparation {
     pub positive: Option<String>,
     /// Columns that are not in the table, for `group_by`, `order_by` and `weight_by` to name.
     pub beside: Vec<Column>,
+    /// Columns of free text, whatever their cells look like.
+    pub text: Vec<String>,
+    /// Whether a table needs no feature if it has text. Only some learners can use such a task.
+    #[doc(hidden)]
+    pub accepts_text_alone: bool,
 }
 
 /// What a reader knows beyond the table, which may show that rows are grouped or ordered.
@@ -60,8 +65,19 @@ impl Hints {
 impl Default for Preparation {
     fn default() -> Self {
         let (group_by, order_by, weight_by, positive) = Default::default();
-        let (keep, imputation, beside) = Default::default();
-        Self { keep, imputation, max_classes: 1000, group_by, order_by, weight_by, positive, beside }
+        let (keep, imputation, beside, text, accepts_text_alone) = Default::default();
+        Self {
+            keep,
+            imputation,
+            max_classes: 1000,
+            group_by,
+            order_by,
+            weight_by,
+            positive,
+            beside,
+            text,
+            accepts_text_alone,
+        }
     }
 }
 
@@ -98,7 +114,8 @@ impl Preparation {
             )));
         }
         let Table { mut columns, target, lines, mut dropped, mut notes } = table;
-        let kept = self.kept_names(&columns, &dropped)?;
+        let (kept, told_text) =
+            (exact_names(&self.keep, &columns, &dropped)?, exact_names(&self.text, &columns, &dropped)?);
         let target = target.map(|position| columns.remove(position));
         let labelled = |row: &usize| target.as_ref().is_none_or(|target| !target.is_missing(*row));
         let mut rows: Vec<usize> = (0..n_rows).filter(labelled).collect();
@@ -120,12 +137,16 @@ impl Preparation {
         };
 
         let screened: Vec<_> = (columns.into_par_iter())
-            .map(|column| self.screen(kept.contains(&column.name), column, &rows))
+            .map(|column| match told_text.contains(&column.name) && !column.is_numeric() {
+                true => Err((column.select(&rows), screen::FREE_TEXT)),
+                false => self.screen(kept.contains(&column.name), column, &rows),
+            })
             .collect();
-        let (mut features, mut hints) = (Vec::new(), hints.select(&rows));
+        let (mut features, mut texts, mut hints) = (Vec::new(), Vec::new(), hints.select(&rows));
         for outcome in screened {
             match outcome {
                 Ok(feature) => features.push(feature),
+                Err((column, screen::FREE_TEXT)) => texts.push(column),
                 Err((column, reason)) => {
                     dropped.push(Dropped { name: column.name.clone(), reason: reason.to_owned() });
                     // A column that counts the rows may be a clock.
@@ -135,7 +156,11 @@ impl Preparation {
                 }
             }
         }
-        if features.is_empty() {
+        let unused = (!dropped.is_empty()).then(|| format!("dropped {}", warnings::list_dropped(&dropped)));
+        let as_dropped =
+            |column: &Column| Dropped { name: column.name.clone(), reason: screen::FREE_TEXT.to_owned() };
+        dropped.extend(texts.iter().map(as_dropped));
+        if features.is_empty() && (texts.is_empty() || !self.accepts_text_alone) {
             return Err(Error::NoFeatures { dropped: warnings::list_dropped(&dropped) });
         }
 
@@ -145,11 +170,12 @@ impl Preparation {
         if unlabelled_rows + rows.len() < n_rows {
             notes.push(format!("left out {} rows, whose weight is 0", n_rows - unlabelled_rows - rows.len()));
         }
-        if !dropped.is_empty() {
-            notes.push(format!("dropped {}", warnings::list_dropped(&dropped)));
-        }
+        notes.extend(unused.into_iter().chain(warnings::of_texts(&texts)));
+        let n_features = features.len();
+        features.append(&mut texts);
         let repeats = copies::repeats(&features);
         let mut task = Task {
+            texts: features.split_off(n_features),
             features,
             labels,
             classes,
@@ -167,15 +193,6 @@ impl Preparation {
         notes.extend(roles.assign(&mut task)?);
         notes.extend(warnings::of(&task, repeats.count));
         Ok(Prepared { task, dropped, unlabelled_rows, lines, notes })
-    }
-
-    fn kept_names(&self, columns: &[Column], dropped: &[Dropped]) -> Result<HashSet<String>> {
-        let names: Vec<&str> = columns
-            .iter()
-            .map(|column| &*column.name)
-            .chain(dropped.iter().map(|column| &*column.name))
-            .collect();
-        self.keep.iter().map(|name| Ok(names[find_column(names.iter().copied(), name)?].to_owned())).collect()
     }
 
     /// The labelled rows of a column; if it is no feature, with the reason.
@@ -223,4 +240,14 @@ impl Preparation {
             _ => Ok((codes, levels)),
         }
     }
+}
+
+/// The names of the wanted columns as the table spells them.
+fn exact_names(wanted: &[String], columns: &[Column], dropped: &[Dropped]) -> Result<HashSet<String>> {
+    let names: Vec<&str> = columns
+        .iter()
+        .map(|column| &*column.name)
+        .chain(dropped.iter().map(|column| &*column.name))
+        .collect();
+    wanted.iter().map(|name| Ok(names[find_column(names.iter().copied(), name)?].to_owned())).collect()
 }

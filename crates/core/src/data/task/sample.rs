@@ -8,6 +8,7 @@ use super::Task;
 use crate::base::random::stream;
 use crate::data::dependence::members;
 use crate::data::strata::{sample_of_quotas, stratified_sample};
+use crate::data::table::Values;
 use crate::numeric::statistics::counts;
 
 /// A sample that is to be scored on has this many rows of each class that has them, unless that would take more than
@@ -40,6 +41,32 @@ impl Task {
     /// Such rows weigh less, so each class keeps its share.
     pub fn sample_for_scoring(&self, max_rows: usize, seed: u64) -> Cow<'_, Self> {
         self.draw(Sampling { max_rows, favours_rare_classes: true, min_groups: FEW_GROUPS, seed })
+    }
+
+    /// As [`sample_for_scoring`](Self::sample_for_scoring), but classes and levels keep their numbers. So what is
+    /// fitted on it can predict the rows of the whole table.
+    pub(crate) fn sample_for_model(&self, max_rows: usize, seed: u64) -> Cow<'_, Self> {
+        let Cow::Owned(mut sample) = self.sample_for_scoring(max_rows, seed) else {
+            return Cow::Borrowed(self);
+        };
+        let mut places = self.source_rows.iter().enumerate();
+        let rows = Vec::from_iter(
+            sample.source_rows.iter().filter_map(|wanted| Some(places.find(|(_, own)| *own == wanted)?.0)),
+        );
+        for (own, whole) in sample.features.iter_mut().zip(&self.features) {
+            if let Values::Categorical { codes, levels } = &whole.values {
+                own.values = Values::Categorical {
+                    codes: rows.iter().map(|&row| codes[row]).collect(),
+                    levels: levels.clone(),
+                };
+            }
+        }
+        Cow::Owned(Self {
+            labels: self.labels_of(&rows),
+            classes: self.classes.clone(),
+            positive: self.positive,
+            ..sample
+        })
     }
 
     pub(crate) fn draw(&self, sampling: Sampling) -> Cow<'_, Self> {

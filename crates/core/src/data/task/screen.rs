@@ -5,6 +5,7 @@ use crate::data::table::{Column, Values};
 use crate::numeric::statistics::{counts, extremes, sorted};
 
 pub(super) const CONSTANT: &str = "constant";
+pub(super) const FREE_TEXT: &str = "free text";
 
 /// Why the column can tell no row from another under this policy, if so.
 pub(super) fn uninformative(column: &Column, imputation: Imputation) -> Option<&'static str> {
@@ -42,7 +43,7 @@ pub(super) fn identifier(column: &Column) -> Option<&'static str> {
                 .map(|(level, count)| level.split_whitespace().count() * count)
                 .sum();
             if distinct >= 10 && 2 * distinct > present && words >= 4 * present {
-                Some("free text")
+                Some(FREE_TEXT)
             } else if distinct == present && (2 * present > codes.len() || present >= 20) {
                 Some("identifier: all-distinct text")
             } else {

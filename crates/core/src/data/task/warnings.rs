@@ -37,6 +37,16 @@ pub(super) fn of(task: &Task, duplicates: usize) -> Vec<String> {
     warnings
 }
 
+pub(super) fn of_texts(texts: &[Column]) -> Option<String> {
+    let names = Vec::from_iter(texts.iter().map(|column| format!("'{}'", column.name)));
+    (!names.is_empty()).then(|| {
+        format!(
+            "{} holds free text, which `fit` reads, but the standard learners and meta-features leave out",
+            list(&names)
+        )
+    })
+}
+
 pub(super) fn list_dropped(dropped: &[Dropped]) -> String {
     if dropped.is_empty() {
         return "the table has no column but the target".to_owned();

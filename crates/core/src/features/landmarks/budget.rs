@@ -98,7 +98,7 @@ impl Plan {
 
     fn fit_work(&self, learner: &Learner) -> f64 {
         let training = Shape { rows: self.shape.rows * (1.0 - 1.0 / FOLDS as f64), ..self.shape };
-        if learner.out_of_bag(self.effort).is_some() { 0.0 } else { (learner.cost)(training, self.effort) }
+        if learner.out_of_bag(self.effort).is_some() { 0.0 } else { learner.cost(training, self.effort) }
     }
 
     /// Whether dropping this learner from the first repeat would save next to nothing.

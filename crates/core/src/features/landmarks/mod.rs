@@ -20,7 +20,7 @@ use values::{OF_CLASSES, measures_of_probabilities, race_width};
 
 use crate::base::Result;
 use crate::base::random::derive;
-use crate::data::{Sampling, Scaling, Task};
+use crate::data::{Encoding, Sampling, Task};
 use crate::learners::{Effort, Failure, Learner, Portfolio, Training};
 use crate::measures::Measure;
 use crate::numeric::Matrix;
@@ -118,7 +118,7 @@ impl<'a> TrialRuns<'a> {
         resampling(seed).check_some_fold(&sample)?;
         let (effort, share) = (plan.effort, sample.n_rows() as f64 / task.n_rows() as f64);
         let all_rows = std::cell::LazyCell::new(|| {
-            Training::of_rows(&sample, &Vec::from_iter(0..sample.n_rows()), Scaling::Standard).1
+            Training::of_rows(&sample, &Vec::from_iter(0..sample.n_rows()), Encoding::STANDARD).1
         });
         // A row's bag may hold its group, or later rows.
         let landmarker = |learner: &'static Learner| match learner
@@ -148,7 +148,6 @@ impl<'a> TrialRuns<'a> {
             stages: &STAGES,
             min_folds: plan.folds,
             measures,
-            calibrates: false,
             margin: MARGIN,
             standard_errors,
             exempt: &Vec::from_iter(

@@ -11,7 +11,7 @@ use super::{
     one, ratio,
 };
 use crate::base::random;
-use crate::data::Scaling;
+use crate::data::Encoding;
 use crate::features::beta::beta;
 use crate::learners::{Learner, Portfolio, most_probable};
 use crate::measures::Measure;
@@ -88,7 +88,7 @@ const METRICS: [(&str, Range, bool, &str, Metric); 8] = [
 pub(super) fn register(entries: &mut Vec<MetaFeature>) {
     let mut section =
         Section::new(entries, Group::LearnerMetric, "Chen et al. (2020), sections 3.1 and 7", Cost::Model);
-    for learner in Portfolio::ALL.iter().flat_map(|portfolio| portfolio.learners()) {
+    for learner in Portfolio::FIXED.iter().flat_map(|portfolio| portfolio.learners()) {
         for (name, range, summarised, meaning, metric) in METRICS {
             section.cost = if name.starts_with("beta") { Cost::Quadratic } else { Cost::Model };
             let entry = section.add(
@@ -124,8 +124,8 @@ struct Seeded(&'static Learner, u64);
 impl Candidate for Seeded {
     type Output = Option<(Matrix, usize)>;
 
-    fn scaling(&self) -> Scaling {
-        self.0.scaling
+    fn encoding(&self) -> Encoding {
+        self.0.encoding
     }
 
     fn run(&self, fold: &Fold<'_>) -> Self::Output {

@@ -12,10 +12,9 @@ use grower::{Grower, MAX_LEAVES, RegressionTree};
 
 use super::tree::{descend, is_tree};
 use super::{
-    Boundary, Classifier, CutDown, Effort, Fitted, Learner, Quirk, Shape, Training, load, n_outputs,
+    Boundary, Classifier, CutDown, Effort, Fitted, Learner, PLAIN, Quirk, Shape, Training, load, n_outputs,
     probabilities_of,
 };
-use crate::data::Scaling;
 use crate::data::strata::Split;
 use crate::numeric::Matrix;
 use crate::numeric::simd::cross_entropy;
@@ -26,14 +25,14 @@ pub(crate) const GRADIENT_BOOSTING: Learner = Learner {
     revision: 1,
     scikit_learn: Some(("ensemble", "HistGradientBoostingClassifier()")),
     quirks: &[Quirk::StopsEarly],
-    scaling: Scaling::Standard,
     boundary: Boundary::Trees,
-    fit: |training, seed| Boosting::DEFAULT.fit(training, seed),
+    fit: |training, _, seed| Boosting::DEFAULT.fit(training, seed),
     load: load::<Ensemble>,
-    cost,
+    cost: |shape, _, effort| cost(shape, effort),
     cut_down: CutDown::Shortened(|training, effort, share, seed| {
         Boosting::at(effort, training, share).fit(training, seed)
     }),
+    ..PLAIN
 };
 
 /// At each level of effort, it takes this many times fewer rounds. It loses more by that than the network does.

@@ -9,11 +9,10 @@ use rand::RngExt;
 use rand::seq::SliceRandom;
 
 use super::{
-    Boundary, Classifier, CutDown, Effort, Fitted, Learner, Shape, Training, load, n_outputs,
+    Boundary, Classifier, CutDown, Effort, Fitted, Learner, PLAIN, Shape, Training, load, n_outputs,
     probabilities_of,
 };
 use crate::base::random::{Stream, stream};
-use crate::data::Scaling;
 use crate::numeric::Matrix;
 use crate::numeric::simd::{AdamStep, Finish, Units, combine, cross_entropy, dots};
 
@@ -31,13 +30,12 @@ pub(super) const MLP: Learner = Learner {
     id: "mlp",
     revision: 1,
     scikit_learn: Some(("neural_network", "MLPClassifier()")),
-    quirks: &[],
-    scaling: Scaling::Standard,
     boundary: Boundary::Smooth,
-    fit: |training, seed| Mlp::DEFAULT.fit(training, seed),
+    fit: |training, _, seed| Mlp::DEFAULT.fit(training, seed),
     load: load::<Network>,
-    cost,
+    cost: |shape, _, effort| cost(shape, effort),
     cut_down: CutDown::Shortened(|training, effort, _, seed| Mlp::at(effort).fit(training, seed)),
+    ..PLAIN
 };
 
 /// At each level of effort, it trains for this many times fewer epochs, at a rate that many times higher.

@@ -18,6 +18,8 @@ pub(crate) struct Gini {
     order: Vec<u32>,
     n_tried: usize,
     random: Stream,
+    /// The least weight of each side.
+    pub min_weight: u32,
 }
 
 /// The same rule, where each column is cut uniformly between the node's least and greatest value.
@@ -55,7 +57,7 @@ fn sum_of_squares(node: &Reached<'_>) -> f64 {
 
 impl Gini {
     pub(crate) fn new(n_columns: usize, n_tried: usize, random: Stream) -> Self {
-        Self { order: (0..n_columns as u32).collect(), n_tried, random }
+        Self { order: (0..n_columns as u32).collect(), n_tried, random, min_weight: 1 }
     }
 
     pub(crate) fn at_random(self, x: &Matrix) -> RandomCuts<'_> {
@@ -100,12 +102,19 @@ impl Splitter for Gini {
         constants: &mut Constants,
         sweeper: &mut Sweeper,
     ) -> Option<Choice> {
-        let sum = sum_of_squares(node);
-        let best_cut =
-            |column: usize, _: &mut Stream| match sweeper.sweep(&columns[column], node, (&Squares, sum), 1) {
-                Swept::Best(cut) => Some((cut.purity, cut)),
-                Swept::Constant | Swept::Nothing => None,
-            };
+        let (sum, min_weight) = (sum_of_squares(node), self.min_weight);
+        if node.total / 2 < min_weight {
+            return None;
+        }
+        let best_cut = |column: usize, _: &mut Stream| match sweeper.sweep(
+            &columns[column],
+            node,
+            (&Squares, sum),
+            min_weight,
+        ) {
+            Swept::Best(cut) => Some((cut.purity, cut)),
+            Swept::Constant | Swept::Nothing => None,
+        };
         let (column, merit, cut) = self.draw(sum / f64::from(node.total), constants, best_cut)?;
         Some(Choice {
             column,
@@ -124,6 +133,10 @@ impl Splitter for RandomCuts<'_> {
         constants: &mut Constants,
         sweeper: &mut Sweeper,
     ) -> Option<Choice> {
+        let min_weight = self.gini.min_weight;
+        if node.total / 2 < min_weight {
+            return None;
+        }
         let (cells, width, values) = (self.x.values(), self.x.n_columns(), &mut self.values);
         let value = |row: u32, column: usize| cells[row as usize * width + column];
         let random_cut = |column: usize, random: &mut Stream| {
@@ -132,10 +145,12 @@ impl Splitter for RandomCuts<'_> {
             let (low, high) = Some(extremes(values.iter().copied())).filter(|(low, high)| low < high)?;
             let threshold =
                 Some(low + (high - low) * random.random::<f64>()).filter(|&cut| cut < high).unwrap_or(low);
-            Some((purity_at(threshold, values, node, &mut sweeper.left), threshold))
+            Some((purity_at(threshold, values, node, &mut sweeper.left, min_weight), threshold))
         };
-        let (column, merit, threshold) =
-            self.gini.draw(sum_of_squares(node) / f64::from(node.total), constants, random_cut)?;
+        let (column, merit, threshold) = self
+            .gini
+            .draw(sum_of_squares(node) / f64::from(node.total), constants, random_cut)
+            .filter(|best| best.1.is_finite())?;
         let ranks = &columns[column].ranks;
         let left_rank =
             |&row: &u32| select_unpredictable(value(row, column) <= threshold, ranks[row as usize], 0);
@@ -143,8 +158,9 @@ impl Splitter for RandomCuts<'_> {
     }
 }
 
-/// The purity of cutting the node, whose rows have these values. `left` is room for each class's weight.
-fn purity_at(threshold: f64, values: &[f64], node: &Reached<'_>, left: &mut [u32]) -> f64 {
+/// The purity of cutting the node, whose rows have these values; −∞ if a side is too light. `left` is room for each
+/// class's weight.
+fn purity_at(threshold: f64, values: &[f64], node: &Reached<'_>, left: &mut [u32], min_weight: u32) -> f64 {
     left.fill(0);
     for (&row, &value) in node.rows.iter().zip(values) {
         let sample = node.samples[row as usize];
@@ -156,5 +172,5 @@ fn purity_at(threshold: f64, values: &[f64], node: &Reached<'_>, left: &mut [u32
             [0, 1].map(|side| (sides[side].0 + Squares.term(weights[side]), sides[side].1 + weights[side]));
     }
     let (numerator, denominator) = Squares.of_sides(sides[0], sides[1]);
-    numerator / denominator
+    if sides[0].1.min(sides[1].1) < min_weight { f64::NEG_INFINITY } else { numerator / denominator }
 }

@@ -17,9 +17,10 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Boundary, Classifier, CutDown, Effort, Fitted, Learner, Quirk, RankedColumn, Shape, Training, load,
+    Boundary, Classifier, Effort, Fitted, Learner, PLAIN, Quirk, RankedColumn, Settings, Shape, Training,
+    load,
 };
-use crate::data::Scaling;
+use crate::data::{Encoding, Scaling};
 use crate::numeric::Matrix;
 use sweep::{Sample, Sweeper};
 
@@ -28,25 +29,23 @@ pub(super) const DECISION_TREE: Learner = Learner {
     revision: 1,
     scikit_learn: Some(("tree", "DecisionTreeClassifier()")),
     quirks: &[Quirk::Narrows],
-    scaling: Scaling::Standard,
     boundary: Boundary::Trees,
-    fit: fit_gini,
+    fit: |training, _, seed| fit_gini(training, seed),
     load: load::<Tree>,
-    cost,
-    cut_down: CutDown::Never,
+    cost: |shape, _, effort| cost(shape, effort),
+    ..PLAIN
 };
 
 pub(super) const GAIN_RATIO_TREE: Learner = Learner {
     id: "gain_ratio_tree",
     revision: 1,
-    scikit_learn: None,
-    quirks: &[],
-    scaling: Scaling::MinMax,
+    encoding: Encoding::Plain(Scaling::MinMax),
+    settings: Settings::of(&[]),
     boundary: Boundary::Trees,
-    fit: |training, _| training.resampled(fit_gain_ratio),
+    fit: |training, _, _| training.resampled(fit_gain_ratio),
     load: load::<Tree>,
-    cost,
-    cut_down: CutDown::Never,
+    cost: |shape, _, effort| cost(shape, effort),
+    ..PLAIN
 };
 
 /// Each of about log₂(rows) levels sweeps every cell.

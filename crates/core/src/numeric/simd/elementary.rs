@@ -2,7 +2,7 @@
 
 /// eˣ for x ≤ 0, within 3·10⁻⁷ of itself. Below −60 it stays at e⁻⁶⁰, so no result is subnormal.
 #[inline(always)]
-fn exp(x: f32) -> f32 {
+pub(super) fn exp(x: f32) -> f32 {
     // Adding 1.5·2²³ rounds to a whole number, which is left in the low bits.
     const ROUNDER: f32 = 12_582_912.0;
     let x = if x > -60.0 { x } else { -60.0 };
@@ -17,7 +17,7 @@ fn exp(x: f32) -> f32 {
 
 /// ln x for a normal x > 0, within 2·10⁻⁷ of itself or of 1.
 #[inline(always)]
-fn ln(x: f32) -> f32 {
+pub(super) fn ln(x: f32) -> f32 {
     let power = (x.to_bits() as i32 - std::f32::consts::FRAC_1_SQRT_2.to_bits() as i32) >> 23;
     let mantissa = f32::from_bits((x.to_bits() as i32 - (power << 23)) as u32);
     let z = (mantissa - 1.0) / (mantissa + 1.0);

@@ -11,9 +11,12 @@ macro_rules! with_simd {
     };
 }
 
+pub(crate) mod deep;
 mod elementary;
+pub(crate) mod gains;
 mod histogram;
 mod layer;
+pub(crate) mod mixture;
 mod neighbourhood;
 mod scan;
 mod select;
@@ -21,6 +24,7 @@ mod smo;
 mod tile;
 
 pub(crate) use elementary::{cross_entropy, decay};
+pub(crate) use gains::{ROWS, Strip};
 pub(crate) use histogram::{SideLimits, Sums, accumulate, best_split, group_columns, subtract};
 pub(crate) use layer::{AdamStep, Finish, Terms, Units, combine, dots, gather, scatter};
 pub(crate) use neighbourhood::{Bracket, Gathered};

@@ -1,10 +1,9 @@
-//! From columns to numbers: scaling, filling in and one-hot encoding.
+//! The plain maps of one column: scaling and filling in for numbers, and indicators for categories.
 
 use serde::{Deserialize, Serialize};
 
-use crate::data::table::{Column, MISSING, Values};
+use crate::data::table::MISSING;
 use crate::named;
-use crate::numeric::Matrix;
 use crate::numeric::statistics::{argmax, counts, extremes, quantile, sorted};
 
 /// A column with more levels than this keeps its `LEVEL_CAP - 1` most frequent ones and pools the rest.
@@ -108,6 +107,14 @@ impl Affine {
         Self { factor, offset, spread, limit, fill: ((mean - offset) / spread).clamp(-limit, limit) }
     }
 
+    /// Whether it makes finite numbers of any.
+    pub(super) fn is_sound(&self) -> bool {
+        let Self { factor, offset, spread, limit, fill } = *self;
+        [factor, offset, spread, fill].iter().all(|value| value.is_finite())
+            && spread > 0.0
+            && (fill.abs()..=MAX_SCALED).contains(&limit)
+    }
+
     #[inline]
     pub(crate) fn apply(&self, value: f64) -> f64 {
         if value.is_nan() {
@@ -121,7 +128,7 @@ impl Affine {
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Levels {
     /// For each level, then for "missing": its indicator, or [`MISSING`] if it has none.
-    slots: Vec<u32>,
+    pub(super) slots: Vec<u32>,
     pub(crate) width: usize,
 }
 
@@ -146,6 +153,13 @@ impl Levels {
             slots[n_levels] = slots[mode];
         }
         Self { slots, width: n_kept + usize::from(pools) }
+    }
+
+    /// Whether it suits a column of this many levels.
+    pub(super) fn is_sound(&self, n_levels: usize) -> bool {
+        self.slots.len() == n_levels + 1
+            && self.width <= self.slots.len()
+            && self.slots.iter().all(|&slot| slot == MISSING || (slot as usize) < self.width)
     }
 
     /// The indicator of this code, or [`MISSING`] for a level that the fitted rows did not have.
@@ -175,161 +189,9 @@ fn rarest_kept(counts: &[usize]) -> usize {
     if cut > 1 && with_ties <= 4 * LEVEL_CAP { cut } else { cut + 1 }
 }
 
-#[derive(Debug, Clone, Serialize, Deserialize)]
-enum Rule {
-    Numeric(Affine),
-    Categorical(Levels),
-}
-
-/// A fitted map from a table's rows to rows of numbers.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Encoder {
-    rules: Vec<Rule>,
-}
-
-impl Encoder {
-    /// Fits on these rows alone.
-    pub fn fit(
-        columns: &[Column],
-        rows: impl Iterator<Item = usize> + Clone,
-        scaling: Scaling,
-        imputation: Imputation,
-    ) -> Self {
-        let rules = columns.iter().map(|column| match &column.values {
-            Values::Numeric(values) => {
-                Rule::Numeric(Affine::fit(rows.clone().map(|row| values[row]), scaling))
-            }
-            Values::Categorical { codes, levels } => {
-                Rule::Categorical(Levels::fit(rows.clone().map(|row| codes[row]), levels.len(), imputation))
-            }
-        });
-        Self { rules: rules.collect() }
-    }
-
-    /// The number of columns that it makes.
-    pub(crate) fn width(&self) -> usize {
-        self.rules.iter().map(Rule::width).sum()
-    }
-
-    /// The number of columns that it makes of each one.
-    pub(crate) fn widths(&self) -> impl Iterator<Item = usize> {
-        self.rules.iter().map(Rule::width)
-    }
-
-    /// Whether it can encode columns of these kinds and levels, and makes finite numbers of them.
-    pub fn is_sound(&self, columns: &[Column]) -> bool {
-        let fits = |(rule, column): (&Rule, &Column)| match (rule, &column.values) {
-            (&Rule::Numeric(Affine { factor, offset, spread, limit, fill }), Values::Numeric(_)) => {
-                [factor, offset, spread, fill].iter().all(|value| value.is_finite())
-                    && spread > 0.0
-                    && (fill.abs()..=MAX_SCALED).contains(&limit)
-            }
-            (Rule::Categorical(Levels { slots, width }), Values::Categorical { levels, .. }) => {
-                slots.len() == levels.len() + 1
-                    && *width <= slots.len()
-                    && slots.iter().all(|&slot| slot == MISSING || (slot as usize) < *width)
-            }
-            _ => false,
-        };
-        self.rules.len() == columns.len() && self.rules.iter().zip(columns).all(fits)
-    }
-
-    /// The name of each column that it makes: `size`, `colour=red`, `colour=(missing)` or `colour=(other)`.
-    pub fn names(&self, columns: &[Column]) -> Vec<String> {
-        let mut names = Vec::new();
-        for (rule, column) in self.rules.iter().zip(columns) {
-            let (Rule::Categorical(fitted), Values::Categorical { levels, .. }) = (rule, &column.values)
-            else {
-                names.push(column.name.clone());
-                continue;
-            };
-            names.extend((0..fitted.width as u32).map(|slot| {
-                let mut members = levels.iter().zip(&fitted.slots).filter(|(_, own)| **own == slot);
-                let level = match (members.next(), members.next()) {
-                    (None, _) => "(missing)",
-                    (Some((level, _)), None) => level,
-                    _ => "(other)",
-                };
-                format!("{}={level}", column.name)
-            }));
-        }
-        names
-    }
-
-    /// These rows of columns like those that it was fitted on, as numbers.
-    pub fn encode(&self, columns: &[Column], rows: &[usize]) -> Matrix {
-        // Few enough rows that the block stays in cache while each column is written across it.
-        const BLOCK: usize = 128;
-        let width = self.width();
-        let mut matrix = Matrix::zeros(rows.len(), width);
-        for (block, rows) in matrix.values_mut().chunks_mut(BLOCK * width.max(1)).zip(rows.chunks(BLOCK)) {
-            let mut first = 0;
-            for (rule, column) in self.rules.iter().zip(columns) {
-                let cells = block.chunks_exact_mut(width).zip(rows);
-                match (rule, &column.values) {
-                    (Rule::Numeric(affine), Values::Numeric(values)) => {
-                        cells.for_each(|(out, &row)| out[first] = affine.apply(values[row]));
-                    }
-                    (Rule::Categorical(levels), Values::Categorical { codes, .. }) => {
-                        for (out, &row) in cells {
-                            let slot = levels.slot(codes[row]);
-                            if slot != MISSING {
-                                out[first + slot as usize] = 1.0;
-                            }
-                        }
-                    }
-                    _ => unreachable!("an encoder serves the columns that it was fitted on"),
-                }
-                first += rule.width();
-            }
-        }
-        matrix
-    }
-}
-
-impl Rule {
-    fn width(&self) -> usize {
-        match self {
-            Self::Numeric(_) => 1,
-            Self::Categorical(levels) => levels.width,
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::data::table::{Column, Table};
-    use crate::data::{Preparation, Task};
-
-    fn task(imputation: Imputation) -> Task {
-        let table = Table::new(vec![
-            Column::numeric("size", vec![2.0, f64::NAN, 10.0, 3.0]),
-            Column::categorical("colour", [Some("red"), Some("blue"), None, Some("blue")]),
-            Column::numeric("whole", vec![5.0, 5.0, 7.0, 9.0]),
-            Column::categorical("class", ["a", "b", "a", "b"].map(Some)),
-        ]);
-        Preparation { imputation, ..Preparation::default() }.apply(table).unwrap().task
-    }
-
-    #[test]
-    fn the_three_policies_for_missing_values() {
-        let matrix = |imputation| task(imputation).matrix(Scale::MinMax).unwrap();
-        assert_eq!(matrix(Imputation::Level).row(1), [0.375, 0.0, 1.0, 0.0, 0.0]);
-        assert_eq!(matrix(Imputation::Level).row(2), [1.0, 0.0, 0.0, 1.0, 0.5]);
-        assert_eq!(matrix(Imputation::Mode).row(2), [1.0, 0.0, 1.0, 0.5]);
-        assert_eq!(matrix(Imputation::Drop).values(), [0.0, 0.0, 0.5, 1.0]);
-    }
-
-    #[test]
-    fn rows_outside_the_fit_leave_no_trace_in_it() {
-        let task = task(Imputation::Level);
-        let encoder = task.encoder([0, 3].into_iter(), Scaling::MinMax);
-        assert_eq!(
-            encoder.encode(task.features(), &[1, 2]).values(),
-            [0.5, 0.0, 1.0, 0.0, 8.0, 0.0, 0.0, 0.5]
-        );
-    }
 
     #[test]
     fn extreme_magnitudes_scale_like_ordinary_ones() {

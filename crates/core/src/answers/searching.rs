@@ -1,0 +1,74 @@
+//! A search on a table or a sample of it, as `fit` and the `tuned` recommendation run it.
+
+use std::time::Instant;
+
+use super::recommendation::Measured;
+use crate::base::random::derive;
+use crate::base::{Error, Result};
+use crate::data::Task;
+use crate::learners::{Learner, Portfolio, Shape};
+use crate::measures::Measure;
+use crate::numeric::statistics::deviation;
+use crate::validation::{CrossValidation, Effort, Resampling, Search, SharedFolds, Tried};
+
+pub(super) struct Searching {
+    pub max_rows: usize,
+    /// `None` if only the deadline ends it.
+    pub effort: Option<Effort>,
+    pub deadline: Option<Instant>,
+    pub seed: u64,
+}
+
+impl Searching {
+    /// What `conclude` makes of the search, in which at least one learner has finished.
+    pub(super) fn run<T>(
+        &self,
+        task: &Task,
+        order: &[&'static Learner],
+        conclude: impl FnOnce(Search<'_>) -> Result<T>,
+    ) -> Result<T> {
+        let sample = task.sample_for_model(self.max_rows, derive(self.seed, "raced rows", 0));
+        let resampling = Resampling::of(Portfolio::Tuned, None, None, derive(self.seed, "race", 0));
+        resampling.check_some_fold(&sample)?;
+        let validation = CrossValidation::of_any_size(&sample, resampling);
+        let budget = self.effort.map_or(f64::INFINITY, |effort| effort.budget(Shape::with_text(&sample)));
+        let splits = validation.usable_splits();
+        let search = Search::run(SharedFolds::new(validation, &splits), order, budget, self.deadline);
+        match search.failures.first().filter(|_| search.finished.is_empty()) {
+            Some((id, failure)) => Err(cannot_fit(id, failure)),
+            None => conclude(search),
+        }
+    }
+}
+
+pub(super) fn cannot_fit(id: &str, failure: &str) -> Error {
+    Error::Setting(format!("{id} cannot be fitted: {failure}; name another with --learner"))
+}
+
+/// A warning for each learner that failed.
+pub(super) fn failures(search: &Search<'_>) -> Vec<String> {
+    search.failures.iter().map(|(id, failure)| format!("{id} failed, and was left out: {failure}")).collect()
+}
+
+/// Each learner that ran with its score, the best first.
+pub(super) fn measured<'s>(search: &'s Search<'_>, measure: Measure) -> Vec<(&'s Tried, Measured)> {
+    let task = search.folds.task();
+    let of_learner = |tried: &'s Tried| {
+        let predictions = &tried.bag.predictions;
+        let decided = predictions.decided(task, measure);
+        let mean = predictions.pooled(task, measure, &decided).score;
+        let scores = predictions.fold_scores(task, measure, &decided, mean);
+        (
+            tried,
+            Measured {
+                mean,
+                sd: deviation(&scores),
+                folds: scores.len(),
+                dropped: scores.len() < search.folds.len(),
+            },
+        )
+    };
+    let mut all = Vec::from_iter(search.finished.iter().chain(&search.dropped).map(of_learner));
+    all.sort_by(|a, b| b.1.standing(measure).total_cmp(&a.1.standing(measure)));
+    all
+}

@@ -1,0 +1,100 @@
+//! The answer to "which learner, with which settings?".
+
+use statrs::distribution::{ContinuousCDF, Normal};
+
+use super::alarms::alarms;
+use super::recommendation::race::promises;
+use super::recommendation::reasons::{imbalance, no_better_than_baseline};
+use super::recommendation::{Forecast, Ranked, Recommendation, Request, code, positive};
+use super::searching::{self, Searching};
+use crate::base::Result;
+use crate::data::Task;
+use crate::learners::{Learner, Portfolio, Shape};
+use crate::selectors::orders::Orders;
+use crate::selectors::{NEAR_BEST, Selector};
+use crate::validation::{Effort, MIN_ROWS, Promise, Search, Standings, Z};
+
+impl Request {
+    /// Ranks the `tuned` learners by running them in the order that experience gives, at `normal` effort on a sample,
+    /// or in a race at `thorough`.
+    pub fn recommend_tuned(&self, task: &Task, orders: &Orders) -> Result<Recommendation> {
+        task.require(MIN_ROWS, "a recommendation")?;
+        let (measure, seed) = (self.measure, self.seed);
+        let (effort, of_sample) =
+            if self.race { (Effort::Thorough, Effort::Thorough) } else { (Effort::Normal, Effort::Quick) };
+        let searching =
+            Searching { max_rows: of_sample.max_rows(), effort: Some(effort), deadline: None, seed };
+        searching.run(task, orders.of(task), |search| {
+            let (sample, mut warnings) = (search.folds.task(), alarms(task, measure, seed));
+            let (ranking, baseline) = self.ranking(task, &search, &mut warnings);
+            warnings.extend(imbalance(task, measure, false).into_iter().chain(searching::failures(&search)));
+            let (first, rows) = (&ranking[0], sample.n_rows());
+            let reasons = [
+                Some(format!(
+                    "Of the learners that did most for known tables, {} ran on {rows} rows; {} scores {}.",
+                    ranking.len(),
+                    measure.baseline_answer(),
+                    measure.written(baseline)
+                )),
+                first
+                    .nearest
+                    .as_ref()
+                    .map(|nearest| format!("Elsewhere, the nearest to the first choice is {nearest}.")),
+                Some("`metakin fit` blends them, which is mostly better than any one.".to_owned()),
+            ];
+            let arguments = format!("learner={}, measure=\"{measure}\"", code::literal(&first.learner));
+            Ok(Recommendation {
+                portfolio: Portfolio::Tuned.to_string(),
+                selector: Selector::Landmarks,
+                measure,
+                positive: positive(task, measure),
+                baseline: Some(baseline),
+                known_datasets: orders.known_tables,
+                meta_label: None,
+                reasons: reasons.into_iter().flatten().collect(),
+                warnings,
+                neighbours: Vec::new(),
+                code: Some(format!("import metakin\nmodel = metakin.AutoClassifier({arguments})")),
+                notes: Vec::from_iter(
+                    (rows < task.n_rows())
+                        .then(|| format!("ran the learners on a stratified sample of {rows} rows")),
+                ),
+                ranking,
+            })
+        })
+    }
+
+    /// The learners that ran, and the baseline.
+    fn ranking(&self, task: &Task, search: &Search<'_>, warnings: &mut Vec<String>) -> (Vec<Ranked>, f64) {
+        let (measure, measured, shape) =
+            (self.measure, searching::measured(search, self.measure), Shape::with_text(task));
+        let finished =
+            Vec::from_iter(measured[..search.finished.len()].iter().map(|(tried, _)| &tried.bag.predictions));
+        let standings = Standings::of(search.folds.validation, measure, &finished);
+        let (evidence, promises) = promises(&standings, measure, task);
+        warnings.extend(no_better_than_baseline(&evidence, measure));
+        let forecast = |place: usize| {
+            let Promise { expected_score, low, high } = *promises.get(place)?;
+            // The first is set against the second, and every other against the first.
+            let (gap, error) = standings.gap(usize::from(place == 0).min(finished.len() - 1), place, measure);
+            let chance = Normal::standard().cdf((NEAR_BEST - gap) / error.max(1e-9));
+            Some(Forecast { expected_score, low, high, chance, too_close_to_call: gap <= Z * error })
+        };
+        let described = |learner: &Learner| Ranked {
+            settings: Some(learner.settings().into_iter().collect()),
+            nearest: learner.nearest(shape),
+            ..Ranked::unranked(learner.id)
+        };
+        let ranking = measured.iter().enumerate().map(|(place, (tried, measured))| {
+            let decision = tried.bag.predictions.decision(search.folds.task(), measure);
+            Ranked {
+                forecast: forecast(place),
+                measured: Some(*measured),
+                threshold: decision.threshold(),
+                decision,
+                ..described(tried.learner)
+            }
+        });
+        (ranking.collect(), evidence.baseline)
+    }
+}

@@ -1,0 +1,144 @@
+//! The pieces that rich encodings make of a column. Each gives one column of numbers, or a few.
+
+use serde::{Deserialize, Serialize};
+
+use super::calendar::Cycle;
+use super::plain::{Affine, Levels};
+use super::statistics::Statistics;
+use super::text::Scorer;
+use crate::data::table::{Column, MISSING, Values};
+
+/// A normal column's standard deviation, in typical deviations from its median.
+const DEVIATIONS: f64 = 1.5;
+
+/// A clipped number approaches this many standard deviations.
+const CLIP: f64 = 3.0;
+
+/// Variants are stored by position, so new ones go last.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(super) enum Piece {
+    /// The number itself, with NaN for a gap.
+    Raw,
+    Scaled(Affine),
+    /// Scaled by median and typical deviation, and smoothly bounded (Holzmüller et al., 2024). A gap is the median.
+    Clipped(Affine),
+    /// 1 for a gap.
+    Gap,
+    /// A part of a date as a number, with NaN for a gap.
+    Part(Cycle),
+    /// The same as a point on a circle.
+    Wave(Cycle),
+    /// The number of a level's indicator, with NaN if it has none.
+    Code(Levels),
+    Indicators(Levels),
+    /// Of the column's levels, or of their pairs with those of the column at this position.
+    Statistics(Option<usize>, Statistics),
+    Text(Scorer),
+}
+
+fn codes(column: &Column) -> &[u32] {
+    match &column.values {
+        Values::Categorical { codes, .. } => codes,
+        Values::Numeric(_) => unreachable!("a piece serves the kind of column that it was fitted on"),
+    }
+}
+
+/// Each row's level, or pair of levels, as one number.
+pub(super) fn keys(column: &Column, partner: Option<&Column>, rows: &[usize]) -> Vec<u64> {
+    let (own, other) = (codes(column), partner.map(codes));
+    rows.iter()
+        .map(|&row| u64::from(own[row]) | other.map_or(0, |other| u64::from(other[row]) << 32))
+        .collect()
+}
+
+/// Each row's text; an empty one for a gap.
+pub(super) fn texts<'a>(column: &'a Column, rows: &[usize]) -> Vec<&'a str> {
+    let Values::Categorical { codes, levels } = &column.values else {
+        unreachable!("text is held as levels")
+    };
+    rows.iter().map(|&row| levels.get(codes[row] as usize).map_or("", String::as_str)).collect()
+}
+
+impl Piece {
+    pub(super) fn width(&self) -> usize {
+        match self {
+            Self::Wave(_) => 2,
+            Self::Indicators(levels) => levels.width,
+            Self::Statistics(_, statistics) => statistics.width,
+            Self::Text(scorer) => scorer.width(),
+            _ => 1,
+        }
+    }
+
+    /// Its values for these rows of `column`, which is one of `all`: column after column.
+    pub(super) fn values(&self, column: &Column, all: &[&Column], rows: &[usize]) -> Vec<f64> {
+        match (self, &column.values) {
+            (Self::Statistics(partner, statistics), _) => {
+                statistics.values(&keys(column, partner.map(|partner| all[partner]), rows))
+            }
+            (Self::Text(scorer), _) => scorer.values(&texts(column, rows)),
+            (Self::Code(levels), _) => {
+                let slots = rows.iter().map(|&row| levels.slot(codes(column)[row]));
+                slots.map(|slot| if slot == MISSING { f64::NAN } else { slot.into() }).collect()
+            }
+            (Self::Indicators(levels), _) => {
+                let mut values = vec![0.0; levels.width * rows.len()];
+                let slots = rows.iter().map(|&row| levels.slot(codes(column)[row])).enumerate();
+                for (place, slot) in slots.filter(|&(_, slot)| slot != MISSING) {
+                    values[slot as usize * rows.len() + place] = 1.0;
+                }
+                values
+            }
+            (_, Values::Numeric(values)) => self.of_numbers(rows.iter().map(|&row| values[row])),
+            _ => unreachable!("a piece serves the kind of column that it was fitted on"),
+        }
+    }
+
+    fn of_numbers(&self, values: impl Iterator<Item = f64> + Clone) -> Vec<f64> {
+        let or_zero = |value: f64| if value.is_nan() { 0.0 } else { value };
+        match *self {
+            Self::Scaled(affine) => values.map(|value| affine.apply(value)).collect(),
+            Self::Clipped(affine) => {
+                let clipped = |z: f64| z / (DEVIATIONS.powi(2) + (z / CLIP).powi(2)).sqrt();
+                values.map(|value| if value.is_nan() { 0.0 } else { clipped(affine.apply(value)) }).collect()
+            }
+            Self::Gap => values.map(|value| value.is_nan().into()).collect(),
+            Self::Part(cycle) => values.map(|days| cycle.of(days)).collect(),
+            Self::Wave(cycle) => {
+                let angles = Vec::from_iter(
+                    values.map(|days| std::f64::consts::TAU * cycle.of(days) / cycle.length()),
+                );
+                angles
+                    .iter()
+                    .map(|angle| angle.sin())
+                    .chain(angles.iter().map(|angle| angle.cos()))
+                    .map(or_zero)
+                    .collect()
+            }
+            _ => values.collect(),
+        }
+    }
+
+    /// Whether it can encode `column`, which is one of `all`.
+    pub(super) fn is_sound(&self, column: &Column, all: &[Column]) -> bool {
+        match (self, &column.values) {
+            (Self::Raw | Self::Gap | Self::Part(_) | Self::Wave(_), Values::Numeric(_)) => true,
+            (Self::Scaled(affine) | Self::Clipped(affine), Values::Numeric(_)) => affine.is_sound(),
+            (Self::Code(fitted) | Self::Indicators(fitted), Values::Categorical { levels, .. }) => {
+                fitted.is_sound(levels.len())
+            }
+            (Self::Statistics(partner, statistics), Values::Categorical { .. }) => {
+                statistics.is_sound()
+                    && partner
+                        .is_none_or(|partner| all.get(partner).is_some_and(|column| !column.is_numeric()))
+            }
+            (Self::Text(scorer), Values::Categorical { .. }) => scorer.is_sound(),
+            _ => false,
+        }
+    }
+
+    /// Whether it leaves gaps, which only a learner with the native encoding can take.
+    pub(super) fn leaves_gaps(&self) -> bool {
+        matches!(self, Self::Raw | Self::Part(_) | Self::Code(_))
+    }
+}

@@ -1,0 +1,156 @@
+//! Which pieces each encoding makes of a column.
+
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+
+use super::calendar::Cycle;
+use super::inner::Inner;
+use super::pieces::{Piece, keys, texts};
+use super::plain::{Affine, Imputation, LEVEL_CAP, Levels, Scaling};
+use super::statistics::Statistics;
+use super::text::Scorer;
+use crate::data::table::{Column, Values};
+use crate::numeric::statistics::extremes;
+
+/// Above this many levels, trees get target statistics beside the levels themselves.
+const FEW_LEVELS: usize = 6;
+
+/// The first so many columns with more than the second number of levels also get statistics of their pairs.
+const PAIRED_COLUMNS: usize = 9;
+const PAIRED_LEVELS: usize = 64;
+
+/// How a learner wants its columns.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Encoding {
+    /// Scaled numbers and one-hot categories, and nothing else.
+    Plain(Scaling),
+    /// Also flags for gaps, calendar parts, target statistics and text. Numbers are standardised.
+    Rich,
+    /// The same, with numbers scaled robustly and bounded.
+    Robust,
+    /// The same for trees that route gaps and split categories themselves.
+    Native,
+}
+
+impl Encoding {
+    /// That of the `standard` portfolio.
+    pub(crate) const STANDARD: Self = Self::Plain(Scaling::Standard);
+}
+
+/// The rows that an encoder is fitted on.
+pub(crate) struct Source<'a> {
+    /// The features, then the columns of text.
+    pub columns: Vec<&'a Column>,
+    pub n_features: usize,
+    /// The names of the columns that hold dates.
+    pub dates: &'a [String],
+    pub imputation: Imputation,
+    pub rows: &'a [usize],
+    /// Makes their inner folds, which most tables have no need of.
+    pub inner: Box<dyn Fn() -> Inner + Sync + 'a>,
+}
+
+fn n_levels(column: &Column) -> usize {
+    if let Values::Categorical { levels, .. } = &column.values { levels.len() } else { 0 }
+}
+
+impl Source<'_> {
+    /// For each column: its pieces, and what `take` makes of each column of their values.
+    pub(super) fn fit<T: Send>(
+        &self,
+        encoding: Encoding,
+        take: impl Fn(&[f64], bool) -> T + Sync,
+    ) -> Vec<(Vec<Piece>, Vec<T>)> {
+        let inner = OnceLock::new();
+        let inner = || inner.get_or_init(&self.inner);
+        let of_column = |(index, &column): (usize, &&Column)| {
+            crate::base::runtime::checkpoint();
+            let (mut pieces, mut taken) = (Vec::new(), Vec::new());
+            let mut add = |piece: Piece, values: Vec<f64>| {
+                taken.extend(
+                    values
+                        .chunks(self.rows.len())
+                        .map(|values| take(values, matches!(piece, Piece::Code(_)))),
+                );
+                pieces.push(piece);
+            };
+            if index >= self.n_features {
+                let (scorer, values) = Scorer::fit(&texts(column, self.rows), inner());
+                add(Piece::Text(scorer), values);
+                return (pieces, taken);
+            }
+            for piece in self.unlabelled_pieces(column, encoding) {
+                let values = piece.values(column, &self.columns, self.rows);
+                add(piece, values);
+            }
+            let most_levels = if encoding == Encoding::Native { FEW_LEVELS } else { LEVEL_CAP };
+            let alone = (n_levels(column) > most_levels).then_some(None);
+            for partner in alone.into_iter().chain(self.partners(index).into_iter().map(Some)) {
+                let keys = keys(column, partner.map(|partner| self.columns[partner]), self.rows);
+                let (statistics, values) = Statistics::fit(&keys, inner());
+                add(Piece::Statistics(partner, statistics), values);
+            }
+            (pieces, taken)
+        };
+        self.columns.par_iter().enumerate().map(of_column).collect()
+    }
+
+    /// The earlier columns whose levels are paired with this one's.
+    fn partners(&self, index: usize) -> Vec<usize> {
+        let has_many = |&index: &usize| n_levels(self.columns[index]) > PAIRED_LEVELS;
+        let earlier = Vec::from_iter((0..index).take_while(|_| has_many(&index)).filter(has_many));
+        if earlier.len() < PAIRED_COLUMNS { earlier } else { Vec::new() }
+    }
+
+    fn unlabelled_pieces(&self, column: &Column, encoding: Encoding) -> Vec<Piece> {
+        let is_native = encoding == Encoding::Native;
+        let values = match &column.values {
+            Values::Numeric(values) => self.rows.iter().map(|&row| values[row]),
+            Values::Categorical { codes, levels } => {
+                let fitted =
+                    Levels::fit(self.rows.iter().map(|&row| codes[row]), levels.len(), self.imputation);
+                return vec![if is_native { Piece::Code(fitted) } else { Piece::Indicators(fitted) }];
+            }
+        };
+        let mut pieces = vec![match encoding {
+            Encoding::Native => Piece::Raw,
+            Encoding::Robust => Piece::Clipped(Affine::fit(values.clone(), Scaling::Robust)),
+            _ => Piece::Scaled(Affine::fit(values.clone(), Scaling::Standard)),
+        }];
+        pieces.extend((!is_native && values.clone().any(f64::is_nan)).then_some(Piece::Gap));
+        if self.dates.contains(&column.name) {
+            let varies = |cycle: &Cycle| {
+                let (least, greatest) = extremes(values.clone().map(|days| cycle.of(days)));
+                least < greatest
+            };
+            pieces.extend(Cycle::ALL.into_iter().filter(varies).map(if is_native {
+                Piece::Part
+            } else {
+                Piece::Wave
+            }));
+        }
+        pieces
+    }
+
+    /// What the rich encodings make of each column, in words.
+    pub(crate) fn uses(&self) -> Vec<String> {
+        let of_column = |(index, column): (usize, &&Column)| match n_levels(column) {
+            _ if index >= self.n_features => "scores of its words and letters".to_owned(),
+            0 => {
+                let kind = if self.dates.contains(&column.name) {
+                    "a day count and calendar parts"
+                } else {
+                    "a number"
+                };
+                kind.to_owned() + if column.n_missing() > 0 { ", with its gaps marked" } else { "" }
+            }
+            levels if levels <= FEW_LEVELS => "its levels".to_owned(),
+            levels if levels <= LEVEL_CAP => {
+                "its levels, and for boosting their target statistics".to_owned()
+            }
+            _ => "its common levels, and every level's target statistics and frequency".to_owned(),
+        };
+        self.columns.iter().enumerate().map(of_column).collect()
+    }
+}

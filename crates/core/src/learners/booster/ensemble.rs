@@ -1,0 +1,134 @@
+//! Fitted trees, and how rows pass through them.
+//!
+//! A tree is a list of splits. Every row starts in leaf 0, and each split moves some rows to new leaves, so a strip of
+//! rows takes a split in a few instructions and no branch.
+
+use serde::{Deserialize, Serialize};
+
+use crate::data::bins::Cuts;
+use crate::learners::{Classifier, n_outputs, probabilities_of};
+use crate::numeric::Matrix;
+use crate::numeric::simd::gains::Route;
+use crate::numeric::simd::{ROWS, Strip};
+
+const MAX_LEAVES: usize = 256;
+
+/// Rows whose bin lies from `low` to `low + span` move to a new leaf.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(super) struct Split {
+    pub column: u32,
+    pub low: u8,
+    pub span: u8,
+    /// The leaf that it splits; `None` if it splits all.
+    pub leaf: Option<u8>,
+}
+
+impl Split {
+    /// Its route in a tree that has this many leaves so far.
+    pub(super) fn route(self, n_leaves: usize) -> Route {
+        let (mask, parent) = self.leaf.map_or((0, 0), |leaf| (u8::MAX, leaf));
+        Route { low: self.low, span: self.span, mask, parent, step: n_leaves as u8 - parent }
+    }
+
+    fn leaves_after(self, n_leaves: usize) -> usize {
+        if self.leaf.is_some() { n_leaves + 1 } else { 2 * n_leaves }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Tree {
+    pub splits: Vec<Split>,
+    /// For each output, what each leaf adds to it.
+    pub values: Vec<f32>,
+}
+
+impl Tree {
+    /// Adds the values of these rows' leaves to their scores, which have a run for each output.
+    pub(super) fn add_values(&self, leaves: &[Strip], scores: &mut [f32]) {
+        let leaves = leaves.as_flattened();
+        let n_leaves = self.values.len() * leaves.len() / scores.len();
+        for (scores, values) in scores.chunks_mut(leaves.len()).zip(self.values.chunks(n_leaves)) {
+            scores.iter_mut().zip(leaves).for_each(|(score, &leaf)| *score += values[usize::from(leaf)]);
+        }
+    }
+
+    fn is_sound(&self, n_columns: usize, n_outputs: usize) -> bool {
+        let n_leaves = self.splits.iter().try_fold(1, |n_leaves, split| {
+            let fits = (split.column as usize) < n_columns && usize::from(split.leaf.unwrap_or(0)) < n_leaves;
+            Some(split.leaves_after(n_leaves)).filter(|&after| fits && after <= MAX_LEAVES)
+        });
+        n_leaves.is_some_and(|n_leaves| self.values.len() == n_leaves * n_outputs)
+    }
+}
+
+/// Rows in bins, with the sum of the trees that they have passed through.
+pub(super) struct Scored {
+    columns: Vec<Vec<Strip>>,
+    leaves: Vec<Strip>,
+    /// A run for each output, as long as the strips.
+    pub scores: Vec<f32>,
+}
+
+impl Scored {
+    /// There is at least one row.
+    pub(super) fn new(columns: Vec<Vec<Strip>>, n_rows: usize, baselines: &[f32]) -> Self {
+        let leaves = vec![[0; ROWS]; n_rows.div_ceil(ROWS)];
+        let scores = baselines.iter().flat_map(|&baseline| vec![baseline; leaves.len() * ROWS]).collect();
+        Self { columns, leaves, scores }
+    }
+
+    pub(super) fn add(&mut self, tree: &Tree) {
+        self.leaves.fill([0; ROWS]);
+        tree.splits.iter().fold(1, |n_leaves, split| {
+            split.route(n_leaves).apply(&mut self.leaves, &self.columns[split.column as usize], |_| ());
+            split.leaves_after(n_leaves)
+        });
+        tree.add_values(&self.leaves, &mut self.scores);
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Ensemble {
+    /// The columns that splits name: each one's position in the matrix, and its cuts.
+    pub columns: Vec<(usize, Cuts)>,
+    pub baselines: Vec<f32>,
+    pub trees: Vec<Tree>,
+}
+
+impl Ensemble {
+    /// These rows, before any tree.
+    pub(super) fn start(&self, x: &Matrix, rows: std::ops::Range<usize>) -> Scored {
+        let strips =
+            |(column, cuts): &(usize, Cuts)| cuts.strips(rows.clone().map(|row| x.row(row)[*column]));
+        Scored::new(self.columns.iter().map(strips).collect(), rows.len(), &self.baselines)
+    }
+}
+
+impl Classifier for Ensemble {
+    fn is_sound(&self, width: usize, n_classes: usize) -> bool {
+        self.baselines.len() == n_outputs(n_classes)
+            && self.columns.iter().all(|(column, cuts)| *column < width && cuts.is_sound())
+            && self.trees.iter().all(|tree| tree.is_sound(self.columns.len(), self.baselines.len()))
+    }
+
+    fn size(&self) -> usize {
+        self.trees.iter().map(|tree| tree.values.len() / self.baselines.len()).sum()
+    }
+
+    fn shares(&self, x: &Matrix) -> Matrix {
+        /// So many rows stay in cache while they pass through all trees.
+        const BLOCK: usize = 1024;
+        let of_block = |first: usize| {
+            crate::base::runtime::checkpoint();
+            let mut scored = self.start(x, first..x.n_rows().min(first + BLOCK));
+            self.trees.iter().for_each(|tree| scored.add(tree));
+            scored.scores
+        };
+        let (blocks, n_outputs) =
+            (Vec::from_iter((0..x.n_rows()).step_by(BLOCK).map(of_block)), self.baselines.len());
+        probabilities_of(x.n_rows(), n_outputs, |row, output| {
+            let scores = &blocks[row / BLOCK];
+            scores[output * scores.len() / n_outputs + row % BLOCK].into()
+        })
+    }
+}

@@ -1,0 +1,31 @@
+//! What boosting minimises. The trees know nothing of it but its derivatives.
+
+use crate::numeric::simd::cross_entropy;
+
+/// Scores hold a run of rows for each output.
+pub(super) trait Loss: Send + Sync {
+    /// Turns the scores of the rows from `first` on into their gradients, and fills in their Hessians.
+    fn derive(&self, first: usize, scores: &mut [f32], hessians: &mut [f32]);
+
+    /// The weighted sum of all rows' losses.
+    fn total(&self, scores: Vec<f32>, weights: &[f32]) -> f64;
+}
+
+/// The labels of all rows.
+pub(super) struct CrossEntropy {
+    pub labels: Vec<u32>,
+    pub n_outputs: usize,
+}
+
+impl Loss for CrossEntropy {
+    fn derive(&self, first: usize, scores: &mut [f32], hessians: &mut [f32]) {
+        cross_entropy(scores, &self.labels[first..][..scores.len() / self.n_outputs], None);
+        for (hessian, gradient) in hessians.iter_mut().zip(scores) {
+            *hessian = (gradient.abs() * (1.0 - gradient.abs())).max(1e-9);
+        }
+    }
+
+    fn total(&self, mut scores: Vec<f32>, weights: &[f32]) -> f64 {
+        cross_entropy(&mut scores, &self.labels, Some(weights))
+    }
+}

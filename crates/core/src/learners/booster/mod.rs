@@ -1,0 +1,93 @@
+//! `boosting`: gradient boosting on histograms, with one tree a round for all classes.
+//!
+//! A [`Run`] is one fit. Each round, its blocks of rows compute their gradients, a grower chooses splits from
+//! histograms of those, and each leaf takes a Newton step for each class. Runs on several folds advance in step, and
+//! stop together when their pooled loss on the test rows no longer falls.
+
+mod block;
+mod ensemble;
+mod grower;
+mod layout;
+mod loss;
+mod plan;
+mod run;
+mod search;
+#[cfg(test)]
+mod tests;
+
+use std::time::Instant;
+
+use rayon::prelude::*;
+
+use super::{Boundary, Classifier, Learner, Lesson, PLAIN, Settings, load};
+use crate::data::Encoding;
+use ensemble::Ensemble;
+use layout::Shelves;
+use plan::{Plan, SETTINGS};
+use run::Run;
+
+/// The watched loss is looked at after this many trees.
+const STRIDE: usize = 8;
+
+/// It has fallen if it is lower by this share, and by the second figure.
+const RELATIVE_FALL: f64 = 2e-4;
+const ABSOLUTE_FALL: f64 = 1e-4;
+
+pub(super) const BOOSTING: Learner = Learner {
+    id: "boosting",
+    encoding: Encoding::Native,
+    boundary: Boundary::Trees,
+    settings: SETTINGS,
+    fit: |training, settings, seed| {
+        Ok(boost(&[&Lesson { training, watched: None, seed }], settings, None).0.remove(0))
+    },
+    in_step: Some(boost),
+    load: load::<Ensemble>,
+    cost: |shape, settings, _| Plan::of(settings, shape.rows).cost(shape),
+    nearest: Some(|settings, shape| Plan::of(settings, shape.rows).call()),
+    is_bagged: true,
+    ..PLAIN
+};
+
+fn boost(
+    lessons: &[&Lesson<'_>],
+    settings: Settings,
+    deadline: Option<Instant>,
+) -> (Vec<Box<dyn Classifier>>, f64) {
+    let plan = Plan::of(settings, lessons[0].training.n_rows() as f64);
+    let (mut runs, shelves): (Vec<_>, _) =
+        (lessons.par_iter().map(|lesson| Run::new(lesson, plan)).collect(), Shelves::new());
+    let is_watched = pooled_loss(&runs).is_some();
+    let (most, stride) = if is_watched { (plan.max_trees, STRIDE) } else { (plan.trees, 1) };
+    let is_late = || deadline.is_some_and(|deadline| Instant::now() >= deadline);
+    // The least loss and the last that clearly fell, each after how many trees.
+    let (mut n_trees, mut least, mut fallen) = (0, (f64::INFINITY, most), (f64::INFINITY, 0));
+    while n_trees < most && (n_trees == 0 || !is_late()) {
+        let more = stride.min(most - n_trees);
+        runs.par_iter_mut().with_max_len(1).for_each(|run| {
+            (0..more).take_while(|&tree| tree == 0 || !is_late()).for_each(|_| run.add_tree(&shelves));
+        });
+        n_trees += more;
+        let Some(loss) = pooled_loss(&runs) else { continue };
+        if loss < least.0 {
+            least = (loss, n_trees);
+        }
+        if loss < fallen.0 * (1.0 - RELATIVE_FALL) - ABSOLUTE_FALL {
+            fallen = (loss, n_trees);
+        } else if n_trees - fallen.1 >= plan.patience {
+            break;
+        }
+    }
+    let finished = |run: Run<'_>| {
+        let mut ensemble = run.ensemble;
+        ensemble.trees.truncate(least.1);
+        Box::new(ensemble) as Box<dyn Classifier>
+    };
+    (runs.into_iter().map(finished).collect(), n_trees as f64 / plan.trees as f64)
+}
+
+fn pooled_loss(runs: &[Run<'_>]) -> Option<f64> {
+    let [loss, weight] =
+        runs.iter().filter_map(Run::watched_loss).reduce(|a, b| [a[0] + b[0], a[1] + b[1]])?;
+    (weight > 0.0).then_some(loss / weight)
+}

@@ -1,0 +1,203 @@
+//! One booster in training.
+
+use rand::RngExt;
+use rayon::prelude::*;
+
+use super::block::Block;
+use super::ensemble::{Ensemble, Scored, Tree};
+use super::grower::Grower;
+use super::layout::{Layout, Shelves};
+use super::loss::{CrossEntropy, Loss};
+use super::plan::Plan;
+use super::search::Search;
+use crate::base::random::{Stream, stream};
+use crate::learners::{Lesson, Training, Watched, n_outputs};
+use crate::numeric::simd::gains::MAX_PLANES;
+use crate::numeric::simd::{ROWS, Strip};
+
+/// From this many rows on, a booster that is given none to watch holds out a tenth, but at most the second number.
+const HOLDS_OUT_FROM: usize = 4000;
+const MAX_HELD_OUT: usize = 30_000;
+
+/// The sizes of a channel sum to this, so that no sum overflows.
+const CHANNEL_SUM: f64 = (1 << 30) as f64;
+
+/// The longest Newton step of a leaf. Where a class is rare, the Hessian is too small to be trusted further.
+const MAX_STEP: f64 = 10.0;
+
+/// Rows whose loss tells when to stop.
+struct Watch {
+    scored: Scored,
+    loss: Box<dyn Loss>,
+    weights: Vec<f32>,
+}
+
+pub(super) struct Run<'a> {
+    plan: Plan,
+    layout: Layout<'a>,
+    blocks: Vec<Block>,
+    loss: Box<dyn Loss>,
+    watch: Option<Watch>,
+    n_rows: usize,
+    random: Stream,
+    pub ensemble: Ensemble,
+}
+
+/// The values, and zeros to fill the last strip.
+fn filled<T: Clone + Default>(values: impl Iterator<Item = T>) -> Vec<T> {
+    let mut values = Vec::from_iter(values);
+    values.resize(values.len().next_multiple_of(ROWS), T::default());
+    values
+}
+
+impl<'a> Run<'a> {
+    pub(super) fn new(&Lesson { training, ref watched, seed }: &Lesson<'a>, plan: Plan) -> Self {
+        let (priors, n_rows, layout) =
+            (training.priors(), training.n_rows(), Layout::new(training.binned(), plan.bins));
+        let baselines = match n_outputs(priors.len()) {
+            1 => vec![(priors[1] / priors[0]).ln() as f32],
+            _ => priors.iter().map(|prior| prior.ln() as f32).collect(),
+        };
+        let columns =
+            layout.columns.iter().map(|(position, column)| (*position, column.cuts.clone())).collect();
+        let ensemble = Ensemble { columns, baselines, trees: Vec::new() };
+        let mut weights = filled((0..n_rows).map(|row| training.weight(row) as f32));
+        let watch = match watched {
+            _ if plan.patience == 0 => None,
+            Some(watched) => Some(Watch::of(watched, training, &ensemble)),
+            None => Watch::held_out(training, &layout, &ensemble, &mut weights, seed),
+        };
+        Self {
+            plan,
+            layout,
+            blocks: Block::all(&weights, &ensemble.baselines, seed),
+            loss: Box::new(CrossEntropy {
+                labels: filled(training.labels.iter().copied()),
+                n_outputs: ensemble.baselines.len(),
+            }),
+            watch,
+            n_rows,
+            random: stream(seed, "boosting", 0),
+            ensemble,
+        }
+    }
+
+    /// The sums of the watched rows' losses and of their weights, if it watches any.
+    pub(super) fn watched_loss(&self) -> Option<[f64; 2]> {
+        let Watch { scored, loss, weights } = self.watch.as_ref()?;
+        Some([
+            loss.total(scored.scores.clone(), weights),
+            weights.iter().map(|&weight| f64::from(weight)).sum(),
+        ])
+    }
+
+    pub(super) fn add_tree(&mut self, shelves: &Shelves) {
+        crate::base::runtime::checkpoint();
+        if self.layout.groups.is_empty() {
+            return;
+        }
+        let (plan, mixes) = (self.plan, self.mixes());
+        let by_block: Vec<_> =
+            self.blocks.par_iter_mut().map(|block| block.derive(&*self.loss, &mixes)).collect();
+        let of_channel = |channel: usize| {
+            by_block
+                .iter()
+                .fold((1e-20, 0.0), |sums, norms| (sums.0 + norms[channel].0, sums.1 + norms[channel].1))
+        };
+        let (sizes, squares): (Vec<f64>, Vec<f64>) = (0..=mixes.len()).map(of_channel).unzip();
+        let (of_hessians, of_gradients) =
+            (CHANNEL_SUM / sizes[0], CHANNEL_SUM / sizes[1..].iter().copied().fold(0.0, f64::max));
+        let mut scales = vec![of_gradients as f32; sizes.len()];
+        scales[0] = of_hessians as f32;
+        let n_drawn = self.blocks.par_iter_mut().map(|block| block.start_tree(&scales, plan.rows)).sum();
+
+        // The root of a useless split's gain is about this. As in CatBoost, the noise fades once the trees are many.
+        let by_chance = (squares[1..].iter().sum::<f64>() / sizes[0]).sqrt();
+        let fading = 1.0 / (1.0 + (plan.rate * self.ensemble.trees.len() as f64).exp() / self.n_rows as f64);
+        let search = Search {
+            layout: &self.layout,
+            plan,
+            penalty: (plan.l2 * of_hessians).clamp(1.0, 1e12) as f32,
+            spread: (plan.noise * by_chance * fading * of_gradients / of_hessians.sqrt()) as f32,
+            random: &mut self.random,
+            merits: Vec::new(),
+        };
+        let (splits, n_leaves) =
+            Grower { blocks: &mut self.blocks, shelves, search, n_planes: scales.len() / 2 }.grow(n_drawn);
+
+        let by_block: Vec<_> = self.blocks.par_iter().map(|block| block.leaf_sums(n_leaves)).collect();
+        let value = |index: usize| {
+            let [gradient, hessian] =
+                [0, 1].map(|part| by_block.iter().map(|sums| f64::from(sums[index][part])).sum::<f64>());
+            (-plan.rate * (gradient / (hessian + plan.l2 + 1e-12)).clamp(-MAX_STEP, MAX_STEP)) as f32
+        };
+        let tree = Tree { splits, values: (0..by_block[0].len()).map(value).collect() };
+        self.blocks.par_iter_mut().for_each(|block| block.add(&tree));
+        self.watch.iter_mut().for_each(|watch| watch.scored.add(&tree));
+        self.ensemble.trees.push(tree);
+    }
+
+    /// The mixes of the outputs' gradients that splits are chosen by. They are odd in number, to fill whole planes.
+    ///
+    /// Several classes' gradients sum to zero, so Helmert's contrasts hold them all. Too many classes for that are mixed
+    /// with random signs, anew for each tree (Iosipoi and Vakhrushev, 2022).
+    fn mixes(&mut self) -> Vec<Vec<f32>> {
+        let (n_outputs, most) = (self.ensemble.baselines.len(), 2 * MAX_PLANES - 1);
+        let mut factor = |mix: usize, output: usize| match output {
+            _ if n_outputs > most + 1 => {
+                (if self.random.random() { 1.0 } else { -1.0 }) / (most as f32).sqrt()
+            }
+            _ if mix >= n_outputs || output > mix => 0.0,
+            _ => (if output < mix { 1.0 } else { -(mix as f32) }) / ((mix * (mix + 1)) as f32).sqrt(),
+        };
+        (1..=((n_outputs - 1) | 1).min(most))
+            .map(|mix| (0..n_outputs).map(|output| factor(mix, output)).collect())
+            .collect()
+    }
+}
+
+impl Watch {
+    fn new(scored: Scored, rows: impl Iterator<Item = (u32, f32)> + Clone, ensemble: &Ensemble) -> Self {
+        let loss = CrossEntropy {
+            labels: filled(rows.clone().map(|row| row.0)),
+            n_outputs: ensemble.baselines.len(),
+        };
+        Self { scored, loss: Box::new(loss), weights: filled(rows.map(|row| row.1)) }
+    }
+
+    /// A row of a class that the training rows lack has no say.
+    fn of(Watched { x, labels, weights }: &Watched<'_>, training: &Training, ensemble: &Ensemble) -> Self {
+        let row = |(&label, &weight): (&u32, &f32)| {
+            training
+                .seen_classes
+                .binary_search(&(label as usize))
+                .map_or((0, 0.0), |class| (class as u32, weight))
+        };
+        Self::new(ensemble.start(x, 0..x.n_rows()), labels.iter().zip(weights).map(row), ensemble)
+    }
+
+    /// Some of the training rows, if they are many. Their `weights` become 0.
+    fn held_out(
+        training: &Training,
+        layout: &Layout<'_>,
+        ensemble: &Ensemble,
+        weights: &mut [f32],
+        seed: u64,
+    ) -> Option<Self> {
+        let split = (training.n_rows() >= HOLDS_OUT_FROM)
+            .then(|| training.dependence.hold_out_tenth(&training.labels, seed));
+        let mut rows = split.filter(|split| split.is_usable())?.test;
+        // Independent rows beyond the most go back to be learned from. The rest of a group or of a time cannot.
+        let step = rows.len().div_ceil(MAX_HELD_OUT);
+        if training.dependence != Default::default() {
+            rows.iter().for_each(|&row| weights[row] = 0.0);
+        }
+        rows = rows.into_iter().step_by(step).collect();
+        rows.iter().for_each(|&row| weights[row] = 0.0);
+        let strips =
+            |all: &[Strip]| filled(rows.iter().map(|&row| all.as_flattened()[row])).as_chunks().0.to_vec();
+        let columns = layout.columns.iter().map(|(_, column)| strips(&column.strips)).collect();
+        let labelled = rows.iter().map(|&row| (training.labels[row], training.weight(row) as f32));
+        Some(Self::new(Scored::new(columns, rows.len(), &ensemble.baselines), labelled, ensemble))
+    }
+}

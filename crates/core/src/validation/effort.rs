@@ -1,0 +1,55 @@
+//! How much work a search may do.
+//!
+//! Work is predicted from shapes, in about nanoseconds, so a budget of it gives the same model on every machine. Budgets
+//! are multiples of a table's *reference*, which is about what a thousand boosted trees take in other libraries.
+
+use crate::learners::Shape;
+use crate::named;
+
+named! {
+    /// How much work goes into a model.
+    #[derive(Default)]
+    pub enum Effort as "effort" {
+        /// A sixth of `normal`.
+        Quick = "quick",
+        /// Under a second on a small table.
+        #[default]
+        Normal = "normal",
+        /// Up to twenty times `normal`, and less on a large table.
+        Thorough = "thorough",
+    }
+}
+
+/// The work of `thorough` is held to this, or to the second multiple of the reference if that is more.
+const THOROUGH_WORK: f64 = 20e9;
+const THOROUGH_AT_SIZE: f64 = 1.2;
+
+impl Effort {
+    /// Its budget in references, on a small table.
+    pub(crate) fn share(self) -> f64 {
+        [0.06, 0.36, 7.0][self as usize]
+    }
+
+    pub(crate) fn budget(self, shape: Shape) -> f64 {
+        (self.share() * reference(shape)).min(THOROUGH_WORK.max(THOROUGH_AT_SIZE * reference(shape)))
+    }
+
+    /// A taller table is searched on a sample of this many rows.
+    pub(crate) fn max_rows(self) -> usize {
+        [5000, 25_000, 80_000][self as usize]
+    }
+}
+
+pub(crate) fn reference(shape: Shape) -> f64 {
+    const STARTING: f64 = 0.5e9;
+    const A_BIN: f64 = 2.5e5;
+    const A_CELL: f64 = 4e3;
+    // A row costs as much again as this many cells.
+    const A_ROW: f64 = 20.0;
+    // A category costs as much as this many cells, for its statistics.
+    const A_CATEGORY: f64 = 8.0;
+    const GROWTH_WITH_CLASSES: f64 = 0.7;
+    let cells = shape.numeric + A_CATEGORY * (shape.features - shape.numeric) + A_ROW;
+    let bins = shape.numeric * shape.rows.min(255.0) + shape.width - shape.numeric;
+    STARTING + shape.outputs().powf(GROWTH_WITH_CLASSES) * (A_BIN * bins + A_CELL * shape.rows * cells)
+}
