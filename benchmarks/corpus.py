@@ -5,8 +5,8 @@ import os
 from pathlib import Path
 
 
-def corpus() -> tuple[Path, list[dict[str, str]]]:
-    """The folder that METAKIN_CORPUS names, and its manifest."""
-    folder = Path(os.environ["METAKIN_CORPUS"])
+def corpus(variable: str = "METAKIN_CORPUS") -> tuple[Path, list[dict[str, str]]]:
+    """The folder that this variable names, and its manifest."""
+    folder = Path(os.environ[variable])
     with (folder / "manifest.csv").open() as manifest:
         return folder, list(csv.DictReader(manifest))

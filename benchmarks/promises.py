@@ -1,8 +1,6 @@
 """Whether promises come true on new rows, on draws from the large tables that they were not calibrated on."""
 
-import csv
 import logging
-import os
 import warnings
 from pathlib import Path
 from typing import Any
@@ -10,7 +8,9 @@ from typing import Any
 import metakin
 import numpy as np
 import pandas as pd
+from corpus import corpus
 from sklearn import metrics
+from unseen import read
 
 SIZES = (200, 500, 1000, 2000)
 NEW_ROWS = 10_000
@@ -55,12 +55,11 @@ def trials(table: pd.DataFrame, target: str, measure: str, rng: np.random.Genera
 def run(_: Path) -> None:
     """Every second table of the manifest, from the second. The others served to calibrate."""
     warnings.simplefilter("ignore")
-    folder, rng, results = Path(os.environ["METAKIN_LARGE"]), np.random.default_rng(0), []
+    (folder, entries), rng, results = corpus("METAKIN_LARGE"), np.random.default_rng(0), []
     logging.getLogger("metakin").disabled = True
-    with (folder / "manifest.csv").open() as manifest:
-        for entry in list(csv.DictReader(manifest))[1::2]:
-            table = pd.read_csv(folder / entry["file"], keep_default_na=False, na_values=[""], low_memory=False)
-            for measure in DRAWS:
-                results += trials(table, entry["target"], measure, rng)
+    for entry in entries[1::2]:
+        table = read(folder / entry["file"])
+        for measure in DRAWS:
+            results += trials(table, entry["target"], measure, rng)
     summary = {"held": ["size", "mean"], "too high": ["mean", "sem"], "width": "median"}
     print(pd.DataFrame(results).groupby(["measure", "command"]).agg(summary).round(4))

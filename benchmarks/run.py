@@ -22,13 +22,16 @@ NAMES = [
     "suspects",
     "promises",
     "structure",
+    "quality",
+    "searchers",
 ]
 
 # The variables that name public data, and the benchmarks that need it.
 NEEDS = {
-    "METAKIN_CORPUS": {"cost", "originals", "own_portfolio", "suspects"},
+    "METAKIN_CORPUS": {"cost", "originals", "own_portfolio", "suspects", "quality", "searchers"},
     "METAKIN_SCORES": {"originals"},
-    "METAKIN_LARGE": {"encoders", "promises"},
+    "METAKIN_LARGE": {"encoders", "promises", "quality"},
+    "METAKIN_SEARCHERS": {"searchers"},
     "METAKIN_STRUCTURED": {"structure"},
 }
 

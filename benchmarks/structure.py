@@ -1,13 +1,12 @@
 """On tables with groups or a time: what is promised without the flag and with it, and what unseen rows then give."""
 
-import csv
-import os
 from pathlib import Path
 from typing import Any
 
 import metakin
 import numpy as np
 import pandas as pd
+from corpus import corpus
 
 
 def unseen_rows(table: pd.DataFrame, entry: dict[str, str]) -> list[np.ndarray]:
@@ -21,9 +20,7 @@ def unseen_rows(table: pd.DataFrame, entry: dict[str, str]) -> list[np.ndarray]:
 
 
 def run(_: Path) -> None:
-    folder, results = Path(os.environ["METAKIN_STRUCTURED"]), {}
-    with (folder / "manifest.csv").open() as manifest:
-        entries = list(csv.DictReader(manifest))
+    (folder, entries), results = corpus("METAKIN_STRUCTURED"), {}
     for entry in entries:
         table, target, column = pd.read_csv(folder / entry["file"]), entry["target"], entry["time"] or entry["group"]
         keyword, figures = "order_by" if entry["time"] else "group_by", []

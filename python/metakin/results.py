@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from .errors import UsageError
+
 if TYPE_CHECKING:
     import pandas
     from sklearn.pipeline import Pipeline
@@ -97,6 +99,8 @@ class Recommendation(Result):
         from ._pipeline import pipeline
 
         chosen = learner or self.ranking[0].learner
+        if self.portfolio == "tuned":
+            raise UsageError(f"scikit-learn has no exact form of it; use metakin.AutoClassifier(learner='{chosen}')")
         own, recipe = portfolio or self._estimators or {}, copy.deepcopy(self._reply.get("recipe", {}))
         calls = {ranked.learner: (ranked.scikit_learn, "standard") for ranked in self.ranking}
         call, scale = (calls | recipe.get("estimators", {})).get(chosen, (None, "standard"))

@@ -18,7 +18,7 @@ use crate::data::Encoding;
 use crate::numeric::Matrix;
 use crate::numeric::linalg::{add_scaled, narrow_product, row_products};
 use crate::numeric::simd::cross_entropy;
-use crate::numeric::simd::deep::{activate, descend, lane_dot, pass_back, selu};
+use crate::numeric::simd::deep::{activate, activate_wide, descend, lane_dot, pass_back};
 
 const UNITS: Setting = Setting {
     name: "units",
@@ -76,9 +76,9 @@ pub(super) const REAL_MLP: Learner = Learner {
 };
 
 fn cost(shape: Shape, settings: Settings) -> f64 {
-    const A_WEIGHT_FOR_A_ROW: f64 = 0.045;
-    const A_UNIT_FOR_A_ROW: f64 = 1.5;
-    const UPDATING_A_WEIGHT: f64 = 1.0;
+    const A_WEIGHT_FOR_A_ROW: f64 = 0.035;
+    const A_UNIT_FOR_A_ROW: f64 = 3.2;
+    const UPDATING_A_WEIGHT: f64 = 1.8;
     let (units, layers) = (settings.real(&UNITS), settings.real(&LAYERS));
     let weights = units * (shape.width + (layers - 1.0) * units + shape.outputs());
     let row =
@@ -263,7 +263,7 @@ impl Classifier for Network {
         let mut values = x.clone();
         for (index, (weights, intercepts)) in self.layers.iter().enumerate() {
             if index > 0 {
-                values.values_mut().iter_mut().for_each(|value| *value = selu(*value));
+                activate_wide(values.values_mut());
             }
             values = row_products(&values, weights);
             (0..x.n_rows()).for_each(|row| add_scaled(values.row_mut(row), 1.0, intercepts));

@@ -47,8 +47,13 @@ impl Tree {
     pub(super) fn add_values(&self, leaves: &[Strip], scores: &mut [f32]) {
         let leaves = leaves.as_flattened();
         let n_leaves = self.values.len() * leaves.len() / scores.len();
+        // Any byte is a place in this, so no lookup is checked.
+        let mut table = [0.0; MAX_LEAVES];
         for (scores, values) in scores.chunks_mut(leaves.len()).zip(self.values.chunks(n_leaves)) {
-            scores.iter_mut().zip(leaves).for_each(|(score, &leaf)| *score += values[usize::from(leaf)]);
+            table[..n_leaves].copy_from_slice(values);
+            for (scores, leaves) in scores.as_chunks_mut::<8>().0.iter_mut().zip(leaves.as_chunks::<8>().0) {
+                *scores = std::array::from_fn(|row| scores[row] + table[usize::from(leaves[row])]);
+            }
         }
     }
 

@@ -99,11 +99,11 @@ impl Plan {
 
     /// The work of its usual number of trees.
     pub(super) fn cost(self, shape: Shape) -> f64 {
-        const ADDING_A_CELL: f64 = 0.25;
-        const AN_OUTPUT_OF_A_ROW: f64 = 3.0;
-        const A_LEVEL_OF_A_ROW: f64 = 0.8;
+        const ADDING_A_CELL: f64 = 0.4;
+        const AN_OUTPUT_OF_A_ROW: f64 = 5.0;
+        const A_LEVEL_OF_A_ROW: f64 = 2.0;
         const SCANNING_A_BIN: f64 = 4.0;
-        const STARTING_A_NODE: f64 = 100.0;
+        const STARTING_A_NODE: f64 = 150.0;
         // A level sums the smaller side of each split.
         const SMALLER_SIDE: f64 = 0.3;
         let Shape { rows, features, numeric, classes, .. } = shape;

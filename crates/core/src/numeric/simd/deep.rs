@@ -6,16 +6,26 @@ use super::elementary::exp;
 const SLOPE: f32 = 1.050_701;
 const FLOOR: f32 = 1.758_099_3;
 
-pub(crate) fn selu(value: f64) -> f64 {
-    if value > 0.0 { f64::from(SLOPE) * value } else { f64::from(FLOOR) * value.exp_m1() }
+#[inline(always)]
+fn selu(value: f32) -> f32 {
+    let below = FLOOR * (exp(if value < 0.0 { value } else { 0.0 }) - 1.0);
+    if value > 0.0 { SLOPE * value } else { below }
 }
 
 /// Replaces each value by its SELU.
 pub(crate) fn activate(values: &mut [f32]) {
     with_simd!(_ => {
         for value in values {
-            let below = FLOOR * (exp(if *value < 0.0 { *value } else { 0.0 }) - 1.0);
-            *value = if *value > 0.0 { SLOPE * *value } else { below };
+            *value = selu(*value);
+        }
+    });
+}
+
+/// The same for values that may be too large for an `f32`.
+pub(crate) fn activate_wide(values: &mut [f64]) {
+    with_simd!(_ => {
+        for value in values {
+            *value = f64::from(SLOPE) * value.max(0.0) + f64::from(selu(value.min(0.0) as f32));
         }
     });
 }

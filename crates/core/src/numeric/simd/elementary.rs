@@ -99,17 +99,19 @@ fn multinomial(scores: &mut [f32], all_labels: &[u32], weights: Option<&[f32]>) 
             ([f32::MIN; BLOCK], [0.0; BLOCK], [0.0; BLOCK], [0.0; BLOCK]);
         for run in scores.chunks_exact(all_labels.len()) {
             for (top, &score) in top.iter_mut().zip(&run[first..][..n]) {
-                *top = if score > *top { score } else { *top };
+                *top = top.max(score);
             }
         }
         // The true class is kept apart: 1 − p computed from the others keeps its digits when p nears 1.
         for (class, run) in (0..).zip(scores.chunks_exact_mut(all_labels.len())) {
             let run = &mut run[first..][..n];
             for row in 0..n {
-                let (shifted, is_own) = (run[row] - top[row], labels[row] == class);
+                // A condition would be compiled to masked stores, which are very slow on some processors.
+                let (shifted, is_own) =
+                    ((run[row] - top[row]).max(f32::MIN), f32::from(labels[row] == class));
                 run[row] = exp(shifted);
-                own[row] += if is_own { shifted } else { 0.0 };
-                others[row] += if is_own { 0.0 } else { run[row] };
+                own[row] += is_own * shifted;
+                others[row] += (1.0 - is_own) * run[row];
             }
         }
         let mut inverse = [0.0; BLOCK];
