@@ -33,10 +33,12 @@ def less(whole: Cost, part: Cost) -> Cost:
 
 
 def ours(path: Path, rows: int, threads: int, trees: int, repeats: int) -> Cost:
-    """One fit on these many rows, less reading. A small table gets five fits on its folds, and a fifth of that counts."""
+    """One fit on these many rows, less reading. A small table gets five fits on folds, and a fifth counts."""
     flags = ["--threads", threads]
     learner = ["--learner", f"{OURS}:trees={trees}", "--effort", "quick", "--output", path.with_suffix(".metakin")]
-    cost = less(metakin("fit", path, *learner, *flags, repeats=repeats), metakin("inspect", path, *flags, repeats=repeats))
+    cost = less(
+        metakin("fit", path, *learner, *flags, repeats=repeats), metakin("inspect", path, *flags, repeats=repeats)
+    )
     return cost.times(1 / 5) if rows <= 4000 else cost
 
 

@@ -66,7 +66,11 @@ def plot(standings: pd.DataFrame) -> None:
     figure = Figure((9, 3.6), layout="constrained")
     times = standings["median CPU time"]
     sides = [
-        (standings["accuracy, points"], standings["standard error"], "Accuracy beside CatBoost, points ± standard error"),
+        (
+            standings["accuracy, points"],
+            standings["standard error"],
+            "Accuracy beside CatBoost, points ± standard error",
+        ),
         (100 * (1 - standings["median log loss"]), None, "Median log loss saved beside CatBoost, %"),
     ]
     for axes, (values, errors, title) in zip(figure.subplots(1, 2), sides, strict=True):

@@ -73,9 +73,7 @@ def read(path: Path) -> pd.DataFrame:
     kinds = dict(content["attributes"])
     table = pd.DataFrame(content["data"], columns=list(kinds))
     # The letter keeps a nominal 1 a word.
-    return table.apply(
-        lambda cells: cells.astype(float) if kinds[cells.name] in NUMBERS else "v" + cells.astype("str")
-    )
+    return table.apply(lambda cells: cells.astype(float) if kinds[cells.name] in NUMBERS else "v" + cells.astype("str"))
 
 
 def fitter(name: str, folder: str) -> Any:

@@ -26,12 +26,9 @@ def fitted(folder, frame, *flags):
     return as_json("fit", folder / "table.csv", "--output", folder / "model", *flags)
 
 
-def test_the_model_is_the_winner_of_the_advices_race(tmp_path):
-    first = as_json("recommend", *PENGUINS, "--race")["ranking"][0]
+def test_a_model_says_what_to_expect_beside_the_baseline(tmp_path):
     found = as_json("fit", *PENGUINS, "--output", tmp_path / "model")
-    assert found["members"] == [{"learner": first["learner"], "weight": 1}]
-    assert found["low"] < found["expected_score"] <= first["measured"]["mean"] + 0.001 <= found["high"]
-    assert found["race"][0]["mean"] == first["measured"]["mean"]
+    assert 0.95 < found["low"] < found["expected_score"] < found["high"] <= 1
     assert (found["task"], found["baseline"], found["warnings"]) == ("classification", 152 / 344, [])
     (row,) = as_rows("fit", *PENGUINS, "--output", tmp_path / "model", "--learner", "lda")
     assert (row["learner"], row["measure"]) == ("lda", "accuracy")
@@ -128,14 +125,12 @@ def test_noise_is_not_promised_to_beat_the_baseline(tmp_path):
 
 
 def test_a_tall_table_with_a_one_row_class_is_scored_on_a_sample_and_fitted_on_all(tmp_path):
-    size = np.random.default_rng(0).normal(size=21_000)
+    size = np.random.default_rng(0).normal(size=6000)
     table = pd.DataFrame({"size": size, "y": ["rare", *np.where(size[1:] > 0, "big", "small")]})
     table.to_csv(tmp_path / "table.csv", index=False)
-    done = run(
-        "fit", tmp_path / "table.csv", "-o", tmp_path / "model", "--learner", "gradient_boosting", "--format=json"
-    )
-    assert "scored on a stratified sample" in done.stderr
-    assert (json.loads(done.stdout)["rows"], json.loads(done.stdout)["classes"]) == (21_000, ["big", "rare", "small"])
+    done = run("fit", tmp_path / "table.csv", "-o", tmp_path / "model", "--effort=quick", "--format=json")
+    assert "searched on a stratified sample" in done.stderr
+    assert (json.loads(done.stdout)["rows"], json.loads(done.stdout)["classes"]) == (6000, ["big", "rare", "small"])
 
 
 def test_refusals_name_the_cause_and_lose_nothing(model, tmp_path):

@@ -68,6 +68,19 @@ def test_frames_in_a_process_pool_give_what_the_command_does(folder, local, tmp_
     assert metakin.learn(folder, metakin.KnowledgeBase(tmp_path / "k")).computed == 0
 
 
+def test_an_executor_learns_the_tuned_order_that_the_command_does(tmp_path):
+    x, y = make_classification(40, 4, random_state=0)
+    pd.DataFrame(x).add_prefix("x").assign(y=y).to_csv(tmp_path / "table.csv", index=False)
+    run("learn", tmp_path, "--portfolio=tuned", "--knowledge", tmp_path / "local.sqlite")
+    with ThreadPoolExecutor(2) as pool:
+        metakin.learn([tmp_path / "table.csv"], tmp_path / "pool.sqlite", portfolio="tuned", executor=pool)
+    assert content(tmp_path / "pool.sqlite") == content(tmp_path / "local.sqlite")
+    advice = [metakin.recommend(x, y, portfolio="tuned", knowledge=path) for path in tmp_path.glob("*.sqlite")]
+    assert advice[0].to_dict() == advice[1].to_dict() and advice[0].known_datasets == 1
+    with pytest.raises(metakin.UsageError, match="AutoClassifier"):
+        advice[0].estimator()
+
+
 def test_work_in_flight_is_bounded_and_the_largest_goes_first(folder, tmp_path):
     unstored, sizes = [], []
 

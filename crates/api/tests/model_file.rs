@@ -1,5 +1,6 @@
 //! Model files of every released format load, and no change to one makes the loader or the model panic.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use metakin_api::{Input, Model, ModelError, Portfolio, predict};
@@ -10,16 +11,31 @@ fn fixtures() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/model-format-1")
 }
 
-fn bytes_of(learner: &str) -> Vec<u8> {
-    std::fs::read(fixtures().join(format!("{learner}.metakin"))).unwrap()
+/// A stored model, the rows to predict, and the probabilities that it gave them when it was written.
+struct Fixture {
+    bytes: Vec<u8>,
+    rows: PathBuf,
+    due: Vec<f64>,
 }
 
-fn predict(model: Model) -> metakin_api::Result<predict::Predictions> {
-    predict::Request::new(model, Input::file(fixtures().join("new.csv"))).run(&|_| ())
-}
+impl Fixture {
+    fn all() -> BTreeMap<String, Self> {
+        let mut all = BTreeMap::new();
+        for folder in [fixtures(), fixtures().join("rich")] {
+            let read = |name: &str| std::fs::read(folder.join(name)).unwrap();
+            let recorded: BTreeMap<String, Vec<f64>> =
+                serde_json::from_slice(&read("probabilities.json")).unwrap();
+            for (name, due) in recorded {
+                let bytes = read(&format!("{name}.metakin"));
+                all.insert(name, Self { bytes, rows: folder.join("new.csv"), due });
+            }
+        }
+        all
+    }
 
-fn learners() -> impl Iterator<Item = &'static str> {
-    [Portfolio::Standard, Portfolio::Paper].into_iter().flat_map(Portfolio::ids)
+    fn predict(&self, model: Model) -> metakin_api::Result<predict::Predictions> {
+        predict::Request::new(model, Input::file(&self.rows)).run(&|_| ())
+    }
 }
 
 /// The content with a checksum that matches it.
@@ -31,11 +47,13 @@ fn sealed(mut bytes: Vec<u8>) -> Vec<u8> {
 
 #[test]
 fn format_1_predicts_what_it_did_when_it_was_written() {
-    let due: serde_json::Value =
-        serde_json::from_slice(&std::fs::read(fixtures().join("probabilities.json")).unwrap()).unwrap();
-    for learner in learners() {
-        let found = predict(Model::from_bytes(&bytes_of(learner)).unwrap()).unwrap();
-        let due: Vec<f64> = serde_json::from_value(due[learner].clone()).unwrap();
+    let all = Fixture::all();
+    assert!(
+        Portfolio::ALL.iter().flat_map(|own| own.learners()).all(|own| all.contains_key(own.algorithm()))
+    );
+    for (learner, fixture) in &all {
+        let (found, due) =
+            (fixture.predict(Model::from_bytes(&fixture.bytes).unwrap()).unwrap(), &fixture.due);
         assert_eq!(
             (&found.classes[..], found.probabilities.values().len()),
             (&["high", "low", "mid"].map(String::from)[..], due.len())
@@ -49,7 +67,7 @@ fn format_1_predicts_what_it_did_when_it_was_written() {
 
 #[test]
 fn other_files_and_later_formats_are_refused_by_name() {
-    let mut bytes = bytes_of("lda");
+    let mut bytes = std::fs::read(fixtures().join("lda.metakin")).unwrap();
     assert!(matches!(Model::from_bytes(b"a,b\n1,2\n"), Err(ModelError::NotAModel)));
     for length in 8..bytes.len() {
         assert!(matches!(Model::from_bytes(&bytes[..length]), Err(ModelError::Damaged(_))), "{length}");
@@ -61,7 +79,8 @@ fn other_files_and_later_formats_are_refused_by_name() {
 #[test]
 fn a_changed_model_with_a_right_checksum_is_refused_or_gives_probabilities() {
     let (mut random, mut counts) = (stream(0, "test", 0), [0, 0]);
-    for whole in learners().map(bytes_of) {
+    for fixture in Fixture::all().into_values() {
+        let whole = &fixture.bytes;
         let members = 20 + u64::from_le_bytes(whole[12..20].try_into().unwrap()) as usize;
         for round in 0..200 {
             // Sizes and indices stand thickest at the start and the end of the members.
@@ -71,7 +90,8 @@ fn a_changed_model_with_a_right_checksum_is_refused_or_gives_probabilities() {
             let place = random.random_range(places[round % 4].clone());
             bytes[place] =
                 [0, 1, 0x7f, 0xff, bytes[place].wrapping_add(1), random.random()][random.random_range(0..6)];
-            let predictions = Model::from_bytes(&sealed(bytes)).ok().and_then(|model| predict(model).ok());
+            let predictions =
+                Model::from_bytes(&sealed(bytes)).ok().and_then(|model| fixture.predict(model).ok());
             counts[usize::from(predictions.is_some())] += 1;
             for row in predictions.iter().flat_map(|predictions| predictions.probabilities.rows()) {
                 assert!(

@@ -54,10 +54,11 @@ fn gains(Answer { gains, race, description, .. }: &Answer) -> String {
     let mut text = String::new();
     if race.len() > 1 {
         text += &format!(
-            "Of {} tried, the best alone measured {} and the blend {}; log loss is {single_log_loss:.4} and {log_loss:.4}.\n",
+            "On the folds, blending measured {} (log loss {log_loss:.4}). The best of {} learners alone measured {} \
+             ({single_log_loss:.4}), partly by the luck of being picked.\n",
+            measure.written(blend_score),
             race.len(),
             measure.written(race[0].measured.mean),
-            measure.written(blend_score),
         );
     }
     text + &match fall(half_work_log_loss) {

@@ -260,7 +260,6 @@ mod tests {
             stages: &[5],
             min_folds: 5,
             measures,
-            calibrates: false,
             margin: 1.0,
             standard_errors: |_| 0.0,
             exempt,

@@ -120,7 +120,8 @@ impl Preparation {
         let labelled = |row: &usize| target.as_ref().is_none_or(|target| !target.is_missing(*row));
         let mut rows: Vec<usize> = (0..n_rows).filter(labelled).collect();
         let unlabelled_rows = n_rows - rows.len();
-        let roles = Roles::take(self, &mut columns, &hints.spare, &mut dropped)?;
+        let names = [&self.group_by, &self.order_by, &self.weight_by];
+        let roles = Roles::take(names, &mut columns, [&hints.spare, &self.beside], &mut dropped)?;
         roles.check(&mut rows, |row| {
             lines.get(row).map_or(format!("row {}", row + 1), |line| format!("line {line}"))
         })?;

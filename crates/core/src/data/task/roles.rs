@@ -1,11 +1,11 @@
 //! The columns that give a task its groups, its order and its weights, and its class of interest.
 
-use super::{Preparation, Task};
+use super::Task;
 use crate::base::{Error, Result};
 use crate::data::dependence::{n_sets, ranks};
 use crate::data::table::{Column, Dropped, MISSING, Values, find_column};
 
-/// The columns that a [`Preparation`] names, with all the table's rows.
+/// Those columns, with all the table's rows.
 pub(super) struct Roles {
     groups: Option<Column>,
     order: Option<Column>,
@@ -13,19 +13,19 @@ pub(super) struct Roles {
 }
 
 impl Roles {
-    /// Takes the columns of groups and of weights, which are no features. That of the order stays.
+    /// Takes the columns of groups and of weights, which are no features. That of the order stays. The names may also
+    /// be those of `spare` columns.
     pub(super) fn take(
-        preparation: &Preparation,
+        [group_by, order_by, weight_by]: [&Option<String>; 3],
         columns: &mut Vec<Column>,
-        spare: &[Column],
+        spare: [&[Column]; 2],
         dropped: &mut Vec<Dropped>,
     ) -> Result<Self> {
         let find = |name: &Option<String>| {
-            let all = || columns.iter().chain(spare).chain(&preparation.beside);
+            let all = || columns.iter().chain(spare.into_iter().flatten());
             let position = name.as_ref().map(|name| find_column(all().map(|column| &*column.name), name));
             Ok::<_, Error>(position.transpose()?.and_then(|position| all().nth(position)).cloned())
         };
-        let Preparation { group_by, order_by, weight_by, .. } = preparation;
         let roles = Self { groups: find(group_by)?, order: find(order_by)?, weights: find(weight_by)? };
         for (role, reason) in [(&roles.groups, "gives the groups"), (&roles.weights, "gives the weights")] {
             let is_it = |column: &mut Column| role.as_ref().is_some_and(|role| role.name == column.name);
