@@ -23,7 +23,9 @@ def main(corpus: str, large: str, work: str) -> None:
     taken = {entry["family"] for entry in small_tables[::6] + large_tables[1::2]}
     manifest = Path(work).with_suffix(".csv")
     with manifest.open("w") as file:
-        writer = csv.DictWriter(file, ["file", "target", "ignore", "missing", "family", "source"], extrasaction="ignore")
+        writer = csv.DictWriter(
+            file, ["file", "target", "ignore", "missing", "family", "source"], extrasaction="ignore"
+        )
         writer.writeheader()
         for entry in large_tables + small_tables:
             if entry["family"] not in taken:

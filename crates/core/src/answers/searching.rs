@@ -31,7 +31,8 @@ impl Searching {
         let resampling = Resampling::of(Portfolio::Tuned, None, None, derive(self.seed, "race", 0));
         resampling.check_some_fold(&sample)?;
         let validation = CrossValidation::of_any_size(&sample, resampling);
-        let budget = self.effort.map_or(f64::INFINITY, |effort| effort.budget(Shape::with_text(&sample)));
+        let budget =
+            self.effort.map_or(f64::INFINITY, |effort| effort.search_budget(Shape::with_text(&sample)));
         let splits = validation.usable_splits();
         let search = Search::run(SharedFolds::new(validation, &splits), order, budget, self.deadline);
         match search.failures.first().filter(|_| search.finished.is_empty()) {

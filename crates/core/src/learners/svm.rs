@@ -7,7 +7,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::settings::{Allowed, Draw, ENCODING, Setting};
-use super::{Boundary, Classifier, Effort, Fitted, Learner, PLAIN, Quirk, Settings, Shape, Training, load};
+use super::{Boundary, Classifier, Fitted, Learner, PLAIN, Quirk, Settings, Shape, Training, load};
 use crate::data::classes::ByClass;
 use crate::numeric::Matrix;
 use crate::numeric::distance::{Pairs, Panel, WholeRow};
@@ -43,17 +43,20 @@ pub(super) const RBF_SVM: Learner = Learner {
         )
     }),
     load: load::<Machines>,
-    cost: |shape, _, effort| cost(shape, effort),
+    cost: |shape, settings, _| cost(shape, settings.real(&C)),
     ..PLAIN
 };
 
-fn cost(Shape { rows, width, classes, .. }: Shape, _: Effort) -> f64 {
+fn cost(Shape { rows, width, classes, .. }: Shape, c: f64) -> f64 {
     const KERNEL_OF_A_PAIR: f64 = 0.8;
     const DISTANCE_IN_A_COLUMN: f64 = 0.025;
     // Each class meets every other in a machine, for which its rows are copied.
     const STARTING_A_MACHINE: f64 = 3000.0;
     const COPYING_A_CELL: f64 = 8.0;
-    rows * rows * (KERNEL_OF_A_PAIR + DISTANCE_IN_A_COLUMN * width)
+    // A high C takes more steps, and the more rows there are, the fewer of them find their kernel in memory.
+    const ROWS_THAT_SLOW: f64 = 6000.0;
+    let slowing = 1.0 + c.max(1.0).ln() * rows / ROWS_THAT_SLOW;
+    slowing * rows * rows * (KERNEL_OF_A_PAIR + DISTANCE_IN_A_COLUMN * width)
         + classes * (STARTING_A_MACHINE * classes + COPYING_A_CELL * rows * width)
 }
 

@@ -12,7 +12,7 @@ named! {
     pub enum Effort as "effort" {
         /// A sixth of `normal`.
         Quick = "quick",
-        /// Under a second on a small table.
+        /// About a second on a small table.
         #[default]
         Normal = "normal",
         /// Up to twenty times `normal`, and less on a large table.
@@ -32,6 +32,13 @@ impl Effort {
 
     pub(crate) fn budget(self, shape: Shape) -> f64 {
         (self.share() * reference(shape)).min(THOROUGH_WORK.max(THOROUGH_AT_SIZE * reference(shape)))
+    }
+
+    /// The budget of a search on so many rows. It is up to twice as large where they are many, since costly learners gain
+    /// more there.
+    pub(crate) fn search_budget(self, shape: Shape) -> f64 {
+        const GROWS_FROM: f64 = 5000.0;
+        self.budget(shape) * (shape.rows / GROWS_FROM).sqrt().clamp(1.0, 2.0)
     }
 
     /// A taller table is searched on a sample of this many rows.

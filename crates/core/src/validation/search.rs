@@ -19,7 +19,7 @@ const COSTLY: f64 = 0.04;
 const FIRST_FOLDS: usize = 2;
 
 /// It is hopeless if its loss there is this many times the blend's, beyond doubt, and a little of it would not help.
-const FAR_BEHIND: f64 = 1.2;
+const FAR_BEHIND: f64 = 1.1;
 
 /// Work takes this many nanoseconds until some has been timed. Forecasts of time get the second factor for safety.
 const SLOWNESS: f64 = 2.0;

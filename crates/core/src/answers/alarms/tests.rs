@@ -75,7 +75,7 @@ fn a_counter_that_was_dropped_is_still_named_as_the_time() {
 }
 
 #[test]
-fn plain_tables_and_their_copies_raise_none_but_pooling_is_said() {
+fn plain_tables_and_their_copies_raise_none() {
     for seed in 0..8 {
         let random = &mut stream(seed, "test", 0);
         let (mut columns, labels) = weak(random);
@@ -88,6 +88,17 @@ fn plain_tables_and_their_copies_raise_none_but_pooling_is_said() {
         let rows = Vec::from_iter((0..ROWS).map(|row| if seed % 2 == 0 { row } else { row / 3 }));
         let columns = columns.iter().map(|column| column.select(&rows)).collect();
         let labels = Vec::from_iter(rows.iter().map(|&row| labels[row]));
-        assert_one(&alarms_of(columns, &labels, Preparation::default()), "are pooled into one");
+        assert_eq!(alarms_of(columns, &labels, Preparation::default()), [""; 0]);
     }
+}
+
+#[test]
+fn pooling_is_said_of_the_learners_that_pool() {
+    let column =
+        |name, n: usize| Column::categorical(name, (0..ROWS).map(move |row| Some(format!("t{}", row % n))));
+    let task =
+        Preparation::default().apply(Table::new(vec![column("town", 60), column("y", 2)])).unwrap().task;
+    let of = |id| pooling(&task, [Learner::named(id).unwrap()]);
+    assert_one(&of("lda"), "are pooled into one");
+    assert_eq!(of("boosting"), [""; 0]);
 }

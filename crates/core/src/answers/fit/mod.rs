@@ -186,7 +186,7 @@ fn share_of(deadline: Option<Instant>, share: f64) -> Option<Instant> {
 fn effort_within(deadline: Instant, shape: Shape) -> Effort {
     let fits = |effort: &Effort| {
         let sample = Shape { rows: shape.rows.min(effort.max_rows() as f64), ..shape };
-        Instant::now() + Duration::from_nanos((effort.budget(sample) / FOR_SEARCHING_A_SAMPLE) as u64)
+        Instant::now() + Duration::from_nanos((effort.search_budget(sample) / FOR_SEARCHING_A_SAMPLE) as u64)
             < deadline
     };
     Effort::ALL.iter().copied().rfind(fits).unwrap_or(Effort::Quick)

@@ -147,20 +147,19 @@ impl Preparation {
         for outcome in screened {
             match outcome {
                 Ok(feature) => features.push(feature),
-                Err((column, screen::FREE_TEXT)) => texts.push(column),
                 Err((column, reason)) => {
                     dropped.push(Dropped { name: column.name.clone(), reason: reason.to_owned() });
-                    // A column that counts the rows may be a clock.
-                    hints
-                        .spare
-                        .extend((column.is_numeric() && reason.starts_with("identifier")).then_some(column));
+                    if reason == screen::FREE_TEXT {
+                        texts.push(column);
+                    } else if column.is_numeric() && reason.starts_with("identifier") {
+                        // A column that counts the rows may be a clock.
+                        hints.spare.push(column);
+                    }
                 }
             }
         }
-        let unused = (!dropped.is_empty()).then(|| format!("dropped {}", warnings::list_dropped(&dropped)));
-        let as_dropped =
-            |column: &Column| Dropped { name: column.name.clone(), reason: screen::FREE_TEXT.to_owned() };
-        dropped.extend(texts.iter().map(as_dropped));
+        let unused = Vec::from_iter(dropped.iter().filter(|own| own.reason != screen::FREE_TEXT).cloned());
+        let unused = (!unused.is_empty()).then(|| format!("dropped {}", warnings::list_dropped(&unused)));
         if features.is_empty() && (texts.is_empty() || !self.accepts_text_alone) {
             return Err(Error::NoFeatures { dropped: warnings::list_dropped(&dropped) });
         }
