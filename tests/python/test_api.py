@@ -85,7 +85,10 @@ def test_errors_have_types_and_the_commands_messages(tmp_path):
         metakin.evaluate(tmp_path / "absent.sqlite")
 
 
-def test_a_long_call_lets_other_threads_run_shows_progress_and_stops_at_ctrl_c(monkeypatch):
+def test_a_long_call_lets_other_threads_run_shows_progress_and_stops_at_ctrl_c(monkeypatch, request):
+    # A shell starts its background jobs with Ctrl-C ignored.
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
     # Many minutes of work, which only a thread that gets the interpreter lock can interrupt.
     x, screen = np.random.default_rng(0).random((1_000_000, 3)), io.StringIO()
     monkeypatch.setattr(sys, "stderr", screen)
