@@ -28,8 +28,8 @@ def test_settings_are_taken_in_any_spelling_and_change_the_result():
 
 
 def test_a_bad_setting_is_refused_with_its_range(tmp_path):
-    for command in ["benchmark", "--learners"], ["fit", "--output", tmp_path / "model", "--learner"]:
-        assert "a whole number from 2 to 256" in run(*command, "boosting:leaves=1", *PENGUINS, status=2).stderr
+    for status, *command in [1, "benchmark", "--learners"], [2, "fit", "--output", tmp_path / "model", "--learner"]:
+        assert "a whole number from 2 to 256" in run(*command, "boosting:leaves=1", *PENGUINS, status=status).stderr
 
 
 @pytest.mark.parametrize("learner", RICH)

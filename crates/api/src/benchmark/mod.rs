@@ -103,9 +103,7 @@ impl Request {
         (benchmarking.folds, benchmarking.repeats, benchmarking.seed) = (self.folds, self.repeats, self.seed);
         (benchmarking.measure, benchmarking.t_test, benchmarking.timings) =
             (self.measure, self.t_test, self.timings);
-        let chosen = benchmarking
-            .chosen()
-            .map_err(|error| Error::invalid("learners", self.learners.join(","), error))?;
+        let chosen = benchmarking.chosen()?;
         self.input.options.preparation.accepts_text_alone =
             self.estimators.all().is_empty() && chosen.iter().all(|learner| learner.is_rich());
         let mut task = self.input.load(listener)?.prepared.task;

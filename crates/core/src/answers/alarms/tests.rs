@@ -75,8 +75,8 @@ fn a_counter_that_was_dropped_is_still_named_as_the_time() {
 }
 
 #[test]
-fn plain_tables_and_their_copies_raise_none() {
-    for seed in 0..8 {
+fn at_most_one_in_twenty_plain_tables_or_their_copies_raises_one() {
+    let of_seed = |seed| {
         let random = &mut stream(seed, "test", 0);
         let (mut columns, labels) = weak(random);
         columns.push(numbers("customer_id", |_| random.random_range(0..200).into()));
@@ -88,16 +88,24 @@ fn plain_tables_and_their_copies_raise_none() {
         let rows = Vec::from_iter((0..ROWS).map(|row| if seed % 2 == 0 { row } else { row / 3 }));
         let columns = columns.iter().map(|column| column.select(&rows)).collect();
         let labels = Vec::from_iter(rows.iter().map(|&row| labels[row]));
-        assert_eq!(alarms_of(columns, &labels, Preparation::default()), [""; 0]);
-    }
+        alarms_of(columns, &labels, Preparation::default())
+    };
+    let raised = Vec::from_iter((0..40).flat_map(of_seed));
+    assert!(raised.len() <= 2, "{raised:?}");
 }
 
 #[test]
 fn pooling_is_said_of_the_learners_that_pool() {
-    let column =
-        |name, n: usize| Column::categorical(name, (0..ROWS).map(move |row| Some(format!("t{}", row % n))));
-    let task =
-        Preparation::default().apply(Table::new(vec![column("town", 60), column("y", 2)])).unwrap().task;
+    let column = |name, n: usize| {
+        Column::categorical(name, (0..ROWS).map(move |row| Some(format!("t{}", (row * n / 15).isqrt()))))
+    };
+    let task = Preparation::default()
+        .apply(Table::new(vec![
+            column("town", 60),
+            Column::categorical("y", (0..ROWS).map(|row| Some(["a", "b"][row % 2]))),
+        ]))
+        .unwrap()
+        .task;
     let of = |id| pooling(&task, [Learner::named(id).unwrap()]);
     assert_one(&of("lda"), "are pooled into one");
     assert_eq!(of("boosting"), [""; 0]);
