@@ -137,7 +137,8 @@ fn judge(task: &Task, seed: u64) -> Result<Vec<Suspect>> {
         let benefit = (recognition[rival] / recognition[labels[row] as usize].max(LEAST_DOUBT.powi(2)))
             .max(1.0)
             .powf(BENEFIT);
-        let suspicion = of_rival / (of_rival + benefit * own);
+        // The benefit acquits a row, but leaves it above those against which nothing speaks.
+        let suspicion = (of_rival / (of_rival + benefit * own)).max(of_rival / (of_rival + own) / 2.0);
         suspects[row] =
             Suspect { suspicion, suggested: if suspicion > 0.5 { rival as u32 } else { labels[row] } };
     }
