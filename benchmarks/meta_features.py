@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
 from harness import READ, metakin, peer, show, write_table
 
 PEERS = {
@@ -19,7 +21,18 @@ CASES = [
 ]
 
 
+def regression(folder: Path) -> None:
+    path, rng = folder / "numbers.csv", np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(2000, 20))).add_prefix("x")
+    table["class"] = table @ rng.normal(size=20) + 2 * table.x0 * table.x1 + rng.normal(size=2000)
+    table.round(6).to_csv(path, index=False)
+    ours = metakin("describe", path, "--groups", "regression", "--threads", 1, repeats=3)
+    theirs = peer(READ + "import problexity", "problexity.ComplexityCalculator(mode='regression').fit(x, y)", path)
+    show("regression, 2,000 × 20", ours, {"problexity": theirs})
+
+
 def run(folder: Path) -> None:
+    regression(folder)
     for group, rows, columns, peers in CASES:
         path = write_table(folder, rows, columns)
         flags = ["--groups", group, "--scale", "none", "--max-rows", rows, "--threads", 1]

@@ -1,6 +1,6 @@
 """Models beside default CatBoost and other peers, on families that the `tuned` portfolio was not learned from.
 
-If METAKIN_RESULTS names a CSV file, results are added to it as they come, and those that it has are not measured again.
+If METAKIN_RESULTS names a folder, results are added to it as they come, and those that it has are not measured again.
 """
 
 import os
@@ -24,14 +24,16 @@ def small_tables() -> tuple[Path, list[dict[str, str]]]:
     return folder, [entry for entry in entries[::6] if int(entry["rows"]) <= 15_000 and int(entry["classes"]) <= 12]
 
 
-def measure(scratch: Path, folder: Path, entries: list[dict[str, str]], systems: list[str]) -> pd.DataFrame:
+def measure(
+    scratch: Path, folder: Path, entries: list[dict[str, str]], systems: list[str], kind: type[Trial] = Trial
+) -> pd.DataFrame:
     """A row for each table, and a column for each figure and system."""
-    stored = Path(os.environ.get("METAKIN_RESULTS", scratch / "results.csv"))
+    stored = Path(os.environ.get("METAKIN_RESULTS", scratch), f"{kind.__name__}.csv")
     done = set(pd.read_csv(stored, index_col=["name", "system"]).index) if stored.exists() else set()
     names = [entry["file"].partition(".")[0] for entry in entries]
     for name, entry in zip(names, entries, strict=True):
         if lacking := [system for system in systems if (name, system) not in done]:
-            trial = Trial(folder, entry)
+            trial = kind(folder, entry)
             for system in lacking:
                 row = pd.DataFrame([{"name": name, "system": system} | trial.scores(system)])
                 row.to_csv(stored, mode="a", header=not stored.exists(), index=False)

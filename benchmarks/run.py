@@ -24,6 +24,8 @@ NAMES = [
     "structure",
     "quality",
     "searchers",
+    "regression",
+    "wrong_numbers",
 ]
 
 # The variables that name public data, and the benchmarks that need it.
@@ -31,6 +33,7 @@ NEEDS = {
     "METAKIN_CORPUS": {"cost", "originals", "own_portfolio", "suspects", "quality", "searchers"},
     "METAKIN_SCORES": {"originals"},
     "METAKIN_LARGE": {"encoders", "promises", "quality"},
+    "METAKIN_REGRESSION": {"regression", "wrong_numbers"},
     "METAKIN_SEARCHERS": {"searchers"},
     "METAKIN_STRUCTURED": {"structure"},
 }

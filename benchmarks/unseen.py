@@ -1,7 +1,9 @@
 """Scores metakin and its peers on a third of a table that they have not seen, each on one thread."""
 
 import gzip
+import importlib
 import io
+import json
 import tempfile
 import time
 import warnings
@@ -21,6 +23,8 @@ NUMBERS = ("NUMERIC", "REAL", "INTEGER")
 
 class Trial:
     """One table, divided. Classes are numbered, and the rarest are left out, since they cannot be scored."""
+
+    kind = "Classifier"
 
     def __init__(self, folder: Path, entry: dict[str, str]) -> None:
         table = read(folder / entry["file"]).drop(columns=entry["ignore"].split(";"), errors="ignore")
@@ -44,25 +48,58 @@ class Trial:
         }
 
     def _ours(self, flags: list[str]) -> tuple[Any, float]:
-        """The time is that of both processes, with reading the rows and writing the model."""
+        _, rows, seconds = self._fit_and_predict([f"c{label}" for label in self.y], flags)
+        return rows[[f"probability.c{label}" for label in np.unique(self.y)]], seconds
+
+    def _fit_and_predict(self, labels: Any, flags: list[str]) -> tuple[dict[str, Any], pd.DataFrame, float]:
+        """What `fit` and `predict` write. The time is that of both processes, with reading and writing the model."""
         with tempfile.TemporaryDirectory() as folder:
             train, test, model = (Path(folder, name) for name in ("train.csv", "test.csv", "model.metakin"))
-            self.x[~self.is_unseen].assign(label_=[f"c{label}" for label in self.y]).to_csv(train, index=False)
+            self.x[~self.is_unseen].assign(label_=labels).to_csv(train, index=False)
             self.x[self.is_unseen].to_csv(test, index=False)
-            fitted = metakin("fit", train, "--output", model, "--threads", 1, *flags)
+            fitted = metakin("fit", train, "--output", model, "--threads", 1, "--format", "json", *flags)
             predicted = metakin("predict", model, test, "--threads", 1)
-        columns = [f"probability.c{label}" for label in np.unique(self.y)]
-        return pd.read_csv(io.StringIO(predicted.output))[columns], fitted.cpu + predicted.cpu
+        return json.loads(fitted.output), pd.read_csv(io.StringIO(predicted.output)), fitted.cpu + predicted.cpu
 
     def _theirs(self, name: str) -> tuple[Any, float]:
         words = self.x.select_dtypes(exclude=["number", "bool"])
         x = self.x.assign(**{column: words[column].fillna("?").astype(str).astype("category") for column in words})
         x.columns = [f"c{position}" for position in range(x.shape[1])]
         with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
-            fit = fitter(name, folder)
+            fit = fitter(name, folder, self.kind)
             start = time.process_time()
             model = fit(x[~self.is_unseen], pd.Series(self.y, x.index[~self.is_unseen], name="y"))
-            return model.predict_proba(x[self.is_unseen]), time.process_time() - start
+            predict = model.predict_proba if self.kind == "Classifier" else model.predict
+            return predict(x[self.is_unseen]), time.process_time() - start
+
+
+class NumericTrial(Trial):
+    """The same for a regression."""
+
+    kind = "Regressor"
+
+    def __init__(self, folder: Path, entry: dict[str, str]) -> None:
+        self.x, numbers = read_numbers(folder, entry)
+        self.is_unseen = self.x.index.isin(np.random.RandomState(7).permutation(len(numbers))[::3])
+        self.y, self.truth = numbers[~self.is_unseen], numbers[self.is_unseen]
+
+    def scores(self, system: str) -> dict[str, float]:
+        """For metakin also the share of the rows that their ranges cover, and the promise."""
+        (name, *flags), own = system.split(), dict.fromkeys(["covered", "expected_score", "low", "high"], np.nan)
+        if name == "metakin":
+            said, rows, seconds = self._fit_and_predict(self.y, ["--task", "regression", *flags])
+            said["covered"] = np.mean((rows["low"] <= self.truth) & (self.truth <= rows["high"]))
+            predicted, own = rows["prediction"], {key: said[key] for key in own}
+        else:
+            predicted, seconds = self._theirs(name)
+        return {"rmse": np.sqrt(np.mean((predicted - self.truth) ** 2)), "cpu_seconds": seconds} | own
+
+
+def read_numbers(folder: Path, entry: dict[str, str]) -> tuple[pd.DataFrame, Any]:
+    """A regression's columns and targets."""
+    table = read(folder / entry["file"]).drop(columns=entry["ignore"].split(";"), errors="ignore")
+    table = table.dropna(subset=entry["target"]).reset_index(drop=True)
+    return table, table.pop(entry["target"]).to_numpy(float)
 
 
 def read(path: Path) -> pd.DataFrame:
@@ -76,25 +113,18 @@ def read(path: Path) -> pd.DataFrame:
     return table.apply(lambda cells: cells.astype(float) if kinds[cells.name] in NUMBERS else "v" + cells.astype("str"))
 
 
-def fitter(name: str, folder: str) -> Any:
-    """The function that fits this peer: a booster at its defaults, or a search of a minute."""
+def fitter(name: str, folder: str, kind: str) -> Any:
+    """The function that fits this peer: a booster at its defaults, or a search of a minute for a classifier."""
+    library = importlib.import_module(name)
     if name == "catboost":
-        from catboost import CatBoostClassifier
-
-        booster = CatBoostClassifier(thread_count=1, verbose=0, allow_writing_files=False)
+        booster = getattr(library, f"CatBoost{kind}")(thread_count=1, verbose=0, allow_writing_files=False)
         return lambda x, y: booster.fit(x, y, cat_features=list(x.select_dtypes("category")))
     if name == "lightgbm":
-        from lightgbm import LGBMClassifier
-
-        return LGBMClassifier(n_jobs=1, verbose=-1).fit
+        return getattr(library, f"LGBM{kind}")(n_jobs=1, verbose=-1).fit
     if name == "xgboost":
-        from xgboost import XGBClassifier
-
-        return XGBClassifier(n_jobs=1, enable_categorical=True).fit
+        return getattr(library, f"XGB{kind}")(n_jobs=1, enable_categorical=True).fit
     if name == "flaml":
-        from flaml import AutoML
-
-        search = AutoML(task="classification", time_budget=SEARCH_SECONDS, n_jobs=1, verbose=0, seed=0)
+        search = library.AutoML(task="classification", time_budget=SEARCH_SECONDS, n_jobs=1, verbose=0, seed=0)
         return lambda x, y: search.fit(x, y) or search
     from autogluon.tabular import TabularPredictor
 

@@ -35,7 +35,7 @@ def test_a_blend_beats_its_first_learner_on_new_rows_as_it_says(table, tmp_path)
     assert loss < alone and said["expected_score"] == pytest.approx(loss, abs=0.05)
     assert 1 < len(said["members"]) < len(said["race"])
     assert sum(member["weight"] for member in said["members"]) == pytest.approx(1)
-    assert said["gains"]["single_log_loss"] == min(own["mean"] for own in said["race"] if not own["dropped"])
+    assert said["gains"]["single_loss"] == min(own["mean"] for own in said["race"] if not own["dropped"])
 
 
 def test_an_effort_repeats_exactly_and_more_of_it_tries_more(table, tmp_path):

@@ -81,7 +81,7 @@ def test_bad_input_gets_one_line_and_status_1(command, tmp_path):
     assert "did you mean 'species'" in refusal(command, PENGUINS[0], "--target", "spices")
     assert "line 4: this row has 4 fields" in refusal(command, table(tmp_path, ["a", "b", "a,b", "a", "b"]))
     assert "only one class" in refusal(command, table(tmp_path, ["a"] * 20))
-    assert "continuous" in refusal(command, table(tmp_path, [row / 8 for row in range(20)]))
+    assert "continuous" in refusal("recommend", table(tmp_path, [row / 8 for row in range(20)]), "--measure=accuracy")
     assert "too few rows" in refusal(command, table(tmp_path, ["a", "b"]))
 
 
@@ -141,7 +141,7 @@ def test_bash_completes_a_flag():
     assert subprocess.check_output(["bash"], input=f"{script}\n{ask}", text=True).split() == ["--race"]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/guide.md", "docs/models.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/guide.md", "docs/models.md", "docs/regression.md"])
 def test_the_commands_in_the_docs_run(page, tmp_path):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     blocks = re.findall(r"```sh\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)

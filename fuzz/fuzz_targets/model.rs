@@ -17,7 +17,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     };
     let rows = Input::sheet("rows", Sheet::new(model.schema().features.iter().map(column).collect()));
     if let Ok(predictions) = predict::Request::new(model, rows).run(&|_| ()) {
-        assert!(predictions.probabilities.rows().all(|row| (row.iter().sum::<f64>() - 1.0).abs() < 1e-6));
+        assert!(predictions.probabilities.rows().all(|row| row.is_empty() || (row.iter().sum::<f64>() - 1.0).abs() < 1e-6));
         drop(predictions.csv());
     }
 });

@@ -1,4 +1,4 @@
-"""Says which classifier to use for a labelled table, how sure it is, and why.
+"""Says which model to use for a labelled table, how sure it is, and why.
 
 Start with `fit` for a model, or `recommend` for advice. Every function takes ``(X, y)`` or ``(data, target="name")``.
 """
@@ -16,6 +16,7 @@ from .options import PredictionOptions, ReadingOptions
 
 if TYPE_CHECKING:
     from .sklearn import AutoClassifier as AutoClassifier
+    from .sklearn import AutoRegressor as AutoRegressor
     from .sklearn import MetakinClassifier as MetakinClassifier
 
 __all__ = [
@@ -44,7 +45,7 @@ __all__ = [
 ]
 
 # These need scikit-learn, which is optional and slow to import. So ``import *`` leaves them out.
-_ESTIMATORS = ("AutoClassifier", "MetakinClassifier")
+_ESTIMATORS = ("AutoClassifier", "AutoRegressor", "MetakinClassifier")
 
 
 def __getattr__(name: str) -> Any:

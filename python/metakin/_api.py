@@ -26,6 +26,7 @@ from .options import (
     Scale,
     Selector,
     Summary,
+    Task,
     TTest,
 )
 from .results import (
@@ -46,7 +47,7 @@ def recommend(
     y: Any = None,
     *,
     target: ColumnKey | None = None,
-    measure: Measure = "accuracy",
+    measure: Measure | None = None,
     race: bool = False,
     estimators: Estimators | None = None,
     portfolio: str | Mapping[str, Any] | None = None,
@@ -63,13 +64,13 @@ def recommend(
     quiet: bool = False,
     **reading: Unpack[ReadingOptions],
 ) -> Recommendation:
-    """Ranks the classifiers for this table.
+    """Ranks the learners for this table.
 
     Args:
         data: A path, a NumPy array, a list of rows, a SciPy sparse matrix, or a pandas, polars or Arrow table.
         y: The labels, if they are no column of `data`.
         target: The column of labels. By default, the one that the format declares, or else the last.
-        measure: What a learner should be good at.
+        measure: What a learner should be good at: by default "accuracy", or for a regression "rmse".
         race: Whether to cross-validate the shortlist on all rows, and rank it by that.
         estimators: Your own scikit-learn-compatible estimators, by name, which join the race on the same folds.
         portfolio: A portfolio that the knowledge base holds, or the estimators that `learn` was given. By default
@@ -231,7 +232,7 @@ def benchmark(
     estimators: Estimators | None = None,
     folds: int | None = None,
     repeats: int | None = None,
-    measure: Measure = "accuracy",
+    measure: Measure | None = None,
     t_test: TTest = "corrected",
     max_rows: int | None = None,
     predictions: bool = False,
@@ -254,7 +255,7 @@ def benchmark(
         estimators: Your own scikit-learn-compatible estimators, by name, to try beside them on the same folds.
         folds: The folds of one repeat. By default, the portfolio's.
         repeats: How often the rows are divided anew. By default, the portfolio's.
-        measure: What a learner should be good at.
+        measure: What a learner should be good at: by default "accuracy", or for a regression "rmse".
         t_test: The test of differences between learners, from which meta-labels follow.
         max_rows: The size of a stratified sample to use. By default, all rows.
         predictions: Whether to give each row's fold and out-of-fold predictions. The result then has `predictions` in
@@ -276,7 +277,7 @@ def similar(
     *,
     target: ColumnKey | None = None,
     top: int = 5,
-    measure: Measure = "accuracy",
+    measure: Measure | None = None,
     matching: Matching = "optimal",
     knowledge: Knowledge | None = None,
     portfolio: str | None = None,
@@ -295,7 +296,7 @@ def similar(
         y: The labels, if they are no column of `data`.
         target: The column of labels. By default, the one that the format declares, or else the last.
         top: How many tables to list.
-        measure: The measure by which a learner wins.
+        measure: The measure by which a learner wins: by default "accuracy", or for a regression "rmse".
         matching: How the dissimilarity pairs columns.
         knowledge: A knowledge base or its path. By default, the shipped one.
         portfolio: A portfolio that the knowledge base holds. By default "standard", or else its first.
@@ -316,7 +317,7 @@ def report(
     *,
     target: ColumnKey | None = None,
     output: FilePath | None = None,
-    measure: Measure = "accuracy",
+    measure: Measure | None = None,
     race: bool = False,
     portfolio: str | None = None,
     knowledge: Knowledge | None = None,
@@ -338,7 +339,7 @@ def report(
         y: The labels, if they are no column of `data`.
         target: The column of labels. By default, the one that the format declares, or else the last.
         output: A file to write the page to.
-        measure: What a learner should be good at.
+        measure: What a learner should be good at: by default "accuracy", or for a regression "rmse".
         race: Whether to cross-validate the shortlist on all rows, and rank it by that.
         portfolio: A portfolio that the knowledge base holds. By default "standard", or else its first.
         knowledge: A knowledge base or its path. By default, the shipped one.
@@ -400,9 +401,10 @@ def evaluate(
     selector: Selector | Iterable[Selector] | None = None,
     folds: int | None = None,
     split: FilePath | None = None,
+    task: Task | None = None,
     goodness: bool = False,
     distance: Distance | Iterable[Distance] | None = None,
-    measure: Measure = "accuracy",
+    measure: Measure | None = None,
     t_test: TTest = "corrected",
     portfolio: str | None = None,
     matching: Matching = "optimal",
@@ -420,10 +422,11 @@ def evaluate(
         folds: The folds into which the families are divided; 10 by default.
         split: In place of `folds`: a table of each dataset's fold, such as ASlib's cv.arff. The fold "train" is never
             held out.
+        task: The kind of the known tables. By default, that of the measure or of the knowledge base.
         goodness: Whether to tell instead how well distances between tables show where each learner is appropriate. The
             result then has `goodness` in place of `selectors`.
         distance: The distances of `goodness`. By default, all.
-        measure: What a learner should be good at.
+        measure: What a learner should be good at: by default "accuracy", or for a regression "rmse".
         t_test: The test of differences between learners, from which meta-labels follow.
         portfolio: A portfolio that the knowledge base holds. By default "standard", or else its first. With
             "tuned", the result has `orders` in place of `selectors`.

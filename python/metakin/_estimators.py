@@ -60,9 +60,9 @@ def _fit(estimator: Any, train: NDArray[Any], labels: NDArray[Any], weights: NDA
     elif "sample_weight" in inspect.signature(estimator.fit).parameters:
         estimator.fit(train, labels, sample_weight=weights.astype(float))
     else:
-        times = np.zeros(len(labels), int)
-        for label in np.unique(labels):
-            times[labels == label] = np.diff(np.ceil(np.cumsum(weights[labels == label], dtype=float)), prepend=0)
+        times, classes = np.zeros(len(labels), int), labels if labels.dtype.kind == "i" else np.zeros(len(labels))
+        for label in np.unique(classes):
+            times[classes == label] = np.diff(np.ceil(np.cumsum(weights[classes == label], dtype=float)), prepend=0)
         estimator.fit(train.repeat(times, axis=0), labels.repeat(times))
 
 
@@ -90,6 +90,20 @@ class Own:
             # Some estimators that predict well give NaN for probabilities. Their classes are then taken as certain.
             is_usable = probabilities is not None and probabilities.ndim == 2 and np.isfinite(probabilities).all()
             return predicted, probabilities if is_usable else None, seconds
+
+    def regress(
+        self,
+        train: NDArray[np.float64],
+        numbers: NDArray[np.float64],
+        weights: NDArray[np.float32] | None,
+        test: NDArray[np.float64],
+    ) -> tuple[list[float], float]:
+        """The same for a regression: the test rows' predictions, and the seconds."""
+        with _one_at_a_time, warnings.catch_warnings(action="ignore"):
+            estimator, start = unfitted(self.estimator), time.perf_counter()
+            _fit(estimator, train, numbers, weights)
+            seconds = time.perf_counter() - start
+            return np.ravel(estimator.predict(test)).astype(float).tolist(), seconds
 
 
 def candidates(estimators: Mapping[str, Any]) -> list[Own]:

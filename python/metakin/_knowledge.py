@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Never, TypeAlias
 
 from . import _native
 from ._call import call, keywords_of
-from .options import FilePath, Measure
+from .options import FilePath, Measure, Task
 from .results import Entry, Result
 
 if TYPE_CHECKING:
@@ -14,16 +14,18 @@ if TYPE_CHECKING:
 
 
 class KnowledgeBase:
-    """The knowledge base at `path`, or the shipped one. Pass it, or its path, as ``knowledge=``.
+    """The knowledge base at `path`, or the one that ships for `task`. Pass it, or its path, as ``knowledge=``.
 
     It holds no open file, so it pickles. `learn`, `merge` and `import_results` make the file if there is none.
     """
 
-    def __init__(self, path: FilePath | None = None) -> None:
-        self.path = None if path is None else Path(path)
+    task: Task | None = None
+
+    def __init__(self, path: FilePath | None = None, task: Task | None = None) -> None:
+        self.path, self.task = None if path is None else Path(path), task
 
     def _list(self) -> Result:
-        return Result(call(_native.list_knowledge, {"knowledge": self.path}))
+        return Result(call(_native.list_knowledge, {"knowledge": self.path, "task": self.task}))
 
     @property
     def datasets(self) -> list[Entry]:
@@ -35,13 +37,16 @@ class KnowledgeBase:
         """Each portfolio's learners."""
         return dict(self.to_dict()["portfolios"])
 
+    def _source(self) -> FilePath:
+        return self.path or ("shipped-regression" if self.task == "regression" else "shipped")
+
     def remove(self, *names: str) -> None:
         """Forgets these tables and all their results."""
         call(_native.remove_tables, {"knowledge": self.path}, [os.fspath(name) for name in names])
 
     def merge(self, *others: "KnowledgeBase | FilePath") -> None:
         """Adds all that the others know."""
-        paths = [other.path or "shipped" if isinstance(other, KnowledgeBase) else other for other in others]
+        paths = [other._source() if isinstance(other, KnowledgeBase) else other for other in others]
         call(_native.merge_knowledge, {"knowledge": self.path}, paths)
 
     def import_results(
@@ -85,7 +90,7 @@ class KnowledgeBase:
             quiet: Whether to keep notes from the `metakin` logger, and show no progress.
         """
         keywords = keywords_of(locals(), "self", "destination")
-        call(_native.export_results, {"knowledge": self.path} | keywords, destination)
+        call(_native.export_results, {"knowledge": self.path, "task": self.task} | keywords, destination)
 
     def to_dict(self) -> dict[str, Any]:
         """What ``knowledge list --format json`` writes."""

@@ -11,6 +11,7 @@ from . import _native
 from ._call import call_bare, keywords_and_table, keywords_of, log_notes, table_of
 from ._frames import cell_at
 from ._knowledge import Knowledge
+from .errors import UsageError
 from .options import ColumnKey, Columns, Effort, FilePath, Measure, Portfolio, PredictionOptions, ReadingOptions
 from .results import Entry, Result
 
@@ -34,7 +35,9 @@ class Model:
     """Everything that is needed to predict new rows. `fit` and `load` give one. It pickles.
 
     Attributes:
-        classes: The labels in rising order, with the type that they had. Probabilities come in this order.
+        task: "classification" or "regression".
+        classes: The labels in rising order, with the type that they had. Probabilities come in this order. A regression
+            has none.
         columns: The names of the columns that it needs.
         measure: The measure of the scores.
         expected_score: The score to expect on new rows from the same source.
@@ -53,6 +56,7 @@ class Model:
     def __init__(self, native: _native.Model) -> None:
         self._native, self._description = native, Result(native.describe())
         found = vars(self._description)
+        self.task: str = found["task"]
         self.classes: NDArray[Any] = _array([_READERS[found["label_type"]](label) for label in found["classes"]])
         self.columns: list[str] = [column.name for column in found["columns"]]
         self.measure: str = found["measure"]
@@ -73,9 +77,9 @@ class Model:
         return None if found["positive"] is None else self.classes.tolist()[found["classes"].index(found["positive"])]
 
     def _predict(
-        self, data: Any, threads: int | None, quiet: bool, reading: PredictionOptions
+        self, data: Any, threads: int | None, quiet: bool, reading: PredictionOptions, level: float | None = None
     ) -> tuple[NDArray[np.float64], NDArray[np.uintp]]:
-        keywords = keywords_of({"threads": threads, "progress": False, "reading": reading})
+        keywords = keywords_of({"threads": threads, "progress": False, "level": level, "reading": reading})
         probabilities, choices, notes = call_bare(self._native.predict, keywords, table_of(data))
         log_notes([] if quiet else notes)
         return probabilities, choices
@@ -94,14 +98,30 @@ class Model:
             quiet: Whether to keep notes from the `metakin` logger.
             **reading: How to read the rows, where they differ from the training rows: see `PredictionOptions`.
         """
+        if self.task == "regression":
+            raise UsageError("a regression has no probabilities; use predict or predict_range")
         return self._predict(data, threads, quiet, reading)[0]
 
     def predict(
         self, data: Any, *, threads: int | None = None, quiet: bool = False, **reading: Unpack[PredictionOptions]
     ) -> NDArray[Any]:
-        """Each row's class: by the tuned threshold if there is one, else the most probable. It takes what
-        `predict_proba` takes."""
-        return self.classes[self._predict(data, threads, quiet, reading)[1]]
+        """Each row's number, or its class: by the tuned threshold if there is one, else the most probable. It takes
+        what `predict_proba` takes."""
+        outputs, choices = self._predict(data, threads, quiet, reading)
+        return outputs[:, 0].copy() if self.task == "regression" else self.classes[choices]
+
+    def predict_range(
+        self,
+        data: Any,
+        level: float = 0.8,
+        *,
+        threads: int | None = None,
+        quiet: bool = False,
+        **reading: Unpack[PredictionOptions],
+    ) -> NDArray[np.float64]:
+        """For each row of a regression, the lower and the upper end of a range. Such ranges hold the true numbers of
+        a share `level` of new rows, and are wider where the model errs more. It takes what `predict_proba` takes."""
+        return self._predict(data, threads, quiet, reading, level)[0][:, 1:]
 
     def save(self, path: FilePath) -> None:
         """Writes the file that `load` and the command read. Labels that are no string, number or bool become text."""
@@ -136,7 +156,7 @@ def fit(
     learner: str | None = None,
     effort: Effort | None = None,
     time_limit: float | None = None,
-    measure: Measure = "accuracy",
+    measure: Measure | None = None,
     portfolio: Portfolio | None = None,
     knowledge: Knowledge | None = None,
     ignore: Columns | None = None,
@@ -156,7 +176,7 @@ def fit(
         learner: The one learner to fit, with any settings, as in "boosting:leaves=16".
         effort: How much work goes into the model. By default "normal", or no bound with a time limit.
         time_limit: The seconds after which the model must be ready.
-        measure: What the model should be good at.
+        measure: What the model should be good at: by default "accuracy", or for a regression "rmse".
         portfolio: The learners to choose among; "tuned" by default.
         knowledge: A knowledge base or its path. By default, the shipped one.
         ignore: Columns that are no features.
@@ -170,7 +190,7 @@ def fit(
     keywords, table = keywords_and_table(locals())
     reply, native, first_rows = call_bare(_native.fit, keywords, table)
     answer = vars(Result(reply))
-    if isinstance(table, str):
+    if isinstance(table, str) or answer["task"] == "regression":
         model = Model(native)
     else:
         frame, labels = table

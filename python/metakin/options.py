@@ -30,6 +30,9 @@ Measure: TypeAlias = Literal[
     "log_loss",
     "f1",
     "mcc",
+    "rmse",
+    "mae",
+    "r2",
 ]
 Portfolio: TypeAlias = Literal["standard", "paper", "tuned"]
 Scale: TypeAlias = Literal["minmax", "none"]
@@ -47,6 +50,7 @@ Selector: TypeAlias = Literal[
 Summary: TypeAlias = Literal[
     "mean", "sd", "min", "max", "median", "quantiles", "skewness", "kurtosis", "histogram", "raw"
 ]
+Task: TypeAlias = Literal["classification", "regression"]
 TTest: TypeAlias = Literal["corrected", "paper"]
 
 
@@ -54,6 +58,8 @@ class ReadingOptions(TypedDict, total=False):
     """How to read a table. Whatever is left unset is guessed, and `metakin.inspect` shows the guesses.
 
     Attributes:
+        task: Whether the target holds classes or a quantity. By default it is a regression if its numbers are mostly
+            distinct, or the measure is one of regression.
         positive: The class of interest; by default the rarer of two.
         group_by: The column of groups, or each row's group. No group is both learned from and tested.
         order_by: The column of dates or numbers that orders the rows, or each row's. Models are tested on later rows.
@@ -80,6 +86,7 @@ class ReadingOptions(TypedDict, total=False):
         max_line_bytes: A file with a longer line is refused; 16 MiB by default.
     """
 
+    task: Task | None
     positive: Any
     group_by: ColumnKey | ArrayLike | None
     order_by: ColumnKey | ArrayLike | None

@@ -99,9 +99,11 @@ class Recommendation(Result):
         from ._pipeline import pipeline
 
         chosen = learner or self.ranking[0].learner
-        if self.portfolio == "tuned":
-            raise UsageError(f"scikit-learn has no exact form of it; use metakin.AutoClassifier(learner='{chosen}')")
         own, recipe = portfolio or self._estimators or {}, copy.deepcopy(self._reply.get("recipe", {}))
+        is_regression = vars(self).get("task") == "regression"
+        if self.portfolio == "tuned" or (is_regression and chosen not in own):
+            estimator = "AutoRegressor" if is_regression else "AutoClassifier"
+            raise UsageError(f"scikit-learn has no exact form of it; use metakin.{estimator}(learner='{chosen}')")
         calls = {ranked.learner: (ranked.scikit_learn, "standard") for ranked in self.ranking}
         call, scale = (calls | recipe.get("estimators", {})).get(chosen, (None, "standard"))
         preparation = {"scale": "standard" if chosen in own else scale, **recipe.get("arguments", {})}

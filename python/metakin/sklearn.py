@@ -5,83 +5,23 @@ from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import RegressorMixin
 from sklearn.pipeline import Pipeline
-from sklearn.utils import Tags
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import (
-    check_array,
-    check_consistent_length,
-    check_is_fitted,
-    has_fit_parameter,
-    validate_data,
-)
+from sklearn.utils.validation import check_array, check_is_fitted, has_fit_parameter, validate_data
 
 from ._api import recommend
-from ._call import ROLES
 from ._estimators import probabilities_of
-from ._frames import Column, Frame, is_frame
-from ._model import fit_coded
-from ._pipeline import SVC, Preparer, ThresholdPipeline, pipeline, position_of
+from ._frames import Frame
+from ._model import fit, fit_coded
+from ._pipeline import SVC, Preparer, ThresholdPipeline, pipeline
+from ._sklearn_base import MIN_ROWS, Classifier, Estimator
 from .errors import InputError
 from .options import ColumnKey, Columns, Effort, Measure, Names
 
-__all__ = ["SVC", "AutoClassifier", "MetakinClassifier", "Preparer", "ThresholdPipeline"]
-
-# Below this, no learner can be told from another.
-_MIN_ROWS = 10
-
-_READING = "ignore keep categorical numeric text missing not_missing impute decimal dates case_sensitive".split()  # noqa: SIM905
+__all__ = ["SVC", "AutoClassifier", "AutoRegressor", "MetakinClassifier", "Preparer", "ThresholdPipeline"]
 
 
-class _Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """What both classifiers do with their input."""
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.categorical = tags.input_tags.string = True
-        return tags
-
-    def _checked(self, X: Any, reset: bool) -> Any:
-        """A data frame keeps its types and names, by which its columns are found. Anything else becomes an array."""
-        if not is_frame(X):
-            dtype = object if isinstance(X, list) else None
-            return validate_data(
-                self, X, reset=reset, accept_sparse=["csc", "csr"], dtype=dtype, ensure_all_finite=False
-            )
-        if reset:
-            frame = Frame(X)
-            self.n_features_in_ = len(frame.names)
-            self.__dict__.pop("feature_names_in_", None)
-            if frame.has_names and not frame.has_odd_labels:
-                self.feature_names_in_ = np.array(frame.written, object)
-        return X
-
-    def _start(self, X: Any, y: Any, *cells: Any) -> tuple[Any, NDArray[np.intp], dict[str, Any]]:
-        """Sets `classes_`. Returns the table, each row's position among the classes, and the keywords of the work.
-
-        `cells` are the rows' groups, order and weights. Where they are None, the parameters may name a column.
-        """
-        y = validate_data(self, y=y)
-        X = self._checked(X.collect() if hasattr(X, "collect") else X, reset=True)
-        if not isinstance(X, Mapping):
-            check_consistent_length(X, y)
-        check_classification_targets(y)
-        self.classes_, codes = np.unique(y, return_inverse=True)
-        state = self.random_state
-        keywords = {name: getattr(self, name) for name in [*_READING, "measure", "knowledge", "portfolio"]}
-        keywords["seed"] = int(state.randint(2**31) if isinstance(state, np.random.RandomState) else state or 0)
-        keywords |= {name: getattr(self, name) if own is None else own for name, own in zip(ROLES, cells, strict=True)}
-        keywords["positive"] = None if self.positive is None else position_of(self.positive, self.classes_)
-        keywords["threads"] = self._threads()
-        labels = Column("y", "category", codes.astype(float), [str(code) for code in range(len(self.classes_))])
-        return X, codes, keywords | {"y": labels, "max_classes": max(len(self.classes_), 2), "quiet": True}
-
-    def _threads(self) -> int | None:
-        return int(self.n_jobs) if self.n_jobs and self.n_jobs > 0 else None
-
-
-class AutoClassifier(_Classifier):
+class AutoClassifier(Classifier):
     """The model of `metakin.fit` as a scikit-learn estimator. It needs ten rows and two classes.
 
     Args:
@@ -129,37 +69,12 @@ class AutoClassifier(_Classifier):
         dates: Literal["day-first", "month-first"] | None = None,
         case_sensitive: bool = False,
     ) -> None:
-        self.measure = measure
-        self.learner = learner
-        self.effort = effort
-        self.time_limit = time_limit
-        self.portfolio = portfolio
-        self.knowledge = knowledge
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.positive = positive
-        self.group_by = group_by
-        self.order_by = order_by
-        self.weight_by = weight_by
-        self.ignore = ignore
-        self.keep = keep
-        self.categorical = categorical
-        self.numeric = numeric
-        self.text = text
-        self.missing = missing
-        self.not_missing = not_missing
-        self.impute = impute
-        self.decimal = decimal
-        self.dates = dates
-        self.case_sensitive = case_sensitive
+        self._keep(locals())
 
     def fit(self, X: Any, y: Any, *, group_by: Any = None, order_by: Any = None, weight_by: Any = None) -> Self:
         """The keywords give each row's group, time and weight, in place of a column."""
         X, codes, keywords = self._start(X, y, group_by, order_by, weight_by)
-        if len(codes) < _MIN_ROWS:
-            raise InputError(f"too few rows: n_samples={len(codes)}, and a model needs at least {_MIN_ROWS}")
-        keywords |= {"learner": self.learner, "effort": self.effort, "time_limit": self.time_limit}
-        self.model_ = fit_coded(X, self.classes_.tolist(), **keywords)
+        self.model_ = fit_coded(X, self.classes_.tolist(), **keywords, **self._of_model(len(codes)))
         return self
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
@@ -176,7 +91,61 @@ class AutoClassifier(_Classifier):
         )
 
 
-class MetakinClassifier(_Classifier):
+class AutoRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
+    """The model of `metakin.fit` for a regression, as a scikit-learn estimator. It needs ten rows.
+
+    Its parameters are those of `AutoClassifier` that are not about classes. The measure is "rmse", "mae" or "r2".
+
+    Attributes:
+        model_: The fitted `metakin.Model`, with its expected score.
+    """
+
+    def __init__(
+        self,
+        *,
+        measure: Measure = "rmse",
+        learner: str | None = None,
+        effort: Effort | None = None,
+        time_limit: float | None = None,
+        portfolio: str | None = None,
+        knowledge: Any = None,
+        random_state: int | np.random.RandomState | None = 0,
+        n_jobs: int | None = None,
+        group_by: ColumnKey | None = None,
+        order_by: ColumnKey | None = None,
+        weight_by: ColumnKey | None = None,
+        ignore: Columns | None = None,
+        keep: Columns | None = None,
+        categorical: Columns | None = None,
+        numeric: Columns | None = None,
+        text: Columns | None = None,
+        missing: Names | float | None = None,
+        not_missing: Names | None = None,
+        impute: Literal["level", "mode", "drop"] = "level",
+        decimal: Literal["point", "comma"] | None = None,
+        dates: Literal["day-first", "month-first"] | None = None,
+    ) -> None:
+        self._keep(locals())
+
+    def fit(self, X: Any, y: Any, *, group_by: Any = None, order_by: Any = None, weight_by: Any = None) -> Self:
+        """The keywords give each row's group, time and weight, in place of a column."""
+        y = validate_data(self, y=y, y_numeric=True).astype(float)
+        X, keywords = self._table(X, y), self._keywords(group_by, order_by, weight_by)
+        self.model_ = fit(X, y, task="regression", **keywords, **self._of_model(len(y)))
+        return self
+
+    def predict(self, X: Any) -> NDArray[np.float64]:
+        """Each row's number."""
+        check_is_fitted(self)
+        return self.model_.predict(self._checked(X, reset=False), threads=self._threads())
+
+    def predict_range(self, X: Any, level: float = 0.8) -> NDArray[np.float64]:
+        """For each row, the ends of a range. Such ranges hold the true numbers of a share `level` of new rows."""
+        check_is_fitted(self)
+        return self.model_.predict_range(self._checked(X, reset=False), level, threads=self._threads())
+
+
+class MetakinClassifier(Classifier):
     """Chooses one scikit-learn classifier for the training data, and fits it.
 
     Args:
@@ -222,27 +191,7 @@ class MetakinClassifier(_Classifier):
         dates: Literal["day-first", "month-first"] | None = None,
         case_sensitive: bool = False,
     ) -> None:
-        self.measure = measure
-        self.race = race
-        self.knowledge = knowledge
-        self.portfolio = portfolio
-        self.random_state = random_state
-        self.n_jobs = n_jobs
-        self.positive = positive
-        self.group_by = group_by
-        self.order_by = order_by
-        self.weight_by = weight_by
-        self.ignore = ignore
-        self.keep = keep
-        self.categorical = categorical
-        self.numeric = numeric
-        self.text = text
-        self.missing = missing
-        self.not_missing = not_missing
-        self.impute = impute
-        self.decimal = decimal
-        self.dates = dates
-        self.case_sensitive = case_sensitive
+        self._keep(locals())
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, *, group_by: Any = None, order_by: Any = None) -> Self:
         """With weights, the best-ranked learner that takes them is fitted. The keywords give each row's group and time,
@@ -255,7 +204,7 @@ class MetakinClassifier(_Classifier):
             keywords["weight_by"] = self.weight_by if sample_weight is None else weights["classify__sample_weight"]
         used = codes[weights["classify__sample_weight"] > 0] if weights else codes
         self.recommendation_ = None
-        if len(used) >= _MIN_ROWS and len(np.unique(used)) > 1:
+        if len(used) >= MIN_ROWS and len(np.unique(used)) > 1:
             try:
                 self.recommendation_ = recommend(X, race=self.race, **keywords)
             except InputError as error:

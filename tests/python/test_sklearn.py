@@ -25,7 +25,8 @@ def expected_failures(estimator):
 
 
 @parametrize_with_checks(
-    [metakin.AutoClassifier(), metakin.MetakinClassifier()], expected_failed_checks=expected_failures
+    [metakin.AutoClassifier(), metakin.AutoRegressor(effort="quick"), metakin.MetakinClassifier()],
+    expected_failed_checks=expected_failures,
 )
 def test_the_estimator_checks(estimator, check):
     check(estimator)

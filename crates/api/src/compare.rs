@@ -56,7 +56,7 @@ impl Request {
         let names = [self.a.name(), self.b.name()];
         let a = self.a.load(&|note| listener(&format!("{}: {note}", names[0])))?.prepared.task;
         let b = self.b.load(&|note| listener(&format!("{}: {note}", names[1])))?.prepared.task;
-        let experience = recall::experience(self.knowledge.as_deref(), self.portfolio.as_deref())?;
+        let experience = recall::experience(self.knowledge.as_deref(), a.kind(), self.portfolio.as_deref())?;
         let comparison = compare(&a, &b, &experience, self.matching, self.seed)?;
         pass_on(comparison.notes.iter().chain(&recall::scale_note(self.scale, &experience)), listener);
         Ok(Answer { names, comparison })

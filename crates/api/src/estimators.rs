@@ -1,10 +1,10 @@
-//! Classifiers of the caller's own.
+//! Estimators of the caller's own.
 
 use std::fmt;
 
 use metakin_core::validation::Estimator;
 
-/// Classifiers of the caller's own, which run on the same folds as the built-in learners.
+/// Estimators of the caller's own, which run on the same folds as the built-in learners.
 #[derive(Default)]
 pub struct Estimators(Vec<Box<dyn Estimator + Send>>);
 

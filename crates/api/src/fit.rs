@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use metakin_core::answers::fit::{Fit, Fitting};
+use metakin_core::answers::ranges::Ranges;
 use metakin_core::learners::Learner;
 use metakin_core::{Measure, Portfolio};
 use serde::Serialize;
@@ -96,16 +97,23 @@ impl Request {
             }
             fitting.deadline = Some(Instant::now() + Duration::from_secs_f64(seconds));
         }
-        let named = self.named_learners()?;
+        let (learner, portfolio) = self.named()?;
         let inputs = Vec::from_iter(self.input.path().into_iter().chain(self.knowledge.as_deref()));
         let destination =
             self.output.as_ref().map(|path| Destination::new(path, &inputs)?.check()).transpose()?;
-        let orders = recall::orders(self.knowledge.as_deref().filter(|_| named.is_empty()), listener)?;
-        self.input.options.preparation.accepts_text_alone = named.iter().all(|learner| learner.is_rich());
-        let loaded = self.input.load(listener)?;
+        self.input.options.preparation.accepts_text_alone =
+            learner.map_or(portfolio == Portfolio::Tuned, Learner::is_rich);
+        let loaded = self.input.load_for(self.measure, listener)?;
         let task = &loaded.prepared.task;
-        let Fit { pipeline, decision, positive, expectation, race, gains, warnings, notes, .. } =
-            fitting.fit(task, if named.is_empty() { orders.of(task) } else { &named })?;
+        let order = match (learner, portfolio) {
+            (Some(learner), _) => vec![learner],
+            (_, Portfolio::Tuned) => {
+                recall::orders(self.knowledge.as_deref(), task.kind(), listener)?.of(task).to_vec()
+            }
+            (_, fixed) => fixed.learners_for(task.kind())?.iter().collect(),
+        };
+        let Fit { pipeline, ranges, decision, positive, expectation, race, gains, warnings, notes, .. } =
+            fitting.fit(task, &order)?;
         pass_on(&notes, listener);
         let release = env!("CARGO_PKG_VERSION").to_owned();
         let positive = task.classes().iter().position(|class| Some(class) == positive.as_ref());
@@ -118,9 +126,10 @@ impl Request {
             positive,
             decision,
         };
-        let reads_text = pipeline.n_inputs() > task.features().len();
+        let reads_text =
+            pipeline.n_inputs().max(ranges.as_ref().map_or(0, Ranges::n_inputs)) > task.features().len();
         let schema = loaded.schema.with_texts(if reads_text { loaded.texts } else { Vec::new() });
-        let model = Model::new(schema, pipeline, loaded.labels, loaded.labels_are_text, training);
+        let model = Model::new(schema, pipeline, ranges, loaded.labels, loaded.labels_are_text, training);
         destination.map_or(Ok(()), |destination| destination.write(&model.to_bytes()))?;
         let first_row = |&class: &usize| {
             Some(task.source_rows()[task.labels().iter().position(|&label| label as usize == class)?])
@@ -135,18 +144,16 @@ impl Request {
         })
     }
 
-    /// The one learner, or those of a fixed portfolio; none if experience is to pick them.
-    fn named_learners(&self) -> Result<Vec<&'static Learner>> {
-        if let Some(id) = &self.learner {
-            return Ok(vec![Learner::named(id).map_err(|error| Error::invalid("learner", id, error))?]);
-        }
-        let Some(name) = &self.portfolio else { return Ok(Vec::new()) };
+    /// The one learner if it names one, and the portfolio.
+    fn named(&self) -> Result<(Option<&'static Learner>, Portfolio)> {
+        let learner = |id: &String| Learner::named(id).map_err(|error| Error::invalid("learner", id, error));
         let refusal =
             format!("a model is made of built-in learners, so choose from {}", Portfolio::NAMES.join(", "));
-        match name.parse().map_err(|_| Error::invalid("portfolio", name, refusal))? {
-            Portfolio::Tuned => Ok(Vec::new()),
-            fixed => Ok(fixed.learners().iter().collect()),
-        }
+        let portfolio = |name: &String| name.parse().map_err(|_| Error::invalid("portfolio", name, refusal));
+        Ok((
+            self.learner.as_ref().map(learner).transpose()?,
+            self.portfolio.as_ref().map_or(Ok(Portfolio::Tuned), portfolio)?,
+        ))
     }
 }
 

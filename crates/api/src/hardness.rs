@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use metakin_core::Scale;
-use metakin_core::beta::beta;
+use metakin_core::beta::beta_of_task;
 use metakin_core::hardness::{neighbourhoods, suspects};
 use metakin_core::numeric::statistics::mean;
+use metakin_core::{Scale, Task};
 use serde::Serialize;
 
 pub use metakin_core::beta::{DEFAULT_BINS, frequencies};
@@ -68,8 +68,12 @@ pub struct Answer {
 pub struct Row {
     /// Its position among the source's data rows, from 1.
     pub row: usize,
-    /// Its label.
+    /// Its label; empty for a regression.
+    #[serde(skip_serializing_if = "str::is_empty")]
     pub class: Arc<str>,
+    /// Its number, for a regression.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target: Option<f64>,
     /// 0 for a row among other classes, and near 1 for a row deep in its own.
     pub beta: f64,
     /// The doubt about its label, if suspects were asked for.
@@ -86,8 +90,28 @@ pub struct Row {
 pub struct Suspect {
     /// How likely the label is wrong, from 0 to 1.
     pub suspicion: f64,
-    /// The likeliest class, which may be its own.
+    /// The likeliest class, which may be its own; empty for a regression.
+    #[serde(skip_serializing_if = "str::is_empty")]
     pub suggested: Arc<str>,
+    /// The likeliest number, for a regression. In JSON it is `suggested` too.
+    #[serde(rename = "suggested", skip_serializing_if = "Option::is_none")]
+    pub suggested_target: Option<f64>,
+}
+
+impl Suspect {
+    /// `classes` are the [`names`] of its task.
+    pub(crate) fn of(verdict: &metakin_core::hardness::Suspect, classes: &[Arc<str>]) -> Self {
+        Self {
+            suspicion: verdict.suspicion,
+            suggested: classes[verdict.suggested as usize].clone(),
+            suggested_target: verdict.number,
+        }
+    }
+}
+
+/// The name of each of a task's labels. Those of a regression are empty.
+pub(crate) fn names(task: &Task) -> Vec<Arc<str>> {
+    task.classes().iter().map(|class| if task.numbers().is_some() { "" } else { class }.into()).collect()
 }
 
 impl Request {
@@ -111,20 +135,18 @@ impl Request {
         let (task, x) = (&prepared.task, prepared.task.matrix(self.scale)?);
         let suspects = if self.suspects { suspects(task, self.seed)? } else { Vec::new() };
         let neighbourhoods = if self.neighbourhood { neighbourhoods(task)? } else { Vec::new() };
-        let betas = beta(&x, task.labels());
+        let betas = beta_of_task(&x, task);
         let badness: Vec<f64> = match self.suspects {
             true => suspects.iter().map(|suspect| suspect.suspicion).collect(),
             false => betas.iter().map(|beta| -beta).collect(),
         };
-        let classes: Vec<Arc<str>> = task.classes().iter().map(|class| class.as_str().into()).collect();
+        let classes = names(task);
         let row = |(index, &beta): (usize, &f64)| Row {
             row: task.source_rows()[index] + 1,
             class: classes[task.labels()[index] as usize].clone(),
             beta,
-            suspect: suspects.get(index).map(|suspect| Suspect {
-                suspicion: suspect.suspicion,
-                suggested: classes[suspect.suggested as usize].clone(),
-            }),
+            target: task.numbers().map(|numbers| numbers[index]),
+            suspect: suspects.get(index).map(|verdict| Suspect::of(verdict, &classes)),
             neighbourhood: neighbourhoods.get(index).copied(),
         };
         Ok(Answer {

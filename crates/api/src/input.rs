@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use metakin_core::{Measure, TaskKind};
 use metakin_read::{Loaded, Options, Sheet, Target};
 
 use crate::error::Result;
@@ -45,6 +46,22 @@ impl Input {
     pub fn with_target(mut self, column: impl Into<String>) -> Self {
         self.options.target = Target::Named(column.into());
         self
+    }
+
+    /// Takes a measure that the user has named as a sign of the kind of task: one of regression makes it one, and any
+    /// other refuses one. Requests do this themselves, except for the default measure.
+    pub fn scored_by(mut self, measure: Option<Measure>) -> Self {
+        let preparation = &mut self.options.preparation;
+        match measure.map(Measure::kind) {
+            Some(TaskKind::Regression) => preparation.task = preparation.task.or(Some(TaskKind::Regression)),
+            kind => preparation.needs_classes |= kind.is_some(),
+        }
+        self
+    }
+
+    /// Reads the table for a request with this measure.
+    pub(crate) fn load_for(self, measure: Measure, listener: Listener<'_>) -> Result<Loaded> {
+        self.scored_by(Some(measure).filter(|&own| own != Measure::default())).load(listener)
     }
 
     /// Its file, unless it is in memory.

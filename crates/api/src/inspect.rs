@@ -1,6 +1,7 @@
 //! `inspect`: how a table was read.
 
-use metakin_core::numeric::statistics::extremes;
+use metakin_core::Task;
+use metakin_core::numeric::statistics::{extremes, mean};
 use metakin_core::table::{self, Values};
 use metakin_read::Loaded;
 use serde::Serialize;
@@ -36,8 +37,11 @@ pub struct Answer {
     /// The task.
     #[serde(flatten)]
     pub task: TaskSummary,
-    /// The classes, in order of first appearance.
+    /// The classes, in order of first appearance; none for a regression.
     pub classes: Vec<Class>,
+    /// The target of a regression.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub numbers: Option<Numbers>,
     /// The features.
     pub columns: Vec<Column>,
     /// The columns of free text, which a model reads. They are among the `dropped` too, since they are no features.
@@ -58,6 +62,29 @@ pub struct Class {
     pub name: String,
     /// Its rows.
     pub rows: usize,
+}
+
+impl Class {
+    /// A task's classes, or the fifths of a regression's target.
+    pub(crate) fn each(task: &Task) -> Vec<Self> {
+        task.classes()
+            .iter()
+            .zip(task.class_counts())
+            .map(|(name, rows)| Self { name: name.clone(), rows })
+            .collect()
+    }
+}
+
+/// The numbers of a target.
+#[derive(Debug, Clone, Copy, Serialize)]
+#[non_exhaustive]
+pub struct Numbers {
+    /// The least.
+    pub min: f64,
+    /// Their mean.
+    pub mean: f64,
+    /// The greatest.
+    pub max: f64,
 }
 
 /// A feature and its values.
@@ -99,13 +126,17 @@ impl Request {
 impl Answer {
     pub(crate) fn of(Loaded { prepared, guesses, .. }: Loaded) -> Self {
         let task = &prepared.task;
-        let classes = task.classes().iter().zip(task.class_counts());
+        let numbers = task.numbers().map(|all| {
+            let (min, max) = extremes(all.iter().copied());
+            Numbers { min, mean: mean(all), max }
+        });
         let mut uses = task.uses().into_iter();
         Self {
             rows: task.n_rows(),
             unlabelled_rows: prepared.unlabelled_rows,
             task: TaskSummary::of(task),
-            classes: classes.map(|(name, rows)| Class { name: name.clone(), rows }).collect(),
+            classes: if numbers.is_some() { Vec::new() } else { Class::each(task) },
+            numbers,
             columns: task.features().iter().zip(&mut uses).map(Column::of).collect(),
             texts: task
                 .texts()

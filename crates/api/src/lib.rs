@@ -87,10 +87,12 @@ pub use model::Model;
 pub use summary::{Feature, TaskSummary};
 pub use tabular::Tabular;
 
+#[doc(hidden)]
+pub use metakin_core::base::digits::significant;
 pub use metakin_core::validation::{Estimates, Estimator, FoldRows};
 pub use metakin_core::{
     Error as CoreError, Imputation, Matching, Matrix, Measure, Portfolio, Preparation, Runtime, Scale,
-    Selector, TTest,
+    Selector, TTest, TaskKind,
 };
 pub use metakin_knowledge::Error as KnowledgeError;
 pub use metakin_read::{

@@ -19,7 +19,7 @@ pub struct ListedRow {
     pub index: usize,
     /// Where it is in the source.
     pub place: Place,
-    /// Its label.
+    /// Its label, or its number as text.
     pub class: String,
     /// The names and cells of its first eight features.
     pub cells: Vec<(String, Cell)>,
@@ -77,7 +77,7 @@ impl ListedRow {
             let source = task.source_rows()[row];
             prepared.lines.get(source).map_or(Place::Row(source + 1), |&line| Place::Line(line))
         };
-        let class = |row: usize| task.classes()[task.labels()[row] as usize].clone();
+        let class = |row: usize| task.label(row);
         let rows: Vec<usize> = descending_order(badness).into_iter().take(count).collect();
         let listed = |(&row, nearest): (&usize, Vec<usize>)| {
             let columns = task.features().iter().take(LISTED_COLUMNS);

@@ -1,15 +1,20 @@
 //! `predict`: what are these rows?
 
-use metakin_core::Matrix;
 use metakin_core::table::Column;
 use metakin_core::validation::Decision;
+use metakin_core::{Matrix, TaskKind};
 use metakin_read::Unused;
 use serde_json::{Map, Value};
+
+pub use metakin_core::answers::ranges::Ranged;
 
 use crate::error::{Error, Result};
 use crate::escape::csv_cell;
 use crate::input::{Input, Listener, Origin, pass_on};
 use crate::model::Model;
+
+/// The share of true numbers that a regression's ranges hold, unless a request says otherwise.
+pub const DEFAULT_LEVEL: f64 = 0.8;
 
 /// Predicts each row of a table. A row's prediction depends on that row alone.
 #[derive(Debug)]
@@ -22,18 +27,22 @@ pub struct Request {
     pub input: Input,
     /// Columns of the input to carry through, such as an identifier.
     pub keep: Vec<String>,
+    /// For a regression: the share of true numbers that ranges should hold, as in 0.9, or the percentage, as in 90.
+    pub level: Option<f64>,
 }
 
 /// Predictions of consecutive rows.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Predictions {
-    /// The model's classes.
+    /// The model's classes; none for a regression.
     pub classes: Vec<String>,
     /// The input's rows before these.
     pub rows_before: usize,
     /// For each row, the probability of each class.
     pub probabilities: Matrix,
+    /// For each row of a regression, its prediction and range.
+    pub numbers: Vec<Ranged>,
     /// The columns that were carried through, as text.
     pub kept: Vec<Column>,
     decision: Decision,
@@ -42,7 +51,23 @@ pub struct Predictions {
 impl Request {
     /// The request that carries no column through.
     pub fn new(model: Model, input: Input) -> Self {
-        Self { model, input, keep: Vec::new() }
+        Self { model, input, keep: Vec::new(), level: None }
+    }
+
+    fn level(&self) -> Result<f64> {
+        match self.level {
+            None => Ok(DEFAULT_LEVEL),
+            Some(level) if self.model.kind() != TaskKind::Regression => Err(Error::invalid(
+                "level",
+                level,
+                "only a regression has ranges, and this model predicts classes",
+            )),
+            Some(share) if share > 0.0 && share < 1.0 => Ok(share),
+            Some(percent) if percent > 1.0 && percent < 100.0 => Ok(percent / 100.0),
+            Some(level) => {
+                Err(Error::invalid("level", level, "give a share such as 0.9, or a percentage such as 90"))
+            }
+        }
     }
 
     /// Hands `take` the predictions a batch at a time, in the input's order, so that memory does not grow with a
@@ -53,11 +78,13 @@ impl Request {
         mut take: impl FnMut(Predictions) -> std::result::Result<(), E>,
     ) -> std::result::Result<(), E> {
         self.input.check()?;
+        let level = self.level()?;
         let (model, applier, options) = (&self.model, self.model.applier(), &self.input.options);
         let mut predict = |rows: metakin_read::Rows| {
-            let (classes, probabilities) = (model.classes().to_vec(), model.probabilities(&rows.features));
+            let (probabilities, numbers) = model.outputs(&rows.features, level);
             take(Predictions {
-                classes,
+                classes: model.classes().to_vec(),
+                numbers,
                 rows_before: rows.rows_before,
                 probabilities,
                 kept: rows.kept,
@@ -103,7 +130,12 @@ impl Request {
             classes: first.classes.clone(),
             rows_before: 0,
             decision: first.decision.clone(),
-            probabilities: Matrix::new(values.len() / first.classes.len(), first.classes.len(), values),
+            probabilities: Matrix::new(
+                batches.iter().map(|batch| batch.probabilities.n_rows()).sum(),
+                first.classes.len(),
+                values,
+            ),
+            numbers: batches.iter().flat_map(|batch| &batch.numbers).copied().collect(),
             kept: first.kept.iter().enumerate().map(kept).collect(),
         })
     }
@@ -112,17 +144,20 @@ impl Request {
 impl Predictions {
     /// For each row, the position of its class: by the model's threshold if it has one, and else the most probable.
     pub fn choices(&self) -> impl Iterator<Item = usize> {
-        self.decision.decide(&self.probabilities).into_iter().map(|class| class as usize)
+        let choices =
+            if self.classes.is_empty() { Vec::new() } else { self.decision.decide(&self.probabilities) };
+        choices.into_iter().map(|class| class as usize)
     }
 
-    /// For each row, its class.
+    /// For each row, its class. A regression has [`numbers`](Self::numbers) in their place.
     pub fn labels(&self) -> impl Iterator<Item = &str> {
         self.choices().map(|class| &*self.classes[class])
     }
 
     /// The names of the command's columns. A kept column whose name is taken gets `input.` before it.
     pub fn columns(&self) -> Vec<String> {
-        let own = self.classes.iter().map(|class| format!("probability.{class}"));
+        let ends = ["low", "high"].map(str::to_owned).into_iter().filter(|_| self.classes.is_empty());
+        let own = self.classes.iter().map(|class| format!("probability.{class}")).chain(ends);
         let mut names = Vec::from_iter(["row".to_owned(), "prediction".to_owned()].into_iter().chain(own));
         for (index, column) in self.kept.iter().enumerate() {
             let mut name = column.name.clone();
@@ -134,6 +169,12 @@ impl Predictions {
         names
     }
 
+    /// The numbers that end a row: its probabilities, or its prediction and range.
+    fn figures(&self, row: usize) -> impl Iterator<Item = f64> {
+        let ranged = self.numbers.get(row).into_iter().flat_map(|own| [own.prediction, own.low, own.high]);
+        self.probabilities.row(row).iter().copied().chain(ranged)
+    }
+
     /// Its rows as CSV, after the header if they are the input's first.
     pub fn csv(&self) -> Vec<u8> {
         let write = || {
@@ -142,15 +183,16 @@ impl Predictions {
                 writer.write_record(self.columns().iter().map(|name| csv_cell(name)))?;
             }
             let classes = Vec::from_iter(self.classes.iter().map(|class| cell(class)));
-            for (row, class) in self.choices().enumerate() {
+            let mut choices = self.choices();
+            for row in 0..self.probabilities.n_rows() {
                 writer.write_field((self.rows_before + row + 1).to_string())?;
                 for column in &self.kept {
                     writer.write_field(cell(&column.text(row).unwrap_or_default()))?;
                 }
-                writer.write_field(&classes[class])?;
-                for probability in self.probabilities.row(row) {
+                choices.next().map_or(Ok(()), |class| writer.write_field(&classes[class]))?;
+                for figure in self.figures(row) {
                     number.clear();
-                    serde_json::to_writer(&mut number, probability)?;
+                    serde_json::to_writer(&mut number, &figure)?;
                     writer.write_field(&number)?;
                 }
                 writer.write_record(None::<&[u8]>)?;
@@ -162,15 +204,15 @@ impl Predictions {
 
     /// Its rows as the command's JSON has them.
     pub fn rows(&self) -> impl Iterator<Item = Map<String, Value>> {
-        let names = self.columns();
-        self.labels().enumerate().map(move |(row, label)| {
+        let (names, mut labels) = (self.columns(), self.labels());
+        (0..self.probabilities.n_rows()).map(move |row| {
             let kept = self.kept.iter().map(|column| column.text(row).into());
-            let probabilities = self.probabilities.row(row).iter().map(|&probability| probability.into());
+
             let cells = [(self.rows_before + row + 1).into()]
                 .into_iter()
                 .chain(kept)
-                .chain([label.into()])
-                .chain(probabilities);
+                .chain(labels.next().map(Value::from))
+                .chain(self.figures(row).map(Value::from));
             names.iter().cloned().zip(cells).collect()
         })
     }

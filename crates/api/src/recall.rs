@@ -3,19 +3,34 @@
 use std::path::Path;
 
 use metakin_core::selectors::orders::Orders;
-use metakin_core::{Experience, Portfolio, Scale};
+use metakin_core::{Experience, Measure, Portfolio, Scale, TaskKind};
 use metakin_knowledge::KnowledgeBase;
 
 use crate::error::Result;
 use crate::input::Listener;
 
-/// The knowledge base at this path, or the shipped one.
-pub(crate) fn open(path: Option<&Path>) -> Result<KnowledgeBase> {
-    Ok(path.map_or_else(KnowledgeBase::shipped, KnowledgeBase::open)?)
+/// The knowledge base at this path, or the one that ships for this kind of task.
+pub(crate) fn open(path: Option<&Path>, kind: TaskKind) -> Result<KnowledgeBase> {
+    Ok(path.map_or_else(|| KnowledgeBase::shipped_for(kind), KnowledgeBase::open)?)
 }
 
-pub(crate) fn experience(knowledge: Option<&Path>, portfolio: Option<&str>) -> Result<Experience> {
-    Ok(open(knowledge)?.experience(portfolio)?)
+pub(crate) fn experience(
+    knowledge: Option<&Path>,
+    kind: TaskKind,
+    portfolio: Option<&str>,
+) -> Result<Experience> {
+    Ok(open(knowledge, kind)?.experience_for(kind, portfolio)?)
+}
+
+/// For a request that has no table: its measure, which is one of the kind of task that it is about. That is the kind
+/// that it names, or that of its measure, or that of its knowledge base.
+pub(crate) fn measure(knowledge: Option<&Path>, task: Option<TaskKind>, measure: Measure) -> Result<Measure> {
+    let kind = match (task, knowledge) {
+        (Some(kind), _) => kind,
+        (_, Some(path)) if measure == Measure::default() => KnowledgeBase::open(path)?.kind()?,
+        _ => measure.kind(),
+    };
+    Ok(measure.for_kind(kind)?)
 }
 
 pub(crate) fn is_tuned(portfolio: Option<&str>) -> bool {
@@ -23,14 +38,14 @@ pub(crate) fn is_tuned(portfolio: Option<&str>) -> bool {
 }
 
 /// The `tuned` orders of the knowledge base at this path; or the shipped ones, with a note if it has none.
-pub(crate) fn orders(knowledge: Option<&Path>, listener: Listener<'_>) -> Result<Orders> {
-    let Some(path) = knowledge else { return Ok(KnowledgeBase::shipped_orders()) };
-    Ok(KnowledgeBase::open(path)?.orders()?.unwrap_or_else(|| {
+pub(crate) fn orders(knowledge: Option<&Path>, kind: TaskKind, listener: Listener<'_>) -> Result<Orders> {
+    let Some(path) = knowledge else { return Ok(KnowledgeBase::shipped_orders(kind)) };
+    Ok(KnowledgeBase::open(path)?.orders(kind)?.unwrap_or_else(|| {
         listener(&format!(
-            "{} has not learned the 'tuned' portfolio, so the shipped one is used",
+            "{} has not learned the 'tuned' portfolio for {kind}, so the shipped one is used",
             path.display()
         ));
-        KnowledgeBase::shipped_orders()
+        KnowledgeBase::shipped_orders(kind)
     }))
 }
 

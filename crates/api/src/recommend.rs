@@ -1,4 +1,4 @@
-//! `recommend`: which classifier to use.
+//! `recommend`: which learner to use.
 
 use std::path::{Path, PathBuf};
 
@@ -24,7 +24,7 @@ pub struct Request {
     pub input: Input,
     /// Whether to cross-validate the shortlist on the full table, and rank it by that.
     pub race: bool,
-    /// Classifiers of the caller's own, which join the race.
+    /// Estimators of the caller's own, which join the race.
     pub estimators: Estimators,
     /// How to choose; if `None`, the selector that `evaluate` marks as the default.
     pub selector: Option<Selector>,
@@ -98,13 +98,14 @@ impl Request {
                 "its learners are ranked by running them, so it takes no selector and no estimators",
             ));
         }
-        let orders = is_tuned.then(|| recall::orders(self.knowledge.as_deref(), listener)).transpose()?;
+        let loaded = self.input.load_for(self.measure, listener)?;
+        let (knowledge, kind) = (self.knowledge.as_deref(), loaded.prepared.task.kind());
+        let orders = is_tuned.then(|| recall::orders(knowledge, kind, listener)).transpose()?;
         // The report still sets a table beside the shipped ones.
         let experience = match is_tuned {
-            true => recall::experience(None, None)?,
-            false => recall::experience(self.knowledge.as_deref(), self.portfolio.as_deref())?,
+            true => recall::experience(None, kind, None)?,
+            false => recall::experience(knowledge, kind, self.portfolio.as_deref())?,
         };
-        let loaded = self.input.load(listener)?;
         pass_on(&recall::scale_note(self.scale, &experience), listener);
         let mut request = metakin_core::recommendation::Request::default();
         (request.selector, request.matching, request.seed) = (self.selector, self.matching, self.seed);

@@ -2,7 +2,7 @@
 
 use metakin_core::answers::compare::counterparts;
 use metakin_core::base::random::{permutation, stream};
-use metakin_core::beta::beta;
+use metakin_core::beta::{beta, beta_of_numbers};
 use metakin_core::data::strata::stratified_sample;
 use metakin_core::experience::Part;
 use metakin_core::features::{Group, catalogue};
@@ -13,7 +13,7 @@ use metakin_core::{Experience, Matrix, Scale, Task};
 pub use metakin_core::answers::compare::Counterpart;
 
 use crate::error::Result;
-use crate::hardness::{DOUBTED_ABOVE, Suspect};
+use crate::hardness::{DOUBTED_ABOVE, Suspect, names};
 use crate::input::{Input, Listener};
 use crate::listed::ListedRow;
 use crate::{inspect, recommend};
@@ -40,10 +40,12 @@ pub struct Request {
 pub struct Answer {
     /// The table's name.
     pub name: String,
-    /// Which classifier to use.
+    /// Which learner to use.
     pub advice: recommend::Answer,
     /// How the table was read.
     pub inspection: inspect::Answer,
+    /// The classes, or the fifths of a regression's target.
+    pub classes: Vec<inspect::Class>,
     /// A stratified sample of at most 20,000 rows.
     pub sample: Vec<SampledRow>,
     /// Rows of that sample in two dimensions.
@@ -62,7 +64,7 @@ pub struct Answer {
 #[derive(Debug, Clone, Copy)]
 #[non_exhaustive]
 pub struct SampledRow {
-    /// The position of its class among the inspection's.
+    /// The position of its class among the answer's.
     pub class: usize,
     /// Its β within the sample.
     pub beta: f64,
@@ -111,14 +113,15 @@ impl Request {
 
         let doubted_rows = suspicions.iter().filter(|&&suspicion| suspicion > DOUBTED_ABOVE).count();
         let worst = ListedRow::worst(&loaded.prepared, &x, &suspicions, MAX_SUSPECTS.min(doubted_rows));
+        let classes = names(task);
         let with_doubt = |row: ListedRow| {
-            let suspect = suspects[row.index];
-            let suggested = task.classes()[suspect.suggested as usize].as_str().into();
-            (row, Suspect { suspicion: suspect.suspicion, suggested })
+            let suspect = Suspect::of(&suspects[row.index], &classes);
+            (row, suspect)
         };
         let pairs = |neighbour| Ok(counterparts(task, &experience, neighbour, MAX_PAIRS, seed)?);
         Ok(Answer {
             name,
+            classes: inspect::Class::each(task),
             sample,
             map,
             doubted_rows,
@@ -145,7 +148,11 @@ fn sample_and_map(task: &Task, x: &Matrix, suspicions: &[f64], seed: u64) -> (Ve
         beta,
         suspicion: suspicions[row],
     };
-    let sample: Vec<SampledRow> = rows.iter().zip(beta(&x, &labels)).map(sampled).collect();
+    let betas = match task.numbers() {
+        Some(all) => beta_of_numbers(&x, &Vec::from_iter(rows.iter().map(|&row| all[row]))),
+        None => beta(&x, &labels),
+    };
+    let sample: Vec<SampledRow> = rows.iter().zip(betas).map(sampled).collect();
 
     let mut mapped = permutation(sample.len(), &mut stream(seed, "map", 0));
     mapped.truncate(MAX_MAPPED);
@@ -155,10 +162,13 @@ fn sample_and_map(task: &Task, x: &Matrix, suspicions: &[f64], seed: u64) -> (Ve
 }
 
 fn complexity(task: &Task, experience: &Experience, seed: u64) -> Result<Vec<Complexity>> {
-    let part = Part::Conventional;
+    let (part, group) = match task.numbers() {
+        Some(_) => (Part::RegressionComplexity, Group::Regression),
+        None => (Part::Conventional, Group::Complexity),
+    };
     let profile = experience.profile(task, &[part], seed)?;
     let measure = |(index, (id, &value)): (usize, (String, &f64))| {
-        let entry = catalogue().iter().find(|entry| entry.id == id && entry.group == Group::Complexity)?;
+        let entry = catalogue().iter().find(|entry| entry.id == id && entry.group == group)?;
         let known = experience.tasks.iter().filter_map(|known| Some(known.profile.get(&part)?[index]));
         let below: Vec<f64> =
             known.filter_map(|other| Some(0.5 + 0.5 * f64::from(value.partial_cmp(&other)? as i8))).collect();

@@ -63,8 +63,9 @@ impl Request {
     /// Reads the table and searches the knowledge base.
     pub fn run(self, listener: Listener<'_>) -> Result<Answer> {
         ranges::NEIGHBOURS.check(self.top)?;
-        let task = self.input.load(listener)?.prepared.task;
-        let experience = recall::experience(self.knowledge.as_deref(), self.portfolio.as_deref())?;
+        let task = self.input.load_for(self.measure, listener)?.prepared.task;
+        let experience =
+            recall::experience(self.knowledge.as_deref(), task.kind(), self.portfolio.as_deref())?;
         let mut search = Search::default();
         (search.count, search.measure) = (self.top, self.measure);
         (search.matching, search.seed) = (self.matching, self.seed);

@@ -1,18 +1,21 @@
 //! The task that an answer is about.
 
-use metakin_core::Task;
+use metakin_core::{Task, TaskKind};
 use serde::Serialize;
 
-/// A task's target and size. Only the target is part of an answer's JSON.
+/// A task's target and size. Only the target and the kind are part of an answer's JSON.
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct TaskSummary {
     /// The column of labels; `None` for a table without one.
     pub target: Option<String>,
+    /// Whether it holds classes or numbers; `None` for a table without a target.
+    #[serde(rename = "task")]
+    pub kind: Option<TaskKind>,
     /// The labelled rows that were used.
     #[serde(skip)]
     pub rows: usize,
-    /// The number of classes.
+    /// The number of classes; 0 for a regression.
     #[serde(skip)]
     pub classes: usize,
     /// The columns that were used.
@@ -37,7 +40,8 @@ impl TaskSummary {
         Self {
             target: task.target().map(str::to_owned),
             rows: task.n_rows(),
-            classes: task.n_classes(),
+            kind: task.target().map(|_| task.kind()),
+            classes: if task.numbers().is_some() { 0 } else { task.n_classes() },
             features: features.collect(),
         }
     }

@@ -11,7 +11,7 @@ fn fixtures() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/model-format-1")
 }
 
-/// A stored model, the rows to predict, and the probabilities that it gave them when it was written.
+/// A stored model, the rows to predict, and the numbers that it gave them when it was written.
 struct Fixture {
     bytes: Vec<u8>,
     rows: PathBuf,
@@ -21,13 +21,19 @@ struct Fixture {
 impl Fixture {
     fn all() -> BTreeMap<String, Self> {
         let mut all = BTreeMap::new();
-        for folder in [fixtures(), fixtures().join("rich")] {
+        for (kind, record) in
+            [("", "probabilities"), ("rich", "probabilities"), ("regression", "predictions")]
+        {
+            let folder = fixtures().join(kind);
             let read = |name: &str| std::fs::read(folder.join(name)).unwrap();
             let recorded: BTreeMap<String, Vec<f64>> =
-                serde_json::from_slice(&read("probabilities.json")).unwrap();
+                serde_json::from_slice(&read(&format!("{record}.json"))).unwrap();
             for (name, due) in recorded {
                 let bytes = read(&format!("{name}.metakin"));
-                all.insert(name, Self { bytes, rows: folder.join("new.csv"), due });
+                all.insert(
+                    if kind == "regression" { format!("{name} of numbers") } else { name },
+                    Self { bytes, rows: folder.join("new.csv"), due },
+                );
             }
         }
         all
@@ -54,12 +60,12 @@ fn format_1_predicts_what_it_did_when_it_was_written() {
     for (learner, fixture) in &all {
         let (found, due) =
             (fixture.predict(Model::from_bytes(&fixture.bytes).unwrap()).unwrap(), &fixture.due);
-        assert_eq!(
-            (&found.classes[..], found.probabilities.values().len()),
-            (&["high", "low", "mid"].map(String::from)[..], due.len())
-        );
+        let classes = if found.numbers.is_empty() { &["high", "low", "mid"][..] } else { &[] };
+        let ranged = found.numbers.iter().flat_map(|own| [own.prediction, own.low, own.high]);
+        let numbers = Vec::from_iter(found.probabilities.values().iter().copied().chain(ranged));
+        assert!(found.classes == classes && numbers.len() == due.len(), "{learner}");
         assert!(
-            found.probabilities.values().iter().zip(due).all(|(found, due)| (found - due).abs() < 1e-5),
+            numbers.iter().zip(due).all(|(found, due)| (found - due).abs() < 1e-5 * due.max(1.0)),
             "{learner}"
         );
     }
@@ -77,7 +83,7 @@ fn other_files_and_later_formats_are_refused_by_name() {
 }
 
 #[test]
-fn a_changed_model_with_a_right_checksum_is_refused_or_gives_probabilities() {
+fn a_changed_model_with_a_right_checksum_is_refused_or_gives_sound_numbers() {
     let (mut random, mut counts) = (stream(0, "test", 0), [0, 0]);
     for fixture in Fixture::all().into_values() {
         let whole = &fixture.bytes;
@@ -93,7 +99,11 @@ fn a_changed_model_with_a_right_checksum_is_refused_or_gives_probabilities() {
             let predictions =
                 Model::from_bytes(&sealed(bytes)).ok().and_then(|model| fixture.predict(model).ok());
             counts[usize::from(predictions.is_some())] += 1;
-            for row in predictions.iter().flat_map(|predictions| predictions.probabilities.rows()) {
+            let Some(predictions) = predictions else { continue };
+            assert!(
+                predictions.numbers.iter().all(|own| own.low <= own.prediction && own.prediction <= own.high)
+            );
+            for row in predictions.probabilities.rows().filter(|row| !row.is_empty()) {
                 assert!(
                     (row.iter().sum::<f64>() - 1.0).abs() < 1e-6 && row.iter().all(|value| *value >= 0.0),
                     "{row:?}"

@@ -1,4 +1,4 @@
-//! Which classifier suits a labelled table, how sure that is, and why.
+//! Which model suits a labelled table, how sure that is, and why.
 //!
 //! A [`Table`] of typed columns becomes a [`Task`] through a [`Preparation`]. From a task come
 //! meta-features such as [`beta`], and the scores of [`learners`] in a [`benchmark`]. Known tasks with both

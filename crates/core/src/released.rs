@@ -2,7 +2,7 @@
 
 pub use crate::answers::{benchmark, hardness, recommendation};
 pub use crate::base::{Error, Result, Runtime};
-pub use crate::data::{Imputation, Preparation, Prepared, Scale, Table, Task, table};
+pub use crate::data::{Imputation, Preparation, Prepared, Scale, Table, Task, TaskKind, table};
 pub use crate::experience::{Experience, Settings};
 pub use crate::features::beta;
 pub use crate::features::dissimilarity::Matching;

@@ -1,7 +1,7 @@
 //! Resumable learning: plan what is missing or outdated, compute it, and store each result as it comes.
 
 use std::borrow::Cow;
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Mutex;
 use std::time::Instant;
 
@@ -10,12 +10,12 @@ use metakin_core::experience::{Part, Performance};
 use metakin_core::learners::Learner;
 use metakin_core::selectors::orders;
 use metakin_core::validation::{CrossValidation, Resampling};
-use metakin_core::{Portfolio, Settings, Task};
+use metakin_core::{Portfolio, Settings, Task, TaskKind};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::record::{score_keys, stored_name};
+use crate::record::{listed_name, score_keys, stored_name};
 use crate::{Dataset, Error, Kind, KnowledgeBase, Recipe, Record, Result, Source};
 
 /// What to learn about each table.
@@ -59,6 +59,8 @@ pub enum Work {
     Scores {
         /// The learner's id.
         learner: String,
+        /// The kind of the table.
+        kind: TaskKind,
         /// The folds.
         resampling: Resampling,
         /// For an estimator that the caller runs: its portfolio, and a description that changes when it does.
@@ -138,12 +140,13 @@ impl Learning {
         task.sample_for_scoring(self.settings.max_rows, self.seed)
     }
 
-    /// All that a table should have.
+    /// All that a table of this kind should have.
     #[doc(hidden)]
-    pub fn work(&self) -> Vec<Work> {
+    pub fn work(&self, kind: TaskKind) -> Vec<Work> {
         let scores = self.scored_portfolios().flat_map(|&portfolio| {
             let resampling = Resampling::of(portfolio, self.folds, self.repeats, self.seed);
-            portfolio.learners().iter().map(move |learner| Work::Scores {
+            portfolio.of(kind).iter().map(move |learner| Work::Scores {
+                kind,
                 learner: learner.id.to_owned(),
                 resampling,
                 own: None,
@@ -154,14 +157,15 @@ impl Learning {
             let own = |description: &String| Some((portfolio.clone(), description.clone()));
             estimators.iter().map(move |(name, description)| Work::Scores {
                 learner: name.clone(),
+                kind,
                 resampling,
                 own: own(description),
             })
         });
-        let tuned =
-            if self.portfolios.contains(&Portfolio::Tuned) { Portfolio::Tuned.ids() } else { Vec::new() };
-        let predictions = tuned.into_iter().map(|id| Work::Predictions(id.to_owned()));
-        let parts = if self.portfolios == [Portfolio::Tuned] { &orders::PARTS } else { Part::COMPUTED };
+        let tuned = if self.portfolios.contains(&Portfolio::Tuned) { Portfolio::Tuned.of(kind) } else { &[] };
+        let predictions = tuned.iter().map(|learner| Work::Predictions(learner.id.to_owned()));
+        let parts =
+            if self.portfolios == [Portfolio::Tuned] { &orders::PARTS[..] } else { &Part::computed(kind) };
         parts.iter().copied().map(Work::Profile).chain(scores).chain(own).chain(predictions).collect()
     }
 
@@ -203,7 +207,7 @@ impl Learning {
                 settings: json!({"imputation": imputation, "seed": self.seed}).to_string(),
                 keys: vec!["number".to_owned()],
             },
-            Work::Scores { learner, resampling: Resampling { folds, repeats, seed }, own } => {
+            Work::Scores { learner, kind, resampling: Resampling { folds, repeats, seed }, own } => {
                 let mut settings = json!({
                     "folds": folds, "repeats": repeats, "imputation": imputation,
                     "max_rows": max_rows, "seed": seed,
@@ -216,7 +220,7 @@ impl Learning {
                     revision: Learner::named(&name).map_or(0, |learner| learner.revision),
                     name,
                     settings: settings.to_string(),
-                    keys: score_keys(*folds),
+                    keys: score_keys(*kind, *folds),
                 }
             }
         }
@@ -252,26 +256,29 @@ impl Learning {
     /// Reads each table and finds what it lacks. The portfolios' lists, and a change of family, are stored at once.
     #[doc(hidden)]
     pub fn plan(&self, knowledge: &mut KnowledgeBase, sources: &[Source]) -> Result<Plan> {
-        let work = &self.work();
         self.settings.check()?;
         let known = knowledge.datasets_by_name()?;
         let records = knowledge.all_records()?;
         let progress = Progress::start("reading", sources.len() as u64);
         let (mut plan, mut names) = (Plan::default(), HashSet::new());
+        let mut kinds = BTreeSet::new();
         for source in sources {
             progress.advance(1);
             let read = if names.insert(&source.name) {
-                self.survey(source, work)
+                self.survey(source)
             } else {
                 Err(Error::file(
                     &source.path,
                     format!("an earlier file has the name '{}' too; rename one", source.name),
                 ))
             };
-            let Ok((dataset, cost)) = read.map_err(|error| plan.summary.skipped.push(error.to_string()))
+            let Ok((dataset, kind, cost)) =
+                read.map_err(|error| plan.summary.skipped.push(error.to_string()))
             else {
                 continue;
             };
+            let work = self.work(kind);
+            kinds.insert(kind);
             let unchanged = known.get(&dataset.name).filter(|known| known.fingerprint == dataset.fingerprint);
             if unchanged.is_some_and(|known| *known != dataset) {
                 knowledge.put(&dataset, &[])?;
@@ -288,9 +295,11 @@ impl Learning {
                 plan.jobs.push(Job { source: source.clone(), dataset, work: lacking, cost });
             }
         }
-        if plan.summary.datasets > 0 {
-            self.scored_portfolios()
-                .try_for_each(|portfolio| knowledge.set_portfolio(portfolio.name(), &portfolio.ids()))?;
+        for kind in kinds {
+            for portfolio in self.scored_portfolios().filter(|portfolio| !portfolio.of(kind).is_empty()) {
+                let ids = Vec::from_iter(portfolio.of(kind).iter().map(|learner| learner.id));
+                knowledge.set_portfolio(&listed_name(portfolio.name(), kind), &ids)?;
+            }
             if let Some((name, estimators)) = &self.own {
                 knowledge.set_portfolio(
                     name,
@@ -303,8 +312,17 @@ impl Learning {
     }
 
     /// Checks that a table can be learned from, and estimates its cost.
-    fn survey(&self, source: &Source, work: &[Work]) -> Result<(Dataset, u64)> {
+    fn survey(&self, source: &Source) -> Result<(Dataset, TaskKind, u64)> {
         let task = source.load()?;
+        let (kind, work) = (task.kind(), self.work(task.kind()));
+        if let [only] = self.portfolios[..] {
+            only.learners_for(kind).map_err(|error| Error::file(&source.path, error))?;
+        }
+        if self.own.is_some() && kind == TaskKind::Regression && source.options.preparation.task.is_none() {
+            let problem =
+                "its target looks continuous; if your estimators are regressors, pass --task regression";
+            return Err(Error::file(&source.path, problem));
+        }
         let of_tuned = self
             .portfolios
             .contains(&Portfolio::Tuned)
@@ -315,6 +333,7 @@ impl Learning {
         let rows = task.n_rows().min(self.settings.max_rows);
         Ok((
             Dataset::of(&task, source),
+            kind,
             (rows * (task.features().len() + 20) * (task.n_classes() + 8)) as u64,
         ))
     }

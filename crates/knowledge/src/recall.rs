@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use metakin_core::experience::{Known, Part, Profile};
-use metakin_core::{Experience, Portfolio, Settings};
+use metakin_core::{Experience, Portfolio, Settings, TaskKind};
 use serde_json::Value;
 
 use crate::orders::ORDERS;
-use crate::record::{Slot, stored_name};
+use crate::record::{FOR_REGRESSION, Slot, listed_name, stored_name};
 use crate::{Kind, KnowledgeBase, Recipe, Record, Result};
 
 /// What a recipe's text says, parsed once for all its results.
@@ -37,20 +37,26 @@ impl Understood {
 }
 
 impl KnowledgeBase {
-    /// What is known about a portfolio. Without a name: the default one if it is there, else the first.
+    /// What is known about a portfolio of classifiers. Without a name: the default one if it is there, else the first.
     ///
     /// Of each part of the profiles, only values of the current revision and the most common settings are kept.
     pub fn experience(&self, portfolio: Option<&str>) -> Result<Experience> {
-        let (portfolio, learners) = self.portfolio(portfolio)?;
+        self.experience_for(TaskKind::Classification, portfolio)
+    }
+
+    /// The same for this kind of task.
+    pub fn experience_for(&self, kind: TaskKind, portfolio: Option<&str>) -> Result<Experience> {
+        let (portfolio, learners) = self.portfolio(kind, portfolio)?;
         let records = self.records()?;
         let mut understood = BTreeMap::new();
         for record in records.values().flatten() {
             understood.entry(Arc::as_ptr(&record.recipe)).or_insert_with(|| Understood::of(&record.recipe));
         }
         let understood = |record: &Record| &understood[&Arc::as_ptr(&record.recipe)];
-        let (refresh, imported) = (self.refresh(&portfolio), crate::exchange::imported_name(&portfolio));
+        let (refresh, imported) =
+            (self.refresh(kind, &portfolio), crate::exchange::imported_name(&portfolio));
         let mut experience = Experience { portfolio, refresh, ..Experience::default() };
-        for &part in Part::COMPUTED {
+        for part in Part::computed(kind) {
             let stored = records.values().filter_map(|records| find(records, Kind::Profile, part.name()));
             let all: Vec<Option<Settings>> = stored.map(|record| understood(record).settings).collect();
             let common = most_common(all.iter().flatten().copied());
@@ -87,9 +93,21 @@ impl KnowledgeBase {
         Ok(Experience { learners, ..experience })
     }
 
-    fn portfolio(&self, wanted: Option<&str>) -> Result<(String, Vec<String>)> {
-        let mut portfolios = self.portfolios()?;
-        portfolios.retain(|name, _| !ORDERS.contains(&&**name));
+    /// The kind of task of all its portfolios' learners: classification, unless it has only those of regression.
+    pub fn kind(&self) -> Result<TaskKind> {
+        let portfolios = self.portfolios()?;
+        let is_regression =
+            !portfolios.is_empty() && portfolios.keys().all(|name| name.contains(FOR_REGRESSION));
+        Ok(if is_regression { TaskKind::Regression } else { TaskKind::Classification })
+    }
+
+    fn portfolio(&self, kind: TaskKind, wanted: Option<&str>) -> Result<(String, Vec<String>)> {
+        let of_kind = |(listed, learners): (String, Vec<String>)| {
+            let name = listed.strip_suffix(FOR_REGRESSION).unwrap_or(&listed);
+            let is_of_kind = listed_name(name, kind) == listed && !ORDERS.as_flattened().contains(&&*listed);
+            is_of_kind.then(|| (name.to_owned(), learners))
+        };
+        let mut portfolios = BTreeMap::from_iter(self.portfolios()?.into_iter().filter_map(of_kind));
         if wanted == Some(Portfolio::Tuned.name()) {
             let problem = "the 'tuned' portfolio has orders in place of scores, so only `fit`, `recommend`, `report` and `evaluate` can use it";
             return Err(metakin_core::Error::LacksKnowledge(problem.to_owned()).into());
@@ -100,7 +118,9 @@ impl KnowledgeBase {
         {
             return Ok(found);
         }
-        if name.parse::<Portfolio>().is_err() {
+        if let Ok(portfolio) = name.parse::<Portfolio>() {
+            portfolio.learners_for(kind)?;
+        } else {
             return Err(metakin_core::Error::unknown(
                 "portfolio",
                 name,
@@ -109,19 +129,21 @@ impl KnowledgeBase {
             .into());
         }
         let problem = format!(
-            "{} has no scores of the '{name}' portfolio; add them with `{}`",
+            "{} has no scores of the '{name}' portfolio{}; add them with `{}`",
             self.name(),
-            self.refresh(name)
+            if kind == TaskKind::Regression { " for regression" } else { "" },
+            self.refresh(kind, name)
         );
         Err(metakin_core::Error::LacksKnowledge(problem).into())
     }
 
-    fn refresh(&self, portfolio: &str) -> String {
+    fn refresh(&self, kind: TaskKind, portfolio: &str) -> String {
         let flag = portfolio
             .parse::<Portfolio>()
             .map(|portfolio| format!(" --portfolio {portfolio}"))
             .unwrap_or_default();
-        format!("metakin learn TABLES --knowledge {}{flag}", self.path().unwrap_or("FILE"))
+        let task = if kind == TaskKind::Regression { " --task regression" } else { "" };
+        format!("metakin learn TABLES --knowledge {}{flag}{task}", self.path().unwrap_or("FILE"))
     }
 }
 

@@ -6,7 +6,7 @@ use metakin_core::experience::Part;
 use metakin_core::learners::Learner;
 use metakin_core::table::Values;
 use metakin_core::validation::{Outcome, Scores};
-use metakin_core::{Measure, Portfolio, Task, named};
+use metakin_core::{Measure, Portfolio, Task, TaskKind, named};
 use serde::{Deserialize, Serialize};
 
 /// A known table.
@@ -25,7 +25,7 @@ pub struct Dataset {
     pub rows: Option<u32>,
     /// The feature columns.
     pub columns: Option<u32>,
-    /// The classes.
+    /// The classes; `None` for a regression.
     pub classes: Option<u32>,
 }
 
@@ -38,7 +38,7 @@ impl Dataset {
             fingerprint: fingerprint(task),
             rows: Some(task.n_rows() as u32),
             columns: Some(task.features().len() as u32),
-            classes: Some(task.n_classes() as u32),
+            classes: task.numbers().is_none().then(|| task.n_classes() as u32),
         }
     }
 }
@@ -65,8 +65,8 @@ fn fingerprint(task: &Task) -> String {
             hasher.update(name.as_bytes()).update(&codes(ids));
         }
     }
-    for weight in task.weights().into_iter().flatten() {
-        hasher.update(&weight.to_le_bytes());
+    for number in task.weights().into_iter().chain(task.numbers()).flatten() {
+        hasher.update(&number.to_le_bytes());
     }
     hasher.finalize().to_hex()[..32].to_owned()
 }
@@ -104,6 +104,15 @@ pub(crate) fn stored_name(portfolio: &str, learner: &str) -> String {
     if portfolio.parse::<Portfolio>().is_ok() { learner.to_owned() } else { format!("{portfolio}/{learner}") }
 }
 
+/// What the name of a built-in portfolio ends with, where its learners for regression are listed.
+pub(crate) const FOR_REGRESSION: &str = "/regression";
+
+/// The name under which a portfolio's learners for this kind of task are listed.
+pub(crate) fn listed_name(portfolio: &str, kind: TaskKind) -> String {
+    let has_own = kind == TaskKind::Regression && portfolio.parse::<Portfolio>().is_ok();
+    portfolio.to_owned() + if has_own { FOR_REGRESSION } else { "" }
+}
+
 impl Recipe {
     /// Whether this release would compute it by the same algorithm. Results of algorithms that it does not have,
     /// such as other people's learners, never go out of date.
@@ -132,10 +141,14 @@ pub struct Record {
 }
 
 /// The measures whose scores are kept for each fold, since meta-labels rest on them.
-const OF_FOLDS: [Measure; 2] = [Measure::Accuracy, Measure::BalancedAccuracy];
+fn of_folds(kind: TaskKind) -> &'static [Measure] {
+    &Measure::of(kind)[..2]
+}
 
 /// The measures whose scores are kept for each repeat. Accuracy is the mean of its folds.
-const OF_REPEATS: &[Measure] = Measure::ALL.split_at(1).1;
+fn of_repeats(kind: TaskKind) -> impl Iterator<Item = Measure> {
+    Measure::of(kind).iter().copied().filter(|&measure| measure != Measure::Accuracy)
+}
 
 /// What the key of a whole repeat's score starts with. That of a fold's is just the measure's name.
 const POOLED: &str = "pooled ";
@@ -159,9 +172,9 @@ impl Slot {
 }
 
 /// The keys of one repeat of this many folds.
-pub(crate) fn score_keys(n_folds: usize) -> Vec<String> {
-    let of_folds = (0..n_folds).flat_map(|_| OF_FOLDS.map(|measure| measure.to_string()));
-    of_folds.chain(OF_REPEATS.iter().map(|measure| format!("{POOLED}{measure}"))).collect()
+pub(crate) fn score_keys(kind: TaskKind, n_folds: usize) -> Vec<String> {
+    let of_folds = (0..n_folds).flat_map(|_| of_folds(kind).iter().map(Measure::to_string));
+    of_folds.chain(of_repeats(kind).map(|measure| format!("{POOLED}{measure}"))).collect()
 }
 
 impl Record {
@@ -171,10 +184,14 @@ impl Record {
         match outcome {
             Ok(scores) => {
                 let mut numbers = Vec::new();
-                for repeat in 0..scores.pooled(Measure::Accuracy).len() {
+                let is_regression = scores.pooled(Measure::Accuracy).is_empty();
+                let kind = if is_regression { TaskKind::Regression } else { TaskKind::Classification };
+                for repeat in 0..scores.pooled(Measure::of(kind)[0]).len() {
                     let folds = repeat * scores.n_folds..(repeat + 1) * scores.n_folds;
-                    numbers.extend(folds.flat_map(|fold| OF_FOLDS.map(|measure| scores.of(measure)[fold])));
-                    numbers.extend(OF_REPEATS.iter().map(|&measure| scores.pooled(measure)[repeat]));
+                    for fold in folds {
+                        numbers.extend(of_folds(kind).iter().map(|&measure| scores.of(measure)[fold]));
+                    }
+                    numbers.extend(of_repeats(kind).map(|measure| scores.pooled(measure)[repeat]));
                 }
                 Self { numbers, recipe, failure: None, fit_seconds: scores.fit_seconds }
             }

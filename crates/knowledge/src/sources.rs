@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use metakin_core::Task;
 use metakin_core::data::Variant;
+use metakin_core::{Task, TaskKind};
 use metakin_read::{Options, Target, dataset_name, has_table_extension};
 use serde::Deserialize;
 
@@ -60,9 +60,9 @@ impl Source {
         })
     }
 
-    /// The table, then its [variants](Task::variants) in its family. One that cannot be read has none.
+    /// The table, then its [variants](Task::variants) in its family. A regression has none, nor has one that cannot be read.
     pub fn augmented(&self, max_codes: usize, seed: u64) -> Vec<Self> {
-        let variants = self.load().map_or(Vec::new(), |task| {
+        let variants = self.load().ok().filter(|task| task.numbers().is_none()).map_or(Vec::new(), |task| {
             // The first variant of a binary task is the task itself.
             task.variants(max_codes, seed).into_iter().skip(usize::from(task.n_classes() == 2)).collect()
         });
@@ -86,6 +86,7 @@ struct Entry {
     order_by: Option<String>,
     weight_by: Option<String>,
     positive: Option<String>,
+    task: Option<TaskKind>,
     family: Option<String>,
     source: Option<String>,
 }
@@ -157,6 +158,7 @@ fn from_manifest(path: &Path, options: &Options) -> Result<Vec<Source>> {
         preparation.order_by = entry.order_by.or(preparation.order_by.take());
         preparation.weight_by = entry.weight_by.or(preparation.weight_by.take());
         preparation.positive = entry.positive.or(preparation.positive.take());
+        preparation.task = entry.task.or(preparation.task);
         source.family = entry.family.unwrap_or(source.family);
         source.credit = entry.source.unwrap_or_default();
         sources.push(source);

@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use metakin_core::TaskKind;
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Transaction, TransactionBehavior, params};
 
 use crate::{Dataset, Error, Recipe, Record, Result};
@@ -18,7 +19,9 @@ const APPLICATION_ID: i64 = 0x6d74_6b6e;
 /// How long to wait for another process that is writing.
 const PATIENCE: Duration = Duration::from_secs(60);
 
-static SHIPPED: &[u8] = include_bytes!("../shipped.sqlite");
+/// For each kind of task.
+static SHIPPED: [&[u8]; 2] =
+    [include_bytes!("../shipped.sqlite"), include_bytes!("../shipped-regression.sqlite")];
 
 /// An open knowledge base. Each change is one transaction, so the file is whole whenever a process stops.
 #[derive(Debug)]
@@ -29,11 +32,16 @@ pub struct KnowledgeBase {
 }
 
 impl KnowledgeBase {
-    /// The knowledge base inside the library. It cannot be changed.
+    /// The knowledge base of classification inside the library. It cannot be changed.
     pub fn shipped() -> Result<Self> {
+        Self::shipped_for(TaskKind::Classification)
+    }
+
+    /// That of this kind of task.
+    pub fn shipped_for(kind: TaskKind) -> Result<Self> {
         let open = || {
             let mut connection = Connection::open_in_memory()?;
-            connection.deserialize_bytes(rusqlite::MAIN_DB, SHIPPED)?;
+            connection.deserialize_bytes(rusqlite::MAIN_DB, SHIPPED[kind as usize])?;
             Ok(connection)
         };
         Ok(Self { connection: open().map_err(|error| Error::from_sqlite("shipped", &error))?, path: None })
@@ -162,11 +170,14 @@ impl KnowledgeBase {
         self.read_records(true)
     }
 
-    /// How many datasets have predictions.
-    pub(crate) fn n_predicted(&self) -> Result<usize> {
-        let query = "SELECT count(DISTINCT dataset) FROM results WHERE recipe IN (SELECT id FROM recipes WHERE kind = 'predictions')";
+    /// How many datasets of this kind have predictions.
+    pub(crate) fn n_predicted(&self, kind: TaskKind) -> Result<usize> {
+        let query = "SELECT count(DISTINCT dataset) FROM results JOIN datasets ON id = dataset WHERE (n_classes IS NULL) = ? \
+                     AND recipe IN (SELECT id FROM recipes WHERE kind = 'predictions')";
         self.read(|connection| {
-            connection.query_row(query, [], |row| row.get::<_, u32>(0).map(|count| count as usize))
+            connection.query_row(query, [kind == TaskKind::Regression], |row| {
+                row.get::<_, u32>(0).map(|count| count as usize)
+            })
         })
     }
 

@@ -3,13 +3,14 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use metakin_core::TaskKind;
 use metakin_core::experience::Part;
 use metakin_core::{Measure, Portfolio, Scale, TTest};
 use metakin_knowledge::{Error, KnowledgeBase, Learning, Summary, sources};
 use metakin_read::Options;
 use tempfile::TempDir;
 
-const DISSIMILARITY_PARTS: usize = Part::COMPUTED.len();
+const DISSIMILARITY_PARTS: usize = Part::computed(TaskKind::Classification).len();
 
 fn write_table(path: &Path, salt: usize) {
     let row =
@@ -137,14 +138,24 @@ fn foreign_damaged_and_newer_files_are_refused_untouched() {
 fn the_shipped_knowledge_base_is_small_complete_and_current() {
     const REFRESH: &str =
         "the shipped knowledge base is stale; docs/knowledge.md has the command that refreshes it";
-    assert!(fs::metadata(concat!(env!("CARGO_MANIFEST_DIR"), "/shipped.sqlite")).unwrap().len() <= 5_000_000);
-    let mut learning = Learning::default();
-    learning.portfolios = Portfolio::FIXED.to_vec();
-    let mut due: Vec<_> = learning.work().iter().map(|work| learning.recipe(work)).collect();
-    due.sort();
-    let records = KnowledgeBase::shipped().unwrap().records().unwrap();
-    assert_eq!(records.len(), 278, "{REFRESH}");
-    for (name, records) in records {
-        assert!(records.iter().map(|record| &*record.recipe).eq(&due), "{name}: {REFRESH}");
+    let shipped = [
+        (TaskKind::Classification, "shipped", None, 278, 5_000_000),
+        (TaskKind::Regression, "shipped-regression", Some(1), 144, 2_000_000),
+    ];
+    for (kind, file, repeats, n_tables, most_bytes) in shipped {
+        assert!(
+            fs::metadata(format!("{}/{file}.sqlite", env!("CARGO_MANIFEST_DIR"))).unwrap().len()
+                <= most_bytes
+        );
+        let mut learning = Learning::default();
+        (learning.portfolios, learning.repeats) = (Portfolio::FIXED.to_vec(), repeats);
+        let mut due: Vec<_> = learning.work(kind).iter().map(|work| learning.recipe(work)).collect();
+        due.sort();
+        let records = KnowledgeBase::shipped_for(kind).unwrap().records().unwrap();
+        assert_eq!(records.len(), n_tables, "{REFRESH}");
+        for (name, records) in records {
+            assert!(records.iter().map(|record| &*record.recipe).eq(&due), "{name}: {REFRESH}");
+        }
+        assert!(KnowledgeBase::shipped_orders(kind).small.iter().all(|learner| learner.check(kind).is_ok()));
     }
 }

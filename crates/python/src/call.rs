@@ -3,7 +3,7 @@
 use std::sync::mpsc::channel;
 
 use metakin_api::scikit_learn::Recipe;
-use metakin_api::{Error, Feature, Input, Listener, Tabular, ranges};
+use metakin_api::{Error, Feature, Input, Listener, Measure, Tabular, ranges};
 use metakin_cli::text::{Text, render};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
@@ -88,6 +88,12 @@ impl<'py> Call<'py> {
     pub(crate) fn input(&mut self, table: Table<'py>) -> PyResult<Input> {
         let reading = Reading::take(&mut self.keywords)?;
         self.named_input("<data>", table, reading)
+    }
+
+    /// The same with the keyword `measure`, which says what kind of task it is.
+    pub(crate) fn scored_input(&mut self, table: Table<'py>) -> PyResult<(Input, Measure)> {
+        let (input, measure) = (self.input(table)?, self.keywords.optional("measure")?);
+        Ok((input.scored_by(measure), measure.unwrap_or_default()))
     }
 
     /// A table, which has this name if it is in memory.

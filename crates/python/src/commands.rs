@@ -2,7 +2,7 @@
 
 use metakin_api as api;
 use metakin_api::describe::Summary;
-use metakin_api::{Destination, Error, Input, Target};
+use metakin_api::{Destination, Error, Target};
 use pyo3::prelude::*;
 use serde_json::json;
 
@@ -13,10 +13,11 @@ use crate::keywords::exclusive;
 use crate::reading::Reading;
 use crate::tables::Table;
 
-fn advice(input: Input, call: &mut Call<'_>) -> PyResult<api::recommend::Request> {
+fn advice<'py>(table: Table<'py>, call: &mut Call<'py>) -> PyResult<api::recommend::Request> {
+    let (input, measure) = call.scored_input(table)?;
     let (mut request, keywords) = (api::recommend::Request::new(input), &mut call.keywords);
     (request.race, request.selector) = (keywords.switch("race")?, keywords.optional("selector")?);
-    keywords.set("measure", &mut request.measure)?;
+    request.measure = measure;
     keywords.set("t_test", &mut request.t_test)?;
     (request.knowledge, request.portfolio) = (keywords.path("knowledge")?, keywords.optional("portfolio")?);
     keywords.set("matching", &mut request.matching)?;
@@ -26,7 +27,7 @@ fn advice(input: Input, call: &mut Call<'_>) -> PyResult<api::recommend::Request
 
 #[pyfunction]
 pub(crate) fn recommend<'py>(table: Table<'py>, mut call: Call<'py>) -> PyResult<Bound<'py, PyAny>> {
-    let mut request = advice(call.input(table)?, &mut call)?;
+    let mut request = advice(table, &mut call)?;
     request.estimators = estimators::take(&mut call.keywords)?;
     call.reply(|listener| {
         let answer = request.run(listener)?;
@@ -37,7 +38,7 @@ pub(crate) fn recommend<'py>(table: Table<'py>, mut call: Call<'py>) -> PyResult
 
 #[pyfunction]
 pub(crate) fn report<'py>(table: Table<'py>, mut call: Call<'py>) -> PyResult<Bound<'py, PyAny>> {
-    let advice = advice(call.input(table)?, &mut call)?;
+    let advice = advice(table, &mut call)?;
     let output = call.keywords.path("output")?;
     call.reply(move |listener| {
         let destination = output.as_ref().map(|path| Destination::new(path, &advice.files())).transpose()?;
@@ -110,11 +111,12 @@ pub(crate) fn hardness<'py>(table: Table<'py>, mut call: Call<'py>) -> PyResult<
 
 #[pyfunction]
 pub(crate) fn benchmark<'py>(table: Table<'py>, mut call: Call<'py>) -> PyResult<Bound<'py, PyAny>> {
-    let (mut request, keywords) = (api::benchmark::Request::new(call.input(table)?), &mut call.keywords);
+    let (input, measure) = call.scored_input(table)?;
+    let (mut request, keywords) = (api::benchmark::Request::new(input), &mut call.keywords);
     keywords.set("portfolio", &mut request.portfolio)?;
     (request.learners, request.max_rows) = (keywords.list("learners")?, keywords.optional("max_rows")?);
     (request.folds, request.repeats) = (keywords.optional("folds")?, keywords.optional("repeats")?);
-    keywords.set("measure", &mut request.measure)?;
+    request.measure = measure;
     keywords.set("t_test", &mut request.t_test)?;
     (request.timings, request.seed) = (keywords.switch("timings")?, call.seed);
     request.estimators = estimators::take(keywords)?;
@@ -126,9 +128,10 @@ pub(crate) fn benchmark<'py>(table: Table<'py>, mut call: Call<'py>) -> PyResult
 
 #[pyfunction]
 pub(crate) fn similar<'py>(table: Table<'py>, mut call: Call<'py>) -> PyResult<Bound<'py, PyAny>> {
-    let (mut request, keywords) = (api::similar::Request::new(call.input(table)?), &mut call.keywords);
+    let (input, measure) = call.scored_input(table)?;
+    let (mut request, keywords) = (api::similar::Request::new(input), &mut call.keywords);
     keywords.set("top", &mut request.top)?;
-    keywords.set("measure", &mut request.measure)?;
+    request.measure = measure;
     keywords.set("matching", &mut request.matching)?;
     (request.knowledge, request.portfolio) = (keywords.path("knowledge")?, keywords.optional("portfolio")?);
     (request.scale, request.seed) = (keywords.optional("scale")?, call.seed);
@@ -157,11 +160,13 @@ pub(crate) fn evaluate(mut call: Call<'_>) -> PyResult<Bound<'_, PyAny>> {
     keywords.set("t_test", &mut request.t_test)?;
     keywords.set("matching", &mut request.matching)?;
     (request.knowledge, request.portfolio) = (keywords.path("knowledge")?, keywords.optional("portfolio")?);
+    request.task = keywords.optional("task")?;
     let (goodness, distances) = (keywords.switch("goodness")?, keywords.list("distance")?);
     exclusive(("goodness", goodness), ("selector", !request.selectors.is_empty()))?;
     if goodness {
         let mut goodness = api::evaluate::goodness::Request::default();
-        (goodness.knowledge, goodness.portfolio) = (request.knowledge, request.portfolio);
+        (goodness.knowledge, goodness.portfolio, goodness.task) =
+            (request.knowledge, request.portfolio, request.task);
         (goodness.measure, goodness.matching, goodness.distances) =
             (request.measure, request.matching, distances);
         return call.reply(|_| Ok(Reply::of(&goodness.run()?)));

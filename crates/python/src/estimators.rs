@@ -19,9 +19,17 @@ impl Own {
     }
 
     fn call(&self, py: Python<'_>, rows: FoldRows<'_>) -> PyResult<Estimates> {
-        let FoldRows { train, labels, weights, test, wants_probabilities, .. } = rows;
-        let (labels, weights) =
-            (PyArray1::from_slice(py, labels), weights.map(|weights| PyArray1::from_slice(py, weights)));
+        let FoldRows { train, labels, numbers, weights, test, wants_probabilities, .. } = rows;
+        let weights = weights.map(|weights| PyArray1::from_slice(py, weights));
+        let mut estimates = Estimates::default();
+        if let Some(numbers) = numbers {
+            let arguments =
+                (to_array(py, train)?, PyArray1::from_slice(py, numbers), weights, to_array(py, test)?);
+            (estimates.numbers, estimates.fit_seconds) =
+                self.function.bind(py).call_method1("regress", arguments)?.extract()?;
+            return Ok(estimates);
+        }
+        let labels = PyArray1::from_slice(py, labels);
         let given = self.function.bind(py).call1((
             to_array(py, train)?,
             labels,
@@ -30,7 +38,6 @@ impl Own {
             wants_probabilities,
         ))?;
         let (labels, probabilities, seconds): (_, Option<PyReadonlyArray2<'_, f64>>, _) = given.extract()?;
-        let mut estimates = Estimates::default();
         (estimates.labels, estimates.fit_seconds) = (labels, seconds);
         estimates.probabilities = probabilities.map(|array| {
             let array = array.as_array();

@@ -9,7 +9,7 @@ use metakin_api::describe::Summary;
 use metakin_api::evaluate::goodness::Distance;
 use metakin_api::fit::Effort;
 use metakin_api::{
-    DateOrder, DecimalMark, Error, Imputation, Matching, Measure, Portfolio, Scale, Selector, TTest,
+    DateOrder, DecimalMark, Error, Imputation, Matching, Measure, Portfolio, Scale, Selector, TTest, TaskKind,
 };
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyString};
@@ -69,7 +69,8 @@ choices!(
     Scale,
     Selector,
     Summary,
-    TTest
+    TTest,
+    TaskKind
 );
 
 /// The keywords of one call. Each is taken once, and [`Keywords::finish`] refuses those that are left.

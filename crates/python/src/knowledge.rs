@@ -9,7 +9,8 @@ use crate::call::{Call, Reply};
 
 #[pyfunction]
 pub(crate) fn list_knowledge(mut call: Call<'_>) -> PyResult<Bound<'_, PyAny>> {
-    let request = List::new(call.keywords.path("knowledge")?);
+    let mut request = List::new(call.keywords.path("knowledge")?);
+    call.keywords.set("task", &mut request.task)?;
     call.reply(|_| Ok(Reply::of(&request.run()?)))
 }
 
@@ -39,7 +40,7 @@ pub(crate) fn import_results(source: PathBuf, mut call: Call<'_>) -> PyResult<Bo
 pub(crate) fn export_results(destination: PathBuf, mut call: Call<'_>) -> PyResult<Bound<'_, PyAny>> {
     let keywords = &mut call.keywords;
     let mut request = Export::new(keywords.path("knowledge")?, destination);
-    request.portfolio = keywords.optional("portfolio")?;
+    (request.portfolio, request.task) = (keywords.optional("portfolio")?, keywords.optional("task")?);
     keywords.set("measure", &mut request.measure)?;
     call.reply(|_| Ok(Reply::of(&request.run()?)))
 }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use metakin_api as api;
-use metakin_api::{Error, Input, Runtime, Sheet};
+use metakin_api::{Error, Input, Matrix, Runtime, Sheet};
 use numpy::{PyArray1, PyArray2};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -25,10 +25,11 @@ pub(crate) fn fit<'py>(
     table: Table<'py>,
     mut call: Call<'py>,
 ) -> PyResult<(Bound<'py, PyAny>, Model, Vec<usize>)> {
-    let (mut request, keywords) = (api::fit::Request::new(call.input(table)?), &mut call.keywords);
+    let (input, measure) = call.scored_input(table)?;
+    let (mut request, keywords) = (api::fit::Request::new(input), &mut call.keywords);
     (request.learner, request.seed) = (keywords.optional("learner")?, call.seed);
     (request.effort, request.time_limit) = (keywords.optional("effort")?, keywords.optional("time_limit")?);
-    keywords.set("measure", &mut request.measure)?;
+    request.measure = measure;
     (request.knowledge, request.portfolio) = (keywords.path("knowledge")?, keywords.optional("portfolio")?);
     if let Some(output) = keywords.path("output")? {
         // Python writes the file once the labels have their types. A path that would fail is refused now.
@@ -78,7 +79,8 @@ impl Model {
         self.0.with_labels(&labels, pythonize::depythonize(of_type)?).map(Self).map_err(raise)
     }
 
-    /// The probabilities of a file's or a frame's rows, the position of each one's class, and the notes.
+    /// The probabilities of a file's or a frame's rows, the position of each one's class, and the notes. A
+    /// regression gives each row's prediction, low and high in place of probabilities.
     fn predict<'py>(&self, table: Table<'py>, mut call: Call<'py>) -> PyResult<Predicted<'py>> {
         let (py, options) = (call.py(), Reading::of_cells(&mut call.keywords)?);
         let (input, is_few) = match table {
@@ -89,7 +91,8 @@ impl Model {
                 (Input::sheet(NAME, sheet), is_few)
             }
         };
-        let request = api::predict::Request::new(self.0.clone(), input.with_options(options));
+        let mut request = api::predict::Request::new(self.0.clone(), input.with_options(options));
+        request.level = call.keywords.optional("level")?;
         let work = || with_notes(|listener| request.run(listener));
         let (predictions, notes) = if is_few {
             call.keywords.finish()?;
@@ -97,6 +100,15 @@ impl Model {
         } else {
             call.run(work)?
         };
-        Ok((to_array(py, &predictions.probabilities)?, PyArray1::from_iter(py, predictions.choices()), notes))
+        let numbers = predictions.numbers.iter().flat_map(|own| [own.prediction, own.low, own.high]);
+        let numbers = predictions
+            .classes
+            .is_empty()
+            .then(|| Matrix::new(predictions.numbers.len(), 3, numbers.collect()));
+        Ok((
+            to_array(py, numbers.as_ref().unwrap_or(&predictions.probabilities))?,
+            PyArray1::from_iter(py, predictions.choices()),
+            notes,
+        ))
     }
 }

@@ -88,6 +88,7 @@ impl Reading {
             }
         }
         options.preparation.positive = keywords.take("positive")?.as_ref().map(text).transpose()?;
+        options.preparation.task = keywords.optional("task")?;
         keywords.set("impute", &mut options.preparation.imputation)?;
         options.case_sensitive = keywords.switch("case_sensitive")?;
         keywords.set("max_classes", &mut options.preparation.max_classes)?;

@@ -54,7 +54,7 @@ pub struct Loaded {
     pub schema: Schema,
     /// How to read the task's columns of text, which the schema leaves out.
     pub texts: Vec<Feature>,
-    /// Each class of the task as the source first wrote it, such as `+1` or `2.50`.
+    /// Each class of the task as the source first wrote it, such as `+1` or `2.50`. A regression has none.
     pub labels: Vec<String>,
     /// Whether the source says that its labels are strings, though they may look like numbers.
     pub labels_are_text: bool,

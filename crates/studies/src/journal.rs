@@ -25,7 +25,11 @@ pub(crate) fn each<I: Sync, T: Serialize + DeserializeOwned + Send>(
     work: impl Fn(&I) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
     let learners = metakin_core::Portfolio::Paper.learners().iter().map(|learner| learner.revision);
-    let revision: u32 = Part::COMPUTED.iter().map(|part| part.revision()).chain(learners).sum();
+    let revision: u32 = Part::computed(metakin_core::TaskKind::Classification)
+        .iter()
+        .map(|part| part.revision())
+        .chain(learners)
+        .sum();
     let path = options.journals.join(format!("{}-{}-{revision}.jsonl", name.replace(' ', "-"), options.seed));
     let (mut done, mut file) = (HashMap::<String, serde_json::Value>::new(), None);
     if !options.quick {

@@ -26,7 +26,7 @@ pub struct Request {
     pub portfolio: Portfolio,
     /// Only these learners, which may have settings; all of the portfolio's if empty.
     pub learners: Vec<String>,
-    /// Classifiers of the caller's own, to try beside them.
+    /// Estimators of the caller's own, to try beside them.
     pub estimators: Estimators,
     /// The folds of one repeat; the portfolio's if `None`.
     pub folds: Option<usize>,
@@ -106,7 +106,7 @@ impl Request {
         let chosen = benchmarking.chosen()?;
         self.input.options.preparation.accepts_text_alone =
             self.estimators.all().is_empty() && chosen.iter().all(|learner| learner.is_rich());
-        let mut task = self.input.load(listener)?.prepared.task;
+        let mut task = self.input.load_for(self.measure, listener)?.prepared.task;
         if let Some(max_rows) = self.max_rows.filter(|&max_rows| max_rows < task.n_rows()) {
             let (sample, rows) = (task.sample_for_scoring(max_rows, self.seed).into_owned(), task.n_rows());
             if sample.n_rows() < rows {

@@ -29,13 +29,17 @@ pub struct PredictedRow {
     pub fold: usize,
     /// Its position among the source's data rows, from 1.
     pub row: usize,
-    /// Its label.
+    /// Its label; empty for a regression.
+    #[serde(skip_serializing_if = "str::is_empty")]
     pub class: Arc<str>,
+    /// Its number, for a regression.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub target: Option<f64>,
     /// The class that each learner predicted; `None` if the learner failed on this fold.
     #[serde(flatten)]
     pub predicted: IndexMap<&'static str, Option<Arc<str>>>,
     /// Under a measure other than the two accuracies, each learner's probability of each class, by keys such as
-    /// `knn.probability.yes`.
+    /// `knn.probability.yes`. For a regression, each learner's prediction, by its name.
     #[serde(flatten)]
     pub probabilities: IndexMap<Arc<str>, Option<f64>>,
 }
@@ -46,17 +50,21 @@ impl Predictions {
         benchmarking: &Benchmarking,
         estimators: &[&dyn Estimator],
     ) -> Result<Self> {
-        let (names, mut predictions) = (benchmarking.names(estimators)?, Vec::new());
-        let classes: Vec<Arc<str>> = task.classes().iter().map(|class| class.as_str().into()).collect();
+        let (names, mut predictions) = (benchmarking.names_for(task.kind(), estimators)?, Vec::new());
+        let (classes, numbers) = (crate::hardness::names(task), task.numbers());
         let class = |label: u32| classes[label as usize].clone();
         let mut keys: Vec<(Arc<str>, usize, usize)> = Vec::new();
-        for (learner, name) in names.iter().enumerate().filter(|_| !benchmarking.measure.is_percentage()) {
-            keys.extend(
-                classes
-                    .iter()
-                    .zip(0..)
-                    .map(|(class, index)| (format!("{name}.probability.{class}").into(), learner, index)),
-            );
+        for (learner, &name) in names.iter().enumerate() {
+            if numbers.is_some() {
+                keys.push((name.into(), learner, 0));
+            } else if !benchmarking.measure.is_percentage() {
+                keys.extend(
+                    classes
+                        .iter()
+                        .zip(0..)
+                        .map(|(class, index)| (format!("{name}.probability.{class}").into(), learner, index)),
+                );
+            }
         }
         for fold in benchmarking.predictions_with(task, estimators)? {
             predictions.extend(fold.rows.iter().enumerate().map(|(place, &row)| {
@@ -71,7 +79,8 @@ impl Predictions {
                     fold: fold.fold + 1,
                     row: task.source_rows()[row] + 1,
                     class: class(task.labels()[row]),
-                    predicted: names.iter().copied().zip(predicted).collect(),
+                    target: numbers.map(|all| all[row]),
+                    predicted: names.iter().copied().zip(predicted).filter(|_| numbers.is_none()).collect(),
                 }
             }));
         }

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use metakin_core::dissimilarity::goodness;
-use metakin_core::{Matching, Measure};
+use metakin_core::{Matching, Measure, TaskKind};
 use serde::Serialize;
 
 pub use metakin_core::dissimilarity::{Bound, Distance, DistanceGoodness, Goodness, LearnerGoodness};
@@ -18,6 +18,8 @@ use crate::tabular::{Rows, Tabular, to_row};
 pub struct Request {
     /// The distances; all if empty.
     pub distances: Vec<Distance>,
+    /// The kind of the known tables; if `None`, that of the measure or of the knowledge base.
+    pub task: Option<TaskKind>,
     /// What a learner should be good at.
     pub measure: Measure,
     /// The knowledge base; the shipped one if `None`.
@@ -39,9 +41,11 @@ pub struct Answer {
 impl Request {
     /// Measures the distances.
     pub fn run(self) -> Result<Answer> {
-        let experience = recall::experience(self.knowledge.as_deref(), self.portfolio.as_deref())?;
+        let measure = recall::measure(self.knowledge.as_deref(), self.task, self.measure)?;
+        let experience =
+            recall::experience(self.knowledge.as_deref(), measure.kind(), self.portfolio.as_deref())?;
         let distances = if self.distances.is_empty() { Distance::ALL } else { &self.distances };
-        Ok(Answer { goodness: goodness(&experience, distances, self.measure, self.matching)? })
+        Ok(Answer { goodness: goodness(&experience, distances, measure, self.matching)? })
     }
 }
 

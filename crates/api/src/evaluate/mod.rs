@@ -6,7 +6,7 @@ pub mod orders;
 use std::path::PathBuf;
 
 use metakin_core::evaluation::Protocol;
-use metakin_core::{Matching, Measure, Selector, TTest};
+use metakin_core::{Matching, Measure, Selector, TTest, TaskKind};
 use serde::Serialize;
 
 pub use metakin_core::evaluation::{Calibration, ChanceBin, Contribution, Evaluation, SelectorResult};
@@ -27,6 +27,8 @@ pub struct Request {
     /// In place of `folds`: a table of each dataset's fold, such as ASlib's `cv.arff`. The fold `train` is never
     /// held out.
     pub split: Option<PathBuf>,
+    /// The kind of the known tables; if `None`, that of the measure or of the knowledge base.
+    pub task: Option<TaskKind>,
     /// What a learner should be good at.
     pub measure: Measure,
     /// The test of differences between learners, from which meta-labels follow.
@@ -71,8 +73,9 @@ impl Request {
                 "its orders are compared, so it takes no selector and no split",
             ));
         }
+        let kind = recall::measure(self.knowledge.as_deref(), self.task, self.measure)?.kind();
         let (tables, folds) = (
-            recall::open(self.knowledge.as_deref())?.performances()?,
+            recall::open(self.knowledge.as_deref(), kind)?.performances(kind)?,
             self.folds.unwrap_or_else(default_folds),
         );
         Ok(orders::Answer {
@@ -88,10 +91,15 @@ impl Request {
         }
         let mut protocol = Protocol::default();
         (protocol.selectors, protocol.folds) = (self.selectors, self.folds.unwrap_or_else(default_folds));
-        (protocol.measure, protocol.t_test) = (self.measure, self.t_test);
+        (protocol.measure, protocol.t_test) =
+            (recall::measure(self.knowledge.as_deref(), self.task, self.measure)?, self.t_test);
         (protocol.matching, protocol.seed) = (self.matching, self.seed);
         protocol.split = self.split.as_deref().map(metakin_knowledge::read_split).transpose()?;
-        let experience = recall::experience(self.knowledge.as_deref(), self.portfolio.as_deref())?;
+        let experience = recall::experience(
+            self.knowledge.as_deref(),
+            protocol.measure.kind(),
+            self.portfolio.as_deref(),
+        )?;
         let evaluation = protocol.evaluate(&experience)?;
         pass_on(&evaluation.notes, listener);
         Ok(Answer { evaluation })

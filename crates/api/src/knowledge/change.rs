@@ -3,13 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use metakin_core::Measure;
+use metakin_core::{Measure, TaskKind};
 use metakin_knowledge::KnowledgeBase;
 
 use super::changed::{Action, Changed};
 use crate::error::{Error, Result};
 use crate::input::{Listener, pass_on};
-use crate::recall;
 
 /// Forgets tables and all their results.
 #[derive(Debug, Clone)]
@@ -43,7 +42,7 @@ impl Remove {
 pub struct Merge {
     /// The knowledge base to change, which is made if there is none.
     pub knowledge: Option<PathBuf>,
-    /// The others' files. `shipped` is the one inside the library, unless a file has that name.
+    /// The others' files. `shipped` and `shipped-regression` are those inside the library, unless files have those names.
     pub others: Vec<PathBuf>,
 }
 
@@ -58,8 +57,13 @@ impl Merge {
         if self.others.is_empty() {
             return Err(Error::Usage("name at least one knowledge base to merge".to_owned()));
         }
-        let open =
-            |path: &PathBuf| recall::open(Some(&**path).filter(|path| path.exists() || *path != "shipped"));
+        let open = |path: &PathBuf| {
+            Ok(match path.to_str().filter(|_| !path.exists()) {
+                Some("shipped") => KnowledgeBase::shipped(),
+                Some("shipped-regression") => KnowledgeBase::shipped_for(TaskKind::Regression),
+                _ => KnowledgeBase::open(path),
+            }?)
+        };
         let others = self.others.iter().map(open).collect::<Result<Vec<_>>>()?;
         let mut knowledge = KnowledgeBase::open_or_create(&self.knowledge.ok_or(Error::ReadOnly)?)?;
         let mut datasets = 0;

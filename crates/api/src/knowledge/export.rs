@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use metakin_core::{Experience, Measure};
+use metakin_core::{Experience, Measure, TaskKind};
 use metakin_knowledge::KnowledgeBase;
 use serde_json::json;
 
@@ -22,6 +22,8 @@ pub struct Export {
     pub destination: PathBuf,
     /// The portfolio; if `None`, `standard`, or else the first. Of `tuned`, the orders are written, as CSV.
     pub portfolio: Option<String>,
+    /// The kind of the known tables; if `None`, that of the measure or of the knowledge base.
+    pub task: Option<TaskKind>,
     /// The measure of an ASlib scenario.
     pub measure: Measure,
 }
@@ -29,25 +31,33 @@ pub struct Export {
 impl Export {
     /// The request with the command's defaults.
     pub fn new(knowledge: Option<PathBuf>, destination: impl Into<PathBuf>) -> Self {
-        Self { knowledge, destination: destination.into(), portfolio: None, measure: Measure::default() }
+        Self {
+            knowledge,
+            destination: destination.into(),
+            portfolio: None,
+            task: None,
+            measure: Measure::default(),
+        }
     }
 
     /// Writes the file or the scenario.
     pub fn run(self) -> Result<Changed> {
-        let Self { knowledge, destination, portfolio, measure } = self;
+        let Self { knowledge, destination, portfolio, task, measure } = self;
+        let measure = recall::measure(knowledge.as_deref(), task, measure)?;
+        let kind = measure.kind();
         let write = |path: &Path, content: &str| {
             Destination::new(path, knowledge.as_deref().as_slice())?.write(content.as_bytes())
         };
         if recall::is_tuned(portfolio.as_deref()) {
-            let own = knowledge.as_deref().map(|path| recall::open(Some(path))).transpose()?;
+            let own = knowledge.as_deref().map(|path| recall::open(Some(path), kind)).transpose()?;
             let lacking = || {
                 metakin_core::Error::LacksKnowledge(
                     "the knowledge base has not learned the 'tuned' portfolio".to_owned(),
                 )
             };
             let orders = match own {
-                Some(own) => own.orders()?.ok_or_else(lacking)?,
-                None => KnowledgeBase::shipped_orders(),
+                Some(own) => own.orders(kind)?.ok_or_else(lacking)?,
+                None => KnowledgeBase::shipped_orders(kind),
             };
             let rows = [("small", &orders.small), ("large", &orders.large)].into_iter().flat_map(|(size, order)| {
                 order.iter().map(move |learner| json!({"size": size, "known_tables": orders.known_tables, "learner": learner.id}))
@@ -55,9 +65,9 @@ impl Export {
             write(&destination, &csv(Box::new(rows)))?;
             return Ok(Changed { action: Action::Exported, datasets: orders.known_tables });
         }
-        let experience = recall::experience(knowledge.as_deref(), portfolio.as_deref())?;
+        let experience = recall::experience(knowledge.as_deref(), kind, portfolio.as_deref())?;
         if destination.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv")) {
-            write(&destination, &csv(fold_rows(&experience)))?;
+            write(&destination, &csv(fold_rows(&experience, Measure::of(kind))))?;
         } else {
             let files = metakin_knowledge::export(&experience, measure)?;
             std::fs::create_dir_all(&destination).map_err(|error| Error::Output {
@@ -72,28 +82,25 @@ impl Export {
 
 /// A row for each fold of each learner on each table. A learner that failed has one, without scores. Under a measure
 /// that is stored for whole repeats only, each fold has the score of its repeat.
-fn fold_rows(experience: &Experience) -> Rows<'_> {
+fn fold_rows<'a>(experience: &'a Experience, measures: &'static [Measure]) -> Rows<'a> {
     let outcomes = experience
         .tasks
         .iter()
         .flat_map(|known| experience.learners.iter().zip(&known.outcomes).map(move |pair| (known, pair)));
-    Box::new(outcomes.flat_map(|(known, (learner, outcome))| {
-        let n_folds = outcome
-            .iter()
-            .flat_map(|scores| Measure::ALL.iter().map(|&measure| scores.of(measure).len()))
-            .max();
+    Box::new(outcomes.flat_map(move |(known, (learner, outcome))| {
+        let n_folds =
+            outcome.iter().flat_map(|scores| measures.iter().map(|&measure| scores.of(measure).len())).max();
         let score = move |measure, fold: usize| {
             let scores = outcome.as_ref().ok()?;
             let own = scores.of(measure).get(fold);
             own.or(scores.pooled(measure).get(fold / scores.n_folds))
         };
         // A fold without rows has no score.
-        let has_rows =
-            move |&fold: &usize| !score(Measure::Accuracy, fold).is_some_and(|score| score.is_nan());
+        let has_rows = move |&fold: &usize| !score(measures[0], fold).is_some_and(|score| score.is_nan());
         (0..n_folds.unwrap_or(0).max(1)).filter(has_rows).map(move |fold| {
             let mut row =
                 json!({"dataset": known.name, "family": known.family, "learner": learner, "fold": fold + 1});
-            Measure::ALL.iter().for_each(|&measure| row[measure.identifier()] = json!(score(measure, fold)));
+            measures.iter().for_each(|&measure| row[measure.identifier()] = json!(score(measure, fold)));
             row
         })
     }))

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use metakin_core::TaskKind;
 use metakin_knowledge::Dataset;
 use serde::Serialize;
 
@@ -16,6 +17,8 @@ use crate::tabular::{Rows, Tabular, to_rows};
 pub struct List {
     /// The knowledge base.
     pub knowledge: Option<PathBuf>,
+    /// Which of the shipped ones, if it names none.
+    pub task: TaskKind,
 }
 
 /// What a knowledge base holds.
@@ -35,12 +38,12 @@ pub struct Listing {
 impl List {
     /// The request for this knowledge base.
     pub fn new(knowledge: Option<PathBuf>) -> Self {
-        Self { knowledge }
+        Self { knowledge, task: TaskKind::default() }
     }
 
     /// Reads the knowledge base.
     pub fn run(self) -> Result<Listing> {
-        let knowledge = recall::open(self.knowledge.as_deref())?;
+        let knowledge = recall::open(self.knowledge.as_deref(), self.task)?;
         let records = knowledge.records()?;
         Ok(Listing {
             format: metakin_knowledge::FORMAT,

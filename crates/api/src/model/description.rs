@@ -17,13 +17,13 @@ pub struct Description {
     pub format: u32,
     /// The release of metakin that fitted it.
     pub release: String,
-    /// `classification`.
+    /// `classification` or `regression`.
     pub task: &'static str,
     /// The column that it predicts.
     pub target: Option<String>,
     /// The rows that it was fitted on.
     pub rows: usize,
-    /// Its classes, in the order of its probabilities.
+    /// Its classes, in the order of its probabilities; none for a regression.
     pub classes: Vec<String>,
     /// What they are in a language that has types.
     pub label_type: LabelType,
@@ -104,7 +104,7 @@ impl Model {
         Description {
             format: FORMAT,
             release: training.release,
-            task: "classification",
+            task: self.kind().name(),
             target: schema.target.clone(),
             rows: training.rows,
             classes: self.classes().to_vec(),

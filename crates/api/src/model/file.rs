@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use metakin_core::answers::pipeline::Pipeline;
+use metakin_core::answers::ranges::Ranges;
 use metakin_read::{Applier, Feature, Schema};
 use serde::{Deserialize, Serialize};
 
@@ -21,7 +22,7 @@ const MAGIC: &[u8; 8] = b"\x89METAKIN";
 
 #[derive(Serialize, Deserialize)]
 struct Header {
-    /// In the order of the members' outputs.
+    /// In the order of the members' outputs; none for a regression.
     classes: Vec<String>,
     label_type: LabelType,
     training: Training,
@@ -47,8 +48,9 @@ impl Model {
         };
         let header = serde_json::to_vec(&header).expect("the header has string keys only");
         let length = (header.len() as u64).to_le_bytes();
+        let ranges = self.ranges.as_ref().map(|ranges| ranges.to_bytes()).unwrap_or_default();
         let mut bytes =
-            [MAGIC, &FORMAT.to_le_bytes()[..], &length, &header, &self.pipeline.to_bytes()].concat();
+            [MAGIC, &FORMAT.to_le_bytes()[..], &length, &header, &ranges, &self.pipeline.to_bytes()].concat();
         bytes.extend(*blake3::hash(&bytes).as_bytes());
         bytes
     }
@@ -78,13 +80,34 @@ impl Model {
         if schema.features.is_empty() {
             return Err(damaged("it has no features"));
         }
-        let labels = Labels::checked(&classes, label_type).map_err(damaged)?;
-        if !training.decision.is_sound(classes.len()) || training.positive >= Some(classes.len()) {
+        let is_regression = classes.is_empty() && training.expectation.measure.is_of_numbers();
+        let labels = if is_regression {
+            Labels::none()
+        } else {
+            Labels::checked(&classes, label_type).map_err(damaged)?
+        };
+        if !training.decision.is_sound(classes.len())
+            || (is_regression && training.decision != Default::default())
+            || training.positive >= Some(classes.len())
+        {
             return Err(damaged("its threshold does not fit its classes"));
         }
         let columns = Vec::from_iter(schema.features.iter().map(Feature::empty_column));
-        let pipeline = Pipeline::from_bytes(members, &columns, classes.len()).map_err(ModelError::Damaged)?;
-        Ok(Self { applier: Arc::new(Applier::new(schema)), pipeline: Arc::new(pipeline), labels, training })
+        let taken = is_regression
+            .then(|| Ranges::take_from_bytes(members, &columns))
+            .transpose()
+            .map_err(ModelError::Damaged)?;
+        let (ranges, members) =
+            taken.map_or((None, members), |(ranges, rest)| (Some(Arc::new(ranges)), rest));
+        let pipeline =
+            Pipeline::from_bytes(members, &columns, classes.len().max(1)).map_err(ModelError::Damaged)?;
+        Ok(Self {
+            applier: Arc::new(Applier::new(schema)),
+            pipeline: Arc::new(pipeline),
+            ranges,
+            labels,
+            training,
+        })
     }
 
     /// Reads a model's file.

@@ -53,9 +53,17 @@ pub(super) struct Labels {
 impl Labels {
     /// Labels in the pipeline's order, of the narrowest type that reads them all, as pandas would read their column.
     pub(super) fn infer(labels: Vec<String>, are_text: bool) -> Self {
+        if labels.is_empty() {
+            return Self::none();
+        }
         let reads_all = |of_type: &LabelType| !are_text && labels.iter().all(|label| of_type.reads(label));
         let of_type = [LabelType::Integer, LabelType::Number, LabelType::Boolean].into_iter().find(reads_all);
         Self::sorted(&labels, of_type.unwrap_or(LabelType::Text))
+    }
+
+    /// Those of a regression.
+    pub(super) fn none() -> Self {
+        Self::sorted(&[], LabelType::Number)
     }
 
     /// Labels in the pipeline's order, if they are distinct and of this type.

@@ -12,10 +12,11 @@ pub use metakin_core::answers::fit::Expectation;
 use std::fmt;
 use std::sync::Arc;
 
-use metakin_core::Matrix;
 use metakin_core::answers::pipeline::Pipeline;
+use metakin_core::answers::ranges::{Ranged, Ranges};
 use metakin_core::table::Column;
 use metakin_core::validation::Decision;
+use metakin_core::{Matrix, TaskKind};
 use metakin_read::{Applier, Schema};
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +28,8 @@ use labels::Labels;
 pub struct Model {
     applier: Arc<Applier>,
     pipeline: Arc<Pipeline>,
+    /// Those of a regression, which has no labels.
+    ranges: Option<Arc<Ranges>>,
     labels: Labels,
     training: Training,
 }
@@ -57,15 +60,22 @@ impl Model {
     pub(crate) fn new(
         schema: Schema,
         pipeline: Pipeline,
+        ranges: Option<Ranges>,
         labels: Vec<String>,
         are_text: bool,
         training: Training,
     ) -> Self {
         let (applier, labels) = (Arc::new(Applier::new(schema)), Labels::infer(labels, are_text));
-        Self { applier, pipeline: Arc::new(pipeline), labels, training }
+        Self { applier, pipeline: Arc::new(pipeline), ranges: ranges.map(Arc::new), labels, training }
     }
 
-    /// The classes as the training rows wrote them, in rising order. Probabilities come in this order.
+    /// Whether it predicts classes or numbers.
+    pub fn kind(&self) -> TaskKind {
+        if self.ranges.is_some() { TaskKind::Regression } else { TaskKind::Classification }
+    }
+
+    /// The classes as the training rows wrote them, in rising order. Probabilities come in this order. A regression
+    /// has none.
     pub fn classes(&self) -> &[String] {
         &self.labels.sorted
     }
@@ -91,10 +101,14 @@ impl Model {
         &self.applier
     }
 
-    /// For each row of features that its schema has read, the probability of each class.
-    pub(crate) fn probabilities(&self, features: &[Column]) -> Matrix {
-        let (own, order) = (self.pipeline.probabilities(features), &self.labels.order);
-        Matrix::from_fn(own.n_rows(), order.len(), |row, class| own.row(row)[order[class]])
+    /// For each row of features that its schema has read, the probability of each class; and for a regression the
+    /// prediction, with a range of this level.
+    pub(crate) fn outputs(&self, features: &[Column], level: f64) -> (Matrix, Vec<Ranged>) {
+        let (own, order) = (self.pipeline.outputs(features), &self.labels.order);
+        (
+            Matrix::from_fn(own.n_rows(), order.len(), |row, class| own.row(row)[order[class]]),
+            self.ranges.as_ref().map_or(Vec::new(), |ranges| ranges.around(own.values(), features, level)),
+        )
     }
 
     /// How those probabilities become classes.

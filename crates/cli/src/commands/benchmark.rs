@@ -33,10 +33,10 @@ pub(crate) struct Flags {
 
 impl Flags {
     pub(super) fn run(self, context: &Context<'_>) -> anyhow::Result<()> {
-        let mut request = Request::new(self.table.input());
+        let mut request = Request::new(self.table.scored_by(self.judging.measure));
         (request.portfolio, request.learners) = (self.portfolio, self.learners);
         (request.folds, request.repeats) = (self.folds.folds, self.folds.repeats);
-        (request.measure, request.t_test) = (self.judging.measure, self.judging.t_test);
+        (request.measure, request.t_test) = (self.judging.measure.unwrap_or_default(), self.judging.t_test);
         (request.max_rows, request.timings, request.seed) = (self.max_rows, self.timings, context.seed);
         if self.predictions {
             return context.print(&request.predictions(context.listener)?);

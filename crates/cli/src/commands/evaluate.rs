@@ -2,7 +2,7 @@
 
 use metakin_api::evaluate::goodness::{self, Distance};
 use metakin_api::evaluate::{Request, default_folds};
-use metakin_api::{Selector, ranges};
+use metakin_api::{Selector, TaskKind, ranges};
 
 use crate::flags::{Judging, Pairing, Recall, count, one_of};
 use crate::output::Context;
@@ -27,6 +27,9 @@ pub(crate) struct Flags {
     #[arg(default_values_t = Distance::ALL.to_vec())]
     #[arg(value_parser = one_of::<Distance>(Distance::NAMES))]
     distances: Vec<Distance>,
+    /// The kind of the known tables [default: that of the measure, or of the knowledge base]
+    #[arg(long, value_parser = one_of::<TaskKind>(TaskKind::NAMES))]
+    task: Option<TaskKind>,
     #[command(flatten)]
     judging: Judging,
     #[command(flatten)]
@@ -40,16 +43,18 @@ impl Flags {
         if self.goodness {
             let mut request = goodness::Request::default();
             (request.knowledge, request.portfolio) = (self.recall.knowledge, self.recall.portfolio);
-            (request.measure, request.matching) = (self.judging.measure, self.pairing.matching);
-            request.distances = self.distances;
+            (request.measure, request.matching) =
+                (self.judging.measure.unwrap_or_default(), self.pairing.matching);
+            (request.distances, request.task) = (self.distances, self.task);
             return context.print(&request.run()?);
         }
         let mut request = Request::default();
         (request.knowledge, request.portfolio) = (self.recall.knowledge, self.recall.portfolio);
         (request.folds, request.split) = (self.split.is_none().then_some(self.folds), self.split);
-        (request.measure, request.t_test) = (self.judging.measure, self.judging.t_test);
+        (request.measure, request.t_test) = (self.judging.measure.unwrap_or_default(), self.judging.t_test);
         (request.selectors, request.matching, request.seed) =
             (self.selectors, self.pairing.matching, context.seed);
+        request.task = self.task;
         if request.is_of_orders() {
             return context.print(&request.orders()?);
         }

@@ -22,9 +22,9 @@ pub(crate) struct Flags {
     /// Have the model ready after this long, reading included
     #[arg(long, value_name = "SECONDS")]
     time_limit: Option<f64>,
-    /// What the model should be good at
-    #[arg(long, default_value_t, value_parser = one_of::<Measure>(Measure::NAMES))]
-    measure: Measure,
+    /// What the model should be good at [default: accuracy, or for a regression rmse]
+    #[arg(long, value_parser = one_of::<Measure>(Measure::NAMES))]
+    measure: Option<Measure>,
     #[command(flatten)]
     recall: Recall,
     #[command(flatten)]
@@ -33,8 +33,9 @@ pub(crate) struct Flags {
 
 impl Flags {
     pub(super) fn run(self, context: &Context<'_>) -> anyhow::Result<()> {
-        let mut request = Request::new(self.table.input());
-        (request.output, request.learner, request.measure) = (Some(self.output), self.learner, self.measure);
+        let mut request = Request::new(self.table.scored_by(self.measure));
+        (request.output, request.learner, request.measure) =
+            (Some(self.output), self.learner, self.measure.unwrap_or_default());
         (request.knowledge, request.portfolio, request.seed) =
             (self.recall.knowledge, self.recall.portfolio, context.seed);
         (request.effort, request.time_limit) = (self.effort, self.time_limit);

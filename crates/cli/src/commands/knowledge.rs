@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use metakin_api::Measure;
 use metakin_api::knowledge::{Export, Import, List, Merge, Remove};
+use metakin_api::{Measure, TaskKind};
 
 use crate::flags::one_of;
 use crate::output::Context;
@@ -20,7 +20,11 @@ pub(crate) struct Flags {
 #[derive(clap::Subcommand)]
 enum Action {
     /// List the known tables
-    List,
+    List {
+        /// Which of the shipped knowledge bases
+        #[arg(long, default_value_t, value_parser = one_of::<TaskKind>(TaskKind::NAMES))]
+        task: TaskKind,
+    },
     /// Forget tables and all their results
     Remove {
         /// The tables, as `list` names them
@@ -29,7 +33,7 @@ enum Action {
     },
     /// Add all that other knowledge bases know
     Merge {
-        /// Their files; `shipped` is the one inside the program
+        /// Their files; `shipped` and `shipped-regression` are those inside the program
         #[arg(required = true)]
         others: Vec<PathBuf>,
     },
@@ -57,6 +61,9 @@ enum Action {
         /// The portfolio [default: standard, or else the first]
         #[arg(long, value_name = "NAME")]
         portfolio: Option<String>,
+        /// The kind of the known tables [default: that of the measure, or of the knowledge base]
+        #[arg(long, value_parser = one_of::<TaskKind>(TaskKind::NAMES))]
+        task: Option<TaskKind>,
         /// The measure of an ASlib scenario
         #[arg(long, default_value_t, value_parser = one_of::<Measure>(Measure::NAMES))]
         measure: Measure,
@@ -66,7 +73,11 @@ enum Action {
 impl Flags {
     pub(super) fn run(self, context: &Context<'_>) -> anyhow::Result<()> {
         let changed = match self.action {
-            Action::List => return context.print(&List::new(self.knowledge).run()?),
+            Action::List { task } => {
+                let mut request = List::new(self.knowledge);
+                request.task = task;
+                return context.print(&request.run()?);
+            }
             Action::Remove { names } => Remove::new(self.knowledge, names).run(),
             Action::Merge { others } => Merge::new(self.knowledge, others).run(context.listener),
             Action::Import { source, portfolio, measure, lower_is_better, features } => {
@@ -75,9 +86,9 @@ impl Flags {
                 (request.measure, request.lower_is_better) = (measure, lower_is_better);
                 request.run(context.listener)
             }
-            Action::Export { destination, portfolio, measure } => {
+            Action::Export { destination, portfolio, task, measure } => {
                 let mut request = Export::new(self.knowledge, destination);
-                (request.portfolio, request.measure) = (portfolio, measure);
+                (request.portfolio, request.task, request.measure) = (portfolio, task, measure);
                 request.run()
             }
         };

@@ -21,7 +21,7 @@ use metakin_api::ranges::THREADS;
 
 use crate::output::{Context, Format};
 
-/// Says which classifier to use for a labelled table, how sure it is, and why; and fits it.
+/// Says which model to use for a labelled table, how sure it is, and why; and fits it.
 #[derive(Parser)]
 #[command(name = "metakin", bin_name = "metakin", version, max_term_width = 110)]
 #[command(
@@ -51,7 +51,7 @@ fn thread_count() -> impl TypedValueParser<Value = usize> {
 
 #[derive(Subcommand)]
 pub(crate) enum Command {
-    /// Which classifier should I use?
+    /// Which learner should I use?
     #[command(after_help = "Example:\n  metakin recommend examples/penguins.csv --target species")]
     Recommend(recommend::Flags),
     /// Give me the model

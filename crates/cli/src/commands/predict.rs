@@ -18,6 +18,9 @@ pub(crate) struct Flags {
     /// Columns to copy to the output, such as an id, separated by commas
     #[arg(long, value_name = "COLUMNS")]
     keep: Vec<String>,
+    /// For a regression: the share of true numbers that ranges should hold, as in 0.9 or 90 [default: 0.8]
+    #[arg(long, value_name = "SHARE")]
+    level: Option<f64>,
     /// The file to write [default: standard output]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -33,7 +36,7 @@ impl Flags {
             Model::load(&self.model)?,
             Input::file(self.file).with_options(self.cells.options()),
         );
-        request.keep = self.keep;
+        (request.keep, request.level) = (self.keep, self.level);
         if let Some(destination) = destination {
             return Ok(destination.write_with(|write| stream(request, context, write))?);
         }

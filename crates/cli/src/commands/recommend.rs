@@ -1,4 +1,4 @@
-//! `recommend`: which classifier to use.
+//! `recommend`: which learner to use.
 
 use metakin_api::Selector;
 use metakin_api::recommend::Request;
@@ -32,9 +32,9 @@ impl Flags {
     }
 
     pub(super) fn request(self, seed: u64) -> Request {
-        let mut request = Request::new(self.table.input());
+        let mut request = Request::new(self.table.scored_by(self.judging.measure));
         (request.race, request.selector) = (self.race, self.selector);
-        (request.measure, request.t_test) = (self.judging.measure, self.judging.t_test);
+        (request.measure, request.t_test) = (self.judging.measure.unwrap_or_default(), self.judging.t_test);
         (request.knowledge, request.portfolio) = (self.recall.knowledge, self.recall.portfolio);
         (request.matching, request.scale, request.seed) = (self.pairing.matching, self.scale.scale, seed);
         request

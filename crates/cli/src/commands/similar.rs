@@ -11,9 +11,9 @@ pub(crate) struct Flags {
     /// How many tables to list
     #[arg(long, value_name = "N", default_value_t = default_top(), value_parser = count(ranges::NEIGHBOURS))]
     top: usize,
-    /// The measure by which a learner wins
-    #[arg(long, default_value_t, value_parser = one_of::<Measure>(Measure::NAMES))]
-    measure: Measure,
+    /// The measure by which a learner wins [default: accuracy, or for a regression rmse]
+    #[arg(long, value_parser = one_of::<Measure>(Measure::NAMES))]
+    measure: Option<Measure>,
     #[command(flatten)]
     pairing: Pairing,
     #[command(flatten)]
@@ -26,8 +26,8 @@ pub(crate) struct Flags {
 
 impl Flags {
     pub(super) fn run(self, context: &Context<'_>) -> anyhow::Result<()> {
-        let mut request = Request::new(self.table.input());
-        (request.top, request.measure) = (self.top, self.measure);
+        let mut request = Request::new(self.table.scored_by(self.measure));
+        (request.top, request.measure) = (self.top, self.measure.unwrap_or_default());
         (request.knowledge, request.portfolio) = (self.recall.knowledge, self.recall.portfolio);
         (request.matching, request.scale, request.seed) =
             (self.pairing.matching, self.scale.scale, context.seed);

@@ -4,7 +4,10 @@ use std::path::PathBuf;
 
 use clap::Args;
 use metakin_api::reading::{cells, delimiter};
-use metakin_api::{DateOrder, DecimalMark, Imputation, Input, Limits, Options, Preparation, Target, ranges};
+use metakin_api::{
+    DateOrder, DecimalMark, Imputation, Input, Limits, Measure, Options, Preparation, Target, TaskKind,
+    ranges,
+};
 
 use super::parsers::{count, one_of};
 
@@ -21,6 +24,11 @@ impl Table {
     pub(crate) fn input(self) -> Input {
         Input::file(self.file).with_options(self.reading.options())
     }
+
+    /// The same, for a command that was given this measure, if any.
+    pub(crate) fn scored_by(self, measure: Option<Measure>) -> Input {
+        self.input().scored_by(measure)
+    }
 }
 
 /// How to read a table.
@@ -30,6 +38,9 @@ pub(crate) struct Reading {
     /// The column of labels [default: what the format declares, else the last column]
     #[arg(long, short, value_name = "COLUMN")]
     target: Option<String>,
+    /// Whether the target holds classes or a quantity [default: regression if its numbers are mostly distinct]
+    #[arg(long, value_parser = one_of::<TaskKind>(TaskKind::NAMES))]
+    task: Option<TaskKind>,
     /// The class of interest [default: the rarer of two]
     #[arg(long, value_name = "CLASS", allow_hyphen_values = true)]
     positive: Option<String>,
@@ -127,6 +138,7 @@ impl Reading {
         options.preparation.group_by.clone_from(&self.group_by);
         options.preparation.order_by.clone_from(&self.order_by);
         options.preparation.weight_by.clone_from(&self.weight_by);
+        options.preparation.task = self.task;
         options.preparation.imputation = self.impute;
         options.preparation.max_classes = self.max_classes;
         options

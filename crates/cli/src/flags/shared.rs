@@ -25,9 +25,9 @@ pub(crate) struct KnownScale {
 /// How learners are judged.
 #[derive(Args)]
 pub(crate) struct Judging {
-    /// What a learner should be good at
-    #[arg(long, default_value_t, value_parser = one_of::<Measure>(Measure::NAMES))]
-    pub measure: Measure,
+    /// What a learner should be good at [default: accuracy, or for a regression rmse]
+    #[arg(long, value_parser = one_of::<Measure>(Measure::NAMES))]
+    pub measure: Option<Measure>,
     /// The test of differences between learners, from which meta-labels follow
     #[arg(long, value_name = "TEST", default_value_t, value_parser = one_of::<TTest>(TTest::NAMES))]
     pub t_test: TTest,

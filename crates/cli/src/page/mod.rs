@@ -7,6 +7,7 @@ use metakin_api::inspect;
 use metakin_api::recommend::Recommendation;
 use metakin_api::report::Answer;
 
+use crate::text::hardness::suggestion;
 use crate::text::inspect::column_rows;
 use crate::text::listed::{neighbours, values};
 use crate::text::pieces::{headline, percent, significant};
@@ -23,6 +24,7 @@ struct Page<'a> {
     report: &'a Answer,
     advice: &'a Recommendation,
     inspection: &'a inspect::Answer,
+    is_regression: bool,
     headline: String,
     verdict: String,
     headings: Vec<&'static str>,
@@ -60,7 +62,7 @@ mod filters {
 /// The report as one self-contained page.
 pub fn render(report: &Answer) -> String {
     let (advice, inspection) = (&report.advice.recommendation, &report.inspection);
-    let columns = ranking_columns(advice);
+    let (columns, is_regression) = (ranking_columns(advice), inspection.numbers.is_some());
     let ranking = advice.ranking.iter().zip(RangeBar::each(&advice.ranking)).map(|(ranked, bar)| {
         (
             &*ranked.learner,
@@ -74,11 +76,12 @@ pub fn render(report: &Answer) -> String {
         value: measure.value.map_or("undefined".to_owned(), significant),
         rank: measure.share_below.map(|share| (100.0 * share).round()),
     });
-    let legend = Legend::new(&inspection.classes);
+    let legend = Legend::new(&report.classes, is_regression);
     let page = Page {
         report,
         advice,
         inspection,
+        is_regression,
         headline: headline(&inspection.task),
         verdict: verdict(advice),
         headings: columns.iter().map(|(heading, _)| heading.trim_start_matches('>')).collect(),

@@ -21,10 +21,12 @@ pub(super) struct Legend {
 }
 
 impl Legend {
-    pub(super) fn new(classes: &[Class]) -> Self {
+    /// The fifths of a regression stay in their order.
+    pub(super) fn new(classes: &[Class], is_regression: bool) -> Self {
         let counts: Vec<usize> = classes.iter().map(|class| class.rows).collect();
         let mut largest_first: Vec<usize> = (0..counts.len()).collect();
-        largest_first.sort_by_key(|&class| Reverse(counts[class]));
+        largest_first
+            .sort_by_key(|&class| (is_regression.then_some(&classes[class].name), Reverse(counts[class])));
         let (own, rest) =
             largest_first.split_at(if counts.len() <= COLOURS + 1 { counts.len() } else { COLOURS });
         let mut entries: Vec<_> =
@@ -56,7 +58,9 @@ impl RangeBar {
         let (least, greatest) =
             (ends.clone().fold(f64::INFINITY, f64::min), ends.fold(f64::NEG_INFINITY, f64::max));
         let place = |score: f64| {
-            (4.0 + 92.0 * (score - least) / (greatest - least).max(1e-9)).clamp(1.5, 98.5).round()
+            (4.0 + 92.0 * (score - least) / (greatest - least).max(f64::MIN_POSITIVE))
+                .clamp(1.5, 98.5)
+                .round()
         };
         let bar = |ranked: &Ranked| {
             ranked.forecast.filter(|forecast| (least..=greatest).contains(&forecast.expected_score)).map(

@@ -3,13 +3,13 @@
 use metakin_api::evaluate::goodness::{self, DistanceGoodness, Goodness};
 use metakin_api::evaluate::{Answer, orders};
 
-use super::pieces::{TextTable, counted, difference, percent};
+use super::pieces::{TextTable, counted, percent, regret};
 use super::rendering::Text;
 
 impl Text for Answer {
     fn text(&self) -> String {
         let evaluation = &self.evaluation;
-        let points = |regret: f64| difference(evaluation.measure, regret);
+        let points = |own: f64| regret(evaluation.measure, own);
         let mut table = TextTable::new(&[
             "selector",
             ">regret",
@@ -42,7 +42,11 @@ impl Text for Answer {
             counted(evaluation.datasets, "table"),
             counted(evaluation.families, "family"),
             counted(evaluation.folds, "fold"),
-            if evaluation.measure.is_percentage() { "points" } else { "the measure's units" },
+            match evaluation.measure {
+                measure if measure.is_of_numbers() => "percent of the chosen learner's error",
+                measure if measure.is_percentage() => "points",
+                _ => "the measure's units",
+            },
         );
         text.extend(
             evaluation
@@ -100,7 +104,7 @@ fn cells(name: &str, appropriate: Option<f64>, goodness: &Goodness) -> [String; 
 
 impl Text for orders::Answer {
     fn text(&self) -> String {
-        let orders::Comparison { datasets, families, orders, .. } = &self.comparison;
+        let orders::Comparison { measure, datasets, families, orders, .. } = &self.comparison;
         let by_order = Vec::from_iter(orders.chunk_by(|a, b| a.order == b.order));
         let budgets =
             Vec::from_iter(by_order[0].iter().map(|result| format!(">{:.2} × normal", result.budget)));
@@ -119,9 +123,10 @@ impl Text for orders::Answer {
         });
         format!(
             "Blends of the 'tuned' learners in each order, on {} in {} that were held out in turn.\nEach figure is the \
-             percentage by which log loss exceeds that of 'greedy' at normal effort, with its 95% interval.\n\n{table}",
+             percentage by which {} exceeds that of 'greedy' at normal effort, with its 95% interval.\n\n{table}",
             counted(*datasets, "table"),
             counted(*families, "family"),
+            measure.in_words(),
         )
     }
 }

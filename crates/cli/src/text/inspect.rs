@@ -1,9 +1,9 @@
 //! The text of `inspect`.
 
-use metakin_api::inspect::{Answer, Column, Dropped};
+use metakin_api::inspect::{Answer, Column, Dropped, Numbers};
 use serde_json::json;
 
-use super::pieces::{TextTable, counted, headline};
+use super::pieces::{TextTable, counted, headline, significant};
 use super::rendering::Text;
 
 /// A level's name is cut to this many characters.
@@ -17,6 +17,10 @@ impl Text for Answer {
         }
         let mut classes = TextTable::new(&["class", ">rows"]);
         self.classes.iter().for_each(|class| classes.row([class.name.clone(), class.rows.to_string()]));
+        let classes = self.numbers.map_or(classes.to_string(), |Numbers { min, mean, max, .. }| {
+            let [min, mean, max] = [min, mean, max].map(significant);
+            format!("  The target runs from {min} to {max}, with a mean of {mean}.\n")
+        });
         let mut columns = TextTable::new(&["column", "kind", ">missing", "values", "a model uses"]);
         let mut uses = self.columns.iter().chain(&self.texts).map(|column| column.used_as.clone());
         column_rows(self).for_each(|cells| columns.row(cells.into_iter().chain(uses.next())));

@@ -3,7 +3,7 @@
 mod benchmark;
 mod describe;
 mod evaluate;
-mod hardness;
+pub(crate) mod hardness;
 pub(crate) mod inspect;
 mod knowledge;
 pub(crate) mod listed;

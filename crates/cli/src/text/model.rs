@@ -3,7 +3,9 @@
 use metakin_api::fit::{Answer, Gains};
 use metakin_api::model::{Description, Expectation, NeededColumn};
 
-use super::pieces::{TextTable, counted, measure_for, percent, spread, threshold, warnings};
+use super::pieces::{
+    TextTable, aim, counted, measure_for, percent, range, significant, spread, threshold, warnings,
+};
 use super::rendering::Text;
 
 /// How many classes or levels are named before the rest is left out.
@@ -22,17 +24,15 @@ fn summary(model: &Description) -> String {
         all => format!("a blend of {} learners", all.len()),
     };
     let mut text = format!(
-        "{}, {}, {} in '{}'\n\n\
-         The model is {members}. Expect about {} {} on new rows (80% range {}–{}).\n\
+        "{}, {}, {}\n\n\
+         The model is {members}. Expect about {} {} on new rows (80% range {}).\n\
          For comparison, {} scores {}.\n",
         counted(model.rows, "row"),
         counted(model.columns.len(), "feature"),
-        counted(model.classes.len(), "class"),
-        metakin_api::escape::controls(model.target.as_deref().unwrap_or_default()),
+        aim(model.classes.len(), model.target.as_deref().unwrap_or_default()),
         measure.written(expected_score),
         measure_for(measure, model.positive.as_ref()),
-        measure.digits(low),
-        measure.digits(high),
+        range(measure, low, high),
         measure.baseline_answer(),
         measure.written(baseline),
     );
@@ -48,26 +48,33 @@ fn summary(model: &Description) -> String {
 
 /// What blending gained, and what more effort is likely to.
 fn gains(Answer { gains, race, description, .. }: &Answer) -> String {
-    let (Gains { blend_score, log_loss, single_log_loss, half_work_log_loss, learners_left, .. }, measure) =
+    let (Gains { blend_score, loss_measure, loss, single_loss, half_work_loss, learners_left, .. }, measure) =
         (*gains, description.expectation.measure);
-    let fall = |before: f64| 100.0 * (1.0 - log_loss / before);
+    let fall = |before: f64| 100.0 * (1.0 - loss / before);
+    let name = loss_measure.in_words();
+    let aside = |loss: f64| match loss_measure == measure {
+        true => String::new(),
+        false => format!(" ({name} {})", significant(loss)),
+    };
     let mut text = String::new();
     if race.len() > 1 {
         text += &format!(
-            "On the folds, blending measured {} (log loss {log_loss:.4}). The best of {} learners alone measured {} \
-             ({single_log_loss:.4}), partly by the luck of being picked.\n",
+            "On the folds, blending measured {}{}. The best of {} learners alone measured {}{}, partly by the luck of being \
+             picked.\n",
             measure.written(blend_score),
+            aside(loss),
             race.len(),
             measure.written(race[0].measured.mean),
+            aside(single_loss),
         );
     }
-    text + &match fall(half_work_log_loss) {
+    text + &match fall(half_work_loss) {
         _ if learners_left == 0 => String::new(),
         _ if race.len() == 1 => {
             "There was room for one learner. More effort would blend several.\n".to_owned()
         }
         fall if fall >= 0.5 => format!(
-            "The second half of the work lowered log loss by {fall:.1}%, so more effort may gain up to as much again.\n"
+            "The second half of the work lowered {name} by {fall:.1}%, so more effort may gain up to as much again.\n"
         ),
         _ => "The second half of the work gained next to nothing, so more effort is unlikely to gain much.\n"
             .to_owned(),

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use comfy_table::{CellAlignment, Table, presets};
+pub(crate) use metakin_api::significant;
 use metakin_api::{Measure, TaskSummary, escape};
 
 /// Aligned columns without rules.
@@ -44,9 +45,15 @@ pub(crate) fn percent(fraction: impl Into<Option<f64>>) -> String {
 pub(crate) fn difference(measure: Measure, difference: impl Into<Option<f64>>) -> String {
     let written = |difference: f64| match measure.is_percentage() {
         true => format!("{:.2}", 100.0 * difference),
+        false if measure.is_of_numbers() => measure.digits(difference),
         false => format!("{difference:.4}"),
     };
     difference.into().map_or("-".to_owned(), written)
+}
+
+/// The same for a regret, which for a regression is a percentage of the error.
+pub(crate) fn regret(measure: Measure, regret: f64) -> String {
+    if measure.is_of_numbers() { format!("{:.2}%", 100.0 * regret) } else { difference(measure, regret) }
 }
 
 /// The measure, with the class of interest if it has one.
@@ -54,6 +61,16 @@ pub(crate) fn measure_for(measure: Measure, positive: Option<&String>) -> String
     match positive.filter(|_| measure.has_positive()) {
         Some(class) => format!("{measure} for '{}'", escape::controls(class)),
         None => measure.to_string(),
+    }
+}
+
+/// The ends of a range.
+pub(crate) fn range(measure: Measure, low: f64, high: f64) -> String {
+    let [low, high] = [low, high].map(|end| measure.digits(end));
+    if low.contains('-') || high.contains('-') {
+        format!("{low} to {high}")
+    } else {
+        format!("{low}–{high}")
     }
 }
 
@@ -71,17 +88,6 @@ pub(crate) fn threshold(positive: Option<&String>, threshold: Option<f64>) -> Op
 /// A line for each warning.
 pub(crate) fn warnings(warnings: &[String]) -> String {
     warnings.iter().map(|warning| format!("Warning: {}\n", escape::controls(warning))).collect()
-}
-
-/// A number to four significant digits, or whole.
-pub(crate) fn significant(value: f64) -> String {
-    match value.abs() {
-        size if size.fract() == 0.0 && size < 1e9 => value.to_string(),
-        size if (1e-3..1e6).contains(&size) => {
-            format!("{value:.*}", (3.0 - size.log10().floor()).max(0.0) as usize)
-        }
-        _ => format!("{value:.3e}"),
-    }
 }
 
 /// `1 row`, `2 rows`, `3 classes`, `4 families`.
@@ -123,10 +129,11 @@ pub(crate) fn duration(seconds: f64) -> String {
 /// A task's size and target, in one line.
 pub(crate) fn headline(task: &TaskSummary) -> String {
     let size = format!("{}, {}", counted(task.rows, "row"), counted(task.features.len(), "feature"));
-    match &task.target {
-        Some(target) => {
-            format!("{size}, {} in '{}'", counted(task.classes, "class"), escape::controls(target))
-        }
-        None => size,
-    }
+    task.target.as_ref().map_or(size.clone(), |target| format!("{size}, {}", aim(task.classes, target)))
+}
+
+/// What is predicted: so many classes, or if there are none, a number.
+pub(crate) fn aim(classes: usize, target: &str) -> String {
+    let what = if classes == 0 { "regression of".to_owned() } else { counted(classes, "class") + " in" };
+    format!("{what} '{}'", escape::controls(target))
 }

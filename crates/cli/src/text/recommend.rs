@@ -4,7 +4,7 @@ use metakin_api::Measure;
 use metakin_api::recommend::{Answer, Ranked, Recommendation};
 
 use super::pieces::{
-    TextTable, bar, counted, difference, duration, headline, measure_for, percent, spread, threshold,
+    TextTable, bar, counted, duration, headline, measure_for, percent, range, regret, spread, threshold,
     warnings,
 };
 use super::rendering::Text;
@@ -19,8 +19,9 @@ pub(crate) type RankingColumn = (&'static str, fn(&Ranked, Measure) -> Option<St
 pub(crate) fn ranking_columns(
     Recommendation { ranking, measure, .. }: &Recommendation,
 ) -> Vec<RankingColumn> {
-    let [regret, near_best] = match measure.is_percentage() {
+    let [of_regret, near_best] = match measure.is_percentage() {
         true => [">expected regret, points", ">within 1 point of best"],
+        false if measure.is_of_numbers() => [">expected regret", ">within 1% of best"],
         false => [">expected regret", ">within 0.01 of best"],
     };
     let columns: [RankingColumn; 8] = [
@@ -32,15 +33,10 @@ pub(crate) fn ranking_columns(
             ranked.forecast.map(|forecast| measure.written(forecast.expected_score))
         }),
         (">80% range", |ranked, measure| {
-            ranked
-                .forecast
-                .map(|forecast| format!("{}–{}", measure.digits(forecast.low), measure.digits(forecast.high)))
+            ranked.forecast.map(|forecast| range(measure, forecast.low, forecast.high))
         }),
-        (regret, |ranked, measure| {
-            ranked
-                .expected_regret
-                .filter(|_| ranked.forecast.is_none())
-                .map(|regret| difference(measure, regret))
+        (of_regret, |ranked, measure| {
+            ranked.expected_regret.filter(|_| ranked.forecast.is_none()).map(|own| regret(measure, own))
         }),
         (">voted appropriate", |ranked, _| ranked.appropriate_vote.map(percent)),
         (">fit time", |ranked, _| ranked.fit_seconds.map(duration)),

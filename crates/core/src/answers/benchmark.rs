@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::alarms::{alarms, pooling};
 use super::recommendation::positive;
 use crate::base::{Error, Result};
-use crate::data::Task;
+use crate::data::{Task, TaskKind};
 use crate::learners::{Failure, Learner, Portfolio};
 use crate::measures::Measure;
 use crate::numeric::Matrix;
@@ -103,14 +103,20 @@ pub struct FoldPredictions {
     /// For each learner, the class that it predicted for each of those rows; `None` if it failed. Under a measure with a
     /// threshold, that was tuned on other folds.
     pub labels: Vec<Option<Vec<u32>>>,
-    /// For each learner, those rows' probabilities; `None` if it failed, or the measure is accuracy.
+    /// For each learner, those rows' probabilities; `None` if it failed, or the measure is accuracy. For a
+    /// regression they are one column of predictions.
     pub probabilities: Vec<Option<Matrix>>,
 }
 
 impl Benchmarking {
-    /// The learners that it asks for: those of the portfolio in its order, and then any others.
+    /// The learners that it asks for, if the task is a classification: those of the portfolio in its order, and then any others.
     pub fn chosen(&self) -> Result<Vec<&'static Learner>> {
-        let own = self.portfolio.learners();
+        self.chosen_for(TaskKind::Classification)
+    }
+
+    /// The same for this kind of task, whether or not they suit it.
+    pub fn chosen_for(&self, kind: TaskKind) -> Result<Vec<&'static Learner>> {
+        let own = self.portfolio.learners_for(kind)?;
         if self.learners.is_empty() {
             return Ok(own.iter().collect());
         }
@@ -127,15 +133,22 @@ impl Benchmarking {
 
     /// The ids of the chosen learners, then the names of the caller's own estimators.
     pub fn names(&self, estimators: &[&dyn Estimator]) -> Result<Vec<&'static str>> {
-        Ok(self.entrants(estimators)?.0)
+        self.names_for(TaskKind::Classification, estimators)
+    }
+
+    /// The same for this kind of task.
+    pub fn names_for(&self, kind: TaskKind, estimators: &[&dyn Estimator]) -> Result<Vec<&'static str>> {
+        Ok(self.entrants(kind, estimators)?.0)
     }
 
     /// The names of the chosen learners and of these estimators, and each as a candidate.
     fn entrants<'a>(
         &self,
+        kind: TaskKind,
         estimators: &'a [&dyn Estimator],
     ) -> Result<(Vec<&'static str>, Vec<&'a Entrant<'a>>)> {
-        let learners = self.chosen()?;
+        let learners = self.chosen_for(kind)?;
+        learners.iter().try_for_each(|learner| learner.check(kind))?;
         let names = learners
             .iter()
             .map(|learner| learner.id)
@@ -149,7 +162,7 @@ impl Benchmarking {
     fn validation<'a>(&self, task: &'a Task) -> Result<CrossValidation<'a>> {
         let repeats = self.repeats.or((task.times().is_some() && task.groups().is_none()).then_some(1));
         let resampling = Resampling::of(self.portfolio, self.folds, repeats, self.seed);
-        Ok(CrossValidation::new(task, resampling)?.under(self.measure))
+        Ok(CrossValidation::new(task, resampling)?.under(self.measure.for_kind(task.kind())?))
     }
 
     /// What each of the [`chosen`](Self::chosen) learners says of each row when its fold is held out.
@@ -163,7 +176,7 @@ impl Benchmarking {
         task: &Task,
         estimators: &[&dyn Estimator],
     ) -> Result<Vec<FoldPredictions>> {
-        let ((_, entrants), validation) = (self.entrants(estimators)?, self.validation(task)?);
+        let ((_, entrants), validation) = (self.entrants(task.kind(), estimators)?, self.validation(task)?);
         let (results, n_folds) =
             (validation.run_all("cross-validation", &entrants), validation.resampling.folds);
         let mut all = Vec::new();
@@ -200,7 +213,7 @@ impl Benchmarking {
 
     /// Cross-validates the learners and the caller's own estimators, on the same folds.
     pub fn run_with(&self, task: &Task, estimators: &[&dyn Estimator]) -> Result<Benchmark> {
-        let Self { portfolio, measure, t_test, seed, .. } = *self;
+        let (&Self { portfolio, t_test, seed, .. }, measure) = (self, self.measure.for_kind(task.kind())?);
         let validation = self.validation(task)?;
         let Resampling { folds: n_folds, repeats, .. } = validation.resampling;
         if t_test == TTest::Paper && repeats < 2 {
@@ -208,7 +221,7 @@ impl Benchmarking {
                 "the paper's t-test compares repeats; pass --repeats 2 or more".to_owned(),
             ));
         }
-        let (names, learners) = self.entrants(estimators)?;
+        let (names, learners) = self.entrants(task.kind(), estimators)?;
         let folds = validation.run_all("cross-validation", &learners);
         let outcomes: Vec<_> =
             (0..learners.len()).map(|learner| validation.outcome(&folds, learner, &[measure])).collect();
@@ -228,13 +241,16 @@ impl Benchmarking {
         let means: Vec<f64> = outcomes.iter().map(upward).collect();
         let order = descending_order(&means);
         let worst = extremes(means.iter().copied().filter(|mean| mean.is_finite())).0;
-        let appropriate = appropriate(&means.iter().map(|mean| mean.max(worst)).collect::<Vec<_>>());
+        // The tests allow for rounding, which must not depend on the target's units.
+        let unit = if measure == Measure::R2 { 1.0 } else { task.unit() };
+        let in_units = |learner: usize| Vec::from_iter(scores[learner].iter().map(|score| score / unit));
+        let appropriate = appropriate(&means.iter().map(|mean| mean.max(worst) / unit).collect::<Vec<_>>());
         let result = |&index: &usize| match &outcomes[index] {
             Ok(outcome) => LearnerResult {
                 learner: names[index],
                 mean: Some(outcome.mean(measure)),
                 sd: Some(deviation(&scores[index])),
-                p_value: t_test.p_value(&scores[order[0]], &scores[index], n_folds),
+                p_value: t_test.p_value(&in_units(order[0]), &in_units(index), n_folds),
                 appropriate: appropriate[index],
                 scores: scores[index].clone(),
                 fit_seconds: outcome.fit_seconds.filter(|_| self.timings),
@@ -259,7 +275,7 @@ impl Benchmarking {
         let failed =
             |(name, outcome): (&&str, &Outcome)| Some(format!("{name} failed: {}", outcome.as_ref().err()?));
         let mut warnings = alarms(task, measure, seed);
-        warnings.extend(pooling(task, self.chosen()?));
+        warnings.extend(pooling(task, self.chosen_for(task.kind())?));
         warnings.extend(names.iter().zip(&outcomes).filter_map(failed));
         Ok(Benchmark {
             warnings,

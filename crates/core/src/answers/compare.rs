@@ -51,7 +51,8 @@ pub fn compare(
     matching: Matching,
     seed: u64,
 ) -> Result<Comparison> {
-    let (cases, mut notes) = experience.cases(DISSIMILARITY_PARTS, Measure::default(), TTest::default())?;
+    let (cases, mut notes) =
+        experience.cases(DISSIMILARITY_PARTS, Measure::of(a.kind())[0], TTest::default())?;
     let fitted = Dissimilarity::fit(&cases.iter().collect::<Vec<_>>(), matching);
     notes.extend(
         experience.sampling_note(a, DISSIMILARITY_PARTS).or(experience.sampling_note(b, DISSIMILARITY_PARTS)),
@@ -80,9 +81,9 @@ pub fn counterparts(
     count: usize,
     seed: u64,
 ) -> Result<Vec<Counterpart>> {
-    let (cases, _) = experience
-        .cases(DISSIMILARITY_PARTS, Measure::default(), TTest::default())
-        .or_else(|_| experience.cases(DISSIMILARITY_PARTS, Measure::BalancedAccuracy, TTest::default()))?;
+    let [first, second] = [0, 1].map(|measure| Measure::of(task.kind())[measure]);
+    let cases = |measure| experience.cases(DISSIMILARITY_PARTS, measure, TTest::default());
+    let (cases, _) = cases(first).or_else(|_| cases(second))?;
     let fitted = Dissimilarity::fit(&cases.iter().collect::<Vec<_>>(), Matching::default());
     let Some(case) = cases.iter().find(|case| case.known.name == neighbour.dataset) else {
         return Ok(Vec::new());

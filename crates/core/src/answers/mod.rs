@@ -6,6 +6,7 @@ pub mod compare;
 pub mod fit;
 pub mod hardness;
 pub mod pipeline;
+pub mod ranges;
 pub mod recommendation;
 mod searching;
 pub mod similar;

@@ -1,5 +1,7 @@
 //! The numeric part of a model: fitted encoders and a weighted blend of fitted learners.
 
+use std::borrow::Borrow;
+
 use indexmap::IndexMap;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -17,13 +19,13 @@ use crate::validation::Calibration;
 const BLOCK_CELLS: usize = 1 << 18;
 const BLOCK_ROWS: (usize, usize) = (64, 1 << 14);
 
-/// From typed columns to the probability of each class.
+/// From typed columns to the probability of each class, or to a regression's one number.
 pub struct Pipeline {
     /// Each encoder, and the fits that read its columns.
     pub(super) parts: Vec<(Encoder, Vec<Member>)>,
     /// That of the blend, if there is more than one learner.
     pub(super) calibration: Option<Calibration>,
-    pub(super) n_classes: usize,
+    pub(super) n_outputs: usize,
 }
 
 /// One fit of a learner. A bagged learner has one for each fold.
@@ -62,16 +64,16 @@ impl Pipeline {
         self.parts.iter().map(|(encoder, _)| encoder.n_inputs()).max().unwrap_or(0)
     }
 
-    /// For each row, the probability of each class of the task that it was fitted on.
+    /// For each row, the probability of each class of the task that it was fitted on; or its prediction.
     ///
     /// # Panics
     /// Unless the columns are equally long, and have the kinds and levels of that task's features.
-    pub fn probabilities(&self, columns: &[Column]) -> Matrix {
-        let n_rows = columns.first().map_or(0, Column::n_rows);
-        let widest = self.parts.iter().map(|(encoder, _)| encoder.width()).fold(self.n_classes, usize::max);
+    pub fn outputs(&self, columns: &[impl Borrow<Column> + Sync]) -> Matrix {
+        let n_rows = columns.first().map_or(0, |column| column.borrow().n_rows());
+        let widest = self.parts.iter().map(|(encoder, _)| encoder.width()).fold(self.n_outputs, usize::max);
         let block_rows = (BLOCK_CELLS / widest).clamp(BLOCK_ROWS.0, BLOCK_ROWS.1);
-        let mut blended = Matrix::zeros(n_rows, self.n_classes);
-        blended.values_mut().par_chunks_mut(block_rows * self.n_classes).enumerate().for_each(
+        let mut blended = Matrix::zeros(n_rows, self.n_outputs);
+        blended.values_mut().par_chunks_mut(block_rows * self.n_outputs).enumerate().for_each(
             |(block, blended)| {
                 checkpoint();
                 let rows = Vec::from_iter((block * block_rows..n_rows).take(block_rows));
@@ -84,7 +86,7 @@ impl Pipeline {
                     }
                 }
                 if let Some(calibration) = self.calibration {
-                    blended.chunks_mut(self.n_classes).for_each(|row| calibration.apply(row));
+                    blended.chunks_mut(self.n_outputs).for_each(|row| calibration.apply(row));
                 }
             },
         );
@@ -111,16 +113,16 @@ impl Pipeline {
         .expect("writing to memory cannot fail")
     }
 
-    /// The pipeline that these bytes hold, for columns of these kinds and levels and this many classes.
+    /// The pipeline that these bytes hold, for columns of these kinds and levels and this many outputs.
     ///
     /// # Errors
     /// What is wrong, in words, unless every index and size in it is sound.
-    pub fn from_bytes(bytes: &[u8], columns: &[Column], n_classes: usize) -> Result<Self, String> {
+    pub fn from_bytes(bytes: &[u8], columns: &[Column], n_outputs: usize) -> Result<Self, String> {
         let unreadable = "its members cannot be read";
         let (stored, rest) = postcard::take_from_bytes::<Vec<StoredMember>>(bytes).map_err(|_| unreadable)?;
         let calibration = match postcard::take_from_bytes::<Calibration>(rest) {
             _ if rest.is_empty() => None,
-            Ok((calibration, [])) if calibration.is_sound() => Some(calibration),
+            Ok((calibration, [])) if calibration.is_sound(n_outputs) => Some(calibration),
             _ => return Err(unreadable.to_owned()),
         };
         let total: f64 = stored.iter().map(|member| member.weight).sum();
@@ -137,10 +139,10 @@ impl Pipeline {
             let (encoder, members) = parts.last_mut().ok_or_else(misfit)?;
             let is_sound = (!members.is_empty() || encoder.is_sound(columns))
                 && (learner.encoding == Encoding::Native || !encoder.leaves_gaps())
-                && calibration.is_sound();
-            let model = is_sound.then(|| Model::restore(model, learner, encoder.width(), n_classes));
+                && calibration.is_sound(n_outputs);
+            let model = is_sound.then(|| Model::restore(model, learner, encoder.width(), n_outputs));
             members.push(Member { learner, weight, calibration, model: model.flatten().ok_or_else(misfit)? });
         }
-        Ok(Self { parts, calibration, n_classes })
+        Ok(Self { parts, calibration, n_outputs })
     }
 }

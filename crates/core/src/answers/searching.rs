@@ -9,9 +9,10 @@ use crate::data::Task;
 use crate::learners::{Learner, Portfolio, Shape};
 use crate::measures::Measure;
 use crate::numeric::statistics::deviation;
-use crate::validation::{CrossValidation, Effort, Resampling, Search, SharedFolds, Tried};
+use crate::validation::{CrossValidation, Effort, Loss, Resampling, Search, SharedFolds, Tried};
 
 pub(super) struct Searching {
+    pub measure: Measure,
     pub max_rows: usize,
     /// `None` if only the deadline ends it.
     pub effort: Option<Effort>,
@@ -27,6 +28,7 @@ impl Searching {
         order: &[&'static Learner],
         conclude: impl FnOnce(Search<'_>) -> Result<T>,
     ) -> Result<T> {
+        order.iter().try_for_each(|learner| learner.check(task.kind()))?;
         let sample = task.sample_for_model(self.max_rows, derive(self.seed, "raced rows", 0));
         let resampling = Resampling::of(Portfolio::Tuned, None, None, derive(self.seed, "race", 0));
         resampling.check_some_fold(&sample)?;
@@ -34,7 +36,13 @@ impl Searching {
         let budget =
             self.effort.map_or(f64::INFINITY, |effort| effort.search_budget(Shape::with_text(&sample)));
         let splits = validation.usable_splits();
-        let search = Search::run(SharedFolds::new(validation, &splits), order, budget, self.deadline);
+        let search = Search::run(
+            SharedFolds::new(validation, &splits),
+            order,
+            Loss::of(self.measure),
+            budget,
+            self.deadline,
+        );
         match search.failures.first().filter(|_| search.finished.is_empty()) {
             Some((id, failure)) => Err(cannot_fit(id, failure)),
             None => conclude(search),

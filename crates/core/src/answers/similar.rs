@@ -66,7 +66,7 @@ pub struct Similar {
 impl Search {
     /// Finds the known tables nearest to the task.
     pub fn similar(&self, task: &Task, experience: &Experience) -> Result<Similar> {
-        let Self { count, measure, matching, seed } = *self;
+        let (&Self { count, matching, seed, .. }, measure) = (self, self.measure.for_kind(task.kind())?);
         let (cases, mut notes) = experience.cases(DISSIMILARITY_PARTS, measure, TTest::default())?;
         let cases: Vec<&Case<'_>> = cases.iter().collect();
         let (profile, fitted) =
@@ -97,14 +97,14 @@ pub(crate) fn neighbours(
             best_learner: learners[case.best()].clone(),
             best_score: case.scores[case.best()],
             appropriate: best_first.map(|learner| learners[learner].clone()).collect(),
-            shares: shared(&profile[&Part::General], case.part(Part::General)),
+            shares: shared(&profile[&Part::General], case.part(Part::General), !case.measure.is_of_numbers()),
         }
     };
     nearest.iter().map(neighbour).collect()
 }
 
 /// What two tables have in common. Counts are the second's.
-fn shared(ours: &[f64], theirs: &[f64]) -> Vec<String> {
+fn shared(ours: &[f64], theirs: &[f64], has_classes: bool) -> Vec<String> {
     let both = |id: &str| {
         let index = GENERAL.iter().position(|&known| known == id).expect("the id is a general meta-feature");
         [ours[index], theirs[index]]
@@ -115,14 +115,14 @@ fn shared(ours: &[f64], theirs: &[f64]) -> Vec<String> {
     let traits = [
         (near(rows), format!("size ({} rows)", rows[1])),
         (near(columns), format!("width ({} columns)", columns[1])),
-        (classes[0] == classes[1], format!("{} classes", classes[1])),
+        (has_classes && classes[0] == classes[1], format!("{} classes", classes[1])),
         (all("nr_cat", |count| count == 0.0), "numbers only".to_owned()),
         (all("nr_num", |count| count == 0.0), "categories only".to_owned()),
         (
             all("nr_cat", |count| count > 0.0) && all("nr_num", |count| count > 0.0),
             "mixed columns".to_owned(),
         ),
-        (all("c2", |imbalance| imbalance > 0.4), "imbalance".to_owned()),
+        (has_classes && all("c2", |imbalance| imbalance > 0.4), "imbalance".to_owned()),
         (all("eq_num_attr", |needed| needed < 4.0), "telling columns".to_owned()),
         (all("eq_num_attr", |needed| needed > 25.0), "weak columns".to_owned()),
     ];

@@ -10,6 +10,7 @@ use super::searching::{self, Searching};
 use crate::base::Result;
 use crate::data::Task;
 use crate::learners::{Learner, Portfolio, Shape};
+use crate::measures::Measure;
 use crate::selectors::orders::Orders;
 use crate::selectors::{NEAR_BEST, Selector};
 use crate::validation::{Effort, MIN_ROWS, Promise, Search, Standings, Z};
@@ -19,14 +20,14 @@ impl Request {
     /// or in a race at `thorough`.
     pub fn recommend_tuned(&self, task: &Task, orders: &Orders) -> Result<Recommendation> {
         task.require(MIN_ROWS, "a recommendation")?;
-        let (measure, seed) = (self.measure, self.seed);
+        let (measure, seed) = (self.measure.for_kind(task.kind())?, self.seed);
         let (effort, of_sample) =
             if self.race { (Effort::Thorough, Effort::Thorough) } else { (Effort::Normal, Effort::Quick) };
         let searching =
-            Searching { max_rows: of_sample.max_rows(), effort: Some(effort), deadline: None, seed };
+            Searching { measure, max_rows: of_sample.max_rows(), effort: Some(effort), deadline: None, seed };
         searching.run(task, orders.of(task), |search| {
             let (sample, mut warnings) = (search.folds.task(), alarms(task, measure, seed));
-            let (ranking, baseline) = self.ranking(task, &search, &mut warnings);
+            let (ranking, baseline) = Self::ranking(task, measure, &search, &mut warnings);
             warnings.extend(imbalance(task, measure, false).into_iter().chain(searching::failures(&search)));
             let (first, rows) = (&ranking[0], sample.n_rows());
             let reasons = [
@@ -42,7 +43,6 @@ impl Request {
                     .map(|nearest| format!("Elsewhere, the nearest to the first choice is {nearest}.")),
                 Some("`metakin fit` blends them, which is mostly better than any one.".to_owned()),
             ];
-            let arguments = format!("learner={}, measure=\"{measure}\"", code::literal(&first.learner));
             Ok(Recommendation {
                 portfolio: Portfolio::Tuned.to_string(),
                 selector: Selector::Landmarks,
@@ -54,7 +54,7 @@ impl Request {
                 reasons: reasons.into_iter().flatten().collect(),
                 warnings,
                 neighbours: Vec::new(),
-                code: Some(format!("import metakin\nmodel = metakin.AutoClassifier({arguments})")),
+                code: Some(code::native(&first.learner, measure)),
                 notes: Vec::from_iter(
                     (rows < task.n_rows())
                         .then(|| format!("ran the learners on a stratified sample of {rows} rows")),
@@ -65,9 +65,13 @@ impl Request {
     }
 
     /// The learners that ran, and the baseline.
-    fn ranking(&self, task: &Task, search: &Search<'_>, warnings: &mut Vec<String>) -> (Vec<Ranked>, f64) {
-        let (measure, measured, shape) =
-            (self.measure, searching::measured(search, self.measure), Shape::with_text(task));
+    fn ranking(
+        task: &Task,
+        measure: Measure,
+        search: &Search<'_>,
+        warnings: &mut Vec<String>,
+    ) -> (Vec<Ranked>, f64) {
+        let (measured, shape) = (searching::measured(search, measure), Shape::with_text(task));
         let finished =
             Vec::from_iter(measured[..search.finished.len()].iter().map(|(tried, _)| &tried.bag.predictions));
         let standings = Standings::of(search.folds.validation, measure, &finished);

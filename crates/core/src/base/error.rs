@@ -16,12 +16,13 @@ pub enum Error {
     OneClass { target: String, class: String },
     #[error(
         "the target '{target}' looks continuous ({distinct} distinct numbers in {rows} rows), which calls for \
-         regression; name another column with --target, or pass --categorical '{target}' if they are classes"
+         regression, and classes were asked for; name another column with --target, or pass --task classification if \
+         they are classes"
     )]
     ContinuousTarget { target: String, distinct: usize, rows: usize },
     #[error(
-        "the target '{target}' has {classes} classes, above the limit of {limit}; check --target, or raise \
-         --max-classes"
+        "the target '{target}' has {classes} classes, above the limit of {limit}; check --target, pass --task \
+         regression if it is a quantity, or raise --max-classes"
     )]
     TooManyClasses { target: String, classes: usize, limit: usize },
     #[error("no usable feature column is left ({dropped}); --keep restores an identifier")]

@@ -1,5 +1,7 @@
 //! Errors, threads and random streams.
 
+#[doc(hidden)]
+pub mod digits;
 mod error;
 mod named;
 #[doc(hidden)]

@@ -16,5 +16,5 @@ pub use encode::{Imputation, Scale};
 pub use table::Table;
 #[doc(hidden)]
 pub use task::{Hints, Variant};
-pub use task::{Preparation, Prepared, Task};
+pub use task::{Preparation, Prepared, Task, TaskKind};
 pub(crate) use task::{Sampling, determines_label, groups_of, is_id_like, words_of};

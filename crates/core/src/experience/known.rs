@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use crate::base::{Error, Result};
-use crate::data::Task;
+use crate::data::{Task, TaskKind};
 use crate::experience::{Part, Profile, Settings};
 use crate::learners::Portfolio;
 use crate::measures::Measure;
-use crate::numeric::statistics::{argmax, extremes, shortfalls};
+use crate::numeric::statistics::{argmax, extremes};
 use crate::validation::{Outcome, Scores, TTest};
 
 /// A known task.
@@ -78,14 +78,20 @@ impl Case<'_> {
         self.scores.iter().map(|&score| self.measure.merit(score)).collect()
     }
 
-    /// How far each learner's score falls short of the best.
+    /// How far each learner's score falls short of the best. For a regression, it is the share of the learner's error
+    /// that the best one saves.
     pub fn regrets(&self) -> Vec<f64> {
-        shortfalls(&self.upward())
+        let best = self.scores[self.best()];
+        self.scores.iter().map(|&score| self.measure.regret(self.measure.lead(best, score)) + 0.0).collect()
     }
 
     /// Whether each learner is within one standard deviation, across learners, of the best.
     pub fn appropriate(&self) -> Vec<bool> {
-        crate::numeric::statistics::appropriate(&self.upward())
+        crate::numeric::statistics::appropriate(&if self.measure.is_of_numbers() {
+            self.merits()
+        } else {
+            self.upward()
+        })
     }
 
     /// The values of a part that the case was chosen to have.
@@ -177,7 +183,12 @@ impl Experience {
 
     /// The built-in portfolio that this is about, if it is one. Other learners may bear the same names.
     pub fn built_in(&self) -> Option<Portfolio> {
-        self.portfolio.parse().ok().filter(|portfolio: &Portfolio| self.learners == portfolio.ids())
+        let has_learners = |portfolio: &Portfolio| {
+            TaskKind::ALL
+                .iter()
+                .any(|&kind| self.learners.iter().eq(portfolio.of(kind).iter().map(|learner| learner.id)))
+        };
+        self.portfolio.parse().ok().filter(has_learners)
     }
 
     /// These parts of a new task's profile, under the settings of the known tasks.

@@ -1,14 +1,15 @@
 //! How one learner performed on one known table, in enough detail to tell what it adds to a blend.
 
 use crate::base::random::derive;
-use crate::data::Task;
 use crate::data::strata::Split;
+use crate::data::{Task, TaskKind};
 use crate::experience::Known;
 use crate::learners::{Failure, Learner, Portfolio, Shape};
+use crate::measures::Measure;
 use crate::numeric::Matrix;
 use crate::numeric::linalg::add_scaled;
 use crate::validation::{
-    Bag, CrossValidation, Effort, Resampling, SharedFolds, Tried, reference, work_of_fits,
+    Bag, CrossValidation, Effort, Loss, Resampling, SharedFolds, Tried, reference, results, work_of_fits,
 };
 
 /// A table of more rows than this is *large*.
@@ -23,15 +24,16 @@ const SAMPLED: [usize; 2] = [1500, 7500];
 /// A learner is not tried if it would take more than `normal` has for all learners, or more work than this.
 const MAX_WORK: f64 = 1e9;
 
-/// The numbers that stand before the likelihoods in a stored performance.
+/// The numbers that stand before the rows' results in a stored performance.
 const HEADER: usize = 8;
 
-/// A learner's calibrated likelihoods: the probabilities that it gave the true classes.
+/// A learner's calibrated results: the probabilities that it gave the true classes, or its errors.
 #[derive(Debug, Clone)]
 pub struct Performance {
     /// Its work, in references.
     pub(crate) cost: f64,
     pub(crate) is_large: bool,
+    pub(crate) loss: Loss,
     /// Of the training rows when their fold was held out, and of the test rows by the mean of the folds' fits.
     pub(crate) out_of_fold: Vec<f32>,
     pub(crate) test: Vec<f32>,
@@ -70,8 +72,10 @@ impl Performance {
         let (mut folds, mut bag) =
             (SharedFolds::new(CrossValidation::of_any_size(&sample, resampling), &splits), Bag::default());
         folds.run(learner, 0..splits.len(), &mut bag, None)?;
-        let Tried { bag, calibration, likelihoods, .. } = Tried::new(learner, bag, &sample, 0.0);
-        let mut mean = Matrix::zeros(test.len(), sample.n_classes());
+        let loss = Loss::of(Measure::of(task.kind())[0]);
+        let Tried { bag, calibration, results: out_of_fold, .. } =
+            Tried::new(learner, bag, &sample, loss, 0.0);
+        let mut mean = Matrix::zeros(test.len(), sample.n_outputs());
         for (fold, model) in folds.encoded(learner.encoding).iter().zip(&bag.models) {
             let mut own = model.probabilities(&fold.encoder.encode(&sample.inputs(), &test));
             (0..test.len()).for_each(|row| calibration.apply(own.row_mut(row)));
@@ -79,24 +83,25 @@ impl Performance {
         }
         let Shape { rows, features, numeric, width, classes } = shape;
         let header: [f64; HEADER] =
-            [bag.fits, rows, features, numeric, width, classes, is_large.into(), likelihoods.len() as f64];
-        let of_tests = mean.rows().zip(&test).map(|(own, &row)| own[sample.labels()[row] as usize]);
-        Ok(header.into_iter().chain(likelihoods.into_iter().map(f64::from)).chain(of_tests).collect())
+            [bag.fits, rows, features, numeric, width, classes, is_large.into(), out_of_fold.len() as f64];
+        let all = out_of_fold.into_iter().chain(results(&mean, &sample, &test));
+        Ok(header.into_iter().chain(all.map(f64::from)).collect())
     }
 
     /// The performance that these stored numbers hold, if they hold one.
     pub fn of(learner: &Learner, numbers: &[f64]) -> Option<Self> {
-        let (&[fits, rows, features, numeric, width, classes, is_large, n_folded], likelihoods) =
+        let (&[fits, rows, features, numeric, width, classes, is_large, n_folded], results) =
             numbers.split_first_chunk::<HEADER>()?;
-        let (shape, (out_of_fold, test)) = (
-            Shape { rows, features, numeric, width, classes },
-            likelihoods.split_at_checked(n_folded as usize)?,
-        );
-        let narrow = |values: &[f64]| values.iter().map(|&value| (value as f32).max(1e-12)).collect();
+        let (shape, (out_of_fold, test)) =
+            (Shape { rows, features, numeric, width, classes }, results.split_at_checked(n_folded as usize)?);
+        let (loss, least) =
+            if shape.is_regression() { (Loss::Squared, f32::MIN) } else { (Loss::Log, 1e-12) };
+        let narrow = |values: &[f64]| values.iter().map(|&value| (value as f32).max(least)).collect();
         let cost = work_of_fits(learner, shape, fits) / reference(shape);
         (cost.is_normal() && !out_of_fold.is_empty() && !test.is_empty()).then(|| Self {
             cost,
             is_large: is_large > 0.0,
+            loss,
             out_of_fold: narrow(out_of_fold),
             test: narrow(test),
         })
@@ -110,6 +115,14 @@ impl Performances {
         let first = rows(of_learners.iter().flatten().next()?);
         of_learners.iter_mut().for_each(|own| drop(own.take_if(|own| rows(own) != first)));
         Some(Self { known, of_learners })
+    }
+
+    pub(crate) fn loss(&self) -> Loss {
+        self.of_learners.iter().flatten().next().map_or(Loss::Log, |performance| performance.loss)
+    }
+
+    pub(crate) fn kind(&self) -> TaskKind {
+        self.loss().measure().kind()
     }
 
     pub(crate) fn is_large(&self) -> bool {

@@ -1,15 +1,16 @@
 //! A profile: what selectors know of a task besides the learners' scores.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
 use crate::base::{Error, Result, random};
-use crate::data::{Imputation, Sampling, Scale, Task};
+use crate::data::{Imputation, Sampling, Scale, Task, TaskKind};
 use crate::features::beta::DEFAULT_BINS;
 use crate::features::dissimilarity::{DESCRIPTORS, GENERAL, compact, describe_columns, general};
-use crate::features::landmarks::{self, Landmarks, TrialRuns};
-use crate::features::{CONVENTIONAL, Query};
+use crate::features::landmarks::{self, Landmarks, Races, TrialRuns};
+use crate::features::{CONVENTIONAL, OF_REGRESSION, Query};
 use crate::learners::Portfolio;
 use crate::measures::Measure;
 use crate::named;
@@ -20,7 +21,8 @@ named! {
     pub enum Part as "part of a profile" {
         /// The β-frequencies.
         Beta = "beta",
-        /// The 55 conventional meta-features of Chen et al.
+        /// The 55 conventional meta-features of Chen et al. Here and in the next two, the fifths of a regression's
+        /// target stand for classes.
         Conventional = "conventional",
         /// The meta-features of the dissimilarity's general term.
         General = "general",
@@ -32,6 +34,10 @@ named! {
         Imported = "imported",
         /// The scores of such trial runs under the measures that need probabilities.
         ProbabilityLandmarks = "probability-landmarks",
+        /// The scores of a regression's trial runs.
+        RegressionLandmarks = "regression-landmarks",
+        /// The 12 complexity measures of a regression.
+        RegressionComplexity = "regression-complexity",
     }
 }
 
@@ -67,7 +73,7 @@ impl Settings {
         task.require(MIN_ROWS, "a recommendation")?;
         TrialRuns::new(
             task,
-            part == Part::ProbabilityLandmarks,
+            part.races().expect("the part is of trial runs"),
             random::derive(seed, "landmarks", 0),
             |sampling| {
                 Ok(task
@@ -93,8 +99,8 @@ pub type Profile = BTreeMap<Part, Vec<f64>>;
 /// A profile's trial runs under a measure, if it has any. Those of the most probable classes stand in for a tuned
 /// threshold where balanced accuracy has no others.
 pub(crate) fn landmarks_of(profile: &Profile, measure: Measure) -> Option<Landmarks<'_>> {
-    match profile.get(&Part::ProbabilityLandmarks).filter(|_| measure.needs_probabilities()) {
-        Some(values) => Some(Landmarks::of_probabilities(values, measure)),
+    match profile.get(&Part::of_trials(measure)).filter(|_| measure.needs_probabilities()) {
+        Some(values) => Some(Landmarks::of_race(values, measure)),
         None => Some(Landmarks::of_classes(profile.get(&Part::needed_for(measure))?, measure)),
     }
 }
@@ -102,7 +108,19 @@ pub(crate) fn landmarks_of(profile: &Profile, measure: Measure) -> Option<Landma
 impl Part {
     /// The trial runs that suit a measure.
     pub(crate) fn of_trials(measure: Measure) -> Self {
-        if measure.needs_probabilities() { Self::ProbabilityLandmarks } else { Self::Landmarks }
+        match Races::of(measure) {
+            Races::Classes => Self::Landmarks,
+            Races::Probabilities => Self::ProbabilityLandmarks,
+            Races::Numbers => Self::RegressionLandmarks,
+        }
+    }
+
+    /// Its races, if it is of trial runs.
+    fn races(self) -> Option<Races> {
+        Measure::ALL
+            .iter()
+            .find(|&&measure| Self::of_trials(measure) == self)
+            .map(|&measure| Races::of(measure))
     }
 
     /// The trial runs without which a known task says nothing under a measure.
@@ -110,34 +128,35 @@ impl Part {
         Self::of_trials(if measure == Measure::BalancedAccuracy { Measure::Accuracy } else { measure })
     }
 
-    /// The parts that can be computed from a task.
-    pub const COMPUTED: &[Self] = &[
-        Self::Beta,
-        Self::Conventional,
-        Self::General,
-        Self::Columns,
-        Self::Landmarks,
-        Self::ProbabilityLandmarks,
-    ];
+    /// The parts that can be computed from a task of this kind.
+    pub const fn computed(kind: TaskKind) -> [Self; 6] {
+        let [first, second] = match kind {
+            TaskKind::Classification => [Self::Landmarks, Self::ProbabilityLandmarks],
+            TaskKind::Regression => [Self::RegressionLandmarks, Self::RegressionComplexity],
+        };
+        [Self::Beta, Self::Conventional, Self::General, Self::Columns, first, second]
+    }
 
     /// Raised whenever a change alters its values, which outdates the stored ones.
     pub fn revision(self) -> u32 {
+        // A change in a learner changes its trial runs.
+        let of_trials =
+            |kind| 200 + Portfolio::Standard.of(kind).iter().map(|learner| learner.revision).sum::<u32>();
         match self {
-            Self::Beta | Self::Conventional | Self::General | Self::Columns => 1,
+            Self::Beta | Self::Conventional | Self::General | Self::Columns | Self::RegressionComplexity => 1,
             Self::Imported => 0,
-            // A change in a learner changes its trial runs.
-            Self::Landmarks | Self::ProbabilityLandmarks => {
-                200 + Portfolio::Standard.learners().iter().map(|learner| learner.revision).sum::<u32>()
-            }
+            Self::Landmarks | Self::ProbabilityLandmarks => of_trials(TaskKind::Classification),
+            Self::RegressionLandmarks => of_trials(TaskKind::Regression),
         }
     }
 
     /// The names of its values.
     pub fn keys(self) -> Vec<String> {
         match self {
-            Self::Landmarks | Self::ProbabilityLandmarks => {
-                landmarks::keys(self == Self::ProbabilityLandmarks)
+            Self::Landmarks | Self::ProbabilityLandmarks | Self::RegressionLandmarks => {
+                self.races().map(landmarks::keys).unwrap_or_default()
             }
+            Self::RegressionComplexity => OF_REGRESSION.map(str::to_owned).to_vec(),
             Self::Imported => Vec::new(),
             Self::General => GENERAL.map(str::to_owned).to_vec(),
             Self::Columns => {
@@ -153,7 +172,9 @@ impl Part {
     pub fn compute(self, task: &Task, settings: Settings, seed: u64) -> Result<Vec<f64>> {
         let sample = || settings.sample(task, seed);
         let values = match self {
-            Self::Landmarks | Self::ProbabilityLandmarks => settings.trial_runs(task, self, seed)?.values(),
+            Self::Landmarks | Self::ProbabilityLandmarks | Self::RegressionLandmarks => {
+                settings.trial_runs(task, self, seed)?.values()
+            }
             Self::Imported => {
                 let problem = "imported meta-features cannot be computed for a new table, so this selector \
                  serves `evaluate` only";
@@ -161,7 +182,10 @@ impl Part {
             }
             Self::General => general(&sample()?, task.n_rows())?,
             Self::Columns => compact(&describe_columns(&sample()?, settings.scale)?),
-            Self::Beta | Self::Conventional => {
+            Self::Beta | Self::Conventional | Self::RegressionComplexity => {
+                let sample = sample()?;
+                let sample =
+                    if self == Self::Conventional { sample.by_classes() } else { Cow::Borrowed(&sample) };
                 let query = Query {
                     features: self.keys(),
                     scale: settings.scale,
@@ -170,7 +194,7 @@ impl Part {
                     ..Query::default()
                 };
                 query
-                    .describe(&sample()?)?
+                    .describe(&sample)?
                     .features
                     .values()
                     .map(|value| value.unwrap_or(f64::NAN))

@@ -7,6 +7,7 @@ pub(crate) mod dissimilarity;
 pub(crate) mod landmarks;
 pub(crate) mod meta;
 
+pub(crate) use meta::regression::OF_REGRESSION;
 pub use meta::{Cost, Description, Group, MetaFeature, Query, Summary, catalogue};
 #[doc(hidden)]
 pub use meta::{complexity::imbalance, selection::CONVENTIONAL};

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::RankedColumn;
-use super::{Boundary, Classifier, Effort, Fitted, Learner, PLAIN, Quirk, Shape, Training, load};
+use super::{Boundary, Effort, Fitted, Learner, PLAIN, Predictor, Quirk, Shape, Training, load};
 use crate::base::random::{permutation, stream};
 use crate::numeric::Matrix;
 use crate::numeric::statistics::argmax;
@@ -134,7 +134,7 @@ fn sweep(
     best
 }
 
-impl Classifier for Stumps {
+impl Predictor for Stumps {
     fn is_sound(&self, width: usize, n_classes: usize) -> bool {
         let fits =
             |stump: &Stump| stump.column < width && stump.classes.iter().all(|&class| class < n_classes);
@@ -145,7 +145,7 @@ impl Classifier for Stumps {
         2 * self.stumps.len()
     }
 
-    fn shares(&self, x: &Matrix) -> Matrix {
+    fn outputs(&self, x: &Matrix) -> Matrix {
         let n_classes = self.n_classes as f64;
         let unit =
             n_classes / (n_classes - 1.0).powi(2) / self.stumps.iter().map(|stump| stump.weight).sum::<f64>();

@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::RankedColumn;
-use super::{Boundary, Classifier, Fitted, Learner, PLAIN, Settings, Training, load};
+use super::{Boundary, Fitted, Learner, PLAIN, Predictor, Settings, Training, load};
 use crate::data::{Encoding, Scaling};
 use crate::numeric::Matrix;
 use crate::numeric::statistics::counts;
@@ -68,7 +68,7 @@ fn intervals(column: &RankedColumn) -> (Vec<f64>, Vec<usize>) {
     (cuts, interval_of_rank)
 }
 
-impl Classifier for DiscretisedBayes {
+impl Predictor for DiscretisedBayes {
     fn is_sound(&self, width: usize, n_classes: usize) -> bool {
         self.log_priors.len() == n_classes
             && self.columns.len() == width
@@ -79,7 +79,7 @@ impl Classifier for DiscretisedBayes {
         self.columns.iter().map(|(_, shares)| shares.values().len()).sum()
     }
 
-    fn shares(&self, x: &Matrix) -> Matrix {
+    fn outputs(&self, x: &Matrix) -> Matrix {
         let mut shares = Matrix::zeros(x.n_rows(), self.log_priors.len());
         for (row, values) in x.rows().enumerate() {
             let scores = shares.row_mut(row);

@@ -37,6 +37,7 @@ pub(crate) struct Shape {
     pub numeric: f64,
     /// The columns after encoding.
     pub width: f64,
+    /// 1 for a regression.
     pub classes: f64,
 }
 
@@ -48,7 +49,7 @@ impl Shape {
             features: task.features().len() as f64,
             numeric: task.features().iter().filter(|column| column.is_numeric()).count() as f64,
             width: task.encoder(0..task.n_rows(), Scaling::None).width() as f64,
-            classes: task.n_classes() as f64,
+            classes: task.n_outputs() as f64,
         }
     }
 
@@ -62,6 +63,10 @@ impl Shape {
             width: plain.width + added,
             ..plain
         }
+    }
+
+    pub(crate) fn is_regression(self) -> bool {
+        self.classes < 2.0
     }
 
     /// The scores that a model keeps for each row: one for two classes, else one for each.

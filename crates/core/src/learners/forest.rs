@@ -1,4 +1,4 @@
-//! Forests, as scikit-learn's `RandomForestClassifier` and `ExtraTreesClassifier`.
+//! Forests, as scikit-learn's `RandomForestClassifier` and `ExtraTreesClassifier`, and their regressors.
 
 use rand::RngExt;
 use rayon::prelude::*;
@@ -6,9 +6,10 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::settings::{Allowed, Draw, ENCODING, Setting};
-use super::tree::{Gini, Grower, Tree};
+use super::tree::{BestCutter, Cutter, Gini, Grower, MeanTrees, RandomCutter, Tree};
 use super::{
-    Boundary, Classifier, CutDown, Effort, Fitted, Learner, PLAIN, Quirk, Settings, Shape, Training, load,
+    Boundary, CutDown, Effort, Fitted, Learner, PLAIN, Predictor, Quirk, Regression, Settings, Shape, TARGET,
+    Training, load, suffix,
 };
 use crate::base::random::{Stream, stream};
 use crate::numeric::Matrix;
@@ -24,7 +25,13 @@ pub(super) const RANDOM_FOREST: Learner = Learner {
     load: load::<Trees>,
     cost: |shape, settings, _| Forest::RANDOM.with(settings).cost(shape),
     settings: SETTINGS,
-    nearest: Some(|settings, _| Forest::RANDOM.with(settings).call("RandomForestClassifier")),
+    nearest: Some(|settings, shape| Forest::RANDOM.with(settings).call("RandomForest", shape)),
+    regression: Some(Regression {
+        fit: |training, settings, seed| {
+            Forest::RANDOM.with(settings).regress(training, &training.targets(settings), seed)
+        },
+        load: load::<MeanTrees>,
+    }),
     is_bagged: true,
     cut_down: CutDown::OutOfBag(Forest::RANDOM),
     ..PLAIN
@@ -40,7 +47,13 @@ pub(super) const EXTRA_TREES: Learner = Learner {
     load: load::<Trees>,
     cost: |shape, settings, _| Forest::EXTRA.with(settings).cost(shape),
     settings: SETTINGS,
-    nearest: Some(|settings, _| Forest::EXTRA.with(settings).call("ExtraTreesClassifier")),
+    nearest: Some(|settings, shape| Forest::EXTRA.with(settings).call("ExtraTrees", shape)),
+    regression: Some(Regression {
+        fit: |training, settings, seed| {
+            Forest::EXTRA.with(settings).regress(training, &training.targets(settings), seed)
+        },
+        load: load::<MeanTrees>,
+    }),
     is_bagged: true,
     cut_down: CutDown::OutOfBag(Forest::EXTRA),
     ..PLAIN
@@ -64,10 +77,13 @@ const FEATURES: Setting = Setting {
     default: None,
     draw: Draw::Between(0.08, 1.0),
 };
-const SETTINGS: Settings = Settings::of(&[TREES, MIN_LEAF, FEATURES, ENCODING]);
+const SETTINGS: Settings = Settings::of(&[TREES, MIN_LEAF, FEATURES, ENCODING, TARGET]);
 
 /// At each level of effort, the trees of a forest that is judged out of bag; `None` where it is cross-validated.
 const OUT_OF_BAG_TREES: [Option<usize>; Effort::LEVELS] = [None, None, Some(150), Some(72), Some(48)];
+
+/// The share of the columns that a node of a regression tries, unless another is given.
+const FEATURES_OF_REGRESSION: f64 = 0.5;
 
 /// Where a column is cut.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -84,7 +100,7 @@ pub(crate) struct Forest {
     pub thresholds: Thresholds,
     /// The fewest rows of a leaf, counted by weight.
     pub min_leaf: usize,
-    /// The share of the columns that a node tries; their root if `None`.
+    /// The share of the columns that a node tries; if `None`, their root, or half for a regression.
     pub features: Option<f64>,
 }
 
@@ -102,10 +118,17 @@ impl Forest {
         }
     }
 
-    fn call(self, class: &str) -> String {
-        let Self { n_trees, min_leaf, features, .. } = self;
+    fn features(self, is_regression: bool) -> Option<f64> {
+        self.features.or(is_regression.then_some(FEATURES_OF_REGRESSION))
+    }
+
+    fn call(self, class: &str, shape: Shape) -> String {
+        let (Self { n_trees, min_leaf, .. }, suffix) = (self, suffix(shape));
+        let features = self.features(shape.is_regression());
         let features = features.map_or("\"sqrt\"".to_owned(), |share| format!("{share:?}"));
-        format!("sklearn.ensemble.{class}({n_trees}, min_samples_leaf={min_leaf}, max_features={features})")
+        format!(
+            "sklearn.ensemble.{class}{suffix}({n_trees}, min_samples_leaf={min_leaf}, max_features={features})"
+        )
     }
 
     /// The forest that is judged out of bag at this effort, if one is.
@@ -114,27 +137,61 @@ impl Forest {
     }
 
     /// Each of about log₂(rows) levels of a tree tries its columns.
-    pub(crate) fn cost(self, Shape { rows, width, classes, .. }: Shape) -> f64 {
+    pub(crate) fn cost(self, shape @ Shape { rows, width, classes, .. }: Shape) -> f64 {
         const TRYING_A_CELL: f64 = 3.5;
         // Times the root of the classes, since deep nodes hold few of them.
         const COUNTING_A_ROW: f64 = 4.5;
-        let tried = self.features.map_or(width.sqrt(), |share| (share * width).max(1.0));
-        self.n_trees as f64
-            * (rows
-                * (rows / self.min_leaf as f64).log2().max(1.0)
-                * (TRYING_A_CELL * tried + COUNTING_A_ROW * classes.sqrt()))
+        let tried =
+            self.features(shape.is_regression()).map_or(width.sqrt(), |share| (share * width).max(1.0));
+        // A regression's trees go down to single rows. Its random cuts read all columns, sixteen at a time.
+        const SWEEPING_A_CELL: f64 = 7.0;
+        const READING_A_CELL: f64 = 0.3;
+        const DRAWING_A_COLUMN: f64 = 12.0;
+        const A_NODE: f64 = 100.0;
+        let leaves = rows / self.min_leaf as f64;
+        let (a_row, a_node) = match self.thresholds {
+            _ if !shape.is_regression() => (TRYING_A_CELL * tried + COUNTING_A_ROW * classes.sqrt(), 0.0),
+            Thresholds::Best => (SWEEPING_A_CELL * tried + COUNTING_A_ROW, A_NODE),
+            Thresholds::Random => (READING_A_CELL * width + 2.0 * COUNTING_A_ROW, DRAWING_A_COLUMN * tried + A_NODE),
+        };
+        self.n_trees as f64 * (rows * leaves.log2().max(1.0) * a_row + leaves * a_node)
     }
 
     pub(crate) fn fit(self, training: &Training, seed: u64) -> Fitted {
+        let trees = self.each_tree(training, seed, |grower, random| self.grow(grower, &training.x, random));
+        Ok(Box::new(Trees { trees, n_classes: training.n_classes() }))
+    }
+
+    fn regress(self, training: &Training, targets: &[f64], seed: u64) -> Fitted {
+        let forest = Self { features: self.features(true), ..self };
+        Ok(Box::new(match self.thresholds {
+            Thresholds::Best => forest.means(training, targets, BestCutter::new(training), seed),
+            Thresholds::Random => forest.means(training, targets, RandomCutter::new(training), seed),
+        }))
+    }
+
+    fn means(self, training: &Training, targets: &[f64], mut cutter: impl Cutter, seed: u64) -> MeanTrees {
+        MeanTrees(self.each_tree(training, seed, |grower, random| {
+            grower.grow_means(targets, &mut self.drawing(grower, &training.x, random), &mut cutter)
+        }))
+    }
+
+    /// What `grow` makes of each tree's rows.
+    fn each_tree<T>(
+        self,
+        training: &Training,
+        seed: u64,
+        mut grow: impl FnMut(&mut Grower<'_>, Stream) -> T,
+    ) -> Vec<T> {
         let (mut grower, bootstrap) = (Grower::new(training), Bootstrap::of(training));
         let tree = |index| {
             let mut random = stream(seed, "forest", index);
             if self.thresholds == Thresholds::Best {
                 bootstrap.draw(&mut grower, &mut random);
             }
-            self.grow(&mut grower, &training.x, random)
+            grow(&mut grower, random)
         };
-        Ok(Box::new(Trees { trees: (0..self.n_trees).map(tree).collect(), n_classes: training.n_classes() }))
+        (0..self.n_trees).map(tree).collect()
     }
 
     /// For each row, the mean probabilities of the trees whose bootstrap sample lacks it and its copies. To have
@@ -168,7 +225,8 @@ impl Forest {
         votes
     }
 
-    fn grow(self, grower: &mut Grower<'_>, x: &Matrix, random: Stream) -> Tree {
+    /// How one tree draws its columns, and how light its leaves may be.
+    fn drawing(self, grower: &Grower<'_>, x: &Matrix, random: Stream) -> Gini {
         crate::base::runtime::checkpoint();
         let width = x.n_columns();
         let n_tried = self.features.map_or(width.isqrt(), |share| ((share * width as f64) as usize).max(1));
@@ -177,6 +235,11 @@ impl Forest {
             let total: f64 = grower.samples.iter().map(|sample| f64::from(sample.weight)).sum();
             gini.min_weight = (total / x.n_rows() as f64 * self.min_leaf as f64).round().max(1.0) as u32;
         }
+        gini
+    }
+
+    fn grow(self, grower: &mut Grower<'_>, x: &Matrix, random: Stream) -> Tree {
+        let mut gini = self.drawing(grower, x, random);
         match self.thresholds {
             Thresholds::Best => grower.grow(&mut gini),
             Thresholds::Random => grower.grow(&mut gini.at_random(x)),
@@ -242,7 +305,7 @@ struct Trees {
     n_classes: usize,
 }
 
-impl Classifier for Trees {
+impl Predictor for Trees {
     fn is_sound(&self, width: usize, n_classes: usize) -> bool {
         self.n_classes == n_classes && self.trees.iter().all(|tree| tree.is_sound(width, n_classes))
     }
@@ -251,7 +314,7 @@ impl Classifier for Trees {
         self.trees.iter().map(Tree::size).sum()
     }
 
-    fn shares(&self, x: &Matrix) -> Matrix {
+    fn outputs(&self, x: &Matrix) -> Matrix {
         let mut votes = Matrix::zeros(x.n_rows(), self.n_classes);
         for tree in &self.trees {
             crate::base::runtime::checkpoint();

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Boundary, Classifier, Effort, Fitted, Learner, PLAIN, Quirk, Shape, Training, load};
+use super::{Boundary, Effort, Fitted, Learner, PLAIN, Predictor, Quirk, Shape, Training, load};
 use crate::numeric::Matrix;
 use crate::numeric::linalg::{centred, column_squares, dot, within_classes};
 use crate::numeric::statistics::extremes;
@@ -52,7 +52,7 @@ fn fit(training: &Training, _seed: u64) -> Fitted {
     Ok(Box::new(GaussianBayes { means, precisions, intercepts }))
 }
 
-impl Classifier for GaussianBayes {
+impl Predictor for GaussianBayes {
     fn is_sound(&self, width: usize, n_classes: usize) -> bool {
         self.intercepts.len() == n_classes
             && [&self.means, &self.precisions].iter().all(|matrix| matrix.shape() == (n_classes, width))
@@ -62,7 +62,7 @@ impl Classifier for GaussianBayes {
         2 * self.means.values().len()
     }
 
-    fn shares(&self, x: &Matrix) -> Matrix {
+    fn outputs(&self, x: &Matrix) -> Matrix {
         let (mut shares, mut squares) =
             (Matrix::zeros(x.n_rows(), self.intercepts.len()), vec![0.0; x.n_columns()]);
         for (index, row) in x.rows().enumerate() {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
-use super::settings::Settings;
+use super::settings::{Draw, Setting, Settings};
 use super::{CutDown, Learner, portfolio};
 use crate::base::random::Stream;
 use crate::base::{Error, Result};
@@ -51,9 +51,13 @@ impl Learner {
             .collect()
     }
 
-    /// A learner from this algorithm's search space.
-    pub(super) fn drawn(&'static self, random: &mut Stream) -> &'static Self {
-        self.with(&Vec::from_iter(self.settings.space.iter().map(|setting| setting.drawn(random))))
+    /// A learner from this algorithm's search space, in which some settings may have `other` draws.
+    pub(super) fn drawn(&'static self, other: &[(&str, Draw)], random: &mut Stream) -> &'static Self {
+        let drawn = |setting: &Setting| {
+            let own = other.iter().find(|(name, _)| *name == setting.name);
+            setting.drawn(own.map_or(&setting.draw, |(_, draw)| draw), random)
+        };
+        self.with(&Vec::from_iter(self.settings.space.iter().map(drawn)))
     }
 
     /// This algorithm with a value, or none, for each of its settings.

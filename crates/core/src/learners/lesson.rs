@@ -5,7 +5,7 @@ use std::time::Instant;
 use rayon::prelude::*;
 
 use super::settings::Settings;
-use super::{Classifier, Failure, Learner, Model, Training};
+use super::{Curve, Failure, Learner, Model, Predictor, Training};
 use crate::numeric::Matrix;
 
 /// What one fit is given.
@@ -20,11 +20,13 @@ pub(crate) struct Lesson<'a> {
 pub(crate) struct Watched<'a> {
     pub x: &'a Matrix,
     pub labels: Vec<u32>,
+    /// Empty unless it is a regression.
+    pub numbers: Vec<f64>,
     pub weights: Vec<f32>,
 }
 
 /// Fits each lesson, and ends at the deadline with what it has. It also gives the share of its usual cost that it took.
-pub(super) type InStep = fn(&[&Lesson<'_>], Settings, Option<Instant>) -> (Vec<Box<dyn Classifier>>, f64);
+pub(super) type InStep = fn(&[&Lesson<'_>], Settings, Option<Instant>) -> (Vec<Box<dyn Predictor>>, f64);
 
 impl Learner {
     /// Whether it wants all its folds at once, and can end at a deadline.
@@ -51,7 +53,9 @@ impl Learner {
         };
         let mut classifiers = classifiers.into_iter();
         let model = |lesson: &Lesson<'_>| {
-            Model::fit(lesson.training, || Ok(classifiers.next().expect("each has one")))
+            Model::fit_on(Curve::of(self.settings), lesson.training, || {
+                Ok(classifiers.next().expect("each has one"))
+            })
         };
         Ok((lessons.iter().map(model).collect::<Result<_, _>>()?, share))
     }

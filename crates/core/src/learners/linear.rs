@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::settings::{Allowed, Draw, ENCODING, Setting};
 use super::{
-    Boundary, Classifier, CutDown, Effort, Fitted, Learner, PLAIN, Quirk, Settings, Shape, Training, lbfgs,
+    Boundary, CutDown, Effort, Fitted, Learner, PLAIN, Predictor, Quirk, Settings, Shape, Training, lbfgs,
     load, n_outputs, probabilities_of,
 };
 use crate::numeric::Matrix;
@@ -85,7 +85,7 @@ pub(super) struct Linear {
     intercepts: Vec<f64>,
 }
 
-impl Classifier for Linear {
+impl Predictor for Linear {
     fn is_sound(&self, width: usize, n_classes: usize) -> bool {
         [n_classes, n_outputs(n_classes)].contains(&self.intercepts.len())
             && self.weights.shape() == (self.intercepts.len(), width)
@@ -104,7 +104,7 @@ impl Classifier for Linear {
         Some((0..x.n_rows()).map(choose).collect())
     }
 
-    fn shares(&self, x: &Matrix) -> Matrix {
+    fn outputs(&self, x: &Matrix) -> Matrix {
         let scores = row_products(x, &self.weights);
         probabilities_of(x.n_rows(), self.intercepts.len(), |row, output| {
             scores.row(row)[output] + self.intercepts[output]

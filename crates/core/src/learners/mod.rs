@@ -1,7 +1,7 @@
-//! Learners: classifiers with their settings.
+//! Learners: classifiers and regressors with their settings.
 //!
 //! A [`Learner`] is an algorithm with its settings and its encoding. It fits a [`Training`] set and returns a [`Model`]. Every
-//! learner keeps one contract, which the tests check for each: class probabilities for any row, the same
+//! learner keeps one contract, which the tests check for each: class probabilities or a number for any row, the same
 //! model for the same seed, and no trouble from constant columns, duplicate rows or a one-row class.
 
 mod adaboost;
@@ -12,6 +12,7 @@ mod effort;
 pub(crate) mod forest;
 mod gaussian_bayes;
 mod id;
+mod kernel_ridge;
 mod lbfgs;
 mod lesson;
 pub(crate) mod linear;
@@ -21,10 +22,12 @@ pub(crate) mod neighbours;
 mod portfolio;
 mod ranked;
 mod real_mlp;
+mod ridge;
 mod settings;
 mod splines;
 mod svm;
 mod training;
+mod transform;
 pub(crate) mod tree;
 
 pub(crate) use effort::{Effort, Shape};
@@ -39,21 +42,24 @@ use lesson::InStep;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use settings::{ENCODING, Settings};
+use transform::{Curve, TARGET};
 
-use crate::data::Encoding;
+use crate::base::Error;
+use crate::data::{Encoding, TaskKind};
 use crate::numeric::Matrix;
 use crate::numeric::statistics::{argmax, softmax};
 
 /// Why a learner could not be fitted.
 pub type Failure = String;
 
-/// What a learner has learned, in terms of the classes that it saw.
-pub(crate) trait Classifier: Save + Send + Sync {
+/// What a learner has learned, in terms of the classes that it saw. A regression counts as one class.
+pub(crate) trait Predictor: Save + Send + Sync {
     /// Whether every index and size in it suits rows of this width and this many classes, so that it can predict.
     fn is_sound(&self, width: usize, n_classes: usize) -> bool;
 
     /// For each row, a share for each class. Shares are finite and not negative; the caller scales them to sum to 1.
-    fn shares(&self, x: &Matrix) -> Matrix;
+    /// A regression gives its standardised target.
+    fn outputs(&self, x: &Matrix) -> Matrix;
 
     /// For each row, the class of the greatest share, if that can be found without the shares.
     fn choices(&self, _x: &Matrix) -> Option<Vec<usize>> {
@@ -76,16 +82,23 @@ impl<T: Serialize> Save for T {
 }
 
 /// The classifier that these bytes hold, if they hold one and nothing else. It may not be sound.
-fn load<T: Classifier + DeserializeOwned + 'static>(bytes: &[u8], _: Settings) -> Loaded {
+fn load<T: Predictor + DeserializeOwned + 'static>(bytes: &[u8], _: Settings) -> Loaded {
     let (classifier, rest) = postcard::take_from_bytes::<T>(bytes).ok()?;
     rest.is_empty().then(|| Box::new(classifier) as _)
 }
 
-type Loaded = Option<Box<dyn Classifier>>;
+type Loaded = Option<Box<dyn Predictor>>;
 
-pub(crate) type Fitted = Result<Box<dyn Classifier>, Failure>;
+pub(crate) type Fitted = Result<Box<dyn Predictor>, Failure>;
 
-/// A classifier with its settings.
+/// How an algorithm fits a regression, and reads such a fit.
+#[derive(Debug, Clone, Copy)]
+struct Regression {
+    fit: fn(&Training, Settings, u64) -> Fitted,
+    load: fn(&[u8], Settings) -> Loaded,
+}
+
+/// An algorithm with its settings.
 #[derive(Debug, Clone, Copy)]
 pub struct Learner {
     /// The name in flags, output and knowledge bases.
@@ -99,6 +112,9 @@ pub struct Learner {
     pub(crate) boundary: Boundary,
     settings: Settings,
     fit: fn(&Training, Settings, u64) -> Fitted,
+    /// Whether `fit` and `load` serve, which are those of classes.
+    classifies: bool,
+    regression: Option<Regression>,
     /// If it gains from fitting all folds in step: how it does that.
     in_step: Option<InStep>,
     load: fn(&[u8], Settings) -> Loaded,
@@ -119,7 +135,9 @@ const PLAIN: Learner = Learner {
     encoding: Encoding::STANDARD,
     boundary: Boundary::Linear,
     settings: Settings::of(&[ENCODING]),
-    fit: |_, _, _| unreachable!("each algorithm has its own"),
+    fit: |_, _, _| Err("it predicts numbers, and no classes".to_owned()),
+    classifies: true,
+    regression: None,
     in_step: None,
     load: |_, _| None,
     cost: |_, _, _| f64::INFINITY,
@@ -167,6 +185,30 @@ pub(crate) enum CutDown {
 }
 
 impl Learner {
+    /// Refuses a kind of task that it cannot learn.
+    pub fn check(&self, kind: TaskKind) -> crate::base::Result<()> {
+        let is_transformed = self.settings.whole(&TARGET) > 0;
+        if (kind == TaskKind::Regression && self.regression.is_some())
+            || (kind == TaskKind::Classification && self.classifies && !is_transformed)
+        {
+            return Ok(());
+        }
+        let suited = Vec::from_iter(
+            portfolio::algorithms()
+                .filter(|other| other.id != self.id && other.serves(kind))
+                .map(|other| other.id),
+        );
+        Err(Error::Setting(format!(
+            "{} is no learner for {kind}; choose from {}, or change --task",
+            self.id,
+            suited.join(", ")
+        )))
+    }
+
+    fn serves(&self, kind: TaskKind) -> bool {
+        if kind == TaskKind::Regression { self.regression.is_some() } else { self.classifies }
+    }
+
     /// The work of one fit and of predicting its fold. See [`effort`].
     pub(crate) fn cost(&self, shape: Shape, effort: Effort) -> f64 {
         (self.cost)(shape, self.settings, effort)
@@ -184,7 +226,15 @@ impl Learner {
                 .scikit_learn
                 .map(|(module, call)| format!("sklearn.{module}.{call}"))
         };
-        self.nearest.map(|nearest| nearest(self.settings, shape)).or_else(original)
+        let call = self.nearest.map(|nearest| nearest(self.settings, shape)).or_else(original)?;
+        let [forth, back] = match Curve::of(self.settings) {
+            Curve::Raw => return Some(call),
+            Curve::Root => ["sqrt", "square"],
+            Curve::Log => ["log1p", "expm1"],
+        };
+        Some(format!(
+            "sklearn.compose.TransformedTargetRegressor({call}, func=numpy.{forth}, inverse_func=numpy.{back})"
+        ))
     }
 
     /// Whether a model keeps its fits on the folds. One that stands for an original is fitted as that would be.
@@ -196,6 +246,19 @@ impl Learner {
     #[doc(hidden)]
     pub fn is_rich(&self) -> bool {
         !matches!(self.encoding, Encoding::Plain(_))
+    }
+
+    /// The learner that stands for it in a regression's trial run.
+    pub(crate) fn cut_down_for_numbers(&'static self, effort: Effort) -> &'static Self {
+        let (setting, by_level) = match self.algorithm() {
+            "boosting" => ("pace", [1.0, 1.5, 2.0, 3.0, 4.0]),
+            "kernel_ridge" => ("centres", [400.0, 400.0, 300.0, 200.0, 120.0]),
+            "real_mlp" => ("epochs", [20.0, 20.0, 16.0, 12.0, 8.0]),
+            "extra_trees" | "random_forest" => ("trees", [100.0, 50.0, 30.0, 20.0, 12.0]),
+            _ => return self,
+        };
+        Self::named(&format!("{}:{setting}={}", self.id, effort.pick(by_level)))
+            .expect("each setting is allowed")
     }
 
     /// The forest that stands for it at this effort, if it is judged out of bag then.
@@ -225,7 +288,12 @@ impl Learner {
 
     /// Fits a model on one thread. The columns should be scaled as its portfolio says.
     pub fn fit(&self, training: &Training, seed: u64) -> Result<Model, Failure> {
-        Model::fit(training, || (self.fit)(training, self.settings, seed))
+        let fit = match self.regression {
+            Some(regression) if training.is_regression() => regression.fit,
+            _ if training.is_regression() => return Err("it predicts classes, and no numbers".to_owned()),
+            _ => self.fit,
+        };
+        Model::fit_on(Curve::of(self.settings), training, || fit(training, self.settings, seed))
     }
 }
 
@@ -251,3 +319,8 @@ fn probabilities_of(n_rows: usize, n_outputs: usize, score: impl Fn(usize, usize
 
 #[cfg(test)]
 mod tests;
+
+/// What the estimators of other libraries are called after their algorithm, on a table of this shape.
+fn suffix(shape: Shape) -> &'static str {
+    if shape.is_regression() { "Regressor" } else { "Classifier" }
+}

@@ -1,48 +1,76 @@
-//! A fitted learner, in terms of all the classes of its task.
+//! A fitted learner, in terms of its task: all its classes, or the units of its target.
 
 use serde::{Deserialize, Serialize};
 
-use super::{Classifier, Failure, Fitted, Learner, Training, most_probable};
+use super::transform::{Curve, Transform};
+use super::{Failure, Fitted, Learner, Predictor, Save, Training, most_probable};
 use crate::numeric::Matrix;
 
 /// A fitted learner.
 pub struct Model {
     /// `None` if the training rows had one class, or no column.
-    classifier: Option<Box<dyn Classifier>>,
+    predictor: Option<Box<dyn Predictor>>,
     seen_classes: Vec<usize>,
     priors: Vec<f64>,
     n_classes: usize,
+    /// That of a regression, whose predictor has one output, and which counts as having one class.
+    transform: Option<Transform>,
 }
 
-/// A model as a file holds it.
+/// A model as a file holds it. A regression's predictor is its transform, and then the predictor itself if it has one.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct StoredModel {
     seen_classes: Vec<usize>,
     priors: Vec<f64>,
-    classifier: Option<Vec<u8>>,
+    predictor: Option<Vec<u8>>,
 }
 
 impl Model {
     pub(crate) fn fit(training: &Training, fit: impl FnOnce() -> Fitted) -> Result<Self, Failure> {
         Ok(Self {
-            classifier: if training.is_learnable() { Some(fit()?) } else { None },
+            predictor: if training.is_learnable() { Some(fit()?) } else { None },
             ..Self::of_priors(training)
+        })
+    }
+
+    /// The model of a regression, which `fit` learns on this curve of its target.
+    pub(super) fn fit_on(
+        curve: Curve,
+        training: &Training,
+        fit: impl FnOnce() -> Fitted,
+    ) -> Result<Self, Failure> {
+        let model = Self::fit(training, fit)?;
+        if !training.is_regression() {
+            return Ok(model);
+        }
+        Ok(Self {
+            seen_classes: vec![0],
+            priors: vec![1.0],
+            n_classes: 1,
+            transform: Some(Transform::fit(training, curve)),
+            ..model
         })
     }
 
     /// The model that gives every row the classes' shares.
     pub(crate) fn of_priors(training: &Training) -> Self {
         Self {
-            classifier: None,
+            predictor: None,
             seen_classes: training.seen_classes.clone(),
             priors: training.priors(),
             n_classes: training.n_task_classes,
+            transform: None,
         }
     }
 
-    /// For each row, the probability of each class. A class without training rows has none.
+    /// For each row, the probability of each class. A class without training rows has none. A regression
+    /// gives its one prediction in their place.
     pub fn probabilities(&self, x: &Matrix) -> Matrix {
-        let shares = self.classifier.as_ref().map(|classifier| classifier.shares(x));
+        let shares = self.predictor.as_ref().map(|predictor| predictor.outputs(x));
+        if let Some(transform) = self.transform {
+            let output = |row: usize| shares.as_ref().map_or(0.0, |outputs| outputs.row(row)[0]);
+            return Matrix::from_fn(x.n_rows(), 1, |row, _| transform.invert(output(row)));
+        }
         let mut probabilities = Matrix::zeros(x.n_rows(), self.n_classes);
         for row in 0..x.n_rows() {
             let usable = |shares: &&[f64]| shares.iter().sum::<f64>().is_normal();
@@ -56,41 +84,49 @@ impl Model {
     }
 
     pub(crate) fn store(&self) -> StoredModel {
-        let classifier = self.classifier.as_ref().map(|classifier| classifier.save());
-        StoredModel { seen_classes: self.seen_classes.clone(), priors: self.priors.clone(), classifier }
+        let predictor = self.predictor.as_ref().map(|predictor| predictor.save());
+        let predictor = self.transform.map(|transform| (transform, &predictor).save()).or(predictor);
+        StoredModel { seen_classes: self.seen_classes.clone(), priors: self.priors.clone(), predictor }
     }
 
-    /// The stored model of this learner, if it can predict rows of this width among this many classes.
+    /// The stored model of this learner, if it can predict rows of this width among this many classes, of
+    /// which a regression has one.
     pub(crate) fn restore(
         stored: StoredModel,
         learner: &Learner,
         width: usize,
         n_classes: usize,
     ) -> Option<Self> {
-        let StoredModel { seen_classes, priors, classifier } = stored;
+        let StoredModel { seen_classes, priors, predictor } = stored;
         let is_sound = seen_classes.is_sorted_by(|a, b| a < b)
             && seen_classes.last().is_some_and(|&last| last < n_classes)
             && priors.len() == seen_classes.len()
             && priors.iter().all(|prior| (f64::MIN_POSITIVE..=1.0).contains(prior));
-        let can_predict = width > 0 && seen_classes.len() > 1;
-        let classifier = match classifier {
+        let (transform, predictor, load) = if n_classes == 1 {
+            let (transform, predictor) = postcard::from_bytes::<(Transform, _)>(&predictor?).ok()?;
+            (Some(transform.is_sound().then_some(transform)?), predictor, learner.regression?.load)
+        } else {
+            (None, predictor, learner.load)
+        };
+        let can_predict = width > 0 && (seen_classes.len() > 1 || transform.is_some());
+        let predictor = match predictor {
             Some(bytes) => Some(
-                (learner.load)(&bytes, learner.settings)
+                load(&bytes, learner.settings)
                     .filter(|loaded| can_predict && loaded.is_sound(width, seen_classes.len()))?,
             ),
             None => None,
         };
-        is_sound.then_some(Self { classifier, seen_classes, priors, n_classes })
+        is_sound.then_some(Self { predictor, seen_classes, priors, n_classes, transform })
     }
 
     /// The number of its leaves, stored rows or parameters, whichever it is made of.
     pub fn size(&self) -> usize {
-        self.classifier.as_ref().map_or(0, |classifier| classifier.size())
+        self.predictor.as_ref().map_or(0, |predictor| predictor.size())
     }
 
     /// For each row, the most probable class; the first on a tie.
     pub fn predict(&self, x: &Matrix) -> Vec<u32> {
-        match self.classifier.as_ref().and_then(|classifier| classifier.choices(x)) {
+        match self.predictor.as_ref().and_then(|predictor| predictor.choices(x)) {
             Some(choices) => choices.into_iter().map(|class| self.seen_classes[class] as u32).collect(),
             None => most_probable(&self.probabilities(x)),
         }

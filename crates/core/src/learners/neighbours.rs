@@ -1,16 +1,20 @@
-//! Nearest-neighbour classifiers, on the shared distance pass.
+//! Nearest-neighbour learners, on the shared distance pass.
 
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
 use super::settings::{Allowed, Draw, ENCODING, Setting};
-use super::{Boundary, Classifier, Effort, Fitted, Learner, PLAIN, Quirk, Settings, Shape, Training, load};
+use super::{
+    Boundary, Effort, Fitted, Learner, PLAIN, Predictor, Quirk, Regression, Settings, Shape, TARGET,
+    Training, load, suffix,
+};
 use crate::data::classes::ByClass;
 use crate::data::{Encoding, Scaling};
 use crate::numeric::Matrix;
 use crate::numeric::distance::{Nearest, Pairs, Panel, Reduction, WIDE, nearest_of_wide};
 use crate::numeric::simd::{SquaredEuclidean, sum_inverse_roots};
+use crate::numeric::statistics::weighted_mean;
 
 const K: Setting = Setting {
     name: "k",
@@ -36,10 +40,18 @@ pub(super) const KNN: Learner = Learner {
         Ok(if settings.whole(&VOTES) == 0 { Box::new(voting) } else { Box::new(ByDistance(voting)) })
     },
     load: |bytes, settings| [load::<Voting>, load::<ByDistance>][settings.whole(&VOTES)](bytes, settings),
-    settings: Settings::of(&[K, VOTES, ENCODING]),
-    nearest: Some(|settings, _| {
+    settings: Settings::of(&[K, VOTES, ENCODING, TARGET]),
+    regression: Some(Regression {
+        fit: |training, settings, _| Ok(Box::new(Averaging::new(training, settings))),
+        load: load::<Averaging>,
+    }),
+    nearest: Some(|settings, shape| {
         let weights = ["uniform", "distance"][settings.whole(&VOTES)];
-        format!("sklearn.neighbors.KNeighborsClassifier({}, weights=\"{weights}\")", settings.whole(&K))
+        format!(
+            "sklearn.neighbors.KNeighbors{}({}, weights=\"{weights}\")",
+            suffix(shape),
+            settings.whole(&K)
+        )
     }),
     cost: |shape, _, effort| cost(shape, effort),
     ..PLAIN
@@ -78,6 +90,74 @@ enum References {
     Wide(Matrix),
 }
 
+impl References {
+    fn of(x: &Matrix) -> Self {
+        if x.n_columns() < WIDE { Self::Narrow(Panel::of(x)) } else { Self::Wide(x.clone()) }
+    }
+
+    fn shape(&self) -> (usize, usize) {
+        match self {
+            Self::Narrow(panel) => (panel.n_rows(), panel.n_columns()),
+            Self::Wide(rows) => rows.shape(),
+        }
+    }
+
+    /// For each row, its `k` nearest with their squared distances.
+    fn nearest(&self, x: &Matrix, k: usize) -> Vec<Vec<(f64, usize)>> {
+        match self {
+            Self::Narrow(panel) => {
+                Pairs::between(&Panel::of(x), panel).reduce::<SquaredEuclidean, _>(&Nearest { k })
+            }
+            Self::Wide(rows) => nearest_of_wide(x, rows, k),
+        }
+    }
+}
+
+fn by_distance(squared: f64) -> f64 {
+    1.0 / (squared.sqrt() + 1e-9)
+}
+
+/// The weighted mean of the nearest `k` training rows' targets.
+#[derive(Serialize, Deserialize)]
+struct Averaging {
+    references: References,
+    /// Each one's target and weight.
+    targets: Vec<(f64, f64)>,
+    k: usize,
+    is_by_distance: bool,
+}
+
+impl Averaging {
+    fn new(training: &Training, settings: Settings) -> Self {
+        let targets = training.targets(settings).into_iter().enumerate();
+        Self {
+            references: References::of(&training.x),
+            targets: targets.map(|(row, target)| (target, training.weight(row))).collect(),
+            k: settings.whole(&K),
+            is_by_distance: settings.whole(&VOTES) == 1,
+        }
+    }
+}
+
+impl Predictor for Averaging {
+    fn is_sound(&self, width: usize, _: usize) -> bool {
+        self.k > 0 && !self.targets.is_empty() && self.references.shape() == (self.targets.len(), width)
+    }
+
+    fn size(&self) -> usize {
+        self.targets.len()
+    }
+
+    fn outputs(&self, x: &Matrix) -> Matrix {
+        let weighed = |&(squared, neighbour): &(f64, usize)| {
+            let (target, weight) = self.targets[neighbour];
+            (target, weight * if self.is_by_distance { by_distance(squared) } else { 1.0 })
+        };
+        let nearest = self.references.nearest(x, self.k);
+        Matrix::from_fn(x.n_rows(), 1, |row, _| weighted_mean(nearest[row].iter().map(weighed)))
+    }
+}
+
 pub(crate) fn fit_nearest(training: &Training, k: usize) -> Fitted {
     Ok(Box::new(Voting::new(training, k)))
 }
@@ -86,7 +166,7 @@ pub(crate) fn fit_nearest(training: &Training, k: usize) -> Fitted {
 #[derive(Serialize, Deserialize)]
 struct ByDistance(Voting);
 
-impl Classifier for ByDistance {
+impl Predictor for ByDistance {
     fn is_sound(&self, width: usize, n_classes: usize) -> bool {
         self.0.is_sound(width, n_classes)
     }
@@ -95,21 +175,17 @@ impl Classifier for ByDistance {
         self.0.size()
     }
 
-    fn shares(&self, x: &Matrix) -> Matrix {
-        self.0.votes(x, |squared| 1.0 / (squared.sqrt() + 1e-9))
+    fn outputs(&self, x: &Matrix) -> Matrix {
+        self.0.votes(x, by_distance)
     }
 }
 
-impl Classifier for Voting {
+impl Predictor for Voting {
     fn is_sound(&self, width: usize, n_classes: usize) -> bool {
-        let shape = match &self.references {
-            References::Narrow(panel) => (panel.n_rows(), panel.n_columns()),
-            References::Wide(rows) => rows.shape(),
-        };
         self.k > 0
             && self.n_classes == n_classes
             && !self.labels.is_empty()
-            && shape == (self.labels.len(), width)
+            && self.references.shape() == (self.labels.len(), width)
             && self.labels.iter().all(|&label| (label as usize) < n_classes)
     }
 
@@ -117,27 +193,20 @@ impl Classifier for Voting {
         self.labels.len()
     }
 
-    fn shares(&self, x: &Matrix) -> Matrix {
+    fn outputs(&self, x: &Matrix) -> Matrix {
         self.votes(x, |_| 1.0)
     }
 }
 
 impl Voting {
     fn new(training: &Training, k: usize) -> Self {
-        let (x, labels) = (&training.x, training.labels.clone());
-        let references =
-            if x.n_columns() < WIDE { References::Narrow(Panel::of(x)) } else { References::Wide(x.clone()) };
+        let (references, labels) = (References::of(&training.x), training.labels.clone());
         Self { references, labels, n_classes: training.n_classes(), k }
     }
 
     /// `weight` takes a neighbour's squared distance.
     fn votes(&self, x: &Matrix, weight: fn(f64) -> f64) -> Matrix {
-        let nearest = match &self.references {
-            References::Narrow(panel) => {
-                Pairs::between(&Panel::of(x), panel).reduce::<SquaredEuclidean, _>(&Nearest { k: self.k })
-            }
-            References::Wide(rows) => nearest_of_wide(x, rows, self.k),
-        };
+        let nearest = self.references.nearest(x, self.k);
         let mut votes = Matrix::zeros(x.n_rows(), self.n_classes);
         for (row, neighbours) in nearest.iter().enumerate() {
             neighbours.iter().for_each(|&(squared, neighbour)| {
@@ -162,7 +231,7 @@ fn fit_weighted(training: &Training) -> Fitted {
     Ok(Box::new(Weighted { references, classes: by_class.ranges().collect() }))
 }
 
-impl Classifier for Weighted {
+impl Predictor for Weighted {
     fn is_sound(&self, width: usize, n_classes: usize) -> bool {
         self.references.n_columns() == width
             && self.classes.len() == n_classes
@@ -173,7 +242,7 @@ impl Classifier for Weighted {
         self.references.n_rows()
     }
 
-    fn shares(&self, x: &Matrix) -> Matrix {
+    fn outputs(&self, x: &Matrix) -> Matrix {
         let votes = Pairs::between(&Panel::of(x), &self.references).reduce::<SquaredEuclidean, _>(self);
         Matrix::new(x.n_rows(), self.classes.len(), votes.concat())
     }

@@ -2,11 +2,14 @@
 
 use std::sync::LazyLock;
 
+use super::settings::Draw;
 use super::{
-    Learner, adaboost, booster, boosting, discretised_bayes, forest, gaussian_bayes, linear, mlp, neighbours,
-    real_mlp, splines, svm, tree,
+    Learner, adaboost, booster, boosting, discretised_bayes, forest, gaussian_bayes, kernel_ridge, linear,
+    mlp, neighbours, real_mlp, ridge, splines, svm, tree,
 };
 use crate::base::random::stream;
+use crate::base::{Error, Result};
+use crate::data::TaskKind;
 use crate::named;
 
 named! {
@@ -14,6 +17,7 @@ named! {
     #[derive(Default)]
     pub enum Portfolio as "portfolio" {
         /// Native forms of scikit-learn's classifiers at their defaults, on standardised numbers and one-hot categories.
+        /// For regression, each algorithm at its defaults.
         #[default]
         Standard = "standard",
         /// The three learners of Chen et al., on numbers scaled to [0, 1] and one-hot categories.
@@ -42,37 +46,80 @@ static PAPER: [Learner; 3] =
 
 static OTHERS: [Learner; 3] = [booster::BOOSTING, splines::SPLINES, real_mlp::REAL_MLP];
 
-/// How many learners `tuned` draws from each algorithm's search space.
-const DRAWS: [(&str, usize); 10] = [
-    ("boosting", 61),
-    ("real_mlp", 20),
-    ("extra_trees", 14),
-    ("random_forest", 7),
-    ("logistic_regression", 9),
-    ("splines", 11),
-    ("rbf_svm", 14),
-    ("knn", 8),
-    ("lda", 2),
-    ("naive_bayes", 1),
+static REGRESSORS: [Learner; 2] = [ridge::RIDGE, kernel_ridge::KERNEL_RIDGE];
+
+static STANDARD_FOR_REGRESSION: LazyLock<Vec<Learner>> = LazyLock::new(|| {
+    let ids = [
+        "boosting",
+        "ridge",
+        "kernel_ridge",
+        "splines",
+        "real_mlp",
+        "extra_trees",
+        "random_forest",
+        "knn",
+        "boosting:target=log",
+        "ridge:target=log",
+    ];
+    ids.map(|id| *Learner::named(id).expect("each is a learner")).to_vec()
+});
+
+/// An algorithm, how many learners `tuned` draws from its search space, and the settings that it draws otherwise.
+type Draws = (&'static str, usize, &'static [(&'static str, Draw)]);
+
+const FOR_CLASSES: [Draws; 10] = [
+    ("boosting", 61, &[]),
+    ("real_mlp", 20, &[]),
+    ("extra_trees", 14, &[]),
+    ("random_forest", 7, &[]),
+    ("logistic_regression", 9, &[]),
+    ("splines", 11, &[]),
+    ("rbf_svm", 14, &[]),
+    ("knn", 8, &[]),
+    ("lda", 2, &[]),
+    ("naive_bayes", 1, &[]),
 ];
 
-/// Those draws, after the defaults of the algorithms that no other portfolio has.
-static TUNED: LazyLock<Vec<Learner>> = LazyLock::new(|| {
-    let mut learners = OTHERS.to_vec();
-    for (name, count) in DRAWS {
+const CURVES: (&str, Draw) = ("target", Draw::Among(&[0.0, 0.0, 0.0, 1.0, 2.0]));
+const TRIED_COLUMNS: (&str, Draw) = ("features", Draw::Between(0.25, 1.0));
+
+const FOR_REGRESSION: [Draws; 8] = [
+    (
+        "boosting",
+        38,
+        &[CURVES, ("l2", Draw::Between(0.2, 10.0)), ("bins", Draw::Among(&[32.0, 64.0, 128.0, 255.0]))],
+    ),
+    ("real_mlp", 16, &[CURVES, ("smoothing", Draw::Never), ("epochs", Draw::Between(10.0, 120.0))]),
+    ("kernel_ridge", 22, &[CURVES]),
+    ("extra_trees", 8, &[CURVES, TRIED_COLUMNS]),
+    ("random_forest", 3, &[CURVES, TRIED_COLUMNS]),
+    ("splines", 8, &[CURVES]),
+    ("knn", 3, &[CURVES]),
+    ("ridge", 3, &[CURVES]),
+];
+
+static TUNED: LazyLock<Vec<Learner>> = LazyLock::new(|| drawn(OTHERS.to_vec(), &FOR_CLASSES));
+
+static TUNED_FOR_REGRESSION: LazyLock<Vec<Learner>> = LazyLock::new(|| {
+    drawn(vec![booster::BOOSTING, ridge::RIDGE, kernel_ridge::KERNEL_RIDGE], &FOR_REGRESSION)
+});
+
+/// These learners, and then distinct draws.
+fn drawn(mut learners: Vec<Learner>, draws: &[Draws]) -> Vec<Learner> {
+    for &(name, count, other) in draws {
         let algorithm = algorithms().find(|known| known.id == name).expect("each is an algorithm");
         let (end, mut random) = (learners.len() + count, stream(0, name, 0));
         while learners.len() < end {
-            let drawn = *algorithm.drawn(&mut random);
+            let drawn = *algorithm.drawn(other, &mut random);
             learners.extend(learners.iter().all(|known| known.id != drawn.id).then_some(drawn));
         }
     }
     learners
-});
+}
 
 /// Each algorithm at its defaults.
 pub(super) fn algorithms() -> impl Iterator<Item = &'static Learner> {
-    STANDARD.iter().chain(&PAPER).chain(&OTHERS)
+    STANDARD.iter().chain(&PAPER).chain(&OTHERS).chain(&REGRESSORS)
 }
 
 impl Portfolio {
@@ -80,7 +127,7 @@ impl Portfolio {
     #[doc(hidden)]
     pub const FIXED: &[Self] = &[Self::Standard, Self::Paper];
 
-    /// Its learners. For `tuned`, all that experience may pick from.
+    /// Its learners for classes. For `tuned`, all that experience may pick from.
     pub fn learners(self) -> &'static [Learner] {
         match self {
             Self::Standard => &STANDARD,
@@ -89,7 +136,31 @@ impl Portfolio {
         }
     }
 
-    /// The ids of its learners.
+    /// Its learners for this kind of task.
+    ///
+    /// # Errors
+    /// If it has none, as `paper` has none for regression.
+    pub fn learners_for(self, kind: TaskKind) -> Result<&'static [Learner]> {
+        match self.of(kind) {
+            [] => Err(Error::Setting(format!(
+                "the '{self}' portfolio has classifiers only, and the task is a regression; choose standard or tuned"
+            ))),
+            learners => Ok(learners),
+        }
+    }
+
+    /// The same, or none.
+    #[doc(hidden)]
+    pub fn of(self, kind: TaskKind) -> &'static [Learner] {
+        match (kind, self) {
+            (TaskKind::Classification, _) => self.learners(),
+            (_, Self::Standard) => &STANDARD_FOR_REGRESSION,
+            (_, Self::Tuned) => &TUNED_FOR_REGRESSION,
+            (_, Self::Paper) => &[],
+        }
+    }
+
+    /// The ids of its learners for classes.
     pub fn ids(self) -> Vec<&'static str> {
         self.learners().iter().map(|learner| learner.id).collect()
     }

@@ -10,8 +10,8 @@ use serde::{Deserialize, Serialize};
 
 use super::settings::{Allowed, Draw, ROBUST_ENCODING, Setting};
 use super::{
-    Boundary, Classifier, Fitted, Learner, PLAIN, Settings, Shape, Training, load, n_outputs,
-    probabilities_of,
+    Boundary, Fitted, Learner, PLAIN, Predictor, Regression, Settings, Shape, TARGET, Training, load,
+    n_outputs, probabilities_of, suffix,
 };
 use crate::base::random::{Stream, normal, stream};
 use crate::data::Encoding;
@@ -63,13 +63,14 @@ pub(super) const REAL_MLP: Learner = Learner {
     id: "real_mlp",
     encoding: Encoding::Robust,
     boundary: Boundary::Smooth,
-    settings: Settings::of(&[UNITS, LAYERS, EPOCHS, RATE, SMOOTHING, ROBUST_ENCODING]),
+    settings: Settings::of(&[UNITS, LAYERS, EPOCHS, RATE, SMOOTHING, ROBUST_ENCODING, TARGET]),
     fit,
     load: load::<Network>,
+    regression: Some(Regression { fit, load: load::<Numeric> }),
     cost: |shape, settings, _| cost(shape, settings),
-    nearest: Some(|settings, _| {
+    nearest: Some(|settings, shape| {
         let sizes = vec![settings.whole(&UNITS); settings.whole(&LAYERS)];
-        format!("sklearn.neural_network.MLPClassifier({sizes:?}, early_stopping=True)")
+        format!("sklearn.neural_network.MLP{}({sizes:?}, early_stopping=True)", suffix(shape))
     }),
     is_bagged: true,
     ..PLAIN
@@ -96,6 +97,10 @@ fn batch_rows(n_rows: usize) -> usize {
 struct Network {
     layers: Vec<(Matrix, Vec<f64>)>,
 }
+
+/// The same for a regression.
+#[derive(Serialize, Deserialize)]
+struct Numeric(Network);
 
 /// Numbers that are learned, with their gradients and moments.
 struct Parameters {
@@ -164,7 +169,9 @@ impl Layer {
 }
 
 fn fit(training: &Training, settings: Settings, seed: u64) -> Fitted {
-    let (mut random, x, n_classes) = (stream(seed, "real_mlp", 0), &training.x, training.n_classes());
+    let (mut random, x) = (stream(seed, "real_mlp", 0), &training.x);
+    let targets = training.is_regression().then(|| training.targets(settings));
+    let n_classes = if targets.is_some() { 1 } else { training.n_classes() };
     let mut sizes = vec![x.n_columns()];
     sizes.extend(vec![settings.whole(&UNITS); settings.whole(&LAYERS)]);
     let mut layers =
@@ -200,7 +207,12 @@ fn fit(training: &Training, settings: Settings, seed: u64) -> Fitted {
                     std::mem::swap(next, &mut errors);
                 }
             }
-            to_errors(&mut errors, training, rows, settings.real(&SMOOTHING) as f32);
+            match &targets {
+                Some(targets) => errors.iter_mut().zip(rows).for_each(|(error, &row)| {
+                    *error = (*error - targets[row] as f32) * training.weight(row) as f32;
+                }),
+                None => to_errors(&mut errors, training, rows, settings.real(&SMOOTHING) as f32),
+            }
 
             step += 1;
             let wave = (1.0 - (TAU * (1.0 + 15.0 * (step as f32 - 0.5) / n_steps as f32).log2()).cos()) / 2.0;
@@ -230,7 +242,8 @@ fn fit(training: &Training, settings: Settings, seed: u64) -> Fitted {
             wide(&layer.intercepts),
         )
     };
-    Ok(Box::new(Network { layers: layers.iter().map(stored).collect() }))
+    let network = Network { layers: layers.iter().map(stored).collect() };
+    Ok(if targets.is_some() { Box::new(Numeric(network)) } else { Box::new(network) })
 }
 
 /// Turns the scores of a batch into the gradient of the cross-entropy against smoothed labels.
@@ -246,7 +259,7 @@ fn to_errors(scores: &mut [f32], training: &Training, rows: &[usize], smoothing:
     }
 }
 
-impl Classifier for Network {
+impl Predictor for Network {
     fn is_sound(&self, width: usize, n_classes: usize) -> bool {
         let outputs = self.layers.iter().try_fold(width, |n_inputs, (weights, intercepts)| {
             (!intercepts.is_empty() && weights.shape() == (intercepts.len(), n_inputs))
@@ -259,7 +272,28 @@ impl Classifier for Network {
         self.layers.iter().map(|(weights, intercepts)| weights.values().len() + intercepts.len()).sum()
     }
 
-    fn shares(&self, x: &Matrix) -> Matrix {
+    fn outputs(&self, x: &Matrix) -> Matrix {
+        let scores = self.scores(x);
+        probabilities_of(x.n_rows(), scores.n_columns(), |row, output| scores.row(row)[output])
+    }
+}
+
+impl Predictor for Numeric {
+    fn is_sound(&self, width: usize, n_classes: usize) -> bool {
+        self.0.is_sound(width, n_classes)
+    }
+
+    fn size(&self) -> usize {
+        self.0.size()
+    }
+
+    fn outputs(&self, x: &Matrix) -> Matrix {
+        self.0.scores(x)
+    }
+}
+
+impl Network {
+    fn scores(&self, x: &Matrix) -> Matrix {
         let mut values = x.clone();
         for (index, (weights, intercepts)) in self.layers.iter().enumerate() {
             if index > 0 {
@@ -268,6 +302,6 @@ impl Classifier for Network {
             values = row_products(&values, weights);
             (0..x.n_rows()).for_each(|row| add_scaled(values.row_mut(row), 1.0, intercepts));
         }
-        probabilities_of(x.n_rows(), values.n_columns(), |row, output| values.row(row)[output])
+        values
     }
 }

@@ -81,8 +81,8 @@ impl Setting {
         }
     }
 
-    pub(super) fn drawn(&self, random: &mut Stream) -> Option<f64> {
-        match self.draw {
+    pub(super) fn drawn(&self, draw: &Draw, random: &mut Stream) -> Option<f64> {
+        match *draw {
             Draw::Never => None,
             Draw::Among(values) => values.choose(random).copied(),
             Draw::Between(least, most) => {

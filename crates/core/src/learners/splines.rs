@@ -1,10 +1,14 @@
-//! Logistic regression on quadratic B-splines of each column, beside the column itself.
+//! Logistic or ridge regression on quadratic B-splines of each column, beside the column itself.
 
 use serde::{Deserialize, Serialize};
 
 use super::linear::{self, Linear, Logistic, logistic_cost};
+use super::ridge::{self, Ridge};
 use super::settings::{Allowed, Draw, ROBUST_ENCODING, Setting};
-use super::{Boundary, Classifier, Fitted, Learner, PLAIN, RankedColumn, Settings, Shape, Training, load};
+use super::{
+    Boundary, Fitted, Learner, PLAIN, Predictor, RankedColumn, Regression, Settings, Shape, TARGET, Training,
+    load,
+};
 use crate::data::Encoding;
 use crate::numeric::Matrix;
 
@@ -20,32 +24,43 @@ pub(super) const SPLINES: Learner = Learner {
     id: "splines",
     encoding: Encoding::Robust,
     boundary: Boundary::Additive,
-    settings: Settings::of(&[KNOTS, C, ROBUST_ENCODING]),
+    settings: Settings::of(&[KNOTS, C, ROBUST_ENCODING, TARGET]),
     fit: |training, settings, _| fit(training, settings),
-    load: load::<Splines>,
+    load: load::<Splines<Linear>>,
+    regression: Some(Regression {
+        fit: |training, settings, _| regress(training, settings),
+        load: load::<Splines<Ridge>>,
+    }),
     cost: |shape, settings, effort| {
         let expanded = Shape { width: shape.width + shape.numeric * (settings.real(&KNOTS) + 1.0), ..shape };
-        logistic_cost(expanded, effort) + expanded.preparation()
+        if shape.is_regression() {
+            ridge::cost(expanded, false) + shape.preparation()
+        } else {
+            logistic_cost(expanded, effort) + expanded.preparation()
+        }
     },
-    nearest: Some(|settings, _| {
+    nearest: Some(|settings, shape| {
+        let linear = match shape.is_regression() {
+            true => format!("Ridge({:.3})", 1.0 / settings.real(&C)),
+            false => format!("LogisticRegression(C={:?}, max_iter=1000)", settings.real(&C)),
+        };
         format!(
             "sklearn.pipeline.make_pipeline(sklearn.preprocessing.SplineTransformer({}, 2, knots=\"quantile\"), \
-             sklearn.linear_model.LogisticRegression(C={:?}, max_iter=1000))",
+             sklearn.linear_model.{linear})",
             settings.whole(&KNOTS),
-            settings.real(&C)
         )
     }),
     ..PLAIN
 };
 
 #[derive(Serialize, Deserialize)]
-struct Splines {
+struct Splines<L> {
     /// For each column: its distinct quantiles, rising; none if it has just two values.
     knots: Vec<Vec<f64>>,
-    linear: Linear,
+    linear: L,
 }
 
-fn fit(training: &Training, settings: Settings) -> Fitted {
+fn knots(training: &Training, settings: Settings) -> Vec<Vec<f64>> {
     let last = settings.whole(&KNOTS) - 1;
     let of_column = |column: &RankedColumn| {
         let quantile =
@@ -54,7 +69,17 @@ fn fit(training: &Training, settings: Settings) -> Fitted {
         knots.dedup();
         knots
     };
-    let knots = Vec::from_iter(training.ranked().iter().map(of_column));
+    training.ranked().iter().map(of_column).collect()
+}
+
+fn regress(training: &Training, settings: Settings) -> Fitted {
+    let knots = knots(training, settings);
+    let expanded = training.with_columns(expand(&training.x, &knots));
+    Ok(Box::new(Splines { knots, linear: Ridge::fit(&expanded, settings, Some(1.0 / settings.real(&C)))? }))
+}
+
+fn fit(training: &Training, settings: Settings) -> Fitted {
+    let knots = knots(training, settings);
     let linear = Logistic::with(settings.real(&C)).solve(&training.with_columns(expand(&training.x, &knots)));
     Ok(Box::new(Splines { knots, linear }))
 }
@@ -89,7 +114,7 @@ fn expand(x: &Matrix, knots: &[Vec<f64>]) -> Matrix {
     expanded
 }
 
-impl Classifier for Splines {
+impl<L: Predictor + Serialize> Predictor for Splines<L> {
     fn is_sound(&self, width: usize, n_classes: usize) -> bool {
         self.knots.len() == width && self.linear.is_sound(expanded_width(&self.knots), n_classes)
     }
@@ -98,8 +123,8 @@ impl Classifier for Splines {
         self.linear.size()
     }
 
-    fn shares(&self, x: &Matrix) -> Matrix {
-        self.linear.shares(&expand(x, &self.knots))
+    fn outputs(&self, x: &Matrix) -> Matrix {
+        self.linear.outputs(&expand(x, &self.knots))
     }
 }
 

@@ -7,7 +7,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::settings::{Allowed, Draw, ENCODING, Setting};
-use super::{Boundary, Classifier, Fitted, Learner, PLAIN, Quirk, Settings, Shape, Training, load};
+use super::{Boundary, Fitted, Learner, PLAIN, Predictor, Quirk, Settings, Shape, Training, load};
 use crate::data::classes::ByClass;
 use crate::numeric::Matrix;
 use crate::numeric::distance::{Pairs, Panel, WholeRow};
@@ -204,7 +204,7 @@ fn solve(mut kernel: Kernel<'_>, n_positive: usize, limits: &[f32]) -> (Vec<f32>
     (coefficients, if free.is_empty() { f64::from(steepest).midpoint(lowest) } else { mean(&free) } as f32)
 }
 
-impl Classifier for Machines {
+impl Predictor for Machines {
     fn is_sound(&self, width: usize, n_classes: usize) -> bool {
         let fits = |machine: &Machine| {
             machine.classes.iter().all(|&class| class < n_classes)
@@ -217,7 +217,7 @@ impl Classifier for Machines {
         self.support.n_rows()
     }
 
-    fn shares(&self, x: &Matrix) -> Matrix {
+    fn outputs(&self, x: &Matrix) -> Matrix {
         let vote = WholeRow::new(self.support.n_rows(), |_, kernel: &mut [f32], (): &mut ()| {
             decay(kernel, self.gamma);
             let (mut votes, mut margins) = (vec![0; self.n_classes], vec![f64::MAX; self.n_classes]);

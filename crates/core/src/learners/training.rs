@@ -19,6 +19,8 @@ pub struct Training {
     pub(crate) class_counts: Vec<usize>,
     pub(crate) seen_classes: Vec<usize>,
     pub(crate) n_task_classes: usize,
+    /// Empty unless it is a regression, whose labels are its strata.
+    pub(crate) numbers: Vec<f64>,
     /// Above 0, with a mean of 1; `None` if all are equal.
     pub(crate) weights: Option<Vec<f32>>,
     pub(super) dependence: Dependence,
@@ -43,11 +45,24 @@ impl Training {
             class_counts: seen_classes.iter().map(|&class| all_counts[class]).collect(),
             seen_classes,
             n_task_classes: n_classes,
+            numbers: Vec::new(),
             weights: None,
             dependence: Dependence::default(),
             ranked: OnceLock::new(),
             binned: OnceLock::new(),
         }
+    }
+
+    /// Rows of finite numbers, with a finite target for each.
+    ///
+    /// # Panics
+    /// If there is no row, or not one target for each.
+    pub fn of_numbers(x: Matrix, numbers: Vec<f64>) -> Self {
+        Self { numbers: numbers.clone(), ..Self::new(x, &vec![0; numbers.len()], 1) }
+    }
+
+    pub(crate) fn is_regression(&self) -> bool {
+        !self.numbers.is_empty()
     }
 
     /// These rows of a task, and the encoder that was fitted on them alone.
@@ -78,17 +93,26 @@ impl Training {
             let mean = mean(&own);
             own.iter().map(|weight| (weight / mean) as f32).collect()
         });
-        (encoder, Self { weights, dependence: task.dependence.select(rows), ..training })
+        let numbers = task.tame_numbers(rows).unwrap_or_default();
+        (encoder, Self { weights, numbers, dependence: task.dependence.select(rows), ..training })
     }
 
     /// The same rows in other columns.
     pub(super) fn with_columns(&self, x: Matrix) -> Self {
-        Self { weights: self.weights.clone(), ..Self::new(x, &self.labels, self.n_classes()) }
+        Self {
+            weights: self.weights.clone(),
+            numbers: self.numbers.clone(),
+            ..Self::new(x, &self.labels, self.n_classes())
+        }
     }
 
-    /// Whether it has two classes and a column.
+    /// Whether it has a column, and two classes or two different numbers.
     pub(super) fn is_learnable(&self) -> bool {
-        self.n_classes() > 1 && self.binned.get().map_or(self.x.n_columns(), Vec::len) > 0
+        let varies = self
+            .numbers
+            .first()
+            .map_or(self.n_classes() > 1, |first| self.numbers.iter().any(|number| number != first));
+        varies && self.binned.get().map_or(self.x.n_columns(), Vec::len) > 0
     }
 
     pub(crate) fn n_rows(&self) -> usize {

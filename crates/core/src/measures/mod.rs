@@ -5,19 +5,23 @@
 //! score's variance, and their differences to that of a difference between learners.
 
 mod confusion;
+mod errors;
 mod ranking;
 #[cfg(test)]
 mod tests;
 
 pub(crate) use confusion::Confusion;
 
-use crate::data::Task;
+use crate::base::digits::significant;
+use crate::base::{Error, Result};
+use crate::data::{Task, TaskKind};
 use crate::named;
 use crate::numeric::Matrix;
-use crate::numeric::statistics::{argmax, counts};
+use crate::numeric::statistics::{argmax, centre_and_scale, counts, weighted_quantile};
 
 named! {
-    /// How predictions are scored. Higher is better, except for log loss.
+    /// How predictions are scored. Higher is better, except for log loss, RMSE and MAE. For a regression, the default
+    /// stands for RMSE.
     ///
     /// ROC AUC, average precision and F1 are those of the class of interest against all others. Without such a class,
     /// each class takes that part in turn, and the scores are averaged.
@@ -38,8 +42,17 @@ named! {
         F1 = "f1",
         /// Matthews' correlation between true and predicted classes, from −1 to 1.
         Mcc = "mcc",
+        /// The root of the mean squared error, in the target's units.
+        Rmse = "rmse",
+        /// The mean absolute error, in the target's units.
+        Mae = "mae",
+        /// The share of the target's variance that is explained.
+        R2 = "r2",
     }
 }
+
+/// An error below this counts as this, so that its logarithm is finite.
+const LEAST_ERROR: f64 = 1e-150;
 
 /// What predictions are judged against.
 #[derive(Debug, Clone)]
@@ -48,12 +61,24 @@ pub(crate) struct Truth {
     pub weights: Vec<f64>,
     pub n_classes: usize,
     pub positive: Option<u32>,
+    /// Empty unless it is a regression.
+    pub numbers: Vec<f64>,
 }
 
 impl Truth {
-    pub(crate) fn of(task: &Task, rows: impl Iterator<Item = usize>) -> Self {
+    pub(crate) fn of(task: &Task, rows: impl Iterator<Item = usize> + Clone) -> Self {
+        let numbers =
+            task.numbers().map(|all| rows.clone().map(|row| all[row]).collect()).unwrap_or_default();
         let (labels, weights) = rows.map(|row| (task.labels()[row], task.weight(row))).unzip();
-        Self { labels, weights, n_classes: task.n_classes(), positive: task.positive() }
+        Self { labels, weights, n_classes: task.n_classes(), positive: task.positive(), numbers }
+    }
+
+    fn weighed_numbers(&self) -> impl Iterator<Item = (f64, f64)> + Clone {
+        self.numbers.iter().copied().zip(self.weights.iter().copied())
+    }
+
+    fn mean(&self) -> f64 {
+        centre_and_scale(self.weighed_numbers()).0
     }
 
     pub(crate) fn rows(&self) -> impl Iterator<Item = (u32, f64)> + Clone {
@@ -88,7 +113,8 @@ enum Basis {
     Labels(fn(&Confusion, &Truth) -> confusion::Sloped),
     /// The class that is decided on, by a threshold that suits the measure.
     Decisions(fn(&Confusion, &Truth) -> confusion::Sloped),
-    Probabilities(fn(&Truth, &Matrix) -> Scored),
+    /// The probabilities, or the numbers of a regression.
+    Outputs(fn(&Truth, &Matrix) -> Scored),
 }
 
 impl Measure {
@@ -96,11 +122,47 @@ impl Measure {
         match self {
             Self::Accuracy => Basis::Labels(confusion::accuracy),
             Self::BalancedAccuracy => Basis::Decisions(confusion::mean_recall),
-            Self::RocAuc => Basis::Probabilities(ranking::roc_auc),
-            Self::AveragePrecision => Basis::Probabilities(ranking::average_precision),
-            Self::LogLoss => Basis::Probabilities(ranking::log_loss),
+            Self::RocAuc => Basis::Outputs(ranking::roc_auc),
+            Self::AveragePrecision => Basis::Outputs(ranking::average_precision),
+            Self::LogLoss => Basis::Outputs(ranking::log_loss),
             Self::F1 => Basis::Decisions(confusion::f1),
             Self::Mcc => Basis::Decisions(confusion::correlation),
+            Self::Rmse => Basis::Outputs(errors::root_mean_square),
+            Self::Mae => Basis::Outputs(errors::mean_absolute),
+            Self::R2 => Basis::Outputs(errors::explained),
+        }
+    }
+
+    /// The measures of one kind of task, its default first.
+    pub const fn of(kind: TaskKind) -> &'static [Self] {
+        let (of_classes, of_numbers) = Self::ALL.split_at(Self::Rmse as usize);
+        match kind {
+            TaskKind::Classification => of_classes,
+            TaskKind::Regression => of_numbers,
+        }
+    }
+
+    /// The kind of task that it scores.
+    pub fn kind(self) -> TaskKind {
+        if self.is_of_numbers() { TaskKind::Regression } else { TaskKind::Classification }
+    }
+
+    /// Whether it scores a regression.
+    #[doc(hidden)]
+    pub fn is_of_numbers(self) -> bool {
+        self >= Self::Rmse
+    }
+
+    /// The measure that it stands for in this kind of task: itself, or for the default that kind's own.
+    pub fn for_kind(self, kind: TaskKind) -> Result<Self> {
+        match Self::of(kind) {
+            own if self == Self::default() => Ok(own[0]),
+            own if own.contains(&self) => Ok(self),
+            own => Err(Error::Setting(format!(
+                "{self} is a measure of {}, and the task is a {kind}; choose from {}, or change --task",
+                self.kind(),
+                Vec::from_iter(own.iter().map(|measure| measure.name())).join(", ")
+            ))),
         }
     }
 
@@ -110,9 +172,21 @@ impl Measure {
         self.name().replace('-', "_")
     }
 
+    /// Its name within a sentence.
+    #[doc(hidden)]
+    pub fn in_words(self) -> &'static str {
+        match self {
+            Self::LogLoss => "log loss",
+            Self::Rmse => "RMSE",
+            Self::Mae => "MAE",
+            Self::R2 => "R²",
+            _ => self.name(),
+        }
+    }
+
     /// Whether a higher score is better.
     pub fn is_maximised(self) -> bool {
-        self != Self::LogLoss
+        !matches!(self, Self::LogLoss | Self::Rmse | Self::Mae)
     }
 
     /// Whether it depends on which class is of interest.
@@ -130,13 +204,22 @@ impl Measure {
         !matches!(self.basis(), Basis::Labels(_))
     }
 
-    /// The score of `predicted` against `truth`; NaN for no rows. Of two classes, the rarer is of interest.
+    /// The score of `predicted` against `truth`; NaN for no rows, or for a measure of regression. Of two classes, the rarer is of interest.
     pub fn score(self, truth: &[u32], predicted: &[u32]) -> f64 {
         let classes = truth.iter().chain(predicted).filter(|&&class| class != u32::MAX);
         let n_classes = classes.max().map_or(0, |&top| top as usize + 1);
         let sizes = counts(truth.iter().copied(), n_classes);
         let positive = (n_classes == 2).then(|| u32::from(sizes[1] <= sizes[0]));
-        let truth = Truth { labels: truth.to_vec(), weights: vec![1.0; truth.len()], n_classes, positive };
+        if self.is_of_numbers() {
+            return f64::NAN;
+        }
+        let truth = Truth {
+            labels: truth.to_vec(),
+            weights: vec![1.0; truth.len()],
+            n_classes,
+            positive,
+            numbers: Vec::new(),
+        };
         self.judge(&truth, predicted, None).score
     }
 
@@ -146,8 +229,8 @@ impl Measure {
             (Basis::Labels(score) | Basis::Decisions(score), _) => {
                 score(&Confusion::of(truth, predicted), truth).for_rows(truth, predicted)
             }
-            (Basis::Probabilities(score), Some(probabilities)) => score(truth, probabilities),
-            (Basis::Probabilities(score), None) => score(truth, &certain(predicted, truth.n_classes)),
+            (Basis::Outputs(score), Some(probabilities)) => score(truth, probabilities),
+            (Basis::Outputs(score), None) => score(truth, &certain(predicted, truth.n_classes)),
         }
     }
 
@@ -155,25 +238,39 @@ impl Measure {
     pub(crate) fn of_confusion(self, confusion: &Confusion, truth: &Truth) -> f64 {
         match self.basis() {
             Basis::Labels(score) | Basis::Decisions(score) => score(confusion, truth).score,
-            Basis::Probabilities(_) => f64::NAN,
+            Basis::Outputs(_) => f64::NAN,
         }
     }
 
     /// The best score of an answer that is the same for every row.
     pub(crate) fn baseline(self, truth: &Truth) -> f64 {
+        if self.is_of_numbers() {
+            return self.of_constant(truth).score;
+        }
         let (weights, n_classes) = (truth.class_weights(), truth.n_classes);
         let total: f64 = weights.iter().sum();
         let shares = Matrix::from_fn(n_classes, n_classes, |_, class| weights[class] / total);
         let answer = truth.positive.filter(|_| self == Self::F1).unwrap_or(argmax(&weights) as u32);
-        let classes = Truth { labels: (0..n_classes as u32).collect(), weights, ..*truth };
+        let classes =
+            Truth { labels: (0..n_classes as u32).collect(), weights, numbers: Vec::new(), ..*truth };
         self.judge(&classes, &vec![answer; n_classes], Some(&shares)).score
+    }
+
+    /// How the best constant fares in a regression.
+    pub(crate) fn of_constant(self, truth: &Truth) -> Scored {
+        let constant = if self == Self::Mae {
+            weighted_quantile(truth.weighed_numbers().collect(), 0.5)
+        } else {
+            truth.mean()
+        };
+        self.judge(truth, &[], Some(&Matrix::from_fn(truth.numbers.len(), 1, |_, _| constant)))
     }
 
     /// As many equal rows would say as much about a score. It is less where few rows carry much of it.
     pub(crate) fn effective_rows(self, truth: &Truth) -> f64 {
         let sums = truth.class_weights();
         let part = |label: u32| match truth.positive.filter(|_| self.has_positive()) {
-            _ if matches!(self, Self::Accuracy | Self::LogLoss) => 1.0,
+            _ if self.is_of_rows() => 1.0,
             Some(positive) if label != positive => 1.0 / (sums.iter().sum::<f64>() - sums[positive as usize]),
             _ => 1.0 / sums[label as usize],
         };
@@ -181,16 +278,44 @@ impl Measure {
         weights.clone().sum::<f64>().powi(2) / weights.map(|weight| weight * weight).sum::<f64>()
     }
 
+    /// Whether every row counts alike, whatever its class.
+    pub(crate) fn is_of_rows(self) -> bool {
+        matches!(self, Self::Accuracy | Self::LogLoss) || self.is_of_numbers()
+    }
+
     /// The score, negated if lower is better.
     pub(crate) fn upward(self, score: f64) -> f64 {
         if self.is_maximised() { score } else { -score }
     }
 
-    /// The score on a scale from 0 to 1 on which higher is better, and differences are like those of accuracy.
+    /// How far the first score is ahead of the second: in the measure's units, or for a regression in
+    /// [merit](Self::merit), which does not depend on the target's.
+    pub(crate) fn lead(self, first: f64, second: f64) -> f64 {
+        if self.is_of_numbers() {
+            self.merit(first) - self.merit(second)
+        } else {
+            self.upward(first - second)
+        }
+    }
+
+    /// The regret of trailing by such a lead. For a regression, it is the share of the error that could have been saved.
+    pub(crate) fn regret(self, lead: f64) -> f64 {
+        if self.is_of_numbers() { -(-lead).exp_m1() } else { lead }
+    }
+
+    /// The nearest merit that is possible.
+    pub(crate) fn possible(self, merit: f64) -> f64 {
+        if self.is_of_numbers() { merit } else { merit.clamp(0.0, 1.0) }
+    }
+
+    /// The score on a scale from 0 to 1 on which higher is better, and differences are like those of accuracy. For a
+    /// regression it is minus the logarithm of the error, which has no bounds, so 0.01 is 1% of the error.
     pub(crate) fn merit(self, score: f64) -> f64 {
         match self {
             Self::LogLoss => (-score).exp(),
             Self::Mcc => score.midpoint(1.0),
+            Self::Rmse | Self::Mae => -score.max(LEAST_ERROR).ln(),
+            Self::R2 => -(1.0 - score).max(f64::EPSILON).ln() / 2.0,
             _ => score,
         }
     }
@@ -200,6 +325,8 @@ impl Measure {
         match self {
             Self::LogLoss => 0.0 - merit.clamp(f64::EPSILON, 1.0).ln(),
             Self::Mcc => 2.0 * merit.clamp(0.0, 1.0) - 1.0,
+            Self::Rmse | Self::Mae => (-merit).exp(),
+            Self::R2 => -(-2.0 * merit).exp_m1(),
             _ => merit.clamp(0.0, 1.0),
         }
     }
@@ -209,6 +336,8 @@ impl Measure {
         match self {
             Self::LogLoss => self.merit(score),
             Self::Mcc => 0.5,
+            Self::Rmse | Self::Mae => 1.0 / score.max(LEAST_ERROR),
+            Self::R2 => 0.5 / (1.0 - score).max(f64::EPSILON),
             _ => 1.0,
         }
     }
@@ -222,7 +351,11 @@ impl Measure {
     /// A score or a difference as people write it, without its unit: `93.4` or `0.934`.
     #[doc(hidden)]
     pub fn digits(self, score: f64) -> String {
-        if self.is_percentage() { format!("{:.1}", 100.0 * score) } else { format!("{score:.3}") }
+        match self {
+            Self::Rmse | Self::Mae => significant(score),
+            _ if self.is_percentage() => format!("{:.1}", 100.0 * score),
+            _ => format!("{score:.3}"),
+        }
     }
 
     /// A score as people write it: `93.4%` or `0.934`.
@@ -234,10 +367,11 @@ impl Measure {
     /// The answer that gets the [`baseline`](Self::baseline), in words.
     #[doc(hidden)]
     pub fn baseline_answer(self) -> &'static str {
-        if self.is_percentage() {
-            "always answering the majority class"
-        } else {
-            "the same answer for every row"
+        match self {
+            Self::Rmse | Self::R2 => "always answering the mean",
+            Self::Mae => "always answering the median",
+            _ if self.is_percentage() => "always answering the majority class",
+            _ => "the same answer for every row",
         }
     }
 }

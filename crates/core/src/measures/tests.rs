@@ -7,7 +7,13 @@ use crate::base::random::stream;
 
 fn truth(labels: &[u32], positive: Option<u32>) -> Truth {
     let n_classes = *labels.iter().max().unwrap() as usize + 1;
-    Truth { labels: labels.to_vec(), weights: vec![1.0; labels.len()], n_classes, positive }
+    Truth {
+        numbers: Vec::new(),
+        labels: labels.to_vec(),
+        weights: vec![1.0; labels.len()],
+        n_classes,
+        positive,
+    }
 }
 
 #[test]
@@ -53,7 +59,7 @@ fn an_influence_is_the_derivative_of_the_score() {
         truth.weights.fill_with(|| random.random_range(0.2..3.0));
         let probabilities =
             Matrix::from_fn(40, truth.n_classes, |_, _| f64::from(random.random_range(1..9)) / 10.0);
-        for &measure in Measure::ALL {
+        for &measure in Measure::of(TaskKind::Classification) {
             let Scored { score, influences } = measure.judge(&truth, &predicted, Some(&probabilities));
             for (row, influence) in influences.iter().enumerate() {
                 let mut moved = truth.clone();

@@ -77,6 +77,21 @@ impl Cholesky {
     }
 }
 
+/// The solution of (A + penalty I) w = b, for a symmetric A; `None` unless that sum is positive definite.
+pub(crate) fn solve_penalised(mut symmetric: Matrix, penalty: f64, right: &[f64]) -> Option<Vec<f64>> {
+    (0..symmetric.n_rows()).for_each(|index| symmetric.row_mut(index)[index] += penalty);
+    Some(Cholesky::of(&symmetric)?.solve(right.to_vec()))
+}
+
+/// What least squares with an intercept leaves of `y`. Columns may depend on each other.
+pub(crate) fn least_squares_residuals(x: &Matrix, y: &[f64]) -> Option<Vec<f64>> {
+    let (mut x, y) = (centred(x), centred(&Matrix::new(y.len(), 1, y.to_vec())));
+    let factors = inverse_norms(&x);
+    scale_columns(&mut x, &factors);
+    let weights = Axes::of(&x, 1e-11)?.solve(&column_products(&y, &x));
+    Some(x.rows().zip(y.values()).map(|(row, y)| y - dot(row, weights.values())).collect())
+}
+
 /// The principal axes of some rows.
 pub(crate) struct Axes {
     /// The eigenvalues of XᵀX, falling.

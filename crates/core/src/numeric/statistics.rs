@@ -13,6 +13,14 @@ pub fn weighted_mean(pairs: impl IntoIterator<Item = (f64, f64)>) -> f64 {
     sum / total
 }
 
+/// The mean and the standard deviation of `(value, weight)` pairs. Equal values get a deviation of 1.
+pub(crate) fn centre_and_scale(pairs: impl Iterator<Item = (f64, f64)> + Clone) -> (f64, f64) {
+    let first = pairs.clone().next().map_or(0.0, |pair| pair.0);
+    let centre = first + weighted_mean(pairs.clone().map(|(value, weight)| (value - first, weight)));
+    let variance = weighted_mean(pairs.map(|(value, weight)| ((value - centre).powi(2), weight)));
+    (centre, if variance > 0.0 { variance.sqrt() } else { 1.0 })
+}
+
 /// Turns logarithms of shares, known up to a constant, into probabilities. Returns the logarithm of their sum.
 pub(crate) fn softmax(scores: &mut [f64]) -> f64 {
     let greatest = scores[argmax(scores)];
@@ -93,6 +101,15 @@ pub(crate) fn sorted(values: impl IntoIterator<Item = f64>) -> Vec<f64> {
     let mut keys: Vec<i64> = values.into_iter().map(|value| flip(value.to_bits() as i64)).collect();
     keys.sort_unstable();
     keys.into_iter().map(|key| f64::from_bits(flip(key) as u64)).collect()
+}
+
+/// Each value's position among all in rising order, from 0. Equal values get the mean of theirs.
+pub(crate) fn mean_ranks(values: &[f64]) -> Vec<f64> {
+    let rising = sorted(values.iter().copied());
+    let ends = |value: f64| {
+        rising.partition_point(|&other| other < value) + rising.partition_point(|&other| other <= value)
+    };
+    values.iter().map(|&value| (ends(value) - 1) as f64 / 2.0).collect()
 }
 
 /// The linearly interpolated quantile of values in rising order; NaN for no values.

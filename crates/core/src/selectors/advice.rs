@@ -19,7 +19,7 @@ pub struct Forecast {
     pub low: f64,
     /// The upper end.
     pub high: f64,
-    /// The chance that it is within one point, or 0.01, of the best learner.
+    /// The chance that it is within one point, or 0.01, of the best learner; for a regression, within 1% of its error.
     pub chance: f64,
     /// Whether the evidence cannot tell it from the first choice, which it may be itself.
     pub too_close_to_call: bool,

@@ -151,11 +151,11 @@ impl Correction {
     }
 
     fn own_features(&self, profile: &Profile, trial: &Trial<'_>, has_run: bool) -> Vec<f64> {
-        let Trial { ref landmarks, best, noise, unseen_rows, .. } = *trial;
+        let Trial { ref landmarks, reached, noise, unseen_rows, .. } = *trial;
         let mut features = if has_run {
             // Few trees and few rounds lose most where many classes are hard to tell apart.
             let difficulty =
-                (landmarks.classes() / 2.0).ln() * DIFFICULTY_GAIN * (best * (1.0 - best)).sqrt();
+                (landmarks.classes() / 2.0).ln() * DIFFICULTY_GAIN * (reached * (1.0 - reached)).sqrt();
             [1.0, landmarks.cut_down(), landmarks.cut_down() * difficulty, unseen_rows]
                 .map(|feature| UNIT * feature)
                 .to_vec()
@@ -221,6 +221,7 @@ impl Adviser for Corrected {
         let best = self.forecaster.best(&outlook);
         let in_own_units = |regret: &f64| match self.measure {
             Measure::LogLoss => self.measure.score_of(best - regret.max(0.0)) - self.measure.score_of(best),
+            measure if measure.is_of_numbers() => measure.regret(regret.max(0.0)),
             measure => regret.max(0.0) / measure.merit_slope(best),
         };
         let regrets = Some(outlook.regrets.iter().map(in_own_units).collect());

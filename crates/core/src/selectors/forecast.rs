@@ -46,20 +46,20 @@ pub(super) struct Outlook<'a> {
 impl Outlook<'_> {
     /// The inputs from which the best learner's score, less the best trial run's, is predicted.
     fn level_features(&self) -> Vec<f64> {
-        let Trial { ref landmarks, best, noise, unseen_rows, .. } = *self.trial;
+        let Trial { ref landmarks, reached, noise, unseen_rows, .. } = *self.trial;
         vec![
             noise,
-            unseen_rows * (1.0 - best).min(best),
-            landmarks.cut_down() * (1.0 - best).min(best) / CUT_DOWN_DIVISOR,
+            unseen_rows * (1.0 - reached).min(reached),
+            landmarks.cut_down() * (1.0 - reached).min(reached) / CUT_DOWN_DIVISOR,
             LEVEL_INTERCEPT,
         ]
     }
 
     /// The unit in which a learner's score is uncertain.
     fn scale(&self, regret: f64) -> f64 {
-        let Trial { ref landmarks, best, noise, unseen_rows, .. } = *self.trial;
+        let Trial { ref landmarks, reached, noise, unseen_rows, .. } = *self.trial;
         noise * (FROM_NOISE + FROM_CUTTING_DOWN * landmarks.cut_down())
-            + FROM_UNSEEN_ROWS * unseen_rows * (1.0 - best)
+            + FROM_UNSEEN_ROWS * unseen_rows * (1.0 - reached)
             + FROM_REGRET * flattened(regret.max(0.0))
     }
 
@@ -128,7 +128,7 @@ impl Forecaster {
         ranking.windows(2).for_each(|pair| chances[pair[1]] = chances[pair[1]].min(chances[pair[0]]));
         let closest = outlook.regrets[ranking[0]] + outlook.scale(0.0).max(ALWAYS_TOO_CLOSE);
         let forecast = |(&regret, chance): (&f64, f64)| {
-            let merit = (best - regret).clamp(0.0, 1.0);
+            let merit = measure.possible(best - regret);
             let ends = self.range.map(|end| measure.score_of(merit + end * outlook.scale(regret)));
             let expected_score = measure.score_of(merit);
             let (low, high) = extremes([ends[0], expected_score, ends[1]]);

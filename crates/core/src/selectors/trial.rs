@@ -11,12 +11,17 @@ const CAP: f64 = 0.1;
 /// Added to the variance of one row's score, so that a perfect score is not taken as certain.
 const MIN_VARIANCE: f64 = 0.01;
 
+/// A regression's lead over the baseline, in merit, stands for as much left to gain as an error rate of this share of it.
+const ROOM_BY_LEAD: f64 = 0.2;
+
 /// One task's trial runs under one measure.
 pub(super) struct Trial<'a> {
     pub landmarks: Landmarks<'a>,
     /// The best score, and how far each learner's falls short of it, on the scale of [`Measure::merit`].
     pub best: f64,
     pub regrets: Vec<f64>,
+    /// From 0 to 1, and the nearer to 1 the less more rows or work can gain. For classes, it is the best score.
+    pub reached: f64,
     /// About the standard error of the best score.
     pub noise: f64,
     /// The logarithm of how many times more rows the advice is for than the trial runs saw.
@@ -29,8 +34,10 @@ impl<'a> Trial<'a> {
         let merits = Vec::from_iter(landmarks.scores.iter().map(|&score| measure.merit(score)));
         let (best, rows) = (extremes(merits.iter().copied()).1, landmarks.tested_rows());
         let variance = landmarks.error.map_or(best * (1.0 - best) / rows, |error| error * error);
+        let room = (ROOM_BY_LEAD * (best - measure.merit(landmarks.baseline))).clamp(0.0, 0.5);
         Self {
             best,
+            reached: if measure.is_of_numbers() { 1.0 - room } else { best },
             regrets: shortfalls(&merits),
             noise: (variance + MIN_VARIANCE / rows).sqrt(),
             unseen_rows: (landmarks.rows() / landmarks.sampled_rows()).ln(),

@@ -1,6 +1,7 @@
-//! The weights of a blend, by greedy selection with replacement (Caruana et al., 2004) on log loss.
+//! The weights of a blend, by greedy selection with replacement (Caruana et al., 2004).
 
-use crate::numeric::simd::mixture::{mix, mixed_loss};
+use super::loss::Loss;
+use crate::numeric::simd::mixture::mix;
 use crate::numeric::statistics::argmax;
 
 const STEPS: usize = 25;
@@ -8,20 +9,23 @@ const STEPS: usize = 25;
 /// A member stays if the loss is greater without it by this share.
 const WORTH_KEEPING: f64 = 2e-4;
 
-/// What each candidate gave the true class of some rows, and those rows' weights, whose mean is about 1.
-pub(crate) struct Likelihoods<'a> {
+/// Each candidate's [results](super::loss) on some rows, and those rows' weights, whose mean is about 1.
+pub(crate) struct Blending<'a> {
+    pub loss: Loss,
     pub candidates: Vec<&'a [f32]>,
     pub weights: Option<&'a [f32]>,
 }
 
-impl Likelihoods<'_> {
+impl Blending<'_> {
     /// Each candidate's share; most get none. There is at least one candidate and one row.
     pub(crate) fn select(&self) -> Vec<f64> {
         let (mut blend, mut shares) = (self.candidates[0].to_vec(), vec![0.0f64; self.candidates.len()]);
         for step in 1..=if shares.len() == 1 { 1 } else { STEPS } {
             let share = 1.0 / step as f32;
-            let gains =
-                self.candidates.iter().map(|candidate| -mixed_loss(&blend, candidate, share, self.weights));
+            let gains = self
+                .candidates
+                .iter()
+                .map(|candidate| -self.loss.mixed(&blend, candidate, share, self.weights));
             let best = argmax(&Vec::from_iter(gains));
             mix(&mut blend, self.candidates[best], share);
             shares[best] += 1.0;
@@ -52,7 +56,7 @@ impl Likelihoods<'_> {
 
     pub(crate) fn loss(&self, shares: &[f64]) -> f64 {
         let blend = self.blended(shares);
-        mixed_loss(&blend, &blend, 0.0, self.weights)
+        self.loss.mixed(&blend, &blend, 0.0, self.weights)
     }
 }
 
@@ -65,7 +69,8 @@ mod tests {
         // The first is right on three rows in four and the second on the fourth, so the best shares are 3 to 1.
         let [first, second, worse] =
             [[1.0, 1.0, 1.0, 1e-6], [1e-6, 1e-6, 1e-6, 1.0], [0.3; 4]].map(|rows| rows.repeat(9));
-        let mut likelihoods = Likelihoods { candidates: vec![&worse, &first, &second], weights: None };
+        let mut likelihoods =
+            Blending { loss: Loss::Log, candidates: vec![&worse, &first, &second], weights: None };
         let shares = likelihoods.select();
         assert!(shares[0] == 0.0 && (shares[1] - 0.75).abs() < 0.04, "{shares:?}");
         let entropy = -(0.75 * 0.75f64.ln() + 0.25 * 0.25f64.ln());

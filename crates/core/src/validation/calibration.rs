@@ -1,7 +1,8 @@
-//! Probabilities that mean what they say.
+//! Probabilities that mean what they say, and numbers that are neither too bold nor biased.
 
 use serde::{Deserialize, Serialize};
 
+use super::line::Line;
 use crate::measures::Truth;
 use crate::numeric::Matrix;
 use crate::numeric::statistics::{extremes, softmax};
@@ -14,17 +15,64 @@ const MAX_LOG_EXPONENT: f64 = 4.0;
 const PRECISION: f64 = 0.01;
 const MAX_STEPS: usize = 20;
 
+/// What corrects a learner's outputs. A file holds three numbers, of which the first is 0 for a line.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(from = "[f64; 3]", into = "[f64; 3]")]
+pub(crate) enum Calibration {
+    Temperature(Temperature),
+    Line(Line),
+}
+
+impl From<[f64; 3]> for Calibration {
+    fn from(numbers: [f64; 3]) -> Self {
+        match numbers {
+            [0.0, slope, offset] => Self::Line(Line { slope, offset }),
+            [floor, exponent, uniform] => Self::Temperature(Temperature { floor, exponent, uniform }),
+        }
+    }
+}
+
+impl From<Calibration> for [f64; 3] {
+    fn from(calibration: Calibration) -> Self {
+        match calibration {
+            Calibration::Line(Line { slope, offset }) => [0.0, slope, offset],
+            Calibration::Temperature(Temperature { floor, exponent, uniform }) => [floor, exponent, uniform],
+        }
+    }
+}
+
+impl Calibration {
+    /// That of a regression which changes nothing.
+    pub(crate) const NONE: Self = Self::Line(Line::NONE);
+
+    /// Calibrates one row.
+    pub(crate) fn apply(self, outputs: &mut [f64]) {
+        match self {
+            Self::Temperature(temperature) => temperature.apply(outputs),
+            Self::Line(line) => outputs[0] = line.apply(outputs[0]),
+        }
+    }
+
+    /// Whether it suits a model of so many outputs.
+    pub(crate) fn is_sound(self, n_outputs: usize) -> bool {
+        match self {
+            Self::Temperature(temperature) => n_outputs > 1 && temperature.is_sound(),
+            Self::Line(line) => n_outputs == 1 && line.is_sound(),
+        }
+    }
+}
+
 /// Temperature scaling (Guo et al., 2017): probabilities in proportion to (p + floor) to the power of `exponent`, then
 /// mixed with equal ones. It never changes which class is most probable.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Calibration {
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Temperature {
     floor: f64,
     exponent: f64,
     /// The weight of the equal probabilities. It keeps a model from being surer than its rows can show.
     uniform: f64,
 }
 
-impl Calibration {
+impl Temperature {
     /// The calibration of least log loss on these out-of-fold probabilities, of which there is at least one row.
     pub(crate) fn fit(probabilities: &Matrix, truth: &Truth) -> Self {
         let (smallest, mut exponent) = (extremes(probabilities.values().iter().copied()).0, 1.0);
@@ -40,8 +88,7 @@ impl Calibration {
         floors.map(with_floor).min_by(|a, b| a.0.total_cmp(&b.0)).expect("there are floors").1
     }
 
-    /// Calibrates one row.
-    pub(crate) fn apply(self, probabilities: &mut [f64]) {
+    fn apply(self, probabilities: &mut [f64]) {
         probabilities.iter_mut().for_each(|value| *value = self.exponent * (*value + self.floor).ln());
         softmax(probabilities);
         let equal = self.uniform / probabilities.len() as f64;
@@ -49,7 +96,7 @@ impl Calibration {
     }
 
     /// Whether it turns probabilities into probabilities.
-    pub(crate) fn is_sound(self) -> bool {
+    fn is_sound(self) -> bool {
         (f64::MIN_POSITIVE..=1.0).contains(&self.floor)
             && (0.0..=MAX_LOG_EXPONENT.exp()).contains(&self.exponent)
             && (0.0..=1.0).contains(&self.uniform)
@@ -100,8 +147,9 @@ mod tests {
         let probabilities = Matrix::from_fn(1000, 2, |_, class| [stated, 1.0 - stated][class]);
         let labels = Vec::from_iter((0..1000).map(|row| u32::from(row >= right)));
         let mut row = [stated, 1.0 - stated];
-        let truth = Truth { labels, weights: vec![1.0; 1000], n_classes: 2, positive: None };
-        Calibration::fit(&probabilities, &truth).apply(&mut row);
+        let truth =
+            Truth { numbers: Vec::new(), labels, weights: vec![1.0; 1000], n_classes: 2, positive: None };
+        Temperature::fit(&probabilities, &truth).apply(&mut row);
         row[0]
     }
 

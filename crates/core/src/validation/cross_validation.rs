@@ -179,7 +179,9 @@ impl<'a> CrossValidation<'a> {
     /// Each learner's scores under every measure.
     pub fn scores(&self, learners: &[&Learner]) -> Vec<Outcome> {
         let folds = self.run_all("cross-validation", learners);
-        (0..learners.len()).map(|learner| self.outcome(&folds, learner, Measure::ALL)).collect()
+        (0..learners.len())
+            .map(|learner| self.outcome(&folds, learner, Measure::of(self.task.kind())))
+            .collect()
     }
 
     /// The folds' results, repeat by repeat.

@@ -222,7 +222,10 @@ mod tests {
             if random.random::<f64>() < chance { 1 } else { 2 * random.random_range(0..n_classes as u32 - 1) }
         };
         let (labels, positive) = (chances.iter().map(label).collect(), (n_classes == 2).then_some(1));
-        (Truth { labels, weights: vec![1.0; 20_000], n_classes, positive }, probabilities)
+        (
+            Truth { numbers: Vec::new(), labels, weights: vec![1.0; 20_000], n_classes, positive },
+            probabilities,
+        )
     }
 
     /// For true probabilities, the best threshold is the class's share for balanced accuracy, and half the best F1.
@@ -251,8 +254,13 @@ mod tests {
 
     #[test]
     fn classes_that_lie_apart_are_cut_in_the_gap() {
-        let truth =
-            Truth { labels: vec![0, 0, 0, 1], weights: vec![1.0; 4], n_classes: 2, positive: Some(1) };
+        let truth = Truth {
+            numbers: Vec::new(),
+            labels: vec![0, 0, 0, 1],
+            weights: vec![1.0; 4],
+            n_classes: 2,
+            positive: Some(1),
+        };
         let probabilities = Matrix::new(4, 2, vec![1.0, 0.0, 0.875, 0.125, 1.0, 0.0, 0.625, 0.375]);
         assert!(
             (0.125..0.375)

@@ -1,4 +1,4 @@
-//! Classifiers of the caller's own, on the folds of the built-in ones.
+//! Estimators of the caller's own, on the folds of the built-in ones.
 
 use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
@@ -21,6 +21,8 @@ pub struct FoldRows<'a> {
     pub train: &'a Matrix,
     /// Their classes, which count from 0 without a gap.
     pub labels: &'a [u32],
+    /// For a regression: their targets, to be learned in place of the classes.
+    pub numbers: Option<&'a [f64]>,
     /// Their weights, if they have any.
     pub weights: Option<&'a [f32]>,
     /// The rows to predict.
@@ -37,11 +39,13 @@ pub struct Estimates {
     pub labels: Vec<u32>,
     /// For each row, the probability of each class. Without them, its class is taken as certain.
     pub probabilities: Option<Matrix>,
+    /// For a regression: each row's prediction, in place of those two.
+    pub numbers: Vec<f64>,
     /// The time that fitting took.
     pub fit_seconds: f64,
 }
 
-/// A classifier that metakin does not have.
+/// A classifier or a regressor that metakin does not have.
 pub trait Estimator: Sync {
     /// Its name in results.
     fn name(&self) -> &str;
@@ -55,10 +59,28 @@ impl Candidate for &dyn Estimator {
 
     fn run(&self, &Fold { ref training, ref test, wants_probabilities, .. }: &Fold<'_>) -> Attempt {
         let (start, weights) = (Instant::now(), training.weights.as_deref());
-        let rows =
-            FoldRows { train: &training.x, labels: &training.labels, weights, test, wants_probabilities };
-        let Estimates { labels, probabilities, fit_seconds } = self.fit_and_predict(rows)?;
+        let numbers = training.is_regression().then_some(&training.numbers[..]);
+        let rows = FoldRows {
+            train: &training.x,
+            labels: &training.labels,
+            numbers,
+            weights,
+            test,
+            wants_probabilities,
+        };
+        let Estimates { labels, probabilities, numbers, fit_seconds } = self.fit_and_predict(rows)?;
         let (seen, n_rows) = (&training.seen_classes, test.n_rows());
+        let predict_seconds = (start.elapsed().as_secs_f64() - fit_seconds).max(0.0);
+        if training.is_regression() {
+            if numbers.len() != n_rows || !numbers.iter().all(|number| number.abs() < 1e150) {
+                return Err("it did not predict a finite number for each row".to_owned());
+            }
+            return Ok(Predicted {
+                fit_seconds,
+                predict_seconds,
+                ..Predicted::of(Matrix::new(n_rows, 1, numbers))
+            });
+        }
         if labels.len() != n_rows || labels.iter().any(|&label| label as usize >= seen.len()) {
             return Err("it did not predict a known class for each row".to_owned());
         }
@@ -79,7 +101,7 @@ impl Candidate for &dyn Estimator {
             labels: labels.iter().map(|&label| seen[label as usize] as u32).collect(),
             probabilities: probabilities.transpose()?,
             fit_seconds,
-            predict_seconds: (start.elapsed().as_secs_f64() - fit_seconds).max(0.0),
+            predict_seconds,
         })
     }
 }
@@ -95,7 +117,7 @@ impl CrossValidation<'_> {
                 folds.push(FoldResults { index, test_rows: split.test, outputs: vec![Ok(predicted)] });
             }
         }
-        self.outcome(&folds, 0, Measure::ALL)
+        self.outcome(&folds, 0, Measure::of(self.task.kind()))
     }
 }
 

@@ -10,6 +10,9 @@ mod cross_validation;
 mod decision;
 mod effort;
 pub(crate) mod estimator;
+mod line;
+mod loss;
+mod optimism;
 mod out_of_fold;
 mod promise;
 mod race;
@@ -20,7 +23,7 @@ mod shared_folds;
 mod significance;
 mod standings;
 
-pub(crate) use blend::Likelihoods;
+pub(crate) use blend::Blending;
 pub(crate) use calibration::Calibration;
 #[doc(hidden)]
 pub use cross_validation::CrossValidation;
@@ -29,7 +32,8 @@ pub use decision::Decision;
 pub use effort::Effort;
 pub(crate) use effort::reference;
 pub use estimator::{Estimates, Estimator, FoldRows};
-pub(crate) use out_of_fold::{OutOfFold, Predicted};
+pub(crate) use loss::Loss;
+pub(crate) use out_of_fold::{OutOfFold, Predicted, results};
 pub(crate) use promise::{Estimate, Evidence, Promise, Z};
 pub(crate) use race::Race;
 pub(crate) use resampling::MIN_ROWS;

@@ -3,8 +3,10 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::calibration::Calibration;
+use super::calibration::{Calibration, Temperature};
 use super::decision::Decision;
+use super::line::Line;
+use super::loss::Loss;
 use crate::data::Task;
 use crate::learners::most_probable;
 use crate::measures::{Measure, Scored, Truth};
@@ -19,7 +21,7 @@ pub(crate) struct Predicted {
     pub labels: Vec<u32>,
     pub fit_seconds: f64,
     pub predict_seconds: f64,
-    /// If they were wanted.
+    /// If they were wanted. A regression has its predictions here, as one column.
     pub probabilities: Option<Matrix>,
 }
 
@@ -40,6 +42,20 @@ pub(crate) struct OutOfFold {
     pub probabilities: Option<Matrix>,
 }
 
+/// The [results](super::loss) of these rows, which got these outputs.
+pub(crate) fn results(outputs: &Matrix, task: &Task, rows: &[usize]) -> Vec<f32> {
+    let Some(numbers) = task.tame_numbers(rows) else {
+        return outputs.rows().zip(rows).map(|(own, &row)| own[task.labels()[row] as usize] as f32).collect();
+    };
+    let unit = task.unit();
+    outputs
+        .values()
+        .iter()
+        .zip(numbers)
+        .map(|(predicted, number)| ((predicted - number) / unit) as f32)
+        .collect()
+}
+
 impl OutOfFold {
     pub(crate) fn add(&mut self, rows: &[usize], predicted: &Predicted) {
         self.folds.push(self.rows.len()..self.rows.len() + rows.len());
@@ -56,10 +72,9 @@ impl OutOfFold {
         Self { rows, folds, labels: most_probable(&probabilities), probabilities: Some(probabilities) }
     }
 
-    /// The probability that each row got of its true class.
-    pub(crate) fn likelihoods(&self, task: &Task) -> Vec<f32> {
-        let rows = self.probabilities.iter().flat_map(Matrix::rows).zip(&self.rows);
-        rows.map(|(probabilities, &row)| probabilities[task.labels()[row] as usize] as f32).collect()
+    /// Each row's [result](super::loss).
+    pub(crate) fn results(&self, task: &Task) -> Vec<f32> {
+        self.probabilities.as_ref().map_or(Vec::new(), |outputs| results(outputs, task, &self.rows))
     }
 
     pub(crate) fn truth(&self, task: &Task) -> Truth {
@@ -72,10 +87,14 @@ impl OutOfFold {
     }
 
     /// The calibration of its probabilities, if it has any.
-    pub(crate) fn calibration(&self, task: &Task) -> Option<Calibration> {
+    pub(crate) fn calibration(&self, task: &Task, loss: Loss) -> Option<Calibration> {
+        if let Some(numbers) = task.tame_numbers(&self.rows) {
+            let predicted = self.probabilities.as_ref()?.values();
+            return Some(Calibration::Line(Line::fit(predicted, &numbers, &self.truth(task).weights, loss)));
+        }
         let step = self.rows.len().div_ceil(CALIBRATION_ROWS).max(1);
         let (truth, probabilities) = self.part(task, &Vec::from_iter((0..self.rows.len()).step_by(step)));
-        Some(Calibration::fit(&probabilities?, &truth))
+        Some(Calibration::Temperature(Temperature::fit(&probabilities?, &truth)))
     }
 
     pub(crate) fn calibrated(&self, calibration: Calibration) -> Self {
@@ -163,6 +182,6 @@ impl OutOfFold {
         let wanted = task.positive().filter(|_| measure.has_positive()).or(labels().next());
         let has_both =
             labels().any(|label| Some(label) == wanted) && labels().any(|label| Some(label) != wanted);
-        !has_both && !matches!(measure, Measure::Accuracy | Measure::LogLoss)
+        !has_both && !measure.is_of_rows()
     }
 }

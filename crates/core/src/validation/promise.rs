@@ -4,14 +4,12 @@
 //! a fold does; a small lead over the baseline may be no lead at all; and the table is itself a sample. All is worked
 //! out on the scale of [`Measure::merit`]. The constants were fitted on draws from large tables: see docs/scores.md.
 
-use rand::RngExt;
-
+use super::optimism::optimism;
 use super::standings::Standings;
-use crate::base::random::stream;
 use crate::data::Task;
 use crate::measures::{Measure, Truth};
-use crate::numeric::linalg::{add_scaled, dot};
-use crate::numeric::statistics::{argmax, extremes};
+
+use crate::numeric::statistics::extremes;
 
 /// The standard normal quantile that leaves a tenth on each side.
 pub(crate) const Z: f64 = 1.281_551_565_544_600_4;
@@ -35,6 +33,14 @@ const SHORTFALL_ERRORS: f64 = 3.0;
 
 /// The variance of a score of probabilities may be this many times less than a share's would be on as many rows.
 const SMOOTHNESS: f64 = 3.0;
+
+/// In a regression, the room for improvement is the lead over the baseline, up to this.
+const MAX_ROOM: f64 = 2.5;
+/// However alike its errors seem, the variance of a regression's merit is at least this for one row.
+const LEAST_VARIANCE: f64 = 0.3;
+/// Large errors are rare, so a table more likely has too few than too many. The worse end of a regression's range is
+/// this many times as far.
+const SKEW: f64 = 1.2;
 
 /// What to expect on new rows, in the measure's own units. `low` and `high` are the ends of an 80% range.
 #[derive(Debug, Clone, Copy)]
@@ -67,7 +73,8 @@ pub(crate) struct Evidence {
     leader: f64,
     /// How much of the leader's merit comes from being chosen as the best.
     optimism: f64,
-    /// A share that is counted on this many rows would vary as the leader's merit does.
+    /// A share that is counted on this many rows would vary as the leader's merit does. A regression's merit has a
+    /// variance of 1 over this.
     rows: f64,
     table_rows: f64,
 }
@@ -75,6 +82,9 @@ pub(crate) struct Evidence {
 impl Evidence {
     /// The race ran on `table`, or on a sample of it.
     pub(crate) fn of(standings: &Standings<'_>, measure: Measure, table: &Task) -> Self {
+        if measure.is_of_numbers() {
+            return Self::of_numbers(standings, measure, table);
+        }
         let (task, leader) = (standings.task(), standings.leader(measure));
         let (score, influences) = (standings.score(leader, measure), standings.influences(leader, measure));
         let (tested, all) =
@@ -126,6 +136,43 @@ impl Evidence {
         }
     }
 
+    fn of_numbers(standings: &Standings<'_>, measure: Measure, table: &Task) -> Self {
+        let (task, leader) = (standings.task(), standings.leader(measure));
+        let (score, tested) =
+            (standings.score(leader, measure), Truth::of(task, standings.tested().iter().copied()));
+        let (merit, slope, constant) =
+            (measure.merit(score), measure.merit_slope(score), measure.of_constant(&tested));
+        let variance = |influences: &[f64]| {
+            let (variance, n_clusters) = standings.variance(influences);
+            if n_clusters < 2.0 { 1.0 } else { variance * for_few(n_clusters) }
+        };
+        let mut influences =
+            Vec::from_iter(standings.influences(leader, measure).iter().map(|own| slope * own));
+        let rows = (1.0 / variance(&influences)).min(measure.effective_rows(&tested) / LEAST_VARIANCE);
+        for (&row, of_constant) in standings.tested().iter().zip(&constant.influences) {
+            influences[row] -= measure.merit_slope(constant.score) * of_constant;
+        }
+        // With an order, new rows are like the later ones.
+        let baseline = match task.times().is_some() && constant.score.is_finite() {
+            true => constant.score,
+            false => measure.baseline(&Truth::of(table, 0..table.n_rows())),
+        };
+        let optimism = optimism(standings, measure);
+        Self {
+            measure,
+            baseline,
+            trust: beyond(
+                merit - optimism - measure.merit(constant.score),
+                LEAD_ERRORS * variance(&influences).sqrt(),
+            ),
+            guessing: (f64::NEG_INFINITY, 0.0),
+            leader: merit,
+            optimism,
+            rows,
+            table_rows: table.n_rows() as f64,
+        }
+    }
+
     /// Whether some learner clearly beats the baseline.
     pub(crate) fn beats_baseline(&self) -> bool {
         self.trust > 0.0
@@ -133,7 +180,8 @@ impl Evidence {
 
     /// The standard error of the leader's merit.
     pub(crate) fn error(&self) -> f64 {
-        (self.leader * (1.0 - self.leader) / self.rows).sqrt()
+        (if self.measure.is_of_numbers() { 1.0 } else { self.leader * (1.0 - self.leader) } / self.rows)
+            .sqrt()
     }
 
     /// The promise of each learner that the choice was among. They keep their order.
@@ -148,8 +196,9 @@ impl Evidence {
         let baseline = self.measure.merit(self.baseline);
         // The further a learner trails, the less its score owes to being among the best.
         let optimism = self.optimism * (-(best - merit) / (2.0 * self.optimism).max(1e-12)).exp();
-        let room = (self.table_rows / (TRAINED * rows)).ln() * (merit - baseline).clamp(0.0, 1.0 - merit);
-        let corrected = (merit - optimism + GAIN * room).clamp(0.0, 1.0);
+        let most_room = if self.measure.is_of_numbers() { MAX_ROOM } else { 1.0 - merit };
+        let room = (self.table_rows / (TRAINED * rows)).ln() * (merit - baseline).clamp(0.0, most_room);
+        let corrected = self.measure.possible(merit - optimism + GAIN * room);
         let (guessing, by_luck) = self.guessing;
         let expected = if corrected > baseline {
             baseline + self.trust * (corrected - baseline)
@@ -169,8 +218,12 @@ impl Evidence {
         }
     }
 
-    /// An end of Wilson's interval, widened by a `further` standard error that is independent of the rows'.
+    /// An end of Wilson's interval, or for a regression of the normal one, widened by a `further` standard error that is independent of the rows'.
     fn end(&self, merit: f64, further: f64, side: f64) -> f64 {
+        if self.measure.is_of_numbers() {
+            return merit
+                + side * Z * (INFLATION * self.error() * if side < 0.0 { SKEW } else { 1.0 }).hypot(further);
+        }
         let unit = (Z * INFLATION).powi(2) / self.rows;
         let reach = (unit * (merit * (1.0 - merit) + unit / 4.0)).sqrt();
         let end = (merit + unit / 2.0 + side * reach) / (1.0 + unit);
@@ -199,43 +252,13 @@ fn within_classes(mut influences: Vec<f64>, rows: &[usize], truth: &Truth) -> Ve
     influences
 }
 
-/// How much luck there is in the best of the scores, by Stein's lemma: the covariance of the winner's noise with a
-/// little more of the same noise, which is drawn by giving the clusters' influences random signs.
-fn optimism(standings: &Standings<'_>, measure: Measure) -> f64 {
-    /// Clusters are summed into this many, which keeps the scores' covariances and makes a draw cheap.
-    const BUCKETS: usize = 256;
-    const DRAWS: usize = 200;
-    const NUDGE: f64 = 0.5;
-    let merits = Vec::from_iter(standings.estimates(measure).into_iter().map(|score| measure.merit(score)));
-    let bucketed = |candidate: usize| {
-        let (slope, mut sums) =
-            (measure.merit_slope(standings.score(candidate, measure)), vec![0.0; BUCKETS]);
-        for (influence, &cluster) in standings.influences(candidate, measure).iter().zip(&standings.clusters)
-        {
-            sums[cluster as usize % BUCKETS] += slope * influence;
-        }
-        sums
-    };
-    let (buckets, mut random) =
-        (Vec::from_iter((0..standings.n_candidates()).map(bucketed)), stream(0, "optimism", 0));
-    let mut total = 0.0;
-    for _ in 0..DRAWS {
-        let signs = Vec::from_iter((0..BUCKETS).map(|_| if random.random() { 1.0 } else { -1.0 }));
-        let noise = Vec::from_iter(buckets.iter().map(|sums| dot(sums, &signs)));
-        for side in [1.0, -1.0] {
-            let mut nudged = merits.clone();
-            add_scaled(&mut nudged, side * NUDGE, &noise);
-            total += side * noise[argmax(&nudged)];
-        }
-    }
-    (total / (2.0 * DRAWS as f64 * NUDGE)).max(0.0)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::random::stream;
     use crate::numeric::Matrix;
     use crate::validation::{Attempt, Candidate, CrossValidation, Fold, Predicted, Race, Resampling};
+    use rand::RngExt;
 
     /// Gets each row right with this chance, by a stream of this seed.
     struct Lucky(f64, u64);

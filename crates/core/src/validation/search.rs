@@ -3,8 +3,9 @@
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use super::blend::Likelihoods;
+use super::blend::Blending;
 use super::calibration::Calibration;
+use super::loss::Loss;
 use super::out_of_fold::OutOfFold;
 use super::shared_folds::{Bag, SharedFolds, work_of_fits};
 use crate::base::runtime::Progress;
@@ -30,7 +31,7 @@ pub(crate) struct Tried {
     pub learner: &'static Learner,
     pub bag: Bag,
     pub calibration: Calibration,
-    pub likelihoods: Vec<f32>,
+    pub results: Vec<f32>,
     /// The work of the search until it had run.
     pub work_so_far: f64,
 }
@@ -58,6 +59,7 @@ impl Clock {
 
 pub(crate) struct Search<'a> {
     pub folds: SharedFolds<'a>,
+    pub loss: Loss,
     /// The learners that have run on all folds, in order; those that were dropped after the first; and those that failed.
     pub finished: Vec<Tried>,
     pub dropped: Vec<Tried>,
@@ -70,10 +72,16 @@ pub(crate) struct Search<'a> {
 }
 
 impl Tried {
-    pub(crate) fn new(learner: &'static Learner, mut bag: Bag, task: &Task, work_so_far: f64) -> Self {
-        let calibration = bag.predictions.calibration(task).expect("shared folds want probabilities");
+    pub(crate) fn new(
+        learner: &'static Learner,
+        mut bag: Bag,
+        task: &Task,
+        loss: Loss,
+        work_so_far: f64,
+    ) -> Self {
+        let calibration = bag.predictions.calibration(task, loss).expect("shared folds want probabilities");
         bag.predictions = bag.predictions.calibrated(calibration);
-        Self { learner, likelihoods: bag.predictions.likelihoods(task), bag, calibration, work_so_far }
+        Self { learner, results: bag.predictions.results(task), bag, calibration, work_so_far }
     }
 }
 
@@ -82,13 +90,15 @@ impl<'a> Search<'a> {
     pub(crate) fn run(
         folds: SharedFolds<'a>,
         order: &[&'static Learner],
+        loss: Loss,
         budget: f64,
         deadline: Option<Instant>,
     ) -> Self {
         let (shape, n_folds) = (Shape::with_text(folds.task()), folds.len() as f64);
         let clock = Clock { started: Instant::now(), work: 0.0, seconds_a_unit: SLOWNESS * 1e-9 };
         let (finished, dropped, failures) = Default::default();
-        let mut search = Self { folds, finished, dropped, failures, n_skipped: 0, clock, weights: None };
+        let mut search =
+            Self { folds, loss, finished, dropped, failures, n_skipped: 0, clock, weights: None };
         let all_work: f64 = order.iter().map(|learner| work_of_fits(learner, shape, n_folds)).sum();
         let (mut progress, mut blend) =
             (Progress::start("fitting", all_work.min(budget) as u64 + 1), Vec::new());
@@ -115,17 +125,18 @@ impl<'a> Search<'a> {
                 }
             };
             let work = encoding + work_of_fits(learner, shape, bag.fits);
-            let tried = Tried::new(learner, bag, search.folds.task(), search.clock.work + work);
+            let tried = Tried::new(learner, bag, search.folds.task(), loss, search.clock.work + work);
             if tried.bag.models.len() < search.folds.len() {
                 search.dropped.push(tried);
             } else {
                 let (task, rows) = (search.folds.task(), &tried.bag.predictions.rows);
                 search.weights = task.weights().map(|all| rows.iter().map(|&row| all[row] as f32).collect());
                 search.finished.push(tried);
-                let likelihoods = search.likelihoods(&Vec::from_iter(0..search.finished.len()));
-                let shares = likelihoods.select();
-                blend = likelihoods.blended(&shares);
-                progress.remark(format!("log loss {:.4} so far", likelihoods.loss(&shares)));
+                let blending = search.blending(&Vec::from_iter(0..search.finished.len()));
+                let shares = blending.select();
+                blend = blending.blended(&shares);
+                let so_far = loss.measure().written(loss.score(blending.loss(&shares), task));
+                progress.remark(format!("{} {so_far} so far", loss.measure().in_words()));
             }
             search.clock.add(work);
             progress.advance(work as u64);
@@ -144,7 +155,11 @@ impl<'a> Search<'a> {
         if let Some(blend) = blend.filter(|_| n_folds > FIRST_FOLDS) {
             self.folds.run(learner, 0..FIRST_FOLDS, &mut bag, deadline)?;
             let so_far = Bag { predictions: bag.predictions.clone(), ..Bag::default() };
-            if is_hopeless(&Tried::new(learner, so_far, self.folds.task(), 0.0).likelihoods, blend) {
+            if is_hopeless(
+                &Tried::new(learner, so_far, self.folds.task(), self.loss, 0.0).results,
+                blend,
+                self.loss,
+            ) {
                 return Ok(bag);
             }
         }
@@ -153,17 +168,17 @@ impl<'a> Search<'a> {
     }
 
     /// Those of these finished learners.
-    pub(crate) fn likelihoods(&self, among: &[usize]) -> Likelihoods<'_> {
-        let candidates = among.iter().map(|&index| &self.finished[index].likelihoods[..]).collect();
-        Likelihoods { candidates, weights: self.weights.as_deref() }
+    pub(crate) fn blending(&self, among: &[usize]) -> Blending<'_> {
+        let candidates = among.iter().map(|&index| &self.finished[index].results[..]).collect();
+        Blending { loss: self.loss, candidates, weights: self.weights.as_deref() }
     }
 
     /// The predictions of these finished learners' blend, with the shares that `shares_for` gives each fold.
     fn blended_by(&self, among: &[usize], shares_for: impl Fn(&Range<usize>) -> Vec<f64>) -> OutOfFold {
-        let (first, n_classes) = (&self.finished[0].bag.predictions, self.folds.task().n_classes());
-        let mut blended = Matrix::zeros(first.rows.len(), n_classes);
+        let (first, n_outputs) = (&self.finished[0].bag.predictions, self.folds.task().n_outputs());
+        let mut blended = Matrix::zeros(first.rows.len(), n_outputs);
         for fold in &first.folds {
-            let cells = fold.start * n_classes..fold.end * n_classes;
+            let cells = fold.start * n_outputs..fold.end * n_outputs;
             for (&index, share) in among.iter().zip(shares_for(fold)) {
                 if let Some(own) =
                     self.finished[index].bag.predictions.probabilities.as_ref().filter(|_| share > 0.0)
@@ -181,7 +196,7 @@ impl<'a> Search<'a> {
 
     /// Each fold's predictions by the blend that the other folds choose, so that their score owes nothing to the choice.
     pub(crate) fn cross_fitted(&self, among: &[usize]) -> OutOfFold {
-        let all = self.likelihoods(among);
+        let all = self.blending(among);
         self.blended_by(among, |fold| {
             if fold.len() == all.candidates[0].len() {
                 return all.select();
@@ -189,7 +204,8 @@ impl<'a> Search<'a> {
             let others = |values: &[f32]| [&values[..fold.start], &values[fold.end..]].concat();
             let (candidates, weights) =
                 (Vec::from_iter(all.candidates.iter().copied().map(others)), all.weights.map(others));
-            Likelihoods {
+            Blending {
+                loss: self.loss,
                 candidates: candidates.iter().map(Vec::as_slice).collect(),
                 weights: weights.as_deref(),
             }
@@ -198,10 +214,12 @@ impl<'a> Search<'a> {
     }
 }
 
-/// `own` are a learner's likelihoods of the first of the blend's rows.
-fn is_hopeless(own: &[f32], blend: &[f32]) -> bool {
-    let pairs = || own.iter().zip(blend).map(|(&own, &blend)| (f64::from(own), f64::from(blend)));
+/// `own` are a learner's results on the first of the blend's rows.
+fn is_hopeless(own: &[f32], blend: &[f32], loss: Loss) -> bool {
+    let pairs = || own.iter().copied().zip(blend.iter().copied());
     let in_errors = |values: Vec<f64>| mean(&values) * (values.len() as f64).sqrt() / deviation(&values);
-    in_errors(pairs().map(|(own, blend)| FAR_BEHIND * blend.ln() - own.ln()).collect()) > 2.0
-        && in_errors(pairs().map(|(own, blend)| own / blend - 1.0).collect()) < 1.0
+    in_errors(pairs().map(|(own, blend)| loss.of_row(own).0 - FAR_BEHIND * loss.of_row(blend).0).collect())
+        > 2.0
+        && in_errors(pairs().map(|(own, blend)| loss.of_row(blend).1 * f64::from(blend - own)).collect())
+            < 1.0
 }

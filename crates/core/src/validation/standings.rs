@@ -86,9 +86,10 @@ impl<'a> Standings<'a> {
                     Ok(predicted) => predictions.add(test_rows, predicted),
                     Err(failure) => {
                         run.failure.get_or_insert_with(|| failure.clone());
-                        // A fit that fails predicts no class, so it loses the fold.
-                        let probabilities =
-                            wants_probabilities.then(|| Matrix::zeros(test_rows.len(), task.n_classes()));
+                        // A fit that fails predicts no class, or the same number for all rows, so it loses the fold.
+                        let constant = task.numbers().map_or(0.0, mean);
+                        let probabilities = wants_probabilities
+                            .then(|| Matrix::from_fn(test_rows.len(), task.n_outputs(), |_, _| constant));
                         let labels = vec![u32::MAX; test_rows.len()];
                         predictions
                             .add(test_rows, &Predicted { labels, probabilities, ..Predicted::default() });
@@ -189,11 +190,18 @@ impl<'a> Standings<'a> {
     }
 
     /// How far the second of two candidates that are still in trails the first, and the standard error of that if
-    /// they were in truth equal.
+    /// they were in truth equal. Both are in the units of [`Measure::lead`].
     pub(crate) fn gap(&self, first: usize, second: usize, measure: Measure) -> (f64, f64) {
-        let gap = measure.upward(self.score(first, measure) - self.score(second, measure));
-        let mut differences = self.influences(first, measure);
-        add_scaled(&mut differences, -1.0, &self.influences(second, measure));
+        let gap = measure.lead(self.score(first, measure), self.score(second, measure));
+        let mut differences = vec![0.0; self.clusters.len()];
+        for (candidate, sign) in [(first, 1.0), (second, -1.0)] {
+            let slope = if measure.is_of_numbers() {
+                measure.merit_slope(self.score(candidate, measure))
+            } else {
+                1.0
+            };
+            add_scaled(&mut differences, sign * slope, &self.influences(candidate, measure));
+        }
         let (variance, n_clusters) = self.variance(&differences);
         (gap, (variance + gap * gap / n_clusters).sqrt())
     }

@@ -29,7 +29,7 @@ impl KnowledgeBase {
         };
         let mut portfolios = other.portfolios()?;
         // Orders are learned anew from the predictions of both.
-        let has_orders = ORDERS.map(|name| portfolios.remove(name)).iter().any(Option::is_some);
+        let has_orders = ORDERS.as_flattened().iter().filter_map(|name| portfolios.remove(*name)).count() > 0;
         let change = self.add(other.datasets()?.into_iter().map(entry).collect(), portfolios)?;
         if has_orders {
             self.learn_orders()?;

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use metakin_core::TaskKind;
 use metakin_core::table::Column;
 
 use super::dates::Readings;
@@ -99,13 +100,13 @@ impl Census {
     }
 
     /// Whether the column is one of numbers, whatever words stand among them.
-    fn is_numeric(&self, cells: &Cells, role: &Role) -> bool {
+    fn is_numeric(&self, cells: &Cells, may_hold_classes: bool) -> bool {
         let placeholders =
             || self.stray_words.iter().all(|&word| numbers::is_placeholder(&cells.words[word]));
         let n_strays = self.strays.len();
         if n_strays == 0 {
             true
-        } else if role.is_target {
+        } else if may_hold_classes {
             self.n_distinct > FEW_NUMBERS && 2 * self.n_distinct > self.n_numbers + n_strays
         } else if self.n_distinct > FEW_NUMBERS {
             4 * n_strays <= self.n_numbers || self.stray_words.len() <= 3
@@ -151,7 +152,11 @@ impl<'a> Interpreter<'a> {
             remarks.quirk = Some("has codes with leading zeros");
             return Ok(self.categories(&cells, role, remarks));
         }
-        let unit = shared_unit(&cells).filter(|_| !role.is_target).map(str::to_owned);
+        let task = self.options.preparation.task;
+        let may_hold_classes = role.is_target && task != Some(TaskKind::Regression);
+        // Labels such as `10mg` name classes, unless they are too many for that.
+        let is_quantity = !may_hold_classes || (task.is_none() && 2 * cells.words.len() > cells.len());
+        let unit = shared_unit(&cells).filter(|_| is_quantity).map(str::to_owned);
         let mark = self.decimal_mark(marks);
         let mut worth: Vec<Option<f64>> =
             cells.words.iter().map(|word| rules::number(word, mark, unit.as_deref())).collect();
@@ -168,7 +173,10 @@ impl<'a> Interpreter<'a> {
             cells.declared = Declared::Date;
         }
         let name = &cells.name;
-        if !census.is_numeric(&cells, role) && role.told.is_none() && cells.declared != Declared::Date {
+        if !census.is_numeric(&cells, may_hold_classes)
+            && role.told.is_none()
+            && cells.declared != Declared::Date
+        {
             if census.n_numbers > census.strays.len() && !role.is_target {
                 remarks.notes.push(format!(
                     "column '{name}' mixes numbers with words ({}), so it is categorical; --numeric makes \

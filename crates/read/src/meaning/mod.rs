@@ -79,7 +79,16 @@ impl Sheet {
         }
         (schema.features, schema.dropped) = (features, prepared.dropped.clone());
         let written = |class: &String| written_labels.get(class).unwrap_or(class).clone();
-        let labels = prepared.task.classes().iter().map(written).collect();
+        let labels = prepared
+            .task
+            .classes()
+            .iter()
+            .filter(|_| prepared.task.numbers().is_none())
+            .map(written)
+            .collect();
+        if prepared.task.target().is_some() {
+            self.guess("task", prepared.task.kind().to_string(), "--task");
+        }
         let quirks = Quirks { of_source: self.quirk, of_features: own_quirks };
         Ok(Loaded { prepared, guesses: self.guesses, schema, texts, labels, labels_are_text, quirks })
     }

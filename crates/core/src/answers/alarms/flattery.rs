@@ -19,6 +19,9 @@ const MIN_FALL: f64 = 0.012;
 const CLEAR: f64 = 3.0;
 const SUGGESTIVE: f64 = 1.0;
 
+/// The least fall of a regression, which is a share of its error.
+const MIN_FALL_OF_NUMBERS: f64 = 0.08;
+
 /// At most one alarm of each kind, with its column's name. A task that has groups or an order gets none.
 pub(super) fn alarms(task: &Task, measure: Measure, seed: u64) -> Vec<(&str, String)> {
     if task.dependence.is_given() || task.n_rows() < MIN_ROWS {
@@ -93,11 +96,14 @@ impl Fall {
     }
 
     fn is_clear(&self) -> bool {
-        self.size >= MIN_FALL.max(CLEAR * self.error)
+        self.size
+            >= if self.measure.is_of_numbers() { MIN_FALL_OF_NUMBERS } else { MIN_FALL }
+                .max(CLEAR * self.error)
     }
 }
 
-/// The falls under the user's measure, and under ROC AUC, which sees more on imbalanced classes.
+/// The falls under the user's measure, and under ROC AUC, which sees more on imbalanced classes; or under MAE, which
+/// sees more among outliers.
 fn falls(probe: Probe, task: &Task, measure: Measure, seed: u64) -> Vec<Fall> {
     let respecting = probe.sample(task, seed);
     let mut shuffled = respecting.clone().into_owned();
@@ -108,10 +114,11 @@ fn falls(probe: Probe, task: &Task, measure: Measure, seed: u64) -> Vec<Fall> {
         return Vec::new();
     }
     // A few trees give probabilities of 0, which log loss cannot bear.
-    let measures = Some(measure).filter(|&own| !matches!(own, Measure::LogLoss | Measure::RocAuc));
+    let keen = if measure.is_of_numbers() { Measure::Mae } else { Measure::RocAuc };
+    let measures = Some(measure).filter(|&own| own != Measure::LogLoss && own != keen);
     measures
         .into_iter()
-        .chain([Measure::RocAuc])
+        .chain([keen])
         .map(|measure| Fall::of(measure, [(&all, &shuffled), (&own, &respecting)]))
         .collect()
 }

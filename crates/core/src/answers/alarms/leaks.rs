@@ -3,6 +3,8 @@
 //! A column's *error* is the balanced error of predicting each row from the other rows that have its level or lie in
 //! its bin, as a share of the error of guessing. A column that is merely a good feature has rivals; a leak has none.
 
+use std::borrow::Cow;
+
 use rayon::prelude::*;
 
 use super::probe::Probe;
@@ -12,7 +14,7 @@ use crate::measures::{Confusion, Measure, Truth};
 use crate::numeric::statistics::{argmax, counts, sorted};
 
 /// In fewer rows than this, a column may well separate the classes by chance.
-const MIN_ROWS: usize = 20;
+pub(super) const MIN_ROWS: usize = 20;
 
 /// Columns are screened on a sample of this many cells, but within these numbers of rows.
 const CELLS: usize = 200_000;
@@ -27,18 +29,30 @@ const ROWS_A_BIN: usize = 10;
 
 /// A column is suspect up to this error, and a leak if all the unsuspected columns together err this many times as much.
 const MAX_ERROR: f64 = 0.13;
-const LEAD: f64 = 6.0;
+pub(super) const LEAD: f64 = 6.0;
 
 /// Whether a value is there should not depend on the label, so gaps are a leak up to this error.
 const MAX_ERROR_OF_GAPS: f64 = 0.25;
+
+/// The rows on which columns are screened.
+pub(super) fn sample(task: &Task, seed: u64) -> Cow<'_, Task> {
+    let max_rows = (CELLS / task.features().len()).clamp(ROWS.0, ROWS.1);
+    task.draw(Sampling { max_rows, favours_rare_classes: true, min_groups: usize::MAX, seed })
+}
+
+pub(super) fn alarm(name: &str, evidence: &str) -> String {
+    format!(
+        "Column '{name}' all but gives the label away, so it may be a leak: {evidence}. If it is not known before \
+         the label is, pass --ignore '{name}'."
+    )
+}
 
 /// An alarm for each leak. The columns that are `excused` have another alarm.
 pub(super) fn alarms(task: &Task, excused: &[&str], seed: u64) -> Vec<String> {
     if task.n_rows() < MIN_ROWS {
         return Vec::new();
     }
-    let max_rows = (CELLS / task.features().len()).clamp(ROWS.0, ROWS.1);
-    let sample = task.draw(Sampling { max_rows, favours_rare_classes: true, min_groups: usize::MAX, seed });
+    let sample = sample(task, seed);
     let sizes = sample.class_counts();
     let weights =
         Vec::from_iter(sizes.iter().map(|&size| if size < MIN_CLASS_ROWS { 0.0 } else { 1.0 / size as f64 }));
@@ -99,10 +113,7 @@ pub(super) fn alarms(task: &Task, excused: &[&str], seed: u64) -> Vec<String> {
         } else {
             return None;
         };
-        Some(format!(
-            "Column '{name}' all but gives the label away, so it may be a leak: {evidence}. If it is not known before \
-             the label is, pass --ignore '{name}'."
-        ))
+        Some(self::alarm(name, &evidence))
     };
     sample
         .features()

@@ -3,10 +3,12 @@
 mod candidates;
 mod flattery;
 mod leaks;
+mod leaks_of_numbers;
 mod probe;
 #[cfg(test)]
 mod tests;
 
+use crate::base::digits::significant;
 use crate::base::random::derive;
 use crate::base::runtime::Progress;
 use crate::data::table::Values;
@@ -28,8 +30,27 @@ pub(crate) fn alarms(task: &Task, measure: Measure, seed: u64) -> Vec<String> {
     let (seed, _stage) = (derive(seed, "alarms", 0), Progress::start("checking", 1));
     let (named, flattery): (Vec<&str>, Vec<String>) =
         flattery::alarms(task, measure, seed).into_iter().unzip();
-    let leaks = leaks::alarms(task, &named, seed);
-    [listed(leaks, "all but give the label away"), flattery].concat()
+    let leaks =
+        if measure.is_of_numbers() { leaks_of_numbers::alarms } else { leaks::alarms }(task, &named, seed);
+    [listed(leaks, "all but give the label away"), flattery, Vec::from_iter(wild_targets(task))].concat()
+}
+
+fn wild_targets(task: &Task) -> Option<String> {
+    let ((least, greatest), target) = (task.tame_span()?, task.target()?);
+    let mut wild = task
+        .numbers()?
+        .iter()
+        .zip(task.source_rows())
+        .filter(|(number, _)| !(least..=greatest).contains(number));
+    let (&first, row) = wild.next()?;
+    let [first, least, greatest] = [first, least, greatest].map(significant);
+    Some(format!(
+        "In {} of the rows '{target}' is far beyond the rest, which run from {least} to {greatest}: row {} has {first}. \
+         Learners take them as the nearest of the rest, but scores count them in full. Correct them, name a code with \
+         --missing, or use --measure mae.",
+        1 + wild.count(),
+        row + 1
+    ))
 }
 
 /// The warnings that levels are pooled, if one of these learners has the plain encoding, which does that.

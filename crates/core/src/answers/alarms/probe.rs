@@ -5,11 +5,14 @@ use std::borrow::Cow;
 use crate::data::{Sampling, Task};
 use crate::learners::boosting::{Boosting, GRADIENT_BOOSTING};
 use crate::learners::forest::Forest;
-use crate::learners::{Effort, Model, Shape};
-use crate::validation::{Attempt, Candidate, CrossValidation, Fold, OutOfFold, Resampling};
+use crate::learners::{Effort, Learner, Model, Shape};
+use crate::validation::{Attempt, Candidate, CrossValidation, Entrant, Fold, OutOfFold, Resampling};
 
 const FOREST: Forest = Forest { n_trees: 16, ..Forest::RANDOM };
 const BOOSTING: Boosting = Boosting { rounds: 40, rate: 0.2, ..Boosting::DEFAULT };
+/// Their like for a regression.
+const REGRESSORS: [&str; 2] =
+    ["random_forest:trees=16:min_leaf=2", "boosting:shape=leafwise:leaves=31:rate=0.2:trees=40"];
 const FOLDS: usize = 5;
 
 /// The sizes of sample that are tried, to keep within a probe's work.
@@ -58,11 +61,13 @@ impl Probe {
         task.draw(Sampling { max_rows, favours_rare_classes: true, min_groups: MIN_GROUPS, seed })
     }
 
-    /// Its probabilities for the rows of each fold.
+    /// Its predictions for the rows of each fold.
     pub(super) fn predictions(self, task: &Task, seed: u64) -> OutOfFold {
         let validation = CrossValidation::of_any_size(task, Resampling { folds: FOLDS, repeats: 1, seed });
         let mut predictions = OutOfFold::default();
-        for fold in validation.run_all("checking", &[&self]) {
+        let regressor = task.numbers().and_then(|_| Learner::named(REGRESSORS[self as usize]).ok());
+        let entrant = regressor.map_or(&self as &Entrant<'_>, |learner| learner as _);
+        for fold in validation.run_all("checking", &[entrant]) {
             fold.outputs.iter().flatten().for_each(|predicted| predictions.add(&fold.test_rows, predicted));
         }
         predictions

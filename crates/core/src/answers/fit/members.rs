@@ -51,7 +51,7 @@ impl Members<'_> {
     pub(super) fn choose(&self, search: &Search<'_>) -> (Vec<usize>, Vec<f64>) {
         let mut among = Vec::from_iter(0..search.finished.len());
         loop {
-            let shares = search.likelihoods(&among).select();
+            let shares = search.blending(&among).select();
             let work = |(&index, &share): (&usize, &f64)| {
                 if share > 0.0 { self.work(search.finished[index].learner) } else { 0.0 }
             };
@@ -149,7 +149,7 @@ impl Members<'_> {
         Ok(Pipeline {
             parts: parts.into_iter().map(part).collect(),
             calibration,
-            n_classes: task.n_classes(),
+            n_outputs: task.n_outputs(),
         })
     }
 }

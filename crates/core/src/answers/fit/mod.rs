@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::alarms::{alarms, pooling};
 use super::pipeline::Pipeline;
+use super::ranges::Ranges;
 use super::recommendation::race::promises;
 use super::recommendation::reasons::{NEGLECT, imbalance, no_better_than_baseline};
 use super::recommendation::{Measured, positive};
@@ -24,6 +25,9 @@ use members::Members;
 const FOR_SEARCHING: f64 = 0.85;
 const FOR_SEARCHING_A_SAMPLE: f64 = 0.35;
 const FOR_WRITING: f64 = 0.05;
+
+/// Rows' ranges are at least this share of what the errors on the folds suggest.
+const LEAST_SHRINKAGE: f64 = 0.8;
 
 /// How to choose and fit a model.
 #[derive(Debug, Clone, Default)]
@@ -72,13 +76,15 @@ pub struct Raced {
 pub struct Gains {
     /// The blend's score on the folds.
     pub blend_score: f64,
-    /// Its log loss there.
-    pub log_loss: f64,
-    /// The log loss of the best single learner, which owes a little to being picked.
-    pub single_log_loss: f64,
-    /// The log loss that the first half of the work had reached. What the second half gained is about what as much
+    /// The measure of the next three, by which learners were blended.
+    pub loss_measure: Measure,
+    /// Its loss there.
+    pub loss: f64,
+    /// The loss of the best single learner, which owes a little to being picked.
+    pub single_loss: f64,
+    /// The loss that the first half of the work had reached. What the second half gained is about what as much
     /// again is likely to gain at most.
-    pub half_work_log_loss: f64,
+    pub half_work_loss: f64,
     /// How many learners of the portfolio there was no room for.
     pub learners_left: usize,
 }
@@ -88,6 +94,8 @@ pub struct Gains {
 pub struct Fit {
     /// The blend.
     pub pipeline: Pipeline,
+    /// For a regression, each row's range.
+    pub ranges: Option<Ranges>,
     /// How its probabilities become classes, which are the task's.
     pub decision: Decision,
     /// The class of interest, if the measure or its threshold has one.
@@ -108,7 +116,7 @@ impl Fitting {
     /// Runs as many of these learners as the effort allows, in order, and blends them. There is at least one.
     pub fn fit(&self, task: &Task, order: &[&'static Learner]) -> Result<Fit> {
         task.require(MIN_ROWS, "a model")?;
-        let (measure, seed, shape) = (self.measure, self.seed, Shape::with_text(task));
+        let (measure, seed, shape) = (self.measure.for_kind(task.kind())?, self.seed, Shape::with_text(task));
         let (deadline, mut notes) = (share_of(self.deadline, 1.0 - FOR_WRITING), Vec::new());
         let mut warnings = alarms(task, measure, seed);
         let effort = self
@@ -117,6 +125,7 @@ impl Fitting {
         let is_bounded = self.effort.is_some() || deadline.is_none();
         let is_sampled = task.n_rows() > effort.max_rows();
         let searching = Searching {
+            measure,
             max_rows: effort.max_rows(),
             effort: is_bounded.then_some(effort),
             deadline: share_of(deadline, if is_sampled { FOR_SEARCHING_A_SAMPLE } else { FOR_SEARCHING }),
@@ -134,15 +143,15 @@ impl Fitting {
             let (among, shares) = members.choose(&search);
             let blended = search.blended(&among, &shares);
             let is_blend = shares.iter().filter(|&&share| share > 0.0).count() > 1;
-            let calibration = is_blend.then(|| blended.calibration(sample)).flatten();
+            let calibration = is_blend.then(|| blended.calibration(sample, search.loss)).flatten();
             let calibrated = |predictions: OutOfFold| {
                 calibration.map(|own| predictions.calibrated(own)).unwrap_or(predictions)
             };
             let decision = calibrated(blended).decision(sample, measure);
 
             let (validation, honest) = (search.folds.validation, search.cross_fitted(&among));
-            let (log_loss, honest) =
-                (honest.pooled(sample, Measure::LogLoss, &honest.labels).score, calibrated(honest));
+            let (loss, honest) =
+                (honest.pooled(sample, search.loss.measure(), &honest.labels).score, calibrated(honest));
             let standings = Standings::of(validation, measure, &[&honest]);
             let (evidence, promises) = promises(&standings, measure, task);
             let (Promise { expected_score, low, high }, baseline) = (promises[0], evidence.baseline);
@@ -152,18 +161,25 @@ impl Fitting {
             warnings.extend(imbalance(
                 task,
                 measure,
-                score(Measure::Accuracy) - score(Measure::BalancedAccuracy) >= NEGLECT,
+                measure == Measure::Accuracy
+                    && score(Measure::Accuracy) - score(Measure::BalancedAccuracy) >= NEGLECT,
             ));
             warnings.extend(searching::failures(&search));
             let race = searching::measured(&search, measure)
                 .into_iter()
                 .map(|(tried, measured)| Raced { learner: tried.learner.id, measured });
             let (race, gains) =
-                (race.collect(), gains(&search, &among, standings.estimates(measure)[0], log_loss));
+                (race.collect(), gains(&search, &among, standings.estimates(measure)[0], loss));
 
             let pipeline = members.fit(search, among.into_iter().zip(shares), calibration, &mut notes)?;
+            // What the model gains from more rows than a fold has, by its promise.
+            let shrinkage =
+                (-measure.lead(expected_score, gains.blend_score)).exp().clamp(LEAST_SHRINKAGE, 1.0);
             Ok(Fit {
                 pipeline,
+                ranges: measure
+                    .is_of_numbers()
+                    .then(|| Ranges::fit(validation, &honest, shrinkage, deadline)),
                 decision,
                 positive: positive(task, measure),
                 expectation: Expectation { measure, expected_score, low, high, baseline },
@@ -192,22 +208,24 @@ fn effort_within(deadline: Instant, shape: Shape) -> Effort {
     Effort::ALL.iter().copied().rfind(fits).unwrap_or(Effort::Quick)
 }
 
-fn gains(search: &Search<'_>, among: &[usize], blend_score: f64, log_loss: f64) -> Gains {
+fn gains(search: &Search<'_>, among: &[usize], blend_score: f64, loss: f64) -> Gains {
     let is_early =
         |&index: &usize| index == among[0] || 2.0 * search.finished[index].work_so_far <= search.clock.work;
     let early = search.cross_fitted(&Vec::from_iter(among.iter().copied().filter(is_early)));
-    let loss = |predictions: &OutOfFold| {
-        predictions.pooled(search.folds.task(), Measure::LogLoss, &predictions.labels).score
+    let loss_measure = search.loss.measure();
+    let loss_of = |predictions: &OutOfFold| {
+        predictions.pooled(search.folds.task(), loss_measure, &predictions.labels).score
     };
     Gains {
         blend_score,
-        log_loss,
-        single_log_loss: search
+        loss_measure,
+        loss,
+        single_loss: search
             .finished
             .iter()
-            .map(|tried| loss(&tried.bag.predictions))
+            .map(|tried| loss_of(&tried.bag.predictions))
             .fold(f64::INFINITY, f64::min),
-        half_work_log_loss: loss(&early),
+        half_work_loss: loss_of(&early),
         learners_left: search.n_skipped,
     }
 }

@@ -3,6 +3,7 @@
 mod map;
 mod nearest;
 mod suspects;
+mod wrong_numbers;
 
 #[doc(hidden)]
 pub use map::map;
@@ -39,7 +40,7 @@ pub struct Neighbourhood {
     pub local_set: usize,
 }
 
-/// Each row's neighbourhood, exactly, in time that grows with the square of the rows.
+/// Each row's neighbourhood, in which the fifths of a regression's target stand for classes; exactly, in time that grows with the square of the rows.
 pub fn neighbourhoods(task: &Task) -> Result<Vec<Neighbourhood>> {
     task.require(2, "a row's neighbourhood")?;
     let (view, progress) = (View::new(task, Scale::MinMax, 1, 0)?, Progress::start("neighbourhoods", 3));

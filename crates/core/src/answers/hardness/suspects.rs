@@ -7,6 +7,7 @@
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
+use super::wrong_numbers;
 use crate::base::Result;
 use crate::base::random::derive;
 use crate::data::{Encoder, Scaling, Task};
@@ -20,10 +21,10 @@ use crate::numeric::linalg::{add_scaled, dot};
 use crate::numeric::statistics::argmax;
 use crate::validation::{Candidate, CrossValidation, Fold, FoldResults, MIN_ROWS, Resampling};
 
-const FOLDS: usize = 5;
+pub(super) const FOLDS: usize = 5;
 
 /// A fold learns from at most this many rows. Every row is still judged.
-const MAX_TRAINING_ROWS: usize = 10_000;
+pub(super) const MAX_TRAINING_ROWS: usize = 10_000;
 
 /// Rows are predicted this many at a time, which bounds the memory for many classes.
 const BATCH: usize = 4096;
@@ -63,18 +64,22 @@ pub struct Suspect {
     pub suspicion: f64,
     /// The class that they find likeliest, which is the row's own unless it is suspect.
     pub suggested: u32,
+    /// For a regression, in place of that: the likeliest number.
+    pub number: Option<f64>,
 }
 
 /// A verdict on each row. Copies of a row count as one. A wrong label is no matter of time, so here later rows judge
 /// earlier ones too.
 pub fn suspects(task: &Task, seed: u64) -> Result<Vec<Suspect>> {
     task.require(MIN_ROWS, "finding suspects")?;
+    let judge = if task.numbers().is_some() { wrong_numbers::judge } else { judge };
     if task.dependence.copies.is_none() && task.times().is_none() {
         return judge(task, seed);
     }
     let (mut originals, copies) = (IndexMap::new(), task.dependence.copies.as_deref());
     let place = |(row, &label): (usize, &u32)| {
-        let entry = originals.entry((copies.map_or(row, |copies| copies[row] as usize), label));
+        let target = task.numbers().map_or(label.into(), |numbers| numbers[row].to_bits());
+        let entry = originals.entry((copies.map_or(row, |copies| copies[row] as usize), target));
         (entry.index(), entry.or_insert(row)).0
     };
     let places = Vec::from_iter(task.labels().iter().enumerate().map(place));
@@ -130,7 +135,8 @@ fn judge(task: &Task, seed: u64) -> Result<Vec<Suspect>> {
     for &(row, Opinion { own, .. }) in &opinions {
         recognition[labels[row] as usize] += own / sizes[labels[row] as usize] as f64;
     }
-    let mut suspects = Vec::from_iter(labels.iter().map(|&suggested| Suspect { suspicion: 0.0, suggested }));
+    let mut suspects =
+        Vec::from_iter(labels.iter().map(|&suggested| Suspect { suggested, ..Suspect::default() }));
     for (row, Opinion { own, rival, of_rival }) in opinions {
         // The judges are never quite sure, so a class that they cannot learn at all has no suspects.
         let own = own + LEAST_DOUBT * (1.0 - recognition[labels[row] as usize]);
@@ -139,8 +145,11 @@ fn judge(task: &Task, seed: u64) -> Result<Vec<Suspect>> {
             .powf(BENEFIT);
         // The benefit acquits a row, but leaves it above those against which nothing speaks.
         let suspicion = (of_rival / (of_rival + benefit * own)).max(of_rival / (of_rival + own) / 2.0);
-        suspects[row] =
-            Suspect { suspicion, suggested: if suspicion > 0.5 { rival as u32 } else { labels[row] } };
+        suspects[row] = Suspect {
+            suspicion,
+            suggested: if suspicion > 0.5 { rival as u32 } else { labels[row] },
+            number: None,
+        };
     }
     Ok(suspects)
 }

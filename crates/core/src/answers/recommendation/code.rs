@@ -3,6 +3,7 @@
 use crate::data::table::{Column, Values};
 use crate::data::{Imputation, LEVEL_CAP, Scaling, Task};
 use crate::learners::{Learner, Quirk};
+use crate::measures::Measure;
 use crate::validation::Decision;
 
 /// Lists are broken into lines of about this length.
@@ -45,6 +46,12 @@ pub fn estimator(learner: &Learner, task: &Task, seed: u64) -> Option<String> {
         (!learner.quirks.contains(&Quirk::Unseeded)).then(|| format!("random_state={}", seed as u32)),
     );
     Some(format!("{module}.{class}({})", settings.join(", ")))
+}
+
+/// Python that sets `model` to a learner that has no exact form in scikit-learn.
+pub(crate) fn native(learner: &str, measure: Measure) -> String {
+    let class = if measure.is_of_numbers() { "AutoRegressor" } else { "AutoClassifier" };
+    format!("import metakin\nmodel = metakin.{class}(learner={}, measure=\"{measure}\")", literal(learner))
 }
 
 /// Imports, then statements that set `model`. It fits the table without its target, and uses only the task's features.

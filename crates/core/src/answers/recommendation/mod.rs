@@ -1,4 +1,4 @@
-//! The answer to "which classifier?".
+//! The answer to "which learner?".
 
 #[doc(hidden)]
 pub mod code;
@@ -22,7 +22,7 @@ use crate::experience::{
 };
 use crate::features::dissimilarity::Matching;
 use crate::features::landmarks::{Landmarks, Trials};
-use crate::learners::{Learner, Portfolio};
+use crate::learners::{Learner, Portfolio, Shape};
 use crate::measures::Measure;
 use crate::numeric::ridge::{Example, Ridge};
 use crate::selectors::{Selector, Tuning};
@@ -87,7 +87,7 @@ pub struct Recommendation {
 pub struct Ranked {
     /// The learner's id.
     pub learner: String,
-    /// How far it is expected to fall short of the best learner.
+    /// How far it is expected to fall short of the best learner; for a regression, as a share of its error.
     pub expected_regret: Option<f64>,
     /// Its expected score, with the range and the chance of being about the best.
     #[serde(flatten)]
@@ -104,7 +104,7 @@ pub struct Ranked {
     /// For a `tuned` learner: each of its settings as an id writes it, or `None` if it follows from the table.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub settings: Option<IndexMap<&'static str, Option<String>>>,
-    /// For a `tuned` learner: Python for the nearest estimator of scikit-learn, LightGBM or CatBoost.
+    /// For a `tuned` learner or a regression: Python for the nearest estimator of scikit-learn, LightGBM or CatBoost.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub nearest: Option<String>,
     /// How its probabilities become classes, by a threshold that was tuned out of fold. Classes are the task's.
@@ -153,6 +153,18 @@ impl Request {
         estimators: &[&dyn Estimator],
     ) -> Result<Recommendation> {
         task.require(MIN_ROWS, "a recommendation")?;
+        Self { measure: self.measure.for_kind(task.kind())?, ..*self }.rank(task, experience, estimators)
+    }
+
+    /// The measure is one of the task's kind.
+    fn rank(
+        &self,
+        task: &Task,
+        experience: &Experience,
+        estimators: &[&dyn Estimator],
+    ) -> Result<Recommendation> {
+        let (standard, shape) =
+            (Portfolio::Standard.of(task.kind()), self.measure.is_of_numbers().then(|| Shape::of(task)));
         if self.race && experience.built_in().is_none() && estimators.is_empty() {
             return Err(Error::Setting(format!(
                 "--race runs built-in learners, and those of '{}' are not",
@@ -199,8 +211,9 @@ impl Request {
                 fit_seconds: landmarks
                     .as_ref()
                     .and_then(|landmarks| fit_seconds(&cases, index, task.n_rows(), landmarks)),
+                nearest: shape.and_then(|shape| built_in(learner)?.nearest(shape)),
                 scikit_learn: built_in(learner)
-                    .and_then(|learner| learner.scikit_learn)
+                    .and_then(|learner| learner.scikit_learn.filter(|_| shape.is_none()))
                     .map(|(module, call)| format!("{module}.{call}")),
                 decision: own_trial.map(|trials| trials.decisions[index].clone()).unwrap_or_default(),
                 ..Ranked::unranked(learner)
@@ -212,7 +225,8 @@ impl Request {
             promise(&mut ranking, &trials.evidence, measure, landmarks.rows());
             let failed =
                 |(id, failure): (&str, &Option<_>)| Some(race::failed(id, "a trial run", failure.as_ref()?));
-            failures.extend(Portfolio::Standard.ids().into_iter().zip(&trials.failures).filter_map(failed));
+            failures
+                .extend(standard.iter().map(|learner| learner.id).zip(&trials.failures).filter_map(failed));
             evidence = Some(trials.evidence);
         }
         if self.race {
@@ -241,13 +255,14 @@ impl Request {
             reasons: facts.reasons(),
             warnings: [
                 alarms,
-                pooling(task, Portfolio::Standard.learners()),
+                pooling(task, standard.iter().filter(|_| shape.is_none())),
                 facts.warnings(is_outlier, cases.len()),
                 failures,
             ]
             .concat(),
-            code: built_in(&ranking[0].learner).and_then(|learner| {
-                code::script(learner, &ranking[0].decision, task, &code::Frame::default(), self.seed)
+            code: built_in(&ranking[0].learner).and_then(|learner| match shape {
+                Some(_) => Some(code::native(learner.id, measure)),
+                None => code::script(learner, &ranking[0].decision, task, &code::Frame::default(), self.seed),
             }),
             ranking,
             neighbours,

@@ -50,7 +50,7 @@ impl Measured {
 
     /// Higher is better, and all that lasted come before all that dropped out.
     pub(crate) fn standing(self, measure: Measure) -> f64 {
-        measure.merit(self.mean) - f64::from(self.dropped)
+        measure.merit(self.mean) - if self.dropped { 1e3 } else { 0.0 }
     }
 }
 
@@ -127,7 +127,7 @@ pub(super) fn rerank(
     measure: Measure,
     seed: u64,
 ) -> Result<(Evidence, Vec<String>)> {
-    let learners = Vec::from_iter(built_in.iter().flat_map(|portfolio| portfolio.learners()));
+    let learners = Vec::from_iter(built_in.iter().flat_map(|portfolio| portfolio.of(task.kind())));
     let mut n_raced = shortlist(task, ranking);
     for name in estimator::names(estimators, &learners)? {
         if ranking.iter().all(|ranked| ranked.learner != name) {

@@ -28,7 +28,7 @@ pub(super) struct Facts<'a> {
 
 /// The best score in trial runs among the learners that are wanted, negated if lower is better; −∞ if none has one.
 fn best_of(landmarks: &Landmarks<'_>, measure: Measure, wanted: &dyn Fn(&Learner) -> bool) -> f64 {
-    let scores = Portfolio::Standard.learners().iter().zip(&landmarks.scores);
+    let scores = Portfolio::Standard.of(measure.kind()).iter().zip(&landmarks.scores);
     extremes(scores.filter(|(learner, _)| wanted(learner)).map(|(_, &score)| measure.upward(score))).1
 }
 
@@ -38,6 +38,12 @@ impl Facts<'_> {
         let mut reasons = landmarks_of(self.profile, self.measure)
             .map(|landmarks| self.trial_reasons(&landmarks))
             .unwrap_or_default();
+        reasons.extend(
+            self.ranking[0]
+                .nearest
+                .iter()
+                .map(|nearest| format!("Elsewhere, the nearest to the first choice is {nearest}.")),
+        );
         let agreeing =
             self.neighbours.iter().filter(|neighbour| neighbour.appropriate.contains(first)).count();
         if 2 * agreeing > self.neighbours.len() {
@@ -53,9 +59,23 @@ impl Facts<'_> {
         let (measure, first, rows) = (self.measure, &*self.ranking[0].learner, landmarks.sampled_rows());
         let best = |wanted: &dyn Fn(&Learner) -> bool| best_of(landmarks, measure, wanted);
         let written = |upward: f64| measure.written(measure.upward(upward));
-        let lead = |lead: f64| measure.digits(lead) + if measure.is_percentage() { " points" } else { "" };
+        let lead = |lead: f64| match measure.is_of_numbers() {
+            true => format!("{:.0}% of the error", 100.0 * measure.regret(lead)),
+            false => measure.digits(lead) + if measure.is_percentage() { " points" } else { "" },
+        };
+        let gap = |first: f64, second: f64| measure.lead(measure.upward(first), measure.upward(second));
+        // Errors differ by more percent than accuracies do by points.
+        let (unit, straight, kernel) = match measure.is_of_numbers() {
+            true => (3.0, "a straight line does", "the kernel"),
+            false => (1.0, "straight boundaries do", "the SVM"),
+        };
         let (who, score) = match best(&|learner| learner.id == first) {
-            score if score.is_finite() && self.ranking[0].scikit_learn.is_some() => (first, score),
+            score
+                if score.is_finite()
+                    && (self.ranking[0].scikit_learn.is_some() || self.ranking[0].nearest.is_some()) =>
+            {
+                (first, score)
+            }
             _ => ("the best built-in learner", best(&|_| true)),
         };
         let mut reasons = vec![format!(
@@ -70,21 +90,21 @@ impl Facts<'_> {
         if self.evidence.is_some_and(|evidence| !evidence.beats_baseline()) {
             return reasons;
         }
-        reasons.push(match trees.max(smooth) - linear {
-            gap if gap > 0.01 => {
-                format!("Linear models trail by {}, so straight boundaries do not suffice.", lead(gap))
+        reasons.push(match gap(trees.max(smooth), linear) {
+            gap if gap > 0.01 * unit => {
+                format!("Linear models trail by {}, so {straight} not suffice.", lead(gap))
             }
             _ => format!(
                 "A linear model reaches {}, and flexible ones add little or nothing to that.",
                 written(linear)
             ),
         });
-        match trees - smooth {
-            gap if gap > 0.015 && trees > linear => reasons.push(format!(
-                "Trees lead kNN, the SVM and the network by {}, a sign of thresholds, skew or idle columns.",
+        match gap(trees, smooth) {
+            gap if gap > 0.015 * unit && trees > linear => reasons.push(format!(
+                "Trees lead kNN, {kernel} and the network by {}, a sign of thresholds, skew or idle columns.",
                 lead(gap)
             )),
-            gap if gap < -0.015 && smooth > linear => reasons.push(format!(
+            gap if gap < -0.015 * unit && smooth > linear => reasons.push(format!(
                 "Smooth models lead trees by {}, a sign that many columns matter together.",
                 lead(-gap)
             )),

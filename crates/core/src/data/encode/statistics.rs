@@ -10,11 +10,8 @@ const MAX_CLASSES: usize = 8;
 /// A level's rows are joined by this many of the classes' overall shares, at least and at most.
 const SMOOTHING: (f64, f64) = (1.0, 50.0);
 
-/// Keeps the log odds of a class finite when its weight is all but everything.
-const EDGE: f64 = 1e-9;
-
 /// For each key: the log odds of each class, less its overall log odds, and then the logarithm of the key's frequency.
-/// A key that it has not seen gets zeros.
+/// A regression has the mean in place of log odds. A key that it has not seen gets zeros.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Statistics {
     keys: Vec<u64>,
@@ -56,13 +53,12 @@ impl Statistics {
             Tally::of(places, inner, priors.len())
         };
         let whole = Vec::from_iter(levels().map(|level| tally(level, None)));
-        let (smoothing, log_odds) =
-            (smoothing(&whole, priors), |share: f64| ((share + EDGE) / (1.0 - share + EDGE)).ln());
-        let overall = Vec::from_iter(priors.iter().map(|&prior| log_odds(prior)));
+        let smoothing = smoothing(&whole, priors, priors.iter().map(|&prior| inner.variance(prior)).sum());
+        let overall = Vec::from_iter(priors.iter().map(|&prior| inner.link(prior)));
         let value = |tally: &Tally, share_of_rows: f64, output: usize| match priors.get(output) {
             _ if tally.rows == 0.0 => 0.0,
             Some(prior) => {
-                log_odds((tally.classes[output] + smoothing * prior) / (tally.weight + smoothing))
+                inner.link((tally.classes[output] + smoothing * prior) / (tally.weight + smoothing))
                     - overall[output]
             }
             None => 4.0 * (tally.rows / share_of_rows).ln_1p() / (n_rows as f64).ln_1p(),
@@ -100,11 +96,8 @@ impl Statistics {
 }
 
 /// The variance within levels over that between them, by the method of moments (Micci-Barreca, 2001).
-fn smoothing(levels: &[Tally], priors: &[f64]) -> f64 {
-    let (total, variance) = (
-        levels.iter().map(|level| level.weight).sum::<f64>(),
-        priors.iter().map(|prior| prior * (1.0 - prior)).sum::<f64>(),
-    );
+fn smoothing(levels: &[Tally], priors: &[f64], variance: f64) -> f64 {
+    let total: f64 = levels.iter().map(|level| level.weight).sum();
     let spread = |level: &Tally| {
         let squares =
             priors.iter().zip(level.classes).map(|(prior, sum)| (sum - prior * level.weight).powi(2));

@@ -9,6 +9,7 @@ mod prepare;
 mod roles;
 mod sample;
 mod screen;
+mod target;
 mod variants;
 mod warnings;
 
@@ -16,10 +17,13 @@ pub use prepare::{Hints, Preparation, Prepared};
 pub(crate) use roles::groups_of;
 pub(crate) use sample::Sampling;
 pub(crate) use screen::{is_id_like, words_of};
+pub use target::TaskKind;
 pub use variants::Variant;
 pub(crate) use warnings::determines_label;
 
 use std::borrow::Cow;
+
+use target::Numbers;
 
 use crate::base::{Error, Result};
 use crate::data::dependence::Dependence;
@@ -28,7 +32,7 @@ use crate::data::strata::Split;
 use crate::data::table::{Column, Values, renumber};
 use crate::data::{Encoder, Imputation, Scale, Scaling};
 use crate::numeric::Matrix;
-use crate::numeric::statistics::{counts, extremes, mean};
+use crate::numeric::statistics::{centre_and_scale, counts, extremes, mean};
 
 /// The largest unscaled magnitude whose square and cube are safe to sum.
 const MAX_UNSCALED: f64 = 1e100;
@@ -37,6 +41,8 @@ const MAX_UNSCALED: f64 = 1e100;
 const MIN_WEIGHT: f64 = 1e-15;
 
 /// Labelled rows, perhaps with groups, an order and weights. Classes and levels are numbered by first appearance, so their names decide nothing.
+///
+/// A regression has [`numbers`](Self::numbers) too. Its classes are the fifths of those, by which folds and samples are stratified.
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Task {
     features: Vec<Column>,
@@ -45,6 +51,7 @@ pub struct Task {
     texts: Vec<Column>,
     labels: Vec<u32>,
     classes: Vec<String>,
+    numbers: Option<Numbers>,
     target: Option<String>,
     source_rows: Vec<usize>,
     imputation: Imputation,
@@ -72,6 +79,7 @@ impl Task {
             features: (0..x.n_columns()).map(column).collect(),
             texts: Vec::new(),
             classes: used.iter().map(usize::to_string).collect(),
+            numbers: None,
             target: Some("class".to_owned()),
             source_rows: (0..labels.len()).collect(),
             labels,
@@ -116,7 +124,11 @@ impl Task {
     pub(crate) fn source<'a>(&'a self, rows: &'a [usize]) -> Source<'a> {
         let inner = || {
             let weights = rows.iter().map(|&row| self.weight(row)).collect();
-            Inner::new(&self.labels_of(rows), weights, &self.dependence.select(rows).clusters(rows.len()))
+            let clusters = self.dependence.select(rows).clusters(rows.len());
+            match self.tame_numbers(rows) {
+                Some(numbers) => Inner::of_numbers(&numbers, weights, &clusters),
+                None => Inner::new(&self.labels_of(rows), weights, &clusters),
+            }
         };
         Source {
             columns: self.inputs(),
@@ -126,6 +138,66 @@ impl Task {
             rows,
             inner: Box::new(inner),
         }
+    }
+
+    /// Whether it predicts classes or numbers.
+    pub fn kind(&self) -> TaskKind {
+        if self.numbers.is_some() { TaskKind::Regression } else { TaskKind::Classification }
+    }
+
+    /// Each row's target, if it is a regression.
+    pub fn numbers(&self) -> Option<&[f64]> {
+        self.numbers.as_ref().map(|numbers| &numbers.values[..])
+    }
+
+    /// Those of these rows as learners get them: a wild one is the nearest that is not. Scores count it in full.
+    pub(crate) fn tame_numbers(&self, rows: &[usize]) -> Option<Vec<f64>> {
+        let Numbers { values, tame } = self.numbers.as_ref()?;
+        Some(rows.iter().map(|&row| values[row].clamp(tame.0, tame.1)).collect())
+    }
+
+    /// The least and the greatest of all those.
+    pub(crate) fn tame_span(&self) -> Option<(f64, f64)> {
+        self.numbers.as_ref().map(|numbers| numbers.tame)
+    }
+
+    /// The standard deviation of all those; 1 for classes.
+    pub(crate) fn unit(&self) -> f64 {
+        self.numbers.as_ref().map_or(1.0, |Numbers { values, tame }| {
+            centre_and_scale(values.iter().map(|value| (value.clamp(tame.0, tame.1), 1.0))).1
+        })
+    }
+
+    /// The regression of the same rows and strata on other numbers.
+    pub(crate) fn with_numbers(&self, values: Vec<f64>) -> Self {
+        Self { numbers: Some(Numbers::new(values)), ..self.clone() }
+    }
+
+    /// The same with a further feature, before the others.
+    pub(crate) fn with_first_feature(mut self, column: Column) -> Self {
+        self.features.insert(0, column);
+        self
+    }
+
+    /// The task of telling a regression's strata apart. A classification stays as it is.
+    pub(crate) fn by_classes(&self) -> Cow<'_, Self> {
+        if self.numbers.is_some() {
+            Cow::Owned(Self { numbers: None, ..self.clone() })
+        } else {
+            Cow::Borrowed(self)
+        }
+    }
+
+    /// The numbers that a model gives each row: a probability for each class, or the one prediction.
+    pub(crate) fn n_outputs(&self) -> usize {
+        if self.numbers.is_some() { 1 } else { self.n_classes() }
+    }
+
+    /// A row's class or number, as text.
+    #[doc(hidden)]
+    pub fn label(&self, row: usize) -> String {
+        self.numbers()
+            .map_or_else(|| self.classes[self.labels[row] as usize].clone(), |all| all[row].to_string())
     }
 
     /// For each row, the position of its class in [`classes`](Self::classes).
@@ -227,6 +299,10 @@ impl Task {
             texts: self.texts.iter().map(|column| column.select(rows)).collect(),
             labels,
             classes: used.iter().map(|&class| self.classes[class].clone()).collect(),
+            numbers: (self.numbers.as_ref()).map(|Numbers { values, tame }| Numbers {
+                values: rows.iter().map(|&row| values[row]).collect(),
+                tame: *tame,
+            }),
             target: self.target.clone(),
             source_rows: rows.iter().map(|&row| self.source_rows[row]).collect(),
             imputation: self.imputation,

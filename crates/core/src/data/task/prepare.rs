@@ -5,17 +5,15 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 
 use super::roles::{self, Roles};
-use super::{Task, copies, screen, warnings};
+use super::target::Target;
+use super::{Task, TaskKind, copies, screen, warnings};
 use crate::base::{Error, Result};
 use crate::data::Imputation;
 use crate::data::dependence::Dependence;
-use crate::data::table::{Column, Dropped, Table, Values, find_column};
+use crate::data::table::{Column, Dropped, Table, find_column};
 
 /// The fewest rows of which anything can be said.
 const MIN_ROWS: usize = 3;
-
-/// A numeric target of up to this many whole numbers holds classes, however few its rows.
-const FEW_CLASSES: usize = 10;
 
 /// The choices that turn a table into a task.
 #[derive(Debug, Clone)]
@@ -42,6 +40,11 @@ pub struct Preparation {
     /// Whether a table needs no feature if it has text. Only some learners can use such a task.
     #[doc(hidden)]
     pub accepts_text_alone: bool,
+    /// Whether the target holds classes or numbers. If `None`, it holds numbers if they are mostly distinct.
+    pub task: Option<TaskKind>,
+    /// Whether a measure of classification was named, so that a regression is refused.
+    #[doc(hidden)]
+    pub needs_classes: bool,
 }
 
 /// What a reader knows beyond the table, which may show that rows are grouped or ordered.
@@ -77,6 +80,8 @@ impl Default for Preparation {
             beside,
             text,
             accepts_text_alone,
+            task: None,
+            needs_classes: false,
         }
     }
 }
@@ -98,7 +103,7 @@ pub struct Prepared {
 }
 
 impl Preparation {
-    /// Drops unlabelled rows and useless columns, and checks that the rest is a classification task.
+    /// Drops unlabelled rows and useless columns, and checks that the rest is a task.
     pub fn apply(&self, table: Table) -> Result<Prepared> {
         self.apply_with(table, Hints::default())
     }
@@ -132,10 +137,11 @@ impl Preparation {
                 purpose: "a labelled table",
             });
         }
-        let (labels, classes) = match &target {
-            Some(target) => self.classes(&target.select(&rows))?,
-            None => (vec![0; rows.len()], vec![String::new()]),
+        let Target { labels, classes, numbers, note } = match &target {
+            Some(target) => Target::of(&target.select(&rows), self)?,
+            None => Target::absent(rows.len()),
         };
+        notes.extend(note);
 
         let screened: Vec<_> = (columns.into_par_iter())
             .map(|column| match told_text.contains(&column.name) && !column.is_numeric() {
@@ -179,6 +185,7 @@ impl Preparation {
             features,
             labels,
             classes,
+            numbers,
             target: target.map(|target| target.name),
             source_rows: rows,
             imputation: self.imputation,
@@ -188,6 +195,9 @@ impl Preparation {
             positive: None,
             hints,
         };
+        if task.numbers.is_some() && self.positive.is_some() {
+            return Err(Error::Setting("--positive names a class, and a regression has none".to_owned()));
+        }
         let named = self.positive.as_ref().map(|name| roles::find_class(&task.classes, name)).transpose()?;
         task.positive = named.or(roles::default_positive(&task));
         notes.extend(roles.assign(&mut task)?);
@@ -212,32 +222,6 @@ impl Preparation {
         {
             Some(reason) => Err((column, reason)),
             None => Ok(column),
-        }
-    }
-
-    fn classes(&self, column: &Column) -> Result<(Vec<u32>, Vec<String>)> {
-        let (target, rows) = (column.name.clone(), column.n_rows());
-        let categories = match &column.values {
-            Values::Numeric(values) => {
-                let distinct =
-                    values.iter().map(|value| (value + 0.0).to_bits()).collect::<HashSet<_>>().len();
-                let few_whole = distinct <= FEW_CLASSES && values.iter().all(|value| value.fract() == 0.0);
-                if 2 * distinct > rows && !few_whole {
-                    return Err(Error::ContinuousTarget { target, distinct, rows });
-                }
-                Column::categorical("", (0..rows).map(|row| column.text(row))).values
-            }
-            categories => categories.clone(),
-        };
-        let Values::Categorical { codes, mut levels } = categories else {
-            unreachable!("made categorical above")
-        };
-        match levels.len() {
-            1 => Err(Error::OneClass { target, class: levels.remove(0) }),
-            classes if classes > self.max_classes => {
-                Err(Error::TooManyClasses { target, classes, limit: self.max_classes })
-            }
-            _ => Ok((codes, levels)),
         }
     }
 }

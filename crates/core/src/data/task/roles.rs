@@ -124,7 +124,8 @@ pub(crate) fn groups_of(column: &Column) -> Vec<u32> {
 /// The rarer of two classes, or on a tie the one whose name sorts last.
 pub(super) fn default_positive(task: &Task) -> Option<u32> {
     let (classes, counts) = (task.classes(), task.class_counts());
-    (classes.len() == 2).then(|| u32::from((counts[1], &classes[0]) < (counts[0], &classes[1])))
+    (classes.len() == 2 && task.numbers.is_none())
+        .then(|| u32::from((counts[1], &classes[0]) < (counts[0], &classes[1])))
 }
 
 /// The class of this name: exactly, but for letter case and padding, or as the same number.

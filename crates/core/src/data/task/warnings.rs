@@ -13,7 +13,7 @@ const MIN_ROWS: usize = 20;
 
 pub(super) fn of(task: &Task, duplicates: usize) -> Vec<String> {
     let mut warnings = Vec::new();
-    if task.target.is_some() && task.n_rows() >= MIN_ROWS {
+    if task.target.is_some() && task.numbers.is_none() && task.n_rows() >= MIN_ROWS {
         let leaking = task.features.par_iter().filter(|column| determines_label(column, task));
         let names: Vec<String> = leaking.map(|column| format!("'{}'", column.name)).collect();
         if !names.is_empty() {

@@ -5,20 +5,28 @@
 //! *inside*. β is the weight of the row's class among the inside and tied rows, over the weight of all other
 //! rows. Tied rows share the places that the inside rows leave, so row order decides nothing.
 //!
+//! For a regression, which the paper does not cover, a row's *class* is the fifth of the other rows that are nearest to
+//! it in the target, with all that are as near as the last of those.
+//!
 //! A short pass over a sample of the rows brackets each t. The main pass then sums the weights in `f32` and
 //! keeps only the distances within the bracket. Of those, the few within rounding error of t are computed
 //! again in `f64`, which settles the cut exactly. A row whose bracket missed is done again without one.
 
+use std::ops::Range;
+
 use crate::base::runtime::Progress;
+use crate::data::Task;
 use crate::data::classes::ByClass;
 use crate::numeric::Matrix;
 use crate::numeric::distance::{Pairs, Panel, Reduction, WholeRow};
 use crate::numeric::simd::{Bracket, Gathered, Real, Selection, SquaredEuclidean, squared_distance};
-use crate::numeric::statistics::{counts, extremes};
+use crate::numeric::statistics::{counts, descending_order, extremes};
 
 /// The number of bins that the paper settles on.
 pub const DEFAULT_BINS: usize = 10;
 
+/// A row of a regression has one in this many of the others in its class.
+const CLASSES_OF_NUMBERS: usize = 5;
 /// The relative difference within which two distances are tied.
 const TIE: f64 = 1e-9;
 
@@ -40,15 +48,45 @@ const BRACKET_ERRORS: f64 = 3.0;
 pub fn beta(x: &Matrix, labels: &[u32]) -> Vec<f64> {
     assert_eq!(x.n_rows(), labels.len(), "each row has a label");
     let by_class = ByClass::new(labels, labels.iter().max().map_or(0, |&top| top as usize + 1));
+    let classes = by_class.order.iter().map(|&row| by_class.places(labels[row] as usize)).collect();
+    of_places(x, by_class.order, classes)
+}
+
+/// β of every row of a regression, in which its class is the fifth of the rows that are nearest in the target.
+///
+/// # Panics
+/// If there is not one number for each row.
+pub fn beta_of_numbers(x: &Matrix, numbers: &[f64]) -> Vec<f64> {
+    assert_eq!(x.n_rows(), numbers.len(), "each row has a number");
+    let order = descending_order(numbers);
+    let (falling, mut start) = (Vec::from_iter(order.iter().map(|&row| numbers[row])), 0);
+    let others = falling.len().saturating_sub(1).div_ceil(CLASSES_OF_NUMBERS);
+    let class = |&own: &f64| {
+        while falling.get(start + others + 1).is_some_and(|next| own - next < falling[start] - own) {
+            start += 1;
+        }
+        let reach = (falling[start] - own).max(own - falling[start + others]) * (1.0 + TIE);
+        falling.partition_point(|other| other - own > reach)
+            ..falling.partition_point(|other| own - other <= reach)
+    };
+    of_places(x, order, falling.iter().map(class).collect())
+}
+
+/// β of every row of a task, whose numbers are `x`.
+pub fn beta_of_task(x: &Matrix, task: &Task) -> Vec<f64> {
+    task.numbers().map_or_else(|| beta(x, task.labels()), |numbers| beta_of_numbers(x, numbers))
+}
+
+fn of_places(x: &Matrix, order: Vec<usize>, classes: Vec<Range<usize>>) -> Vec<f64> {
     let centre = centre(x);
-    let norms: Vec<f64> =
-        by_class.order.iter().map(|&row| squared_distance(x.row(row), &centre).sqrt()).collect();
-    let greatest_norm = extremes(norms.iter().copied()).1;
-    let narrow = greatest_norm <= MAX_NARROW_NORM;
+    let norms: Vec<f64> = order.iter().map(|&row| squared_distance(x.row(row), &centre).sqrt()).collect();
+    let narrow = extremes(norms.iter().copied()).1 <= MAX_NARROW_NORM;
     // Sixteenths this close to the centre, such as indicators, have squared distances that `f32` holds exactly.
     let exact = narrow && x.values().iter().all(|value| (value * 16.0).fract() == 0.0);
-    let rows = Rows { x, labels, by_class, centre, norms, exact };
-    rows.by_class.by_row(if narrow { rows.betas::<f32>() } else { rows.betas::<f64>() })
+    let (rows, mut by_row) = (Rows { x, order, classes, centre, norms, exact }, vec![0.0; x.n_rows()]);
+    let by_place = if narrow { rows.betas::<f32>() } else { rows.betas::<f64>() };
+    rows.order.iter().zip(by_place).for_each(|(&row, beta)| by_row[row] = beta);
+    by_row
 }
 
 /// The share of the values in each of `bins` equal bins from 0 to 1. The last bin includes 1.
@@ -70,11 +108,12 @@ fn centre(x: &Matrix) -> Vec<f64> {
     (0..x.n_columns()).map(median).collect()
 }
 
-/// The rows in order of class. A *place* is a position in that order.
+/// The rows in order of class, or of the target. A *place* is a position in that order.
 struct Rows<'a> {
     x: &'a Matrix,
-    labels: &'a [u32],
-    by_class: ByClass,
+    /// For each place, its row and the places of its class.
+    order: Vec<usize>,
+    classes: Vec<Range<usize>>,
     centre: Vec<f64>,
     /// For each place, the distance from the centre.
     norms: Vec<f64>,
@@ -99,11 +138,11 @@ impl Rows<'_> {
     }
 
     fn row(&self, place: usize) -> &[f64] {
-        self.x.row(self.by_class.order[place])
+        self.x.row(self.order[place])
     }
 
-    fn class_places(&self, place: usize) -> std::ops::Range<usize> {
-        self.by_class.places(self.labels[self.by_class.order[place]] as usize)
+    fn class_places(&self, place: usize) -> Range<usize> {
+        self.classes[place].clone()
     }
 
     fn panel<T: Real>(&self, places: &[usize]) -> Panel<T> {

@@ -61,7 +61,13 @@ pub(crate) fn general(sample: &Task, n_rows: usize) -> Result<Vec<f64>> {
     let sizes = [n_rows as f64, sample.features().len() as f64 / n_rows as f64];
     Ok(sizes
         .into_iter()
-        .chain(query.describe(sample)?.features.into_values().map(|value| value.unwrap_or(f64::NAN)))
+        .chain(
+            query
+                .describe(&sample.by_classes())?
+                .features
+                .into_values()
+                .map(|value| value.unwrap_or(f64::NAN)),
+        )
         .collect())
 }
 

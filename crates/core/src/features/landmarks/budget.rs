@@ -3,7 +3,8 @@
 //! Work is in the units of each learner's cost: about a nanosecond. The amounts below trade the cost of advice against
 //! its regret on the known tables. Changing one changes the trial runs, so it needs a new revision and relearning.
 
-use crate::data::Task;
+use crate::data::{Task, TaskKind};
+use crate::learners::forest::Forest;
 use crate::learners::{Effort, Learner, Portfolio, Shape};
 
 /// The folds of one repeat.
@@ -17,6 +18,9 @@ const MOST_WORK: f64 = 0.5e9;
 /// A table above the knowledge base's cap on rows costs more to try, and gets more in proportion, up to this.
 const MOST_WORK_FOR_TALL: f64 = 1.2e9;
 
+/// The learners of a regression have this many encodings, and get the second figure times the work.
+const ENCODINGS_OF_REGRESSION: f64 = 4.0;
+const FOR_REGRESSION: f64 = 2.0;
 /// A large table is tested on at least this many of its folds.
 const MIN_FOLDS: usize = 3;
 
@@ -56,7 +60,8 @@ impl Plan {
     fn for_shape(shape: Shape, growth: f64) -> Self {
         let mut plan = Self { shape, effort: Effort::FULL, folds: FOLDS, budget: 0.0 };
         let share = (SHARE * plan.work(FOLDS as f64)).clamp(LEAST_WORK, MOST_WORK);
-        plan.budget = (share * growth).min(MOST_WORK_FOR_TALL);
+        plan.budget = (share * growth * if shape.is_regression() { FOR_REGRESSION } else { 1.0 })
+            .min(MOST_WORK_FOR_TALL);
         plan.effort = Effort::all().find(|&effort| Self { effort, ..plan }.fits()).unwrap_or(Effort::LEAST);
         // A row that is tested costs the same either way, but with fewer folds the learners train on more.
         plan.folds = (MIN_FOLDS..=FOLDS).rfind(|&folds| Self { folds, ..plan }.fits()).unwrap_or(MIN_FOLDS);
@@ -66,6 +71,19 @@ impl Plan {
                 (plan.rows() * (SHRINK_BY_ONE_IN - 1) / SHRINK_BY_ONE_IN).max(least_rows) as f64;
         }
         plan
+    }
+
+    pub(super) fn learners(&self) -> &'static [Learner] {
+        Portfolio::Standard.of(if self.shape.is_regression() {
+            TaskKind::Regression
+        } else {
+            TaskKind::Classification
+        })
+    }
+
+    /// The forest that stands for a learner, if it is judged out of bag.
+    pub(super) fn out_of_bag(&self, learner: &Learner) -> Option<Forest> {
+        learner.out_of_bag(self.effort).filter(|_| !self.shape.is_regression())
     }
 
     /// The rows of the sample.
@@ -80,29 +98,33 @@ impl Plan {
 
     /// The work of the out-of-bag forests, and of every learner on this many folds.
     fn work(&self, folds: f64) -> f64 {
-        self.out_of_bag_work() + folds * self.fold_work(Portfolio::Standard.learners().iter())
+        self.out_of_bag_work() + folds * self.fold_work(self.learners().iter())
     }
 
     /// The work of growing the forests that are judged out of bag.
     pub(super) fn out_of_bag_work(&self) -> f64 {
-        let forests =
-            Portfolio::Standard.learners().iter().filter_map(|learner| learner.out_of_bag(self.effort));
+        let forests = self.learners().iter().filter_map(|learner| self.out_of_bag(learner));
         let growing = forests.map(|forest| forest.cost(self.shape)).reduce(|sum, cost| sum + cost);
         growing.map_or(0.0, |growing| growing + self.shape.preparation())
     }
 
     /// The work of one fold with these learners.
-    pub(super) fn fold_work<'a>(&self, learners: impl Iterator<Item = &'a Learner>) -> f64 {
-        self.shape.preparation() + learners.map(|learner| self.fit_work(learner)).sum::<f64>()
+    pub(super) fn fold_work(&self, learners: impl Iterator<Item = &'static Learner>) -> f64 {
+        let encodings = if self.shape.is_regression() { ENCODINGS_OF_REGRESSION } else { 1.0 };
+        encodings * self.shape.preparation() + learners.map(|learner| self.fit_work(learner)).sum::<f64>()
     }
 
-    fn fit_work(&self, learner: &Learner) -> f64 {
+    fn fit_work(&self, learner: &'static Learner) -> f64 {
         let training = Shape { rows: self.shape.rows * (1.0 - 1.0 / FOLDS as f64), ..self.shape };
-        if learner.out_of_bag(self.effort).is_some() { 0.0 } else { learner.cost(training, self.effort) }
+        match self.out_of_bag(learner) {
+            Some(_) => 0.0,
+            None if training.is_regression() => learner.cut_down_for_numbers(self.effort).full_cost(training),
+            None => learner.cost(training, self.effort),
+        }
     }
 
     /// Whether dropping this learner from the first repeat would save next to nothing.
-    pub(super) fn is_nearly_free(&self, learner: &Learner) -> bool {
+    pub(super) fn is_nearly_free(&self, learner: &'static Learner) -> bool {
         self.fit_work(learner) <= NEARLY_FREE * self.budget
     }
 

@@ -11,17 +11,17 @@ mod values;
 
 #[cfg(test)]
 pub(crate) use values::made_up;
-pub(crate) use values::{Landmarks, keys};
+pub(crate) use values::{Landmarks, Races, keys};
 
 use std::sync::OnceLock;
 
 use budget::{FOLDS, Plan};
-use values::{OF_CLASSES, measures_of_probabilities, race_width};
+use values::{OF_CLASSES, stored};
 
 use crate::base::Result;
 use crate::base::random::derive;
 use crate::data::{Encoding, Sampling, Task};
-use crate::learners::{Effort, Failure, Learner, Portfolio, Training};
+use crate::learners::{Effort, Failure, Learner, Training};
 use crate::measures::Measure;
 use crate::numeric::Matrix;
 use crate::numeric::statistics::extremes;
@@ -60,11 +60,18 @@ enum Landmarker {
 impl Candidate for Landmarker {
     type Output = Attempt;
 
+    fn encoding(&self) -> Encoding {
+        if let Self::Fitted { learner, .. } = self { learner.encoding } else { Encoding::STANDARD }
+    }
+
     fn run(&self, fold: &Fold<'_>) -> Attempt {
         match *self {
             Self::Fitted { learner, effort, share, seed, ref attempts } => {
-                let fit =
-                    || learner.fit_cut_down(&fold.training, effort, share, derive(seed, "fit", fold.index));
+                let seed = derive(seed, "fit", fold.index);
+                let fit = || match fold.training.is_regression() {
+                    true => learner.cut_down_for_numbers(effort).fit(&fold.training, seed),
+                    false => learner.fit_cut_down(&fold.training, effort, share, seed),
+                };
                 attempts[fold.index].get_or_init(|| Ok(fold.predict(&fit()?))).clone()
             }
             Self::OutOfBag(ref probabilities) => {
@@ -94,7 +101,7 @@ pub(crate) struct TrialRuns<'a> {
     sample: Task,
     plan: Plan,
     landmarkers: Vec<Landmarker>,
-    with_probabilities: bool,
+    races: Races,
     /// The values of the runs as a whole.
     of_run: [f64; 6],
     seed: u64,
@@ -104,12 +111,16 @@ impl<'a> TrialRuns<'a> {
     /// `cap` draws the sample of the table that the advice is about, by the way in which the runs draw theirs.
     pub(crate) fn new(
         table: &'a Task,
-        with_probabilities: bool,
+        races: Races,
         seed: u64,
         cap: impl FnOnce(Sampling) -> Result<Task>,
     ) -> Result<Self> {
-        let sampling =
-            Sampling { max_rows: 0, favours_rare_classes: with_probabilities, min_groups: MIN_GROUPS, seed };
+        let sampling = Sampling {
+            max_rows: 0,
+            favours_rare_classes: races == Races::Probabilities,
+            min_groups: MIN_GROUPS,
+            seed,
+        };
         let task = cap(sampling)?;
         let plan = Plan::new(&task, table.n_rows() as f64 / task.n_rows() as f64);
         let sample = task
@@ -121,8 +132,8 @@ impl<'a> TrialRuns<'a> {
             Training::of_rows(&sample, &Vec::from_iter(0..sample.n_rows()), Encoding::STANDARD).1
         });
         // A row's bag may hold its group, or later rows.
-        let landmarker = |learner: &'static Learner| match learner
-            .out_of_bag(effort)
+        let landmarker = |learner: &'static Learner| match plan
+            .out_of_bag(learner)
             .filter(|_| !sample.dependence.is_given())
         {
             Some(forest) => Landmarker::OutOfBag(forest.out_of_bag(&all_rows, derive(seed, learner.id, 0))),
@@ -131,18 +142,18 @@ impl<'a> TrialRuns<'a> {
                 Landmarker::Fitted { learner, effort, share, seed, attempts }
             }
         };
-        let landmarkers = Portfolio::Standard.learners().iter().map(landmarker).collect();
+        let landmarkers = plan.learners().iter().map(landmarker).collect();
         drop(all_rows);
         let [rows, sampled, classes] =
-            [task.n_rows(), sample.n_rows(), task.n_classes()].map(|count| count as f64);
+            [task.n_rows(), sample.n_rows(), task.n_outputs()].map(|count| count as f64);
         let of_run =
             [rows, sampled, plan.shape.width, classes, extremes(task.class_shares()).1, effort.level as f64];
-        Ok(Self { table, sample, plan, landmarkers, with_probabilities, of_run, seed })
+        Ok(Self { table, sample, plan, landmarkers, races, of_run, seed })
     }
 
     fn race(&self, measure: Measure) -> Standings<'_> {
-        let (plan, learners) = (self.plan, Portfolio::Standard.learners());
-        let measures = if self.with_probabilities { &[measure][..] } else { &OF_CLASSES };
+        let (plan, learners) = (self.plan, self.plan.learners());
+        let measures = if self.races == Races::Classes { &OF_CLASSES } else { &[measure][..] };
         let race = Race {
             name: "trial runs",
             stages: &STAGES,
@@ -158,9 +169,10 @@ impl<'a> TrialRuns<'a> {
         let affordable = |standings: &Standings<'_>, n_folds: usize| {
             spent +=
                 n_folds as f64 * plan.fold_work(standings.active.iter().map(|&learner| &learners[learner]));
-            // What the best learner gets wrong, by the hardest measure.
+            // What the best learner gets wrong, by the hardest measure. A regression's score is as noisy as any.
             let error = |&measure: &Measure| {
-                1.0 - measure.merit(standings.estimates(measure)[standings.leader(measure)])
+                let best = standings.estimates(measure)[standings.leader(measure)];
+                if measure.is_of_numbers() { 0.5 } else { 1.0 - measure.merit(best) }
             };
             standings.n_folds() < plan.folds
                 || plan.affords(standings.n_folds(), spent, extremes(measures.iter().map(error)).1)
@@ -171,13 +183,11 @@ impl<'a> TrialRuns<'a> {
 
     /// The stored values of one race.
     fn values_of(&self, standings: &Standings<'_>, measure: Measure) -> Vec<f64> {
-        if self.with_probabilities {
+        if self.races != Races::Classes {
             let evidence = Evidence::of(standings, measure, self.table);
-            return [
-                vec![evidence.baseline, evidence.error(), standings.n_folds() as f64],
-                standings.estimates(measure),
-            ]
-            .concat();
+            let of_race = [stored(measure, evidence.baseline), evidence.error(), standings.n_folds() as f64];
+            let scores = standings.estimates(measure).into_iter().map(|score| stored(measure, score));
+            return of_race.into_iter().chain(scores).collect();
         }
         let [plain, balanced] = OF_CLASSES.map(|measure| standings.estimates(measure));
         (0..plain.len())
@@ -186,12 +196,7 @@ impl<'a> TrialRuns<'a> {
     }
 
     fn all_values(&self, of_race: impl FnMut(Measure) -> Vec<f64>) -> Vec<f64> {
-        let measures = if self.with_probabilities {
-            measures_of_probabilities().collect()
-        } else {
-            vec![Measure::Accuracy]
-        };
-        self.of_run.into_iter().chain(measures.into_iter().flat_map(of_race)).collect()
+        self.of_run.into_iter().chain(self.races.measures().flat_map(of_race)).collect()
     }
 
     /// The values of [`keys`].
@@ -204,7 +209,11 @@ impl<'a> TrialRuns<'a> {
         let (standings, learners) = (self.race(measure), 0..self.landmarkers.len());
         let order = self.table.class_positions_in(&self.sample);
         let of_race = |other| {
-            if other == measure { self.values_of(&standings, measure) } else { vec![f64::NAN; race_width()] }
+            if other == measure {
+                self.values_of(&standings, measure)
+            } else {
+                vec![f64::NAN; self.races.width()]
+            }
         };
         Trials {
             values: self.all_values(of_race),
@@ -238,32 +247,29 @@ mod tests {
         Task::from_matrix(&x, &Vec::from_iter(x.rows().enumerate().map(label)))
     }
 
-    fn runs(task: &Task, with_probabilities: bool) -> TrialRuns<'_> {
-        TrialRuns::new(task, with_probabilities, 0, |_| Ok(task.clone())).unwrap()
+    fn runs(task: &Task, races: Races) -> TrialRuns<'_> {
+        TrialRuns::new(task, races, 0, |_| Ok(task.clone())).unwrap()
     }
 
     #[test]
     fn a_race_under_one_measure_is_the_one_that_is_stored() {
         let task = checkerboard(100);
-        let all = runs(&task, true).values();
-        assert_eq!(all.len(), keys(true).len());
+        let all = runs(&task, Races::Probabilities).values();
+        assert_eq!(all.len(), keys(Races::Probabilities).len());
         for measure in [Measure::LogLoss, Measure::F1] {
-            let alone = runs(&task, true).under(measure).values;
-            assert_eq!(
-                Landmarks::of_probabilities(&alone, measure).scores,
-                Landmarks::of_probabilities(&all, measure).scores
-            );
+            let alone = runs(&task, Races::Probabilities).under(measure).values;
+            assert_eq!(Landmarks::of_race(&alone, measure).scores, Landmarks::of_race(&all, measure).scores);
         }
     }
 
     fn value(values: &[f64], key: &str) -> f64 {
-        values[keys(false).iter().position(|known| known == key).unwrap()]
+        values[keys(Races::Classes).iter().position(|known| known == key).unwrap()]
     }
 
     #[test]
     fn linear_learners_lose_on_a_checkerboard_and_stop_early() {
-        let values = runs(&checkerboard(300), false).values();
-        assert_eq!(values.len(), keys(false).len());
+        let values = runs(&checkerboard(300), Races::Classes).values();
+        assert_eq!(values.len(), keys(Races::Classes).len());
         assert!(
             value(&values, "lda.accuracy") < 0.7 && value(&values, "random_forest.balanced_accuracy") > 0.8
         );
@@ -277,7 +283,7 @@ mod tests {
     fn forests_that_are_judged_out_of_bag_do_not_recall_random_labels() {
         let mut random = stream(1, "test", 0);
         let x = Matrix::from_fn(4000, 20, |_, _| normal(&mut random));
-        let values = runs(&Task::from_matrix(&x, &[0, 1].repeat(2000)), false).values();
+        let values = runs(&Task::from_matrix(&x, &[0, 1].repeat(2000)), Races::Classes).values();
         let effort = Effort { level: value(&values, "effort") as usize };
         assert!(Learner::named("extra_trees").unwrap().out_of_bag(effort).is_some());
         assert!(

@@ -1,6 +1,7 @@
 //! The numbers that are stored of a task's trial runs.
 
 use super::budget::FOLDS;
+use crate::data::TaskKind;
 use crate::learners::{Effort, Portfolio};
 use crate::measures::Measure;
 use crate::numeric::statistics::extremes;
@@ -15,20 +16,52 @@ pub(super) const OF_CLASSES: [Measure; 2] = [Measure::Accuracy, Measure::Balance
 /// Each measure that needs probabilities has a race of its own, with these values and then each learner's score.
 const OF_RACE: [&str; 3] = ["baseline", "error", "folds"];
 
-pub(super) fn measures_of_probabilities() -> impl Iterator<Item = Measure> {
-    Measure::ALL.iter().copied().filter(|measure| measure.needs_probabilities())
+/// The races whose values are stored together.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Races {
+    /// The one in which learners give only their most probable classes.
+    Classes,
+    /// One for each measure that needs probabilities.
+    Probabilities,
+    /// One for each measure of regression.
+    Numbers,
 }
 
-/// The values of one such race.
-pub(super) fn race_width() -> usize {
-    OF_RACE.len() + Portfolio::Standard.learners().len()
+impl Races {
+    fn ids(self) -> Vec<&'static str> {
+        let kind = if self == Self::Numbers { TaskKind::Regression } else { TaskKind::Classification };
+        Portfolio::Standard.of(kind).iter().map(|learner| learner.id).collect()
+    }
+
+    /// The measure of each race.
+    pub(super) fn measures(self) -> impl Iterator<Item = Measure> {
+        Measure::ALL.iter().copied().filter(move |&measure| Self::of(measure) == self)
+    }
+
+    pub(crate) fn of(measure: Measure) -> Self {
+        match measure {
+            _ if measure.is_of_numbers() => Self::Numbers,
+            _ if measure.needs_probabilities() => Self::Probabilities,
+            _ => Self::Classes,
+        }
+    }
+
+    /// The values of one race, if there are several.
+    pub(super) fn width(self) -> usize {
+        OF_RACE.len() + self.ids().len()
+    }
 }
 
-/// The names of the stored values, of the races with probabilities or of the one without.
-pub(crate) fn keys(with_probabilities: bool) -> Vec<String> {
-    let (mut keys, ids) = (OF_RUN.map(str::to_owned).to_vec(), Portfolio::Standard.ids());
-    if with_probabilities {
-        for measure in measures_of_probabilities().map(Measure::identifier) {
+/// A score as it is stored. That of a regression is its merit, since an `f32` cannot hold every error.
+pub(super) fn stored(measure: Measure, score: f64) -> f64 {
+    if measure.is_of_numbers() { measure.merit(score) } else { score }
+}
+
+/// The names of the stored values.
+pub(crate) fn keys(races: Races) -> Vec<String> {
+    let (mut keys, ids) = (OF_RUN.map(str::to_owned).to_vec(), races.ids());
+    if races != Races::Classes {
+        for measure in races.measures().map(Measure::identifier) {
             keys.extend(OF_RACE.iter().chain(&ids).map(|key| format!("{key}.{measure}")));
         }
     } else {
@@ -64,15 +97,22 @@ impl<'a> Landmarks<'a> {
         Self { run, scores, baseline, error: None, folds }
     }
 
-    /// From the race of a measure that needs probabilities.
-    pub(crate) fn of_probabilities(values: &'a [f64], measure: Measure) -> Self {
+    /// From the race of a measure that has its own.
+    pub(crate) fn of_race(values: &'a [f64], measure: Measure) -> Self {
         let (run, rest) = values.split_at(OF_RUN.len());
-        let mut races = measures_of_probabilities().zip(rest.chunks(race_width()));
+        let mut races = Races::of(measure).measures().zip(rest.chunks(Races::of(measure).width()));
         let Some((_, &[baseline, error, folds, ref scores @ ..])) = races.find(|race| race.0 == measure)
         else {
             unreachable!("each such measure has a race")
         };
-        Self { run, scores: scores.to_vec(), baseline, error: Some(error), folds }
+        let score = |&stored: &f64| if measure.is_of_numbers() { measure.score_of(stored) } else { stored };
+        Self {
+            run,
+            scores: scores.iter().map(score).collect(),
+            baseline: score(&baseline),
+            error: Some(error),
+            folds,
+        }
     }
 
     /// The rows at which the advice aims: all, up to the knowledge base's cap.

@@ -2,13 +2,15 @@
 
 use super::view::Intermediate;
 use super::{Computed, Cost, Group, MetaFeature, Section, UNIT, Value, View, many};
-use crate::features::beta::{beta, frequencies};
+use crate::data::TaskKind;
+use crate::features::beta::{beta_of_task, frequencies};
 use crate::numeric::Matrix;
 use crate::numeric::linalg::class_means;
 use crate::numeric::statistics::{quantile, sorted};
 
 pub(super) fn register(entries: &mut Vec<MetaFeature>) {
     let mut section = Section::new(entries, Group::Beta, "Chen et al. (2020), section 3.2", Cost::Quadratic);
+    section.task = None;
     section.add("beta.bin", UNIT, "The share of rows in each equal bin of β, from beta.bin_1 up", |view| {
         binned(&view.get::<Betas>().0, view)
     });
@@ -24,6 +26,7 @@ pub(super) fn register(entries: &mut Vec<MetaFeature>) {
             [10, 25, 50, 75, 90].map(|percent| (percent, quantile(&rising, percent as f64 / 100.0))).to_vec(),
         ))
     });
+    section.task = Some(TaskKind::Classification);
     section.add_many("beta.class", UNIT, "Each class's mean β", |view| {
         let betas = Matrix::new(view.task.n_rows(), 1, view.get::<Betas>().0.clone());
         many(class_means(&betas, view.task.labels(), &view.task.class_counts()).column(0))
@@ -39,6 +42,6 @@ pub(super) struct Betas(pub Vec<f64>);
 
 impl Intermediate for Betas {
     fn compute(view: &View<'_>) -> Self {
-        Self(beta(view.x(), view.task.labels()))
+        Self(beta_of_task(view.x(), view.task))
     }
 }

@@ -13,7 +13,7 @@ use crate::data::classes::ByClass;
 use crate::data::strata::Split;
 use crate::learners::RankedColumn;
 use crate::learners::tree::{Grower, Tree};
-use crate::learners::{Classifier, Learner, Model, Training, most_probable, neighbours};
+use crate::learners::{Learner, Model, Predictor, Training, most_probable, neighbours};
 use crate::measures::Measure;
 use crate::numeric::Matrix;
 use crate::numeric::statistics::argmax;
@@ -110,7 +110,7 @@ fn trees(view: &View<'_>, max_depth: usize, column: impl Fn(usize) -> Option<usi
 
 fn stumps(view: &View<'_>, column: impl Fn(usize) -> Option<usize> + Sync) -> Vec<f64> {
     let accuracy = |(fold, (stump, split)): (usize, (&Tree, &Split))| {
-        let predicted = most_probable(&stump.shares(&part(view.x(), &split.test, column(fold))));
+        let predicted = most_probable(&stump.outputs(&part(view.x(), &split.test, column(fold))));
         Measure::Accuracy.score(&pick(view.task.labels(), &split.test), &predicted)
     };
     trees(view, 1, &column).iter().zip(view.get::<Vec<Split>>().iter()).enumerate().map(accuracy).collect()

@@ -15,6 +15,7 @@ mod learner_metric;
 mod model_based;
 mod outputs;
 mod query;
+pub(crate) mod regression;
 pub(crate) mod selection;
 mod statistical;
 mod summary;
@@ -28,10 +29,11 @@ use std::sync::LazyLock;
 
 use serde::Serialize;
 
+use crate::data::TaskKind;
 use crate::named;
 
 named! {
-    /// A group of meta-features. All but the last two have pymfe's names.
+    /// A group of meta-features. All but the last three have pymfe's names.
     pub enum Group as "group" {
         /// Counts of rows, columns and classes.
         General = "general",
@@ -57,6 +59,8 @@ named! {
         Beta = "beta",
         /// A learner paired with a metric of its model.
         LearnerMetric = "learner-metric",
+        /// The 12 measures of Lorena et al. for regression.
+        Regression = "regression",
     }
 }
 
@@ -91,6 +95,8 @@ pub struct MetaFeature {
     pub cost: Cost,
     /// Whether it depends on the labels.
     pub needs_target: bool,
+    /// The only kind of task for which it is defined, if there is one.
+    pub task: Option<TaskKind>,
     /// Whether it has a value for each column, row, class or fold, which summaries turn into outputs.
     pub summarised: bool,
     /// Whether its group includes it. If not, it is computed only when asked for by id.
@@ -168,11 +174,13 @@ struct Section<'a> {
     source: &'static str,
     cost: Cost,
     needs_target: bool,
+    /// The kind of target that they need, if they need one and not any will do.
+    task: Option<TaskKind>,
 }
 
 impl<'a> Section<'a> {
     fn new(entries: &'a mut Vec<MetaFeature>, group: Group, source: &'static str, cost: Cost) -> Self {
-        Self { entries, group, source, cost, needs_target: true }
+        Self { entries, group, source, cost, needs_target: true, task: Some(TaskKind::Classification) }
     }
 
     fn add_many(
@@ -192,7 +200,7 @@ impl<'a> Section<'a> {
         meaning: &str,
         compute: impl Fn(&View<'_>) -> Computed + Send + Sync + 'static,
     ) -> &mut MetaFeature {
-        let Self { group, source, cost, needs_target, .. } = *self;
+        let Self { group, source, cost, needs_target, task, .. } = *self;
         let (id, meaning, compute) = (id.to_owned(), meaning.to_owned(), Box::new(compute));
         self.entries.push_mut(MetaFeature {
             id,
@@ -203,6 +211,7 @@ impl<'a> Section<'a> {
             max,
             cost,
             needs_target,
+            task: task.filter(|_| needs_target),
             summarised: false,
             in_group: true,
             compute,
@@ -225,6 +234,7 @@ pub fn catalogue() -> &'static [MetaFeature] {
             complexity::register,
             beta::register,
             learner_metric::register,
+            regression::register,
         ];
         modules.iter().for_each(|register| register(&mut entries));
         entries.sort_by_key(|entry| entry.group);

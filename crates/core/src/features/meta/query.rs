@@ -13,7 +13,7 @@ use crate::base::random::stream;
 use crate::base::runtime::Progress;
 use crate::base::{Error, Result};
 use crate::data::classes::ByClass;
-use crate::data::{Scale, Task};
+use crate::data::{Scale, Task, TaskKind};
 use crate::features::beta::DEFAULT_BINS;
 use crate::numeric::statistics::{quantile, sorted};
 
@@ -21,7 +21,8 @@ use crate::numeric::statistics::{quantile, sorted};
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Query {
-    /// Groups and presets. With no `features` either: pymfe's default groups, `complexity` and `beta`.
+    /// Groups and presets. With no `features` either: pymfe's default groups, `complexity`, `beta`, and for a
+    /// regression `regression`.
     pub groups: Vec<String>,
     /// Ids, with or without a summary.
     pub features: Vec<String>,
@@ -80,21 +81,25 @@ pub struct Description {
 impl Query {
     /// The entries that it asks for. This refuses unknown names without computing anything.
     pub fn entries(&self, has_target: bool) -> Result<Vec<&'static MetaFeature>> {
-        Ok(self.wanted(has_target)?.into_iter().map(|wanted| wanted.entry).collect())
+        Ok(self
+            .wanted(if has_target { TaskKind::ALL } else { &[] })?
+            .into_iter()
+            .map(|wanted| wanted.entry)
+            .collect())
     }
 
-    fn wanted(&self, has_target: bool) -> Result<Vec<Wanted>> {
+    fn wanted(&self, kinds: &[TaskKind]) -> Result<Vec<Wanted>> {
         if self.bins == 0 || self.max_rows < 3 || self.summaries.is_empty() {
             return Err(Error::Setting(
                 "a description needs a bin, a summary, and at least 3 rows".to_owned(),
             ));
         }
-        select(&self.groups, &self.features, has_target)
+        select(&self.groups, &self.features, kinds)
     }
 
     /// Computes the meta-features.
     pub fn describe(&self, task: &Task) -> Result<Description> {
-        let wanted = self.wanted(task.target().is_some())?;
+        let wanted = self.wanted(task.target().map(|_| task.kind()).as_slice())?;
         let mut description = self.describe_once(task, &wanted)?;
         if self.bootstrap > 0 {
             description.intervals = self.intervals(task, &wanted)?;
@@ -119,10 +124,11 @@ impl Query {
         for Wanted { entry, only } in wanted {
             let start = Instant::now();
             let view = sampled.as_ref().filter(|_| entry.cost != Cost::Linear).unwrap_or(&whole);
-            let computed = if entry.needs_target && task.target().is_none() {
-                Err("it needs a target")
-            } else {
-                (entry.compute)(view)
+            let computed = match entry.task.filter(|&kind| kind != task.kind()) {
+                _ if entry.needs_target && task.target().is_none() => Err("it needs a target"),
+                Some(TaskKind::Classification) => Err("it needs classes"),
+                Some(TaskKind::Regression) => Err("it needs a regression"),
+                None => (entry.compute)(view),
             };
             let summaries =
                 only.as_ref().and_then(|only| only.1).map_or(self.summaries.clone(), |summary| vec![summary]);

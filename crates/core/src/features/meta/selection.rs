@@ -2,6 +2,7 @@
 
 use super::{Group, MetaFeature, Summary, catalogue};
 use crate::base::{Error, Result};
+use crate::data::TaskKind;
 
 /// The 55 meta-features of Chen et al.: 22 of complexity, 19 classical, and 14 from a decision tree.
 #[rustfmt::skip]
@@ -29,27 +30,34 @@ pub(super) struct Wanted {
     pub only: Option<(String, Option<Summary>)>,
 }
 
-/// The entries of these groups and these ids. Without a target, groups give only what needs none.
-pub(super) fn select(groups: &[String], ids: &[String], has_target: bool) -> Result<Vec<Wanted>> {
+/// The entries of these groups and these ids, for a task of one of these kinds. Without any, and so without a target,
+/// groups give only what needs none.
+pub(super) fn select(groups: &[String], ids: &[String], kinds: &[TaskKind]) -> Result<Vec<Wanted>> {
     let of_groups = |groups: &[Group]| -> Vec<Wanted> {
         let entries = catalogue().iter().filter(|entry| entry.in_group && groups.contains(&entry.group));
         entries.map(|entry| Wanted { entry, only: None }).collect()
     };
+    let with_regression = |groups: &[Group]| {
+        let is_of_use = |group: &Group| *group != Group::Regression || kinds.contains(&TaskKind::Regression);
+        of_groups(&Vec::from_iter(groups.iter().copied().filter(is_of_use)))
+    };
     let mut wanted = Vec::new();
     if groups.is_empty() && ids.is_empty() {
-        wanted = of_groups(&[&PYMFE_DEFAULT[..], &[Group::Complexity, Group::Beta]].concat());
+        wanted = with_regression(
+            &[&PYMFE_DEFAULT[..], &[Group::Complexity, Group::Beta, Group::Regression]].concat(),
+        );
     }
     for name in groups {
         wanted.extend(match name.as_str() {
             "default" => of_groups(&PYMFE_DEFAULT),
-            "all" => of_groups(Group::ALL),
+            "all" => with_regression(Group::ALL),
             "conventional" => CONVENTIONAL.into_iter().map(by_id).collect::<Result<_>>()?,
             name => of_groups(&[name
                 .parse()
                 .map_err(|_| Error::unknown("group", name, Group::NAMES.iter().copied().chain(PRESETS)))?]),
         });
     }
-    wanted.retain(|wanted| has_target || !wanted.entry.needs_target);
+    wanted.retain(|wanted| !kinds.is_empty() || !wanted.entry.needs_target);
     for id in ids {
         wanted.push(by_id(id)?);
     }

@@ -6,7 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::data::bins::Cuts;
-use crate::learners::{Classifier, n_outputs, probabilities_of};
+use crate::learners::{Predictor, n_outputs, probabilities_of};
 use crate::numeric::Matrix;
 use crate::numeric::simd::gains::Route;
 use crate::numeric::simd::{ROWS, Strip};
@@ -109,7 +109,7 @@ impl Ensemble {
     }
 }
 
-impl Classifier for Ensemble {
+impl Predictor for Ensemble {
     fn is_sound(&self, width: usize, n_classes: usize) -> bool {
         self.baselines.len() == n_outputs(n_classes)
             && self.columns.iter().all(|(column, cuts)| *column < width && cuts.is_sound())
@@ -120,7 +120,32 @@ impl Classifier for Ensemble {
         self.trees.iter().map(|tree| tree.values.len() / self.baselines.len()).sum()
     }
 
-    fn shares(&self, x: &Matrix) -> Matrix {
+    fn outputs(&self, x: &Matrix) -> Matrix {
+        probabilities_of(x.n_rows(), self.baselines.len(), self.scores(x))
+    }
+}
+
+/// The trees of a regression.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Numeric(pub Ensemble);
+
+impl Predictor for Numeric {
+    fn is_sound(&self, width: usize, n_classes: usize) -> bool {
+        self.0.is_sound(width, n_classes)
+    }
+
+    fn size(&self) -> usize {
+        self.0.size()
+    }
+
+    fn outputs(&self, x: &Matrix) -> Matrix {
+        Matrix::from_fn(x.n_rows(), 1, self.0.scores(x))
+    }
+}
+
+impl Ensemble {
+    /// The score of each row and output.
+    fn scores(&self, x: &Matrix) -> impl Fn(usize, usize) -> f64 {
         /// So many rows stay in cache while they pass through all trees.
         const BLOCK: usize = 1024;
         let of_block = |first: usize| {
@@ -131,9 +156,9 @@ impl Classifier for Ensemble {
         };
         let (blocks, n_outputs) =
             (Vec::from_iter((0..x.n_rows()).step_by(BLOCK).map(of_block)), self.baselines.len());
-        probabilities_of(x.n_rows(), n_outputs, |row, output| {
+        move |row, output| {
             let scores = &blocks[row / BLOCK];
             scores[output * scores.len() / n_outputs + row % BLOCK].into()
-        })
+        }
     }
 }

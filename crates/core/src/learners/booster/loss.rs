@@ -29,3 +29,18 @@ impl Loss for CrossEntropy {
         cross_entropy(&mut scores, &self.labels, Some(weights))
     }
 }
+
+/// The standardised targets of all rows.
+pub(super) struct SquaredError(pub Vec<f32>);
+
+impl Loss for SquaredError {
+    fn derive(&self, first: usize, scores: &mut [f32], hessians: &mut [f32]) {
+        scores.iter_mut().zip(&self.0[first..]).for_each(|(score, target)| *score -= target);
+        hessians.fill(1.0);
+    }
+
+    fn total(&self, scores: Vec<f32>, weights: &[f32]) -> f64 {
+        let rows = scores.iter().zip(&self.0).zip(weights);
+        rows.map(|((score, target), weight)| f64::from(weight * (score - target).powi(2))).sum()
+    }
+}

@@ -19,9 +19,9 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 
-use super::{Boundary, Classifier, Learner, Lesson, PLAIN, Settings, load};
+use super::{Boundary, Fitted, Learner, Lesson, PLAIN, Predictor, Regression, Settings, Training, load};
 use crate::data::Encoding;
-use ensemble::Ensemble;
+use ensemble::{Ensemble, Numeric};
 use layout::Shelves;
 use plan::{Plan, SETTINGS};
 use run::Run;
@@ -29,7 +29,7 @@ use run::Run;
 /// The watched loss is looked at after this many trees.
 const STRIDE: usize = 8;
 
-/// It has fallen if it is lower by this share, and by the second figure.
+/// It has fallen if it is lower by this share, and for classes by the second figure.
 const RELATIVE_FALL: f64 = 2e-4;
 const ABSOLUTE_FALL: f64 = 1e-4;
 
@@ -38,25 +38,29 @@ pub(super) const BOOSTING: Learner = Learner {
     encoding: Encoding::Native,
     boundary: Boundary::Trees,
     settings: SETTINGS,
-    fit: |training, settings, seed| {
-        Ok(boost(&[&Lesson { training, watched: None, seed }], settings, None).0.remove(0))
-    },
+    fit,
+    regression: Some(Regression { fit, load: load::<Numeric> }),
     in_step: Some(boost),
     load: load::<Ensemble>,
     cost: |shape, settings, _| Plan::of(settings, shape.rows).cost(shape),
-    nearest: Some(|settings, shape| Plan::of(settings, shape.rows).call()),
+    nearest: Some(|settings, shape| Plan::of(settings, shape.rows).call(shape)),
     is_bagged: true,
     ..PLAIN
 };
+
+fn fit(training: &Training, settings: Settings, seed: u64) -> Fitted {
+    Ok(boost(&[&Lesson { training, watched: None, seed }], settings, None).0.remove(0))
+}
 
 fn boost(
     lessons: &[&Lesson<'_>],
     settings: Settings,
     deadline: Option<Instant>,
-) -> (Vec<Box<dyn Classifier>>, f64) {
+) -> (Vec<Box<dyn Predictor>>, f64) {
     let plan = Plan::of(settings, lessons[0].training.n_rows() as f64);
     let (mut runs, shelves): (Vec<_>, _) =
         (lessons.par_iter().map(|lesson| Run::new(lesson, plan)).collect(), Shelves::new());
+    let is_regression = lessons[0].training.is_regression();
     let is_watched = pooled_loss(&runs).is_some();
     let (most, stride) = if is_watched { (plan.max_trees, STRIDE) } else { (plan.trees, 1) };
     let is_late = || deadline.is_some_and(|deadline| Instant::now() >= deadline);
@@ -72,7 +76,7 @@ fn boost(
         if loss < least.0 {
             least = (loss, n_trees);
         }
-        if loss < fallen.0 * (1.0 - RELATIVE_FALL) - ABSOLUTE_FALL {
+        if loss < fallen.0 * (1.0 - RELATIVE_FALL) - if is_regression { 0.0 } else { ABSOLUTE_FALL } {
             fallen = (loss, n_trees);
         } else if n_trees - fallen.1 >= plan.patience {
             break;
@@ -81,7 +85,7 @@ fn boost(
     let finished = |run: Run<'_>| {
         let mut ensemble = run.ensemble;
         ensemble.trees.truncate(least.1);
-        Box::new(ensemble) as Box<dyn Classifier>
+        if is_regression { Box::new(Numeric(ensemble)) as Box<dyn Predictor> } else { Box::new(ensemble) }
     };
     (runs.into_iter().map(finished).collect(), n_trees as f64 / plan.trees as f64)
 }

@@ -1,7 +1,7 @@
 //! The booster's settings, and what they come to on a table of some size.
 
 use crate::learners::settings::{Allowed, Draw, Setting};
-use crate::learners::{Settings, Shape};
+use crate::learners::{Curve, Settings, Shape, TARGET, suffix};
 use crate::numeric::simd::gains::{LANES, MAX_PLANES};
 
 const fn whole(name: &'static str, least: f64, most: f64, default: Option<f64>, draw: Draw) -> Setting {
@@ -32,7 +32,7 @@ const TREES: Setting = whole("trees", 1.0, 1e5, None, Draw::Never);
 const PATIENCE: Setting = whole("patience", 0.0, 1e5, None, Draw::Never);
 
 pub(super) const SETTINGS: Settings = Settings::of(&[
-    SHAPE, CUTS, LEAVES, MIN_LEAF, BINS, ROWS, COLUMNS, L2, NOISE, PACE, RATE, TREES, PATIENCE,
+    SHAPE, CUTS, LEAVES, MIN_LEAF, BINS, ROWS, COLUMNS, L2, NOISE, PACE, RATE, TREES, PATIENCE, TARGET,
 ]);
 
 /// The rate on 1,000 rows, the power of the rows by which it grows, and its limit.
@@ -70,6 +70,7 @@ pub(super) struct Plan {
     pub max_trees: usize,
     /// 0 if it does not stop early.
     pub patience: usize,
+    pub curve: Curve,
 }
 
 impl Plan {
@@ -91,6 +92,7 @@ impl Plan {
             l2: settings.real(&L2),
             noise: settings.real(&NOISE),
             rate,
+            curve: Curve::of(settings),
             trees: settings.get(&TREES).unwrap_or(trees) as usize,
             max_trees: settings.get(&TREES).unwrap_or(LONGEST * trees) as usize,
             patience: settings.get(&PATIENCE).unwrap_or((PATIENCE_LENGTH / rate).max(10.0)) as usize,
@@ -118,18 +120,19 @@ impl Plan {
     }
 
     /// Python for the nearest estimator of CatBoost, which grows symmetric trees, or else of LightGBM.
-    pub(super) fn call(self) -> String {
+    pub(super) fn call(self, shape: Shape) -> String {
+        let suffix = suffix(shape);
         let Self { leaves, min_leaf, bins, rows, columns, l2, noise, rate, trees, .. } = self;
         if self.is_symmetric {
             return format!(
-                "catboost.CatBoostClassifier({trees}, learning_rate={rate:.3}, depth={}, border_count={}, l2_leaf_reg={l2}, \
+                "catboost.CatBoost{suffix}({trees}, learning_rate={rate:.3}, depth={}, border_count={}, l2_leaf_reg={l2}, \
                  random_strength={noise}, rsm={columns}, bootstrap_type=\"Bernoulli\", subsample={rows})",
                 leaves.ilog2(),
                 bins - 1
             );
         }
         format!(
-            "lightgbm.LGBMClassifier(n_estimators={trees}, learning_rate={rate:.3}, num_leaves={leaves}, max_bin={bins}, \
+            "lightgbm.LGBM{suffix}(n_estimators={trees}, learning_rate={rate:.3}, num_leaves={leaves}, max_bin={bins}, \
              min_child_samples={min_leaf}, reg_lambda={l2}, feature_fraction_bynode={columns}, subsample={rows}, \
              subsample_freq=1, extra_trees={})",
             if self.has_random_cuts { "True" } else { "False" }

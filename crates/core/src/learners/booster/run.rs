@@ -7,10 +7,11 @@ use super::block::Block;
 use super::ensemble::{Ensemble, Scored, Tree};
 use super::grower::Grower;
 use super::layout::{Layout, Shelves};
-use super::loss::{CrossEntropy, Loss};
+use super::loss::{CrossEntropy, Loss, SquaredError};
 use super::plan::Plan;
 use super::search::Search;
 use crate::base::random::{Stream, stream};
+use crate::learners::transform::Transform;
 use crate::learners::{Lesson, Training, Watched, n_outputs};
 use crate::numeric::simd::gains::MAX_PLANES;
 use crate::numeric::simd::{ROWS, Strip};
@@ -50,13 +51,33 @@ fn filled<T: Clone + Default>(values: impl Iterator<Item = T>) -> Vec<T> {
     values
 }
 
+/// What a booster aims at: so many outputs for classes, or a regression's target on this scale.
+#[derive(Clone, Copy)]
+enum Aim {
+    Classes(usize),
+    Numbers(Transform),
+}
+
+impl Aim {
+    /// The loss of rows that have these labels, and for a regression these numbers.
+    fn loss(self, labels: impl Iterator<Item = u32>, numbers: &[f64]) -> Box<dyn Loss> {
+        match self {
+            Self::Classes(n_outputs) => Box::new(CrossEntropy { labels: filled(labels), n_outputs }),
+            Self::Numbers(transform) => Box::new(SquaredError(filled(
+                transform.apply(numbers).into_iter().map(|target| target as f32),
+            ))),
+        }
+    }
+}
+
 impl<'a> Run<'a> {
     pub(super) fn new(&Lesson { training, ref watched, seed }: &Lesson<'a>, plan: Plan) -> Self {
         let (priors, n_rows, layout) =
             (training.priors(), training.n_rows(), Layout::new(training.binned(), plan.bins));
-        let baselines = match n_outputs(priors.len()) {
-            1 => vec![(priors[1] / priors[0]).ln() as f32],
-            _ => priors.iter().map(|prior| prior.ln() as f32).collect(),
+        let (aim, baselines) = match n_outputs(priors.len()) {
+            _ if training.is_regression() => (Aim::Numbers(Transform::fit(training, plan.curve)), vec![0.0]),
+            1 => (Aim::Classes(1), vec![(priors[1] / priors[0]).ln() as f32]),
+            count => (Aim::Classes(count), priors.iter().map(|prior| prior.ln() as f32).collect()),
         };
         let columns =
             layout.columns.iter().map(|(position, column)| (*position, column.cuts.clone())).collect();
@@ -64,17 +85,14 @@ impl<'a> Run<'a> {
         let mut weights = filled((0..n_rows).map(|row| training.weight(row) as f32));
         let watch = match watched {
             _ if plan.patience == 0 => None,
-            Some(watched) => Some(Watch::of(watched, training, &ensemble)),
-            None => Watch::held_out(training, &layout, &ensemble, &mut weights, seed),
+            Some(watched) => Some(Watch::of(watched, training, &ensemble, aim)),
+            None => Watch::held_out(training, &layout, &ensemble, &mut weights, aim, seed),
         };
         Self {
             plan,
             layout,
             blocks: Block::all(&weights, &ensemble.baselines, seed),
-            loss: Box::new(CrossEntropy {
-                labels: filled(training.labels.iter().copied()),
-                n_outputs: ensemble.baselines.len(),
-            }),
+            loss: aim.loss(training.labels.iter().copied(), &training.numbers),
             watch,
             n_rows,
             random: stream(seed, "boosting", 0),
@@ -157,23 +175,22 @@ impl<'a> Run<'a> {
 }
 
 impl Watch {
-    fn new(scored: Scored, rows: impl Iterator<Item = (u32, f32)> + Clone, ensemble: &Ensemble) -> Self {
-        let loss = CrossEntropy {
-            labels: filled(rows.clone().map(|row| row.0)),
-            n_outputs: ensemble.baselines.len(),
-        };
-        Self { scored, loss: Box::new(loss), weights: filled(rows.map(|row| row.1)) }
-    }
-
     /// A row of a class that the training rows lack has no say.
-    fn of(Watched { x, labels, weights }: &Watched<'_>, training: &Training, ensemble: &Ensemble) -> Self {
-        let row = |(&label, &weight): (&u32, &f32)| {
-            training
-                .seen_classes
-                .binary_search(&(label as usize))
-                .map_or((0, 0.0), |class| (class as u32, weight))
+    fn of(
+        Watched { x, labels, numbers, weights }: &Watched<'_>,
+        training: &Training,
+        ensemble: &Ensemble,
+        aim: Aim,
+    ) -> Self {
+        let classes = labels.iter().map(|&label| training.seen_classes.binary_search(&(label as usize)).ok());
+        let weight = |(class, &weight): (Option<usize>, &f32)| {
+            if class.is_some() || training.is_regression() { weight } else { 0.0 }
         };
-        Self::new(ensemble.start(x, 0..x.n_rows()), labels.iter().zip(weights).map(row), ensemble)
+        Self {
+            scored: ensemble.start(x, 0..x.n_rows()),
+            loss: aim.loss(classes.clone().map(|class| class.unwrap_or(0) as u32), numbers),
+            weights: filled(classes.zip(weights).map(weight)),
+        }
     }
 
     /// Some of the training rows, if they are many. Their `weights` become 0.
@@ -182,6 +199,7 @@ impl Watch {
         layout: &Layout<'_>,
         ensemble: &Ensemble,
         weights: &mut [f32],
+        aim: Aim,
         seed: u64,
     ) -> Option<Self> {
         let split = (training.n_rows() >= HOLDS_OUT_FROM)
@@ -197,7 +215,11 @@ impl Watch {
         let strips =
             |all: &[Strip]| filled(rows.iter().map(|&row| all.as_flattened()[row])).as_chunks().0.to_vec();
         let columns = layout.columns.iter().map(|(_, column)| strips(&column.strips)).collect();
-        let labelled = rows.iter().map(|&row| (training.labels[row], training.weight(row) as f32));
-        Some(Self::new(Scored::new(columns, rows.len(), &ensemble.baselines), labelled, ensemble))
+        let numbers = Vec::from_iter(rows.iter().filter_map(|&row| training.numbers.get(row).copied()));
+        Some(Self {
+            scored: Scored::new(columns, rows.len(), &ensemble.baselines),
+            loss: aim.loss(rows.iter().map(|&row| training.labels[row]), &numbers),
+            weights: filled(rows.iter().map(|&row| training.weight(row) as f32)),
+        })
     }
 }

@@ -134,7 +134,7 @@ fn it_stops_soon_on_noise_and_at_a_deadline() {
         };
         let (training, watched) = (
             Training::new(x.clone(), &labels(&x), 2),
-            Watched { x: &new, labels: labels(&new), weights: vec![1.0; 500] },
+            Watched { numbers: Vec::new(), x: &new, labels: labels(&new), weights: vec![1.0; 500] },
         );
         super::BOOSTING
             .fit_each(&[Lesson { training: &training, watched: Some(watched), seed: 0 }], deadline)

@@ -12,7 +12,7 @@ use grower::{Grower, MAX_LEAVES, RegressionTree};
 
 use super::tree::{descend, is_tree};
 use super::{
-    Boundary, Classifier, CutDown, Effort, Fitted, Learner, PLAIN, Quirk, Shape, Training, load, n_outputs,
+    Boundary, CutDown, Effort, Fitted, Learner, PLAIN, Predictor, Quirk, Shape, Training, load, n_outputs,
     probabilities_of,
 };
 use crate::data::strata::Split;
@@ -162,7 +162,7 @@ fn mean_loss(scores: &[f32], Training { labels, weights, .. }: &Training, rows: 
         / rows.len() as f64
 }
 
-impl Classifier for Ensemble {
+impl Predictor for Ensemble {
     fn is_sound(&self, width: usize, n_classes: usize) -> bool {
         self.baselines.len() == n_outputs(n_classes)
             && self.trees.iter().all(|tree| is_tree(tree, width, |_| true))
@@ -172,7 +172,7 @@ impl Classifier for Ensemble {
         self.trees.iter().map(|tree| tree.len().div_ceil(2)).sum()
     }
 
-    fn shares(&self, x: &Matrix) -> Matrix {
+    fn outputs(&self, x: &Matrix) -> Matrix {
         let n_outputs = self.baselines.len();
         let mut scores = Matrix::from_fn(n_outputs, x.n_rows(), |output, _| self.baselines[output]);
         for (index, tree) in self.trees.iter().enumerate() {

@@ -9,7 +9,7 @@ use rand::RngExt;
 use rand::seq::SliceRandom;
 
 use super::{
-    Boundary, Classifier, CutDown, Effort, Fitted, Learner, PLAIN, Shape, Training, load, n_outputs,
+    Boundary, CutDown, Effort, Fitted, Learner, PLAIN, Predictor, Shape, Training, load, n_outputs,
     probabilities_of,
 };
 use crate::base::random::{Stream, stream};
@@ -161,7 +161,7 @@ impl Network {
     }
 }
 
-impl Classifier for Network {
+impl Predictor for Network {
     fn is_sound(&self, width: usize, n_classes: usize) -> bool {
         self.width == width + 1 && self.weights.len() == self.width + n_outputs(n_classes)
     }
@@ -170,7 +170,7 @@ impl Classifier for Network {
         HIDDEN * self.weights.len() + self.weights.len() - self.width
     }
 
-    fn shares(&self, x: &Matrix) -> Matrix {
+    fn outputs(&self, x: &Matrix) -> Matrix {
         let (n_rows, n_outputs) = (x.n_rows(), self.weights.len() - self.width);
         let mut scores = vec![0.0; n_outputs * n_rows];
         if n_rows > 0 {

@@ -64,6 +64,19 @@ impl Gini {
         RandomCuts { gini: self, x, values: Vec::new() }
     }
 
+    /// Hands `visit` the columns that a node tries, or `just_one`; and further ones until it says that one was of use.
+    pub(super) fn draw_each(&mut self, just_one: bool, mut visit: impl FnMut(usize, &mut Stream) -> bool) {
+        let (n_tried, mut has_found) = (if just_one { 1 } else { self.n_tried }, false);
+        for drawn in 0..self.order.len() {
+            if drawn >= n_tried && has_found {
+                break;
+            }
+            let pick = self.random.random_range(drawn as u32..self.order.len() as u32);
+            self.order.swap(drawn, pick as usize);
+            has_found |= visit(self.order[drawn] as usize, &mut self.random);
+        }
+    }
+
     /// The best column with its merit and cut. `cut` gives a column's purity and cut, or `None` if it is constant.
     fn draw<C>(
         &mut self,
@@ -72,24 +85,19 @@ impl Gini {
         mut cut: impl FnMut(usize, &mut Stream) -> Option<(f64, C)>,
     ) -> Option<(usize, f64, C)> {
         let mut best: Option<(usize, f64, C)> = None;
-        for drawn in 0..self.order.len() {
-            if drawn >= self.n_tried && best.is_some() {
-                break;
-            }
-            let pick = self.random.random_range(drawn as u32..self.order.len() as u32);
-            self.order.swap(drawn, pick as usize);
-            let column = self.order[drawn] as usize;
+        self.draw_each(false, |column, random| {
             if constants.contains(column) {
-                continue;
+                return false;
             }
-            match cut(column, &mut self.random) {
+            match cut(column, random) {
                 None => constants.insert(column),
                 Some((purity, cut)) if best.as_ref().is_none_or(|best| purity - unsplit > best.1) => {
                     best = Some((column, purity - unsplit, cut));
                 }
                 Some(_) => {}
             }
-        }
+            best.is_some()
+        });
         best
     }
 }

@@ -6,19 +6,22 @@
 mod descent;
 mod gain_ratio;
 mod gini;
+mod random_cuts;
 mod sweep;
+mod variance;
 
 pub(crate) use descent::{Node, descend, is_tree};
 pub(crate) use gain_ratio::GainRatio;
 pub(crate) use gini::Gini;
+pub(crate) use variance::{BestCutter, Cutter, MeanTrees};
+pub(crate) use random_cuts::RandomCutter;
 
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Boundary, Classifier, Effort, Fitted, Learner, PLAIN, Quirk, RankedColumn, Settings, Shape, Training,
-    load,
+    Boundary, Effort, Fitted, Learner, PLAIN, Predictor, Quirk, RankedColumn, Settings, Shape, Training, load,
 };
 use crate::data::{Encoding, Scaling};
 use crate::numeric::Matrix;
@@ -90,7 +93,7 @@ impl Tree {
     }
 }
 
-impl Classifier for Tree {
+impl Predictor for Tree {
     fn is_sound(&self, width: usize, n_classes: usize) -> bool {
         let leaf_fits =
             |leaf: &Leaf| self.shares.get(leaf.classes.start as usize..leaf.classes.end as usize).is_some();
@@ -106,7 +109,7 @@ impl Classifier for Tree {
         self.nodes.len().div_ceil(2)
     }
 
-    fn shares(&self, x: &Matrix) -> Matrix {
+    fn outputs(&self, x: &Matrix) -> Matrix {
         let mut shares = Matrix::zeros(x.n_rows(), self.n_classes);
         self.vote(x, 0..x.n_rows(), &mut shares);
         shares
@@ -216,6 +219,10 @@ impl<'a> Grower<'a> {
         rows
     }
 
+    fn no_constants(&self) -> Constants {
+        Constants { flags: vec![false; self.columns.len()], found: Vec::new() }
+    }
+
     /// The tree that tries every column at every node.
     pub(crate) fn grow_gini(&mut self, seed: u64) -> Tree {
         let random = crate::base::random::stream(seed, "tree", 0);
@@ -231,7 +238,7 @@ impl<'a> Grower<'a> {
         let mut rows = self.rows_where(|weight| weight > 0);
         let mut spill = vec![0; rows.len()];
         let mut counts = vec![0; self.n_classes];
-        let mut constants = Constants { flags: vec![false; self.columns.len()], found: Vec::new() };
+        let mut constants = self.no_constants();
         let mut pending = vec![(0, 0..rows.len(), 0, 0)];
         while let Some((node, range, depth, n_constants)) = pending.pop() {
             if range.len() >= 512 {
@@ -276,13 +283,15 @@ pub(super) fn partition<T: PartialOrd>(
     rows: &mut [u32],
     spill: &mut [u32],
     ranks: &[T],
-    last_left: T,
-) -> usize {
-    let mut n_left = 0;
+    last_left: T, ) -> usize { partition_by(rows, spill, |row| ranks[row as usize] <= last_left) }
+
+/// The same for the rows that pass a test.
+#[inline]
+fn partition_by(rows: &mut [u32], spill: &mut [u32], goes_left: impl Fn(u32) -> bool) -> usize { let mut n_left = 0;
     for index in 0..rows.len() {
         let row = rows[index];
         (rows[n_left], spill[index - n_left]) = (row, row);
-        n_left += usize::from(ranks[row as usize] <= last_left);
+        n_left += usize::from(goes_left(row));
     }
     let n_right = rows.len() - n_left;
     rows[n_left..].copy_from_slice(&spill[..n_right]);

@@ -166,13 +166,13 @@ impl Sweeper {
 
     /// Lists the rows' positions in the sorted column, rising. Unless they are few, marking each in a bit set
     /// and reading the marks back is several times faster than comparing.
-    fn sort(&mut self, column: &RankedColumn, rows: &[u32]) {
+    pub(super) fn sort(&mut self, column: &RankedColumn, rows: &[u32]) -> &[u32] {
         let positions = rows.iter().map(|&row| column.positions[row as usize]);
         self.positions.clear();
         if rows.len() < 4 + self.marks.len() / 4 {
             self.positions.extend(positions);
             self.positions.sort_unstable();
-            return;
+            return &self.positions;
         }
         positions.for_each(|position| self.marks[position as usize / 64] |= 1 << (position % 64));
         // Writing four positions at a time, wanted or not, spares a branch that no predictor can learn.
@@ -194,5 +194,6 @@ impl Sweeper {
             filled = end;
         }
         self.positions.truncate(rows.len());
+        &self.positions
     }
 }

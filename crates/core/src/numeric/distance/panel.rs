@@ -5,7 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use crate::numeric::Matrix;
-use crate::numeric::simd::{Metric, Real, STRIP, fill_row, tile_rows};
+use crate::numeric::simd::{Metric, Real, STRIP, fill_row, relax, tile_rows};
 
 /// Rows in strips of [`STRIP`], each strip column by column, so that a vector holds one column of many rows.
 pub(crate) struct Panel<T> {
@@ -70,6 +70,23 @@ impl<T: Real> Panel<T> {
 
     pub(super) fn strips(&self, strips: Range<usize>) -> &[T] {
         &self.values[self.start..][strips.start * self.strip_length..strips.end * self.strip_length]
+    }
+}
+
+impl Panel<f64> {
+    /// The edges of a minimum spanning tree, by Prim's algorithm from the first row.
+    pub(crate) fn spanning_tree<M: Metric>(&self) -> Vec<(usize, usize)> {
+        let mut reach = vec![f64::INFINITY; self.padded_rows()];
+        reach[self.n_rows..].fill(f64::NAN);
+        let (mut distances, mut parents, mut newest) = (reach.clone(), reach.clone(), 0);
+        let next_edge = |_| {
+            crate::base::runtime::checkpoint();
+            reach[newest] = f64::NAN;
+            self.distances_from::<M>(newest, &mut distances);
+            newest = relax(&mut reach, &mut parents, &distances, newest as f64);
+            (parents[newest] as usize, newest)
+        };
+        (1..self.n_rows).map(next_edge).collect()
     }
 }
 

@@ -1,4 +1,5 @@
-//! The kernels of blending. Each row has the probability that a blend, and that another learner, gave its true class.
+//! The kernels of blending. Each row has the result of a blend and of another learner: the probability
+//! of its true class, or its error.
 
 use super::elementary::ln;
 
@@ -48,6 +49,25 @@ pub(crate) fn best_share(blend: &[f32], other: &[f32]) -> f32 {
         });
         (share + (slope / (curvature + 1e-12)) as f32).clamp(0.0, 0.95)
     })
+}
+
+/// The mean squared and the mean absolute error, when `other` gets this share.
+pub(crate) fn mixed_errors(blend: &[f32], other: &[f32], share: f32, weights: Option<&[f32]>) -> [f64; 2] {
+    let totals = with_simd!(_ => {
+        sums(blend, other, weights, #[inline(always)] |a, b| {
+            let error = (1.0 - share) * a + share * b;
+            [error * error, error.abs()]
+        })
+    });
+    totals.map(|total| total / blend.len() as f64)
+}
+
+/// The share of `other`, from 0 to 0.95, at which the squared error is least.
+pub(crate) fn least_squares_share(blend: &[f32], other: &[f32]) -> f32 {
+    let [pull, spread] = with_simd!(_ => {
+        sums(blend, other, None, #[inline(always)] |a, b| [a * (a - b), (a - b) * (a - b)])
+    });
+    ((pull / (spread + 1e-30)) as f32).clamp(0.0, 0.95)
 }
 
 /// Gives `other` this share in the blend.

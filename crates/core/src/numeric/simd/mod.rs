@@ -11,6 +11,7 @@ macro_rules! with_simd {
     };
 }
 
+pub(crate) mod cuts;
 pub(crate) mod deep;
 mod elementary;
 pub(crate) mod gains;

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::greedy::{self, badness, even_weights, loss, mean_badness};
+use super::greedy::{self, badness, badness_of, even_weights, mean_badness};
 use crate::base::random::{permutation, stream};
 use crate::base::runtime::Progress;
 use crate::base::{Error, Result};
@@ -12,7 +12,7 @@ use crate::features::dissimilarity::Matching;
 use crate::measures::Measure;
 use crate::numeric::statistics::{descending_order, mean, weighted_mean};
 use crate::selectors::Space;
-use crate::validation::{Effort, Likelihoods};
+use crate::validation::{Blending, Effort};
 
 /// The budgets, as multiples of that of `normal`.
 const BUDGETS: [f64; 4] = [1.0 / 9.0, 1.0 / 3.0, 1.0, 3.0];
@@ -33,6 +33,8 @@ pub const PARTS: [Part; 4] = [Part::Beta, Part::Conventional, Part::General, Par
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
 pub struct Comparison {
+    /// The loss by which blends are compared.
+    pub measure: Measure,
     /// The tables that were held out in turn.
     pub datasets: usize,
     /// Their families.
@@ -50,7 +52,7 @@ pub struct OrderResult {
     pub order: &'static str,
     /// The budget, as a multiple of that of `normal`.
     pub budget: f64,
-    /// The share by which its blend's log loss on test rows exceeds that of `greedy` at `normal`.
+    /// The share by which its blend's loss on test rows exceeds that of `greedy` at `normal`.
     pub excess_loss: f64,
     /// The lower end of the 95% interval of that.
     pub low: f64,
@@ -78,11 +80,13 @@ fn outcome(table: &Performances, order: &[usize], budget: f64) -> f64 {
             .min_by(|a, b| a.cost.total_cmp(&b.cost))
             .filter(|_| run.is_empty()),
     );
+    let loss = table.loss();
     let shares =
-        Likelihoods { candidates: run.iter().map(|own| &own.out_of_fold[..]).collect(), weights: None }
+        Blending { loss, candidates: run.iter().map(|own| &own.out_of_fold[..]).collect(), weights: None }
             .select();
     badness(
-        Likelihoods { candidates: run.iter().map(|own| &own.test[..]).collect(), weights: None }
+        loss,
+        Blending { loss, candidates: run.iter().map(|own| &own.test[..]).collect(), weights: None }
             .loss(&shares),
     )
 }
@@ -102,7 +106,7 @@ struct Teachers<'a> {
 /// How the first learners of an order fared out of fold, beside each other.
 fn first_results(table: &Performances, order: &[usize]) -> Vec<f64> {
     let own = order[..FIRST_RESULTS].iter().map(|&learner| {
-        table.of_learners[learner].as_ref().map_or(f64::NAN, |own| badness(loss(&own.out_of_fold)))
+        table.of_learners[learner].as_ref().map_or(f64::NAN, |own| badness_of(own.loss, &own.out_of_fold))
     });
     let centre = mean(&Vec::from_iter(own.clone().filter(|badness| !badness.is_nan())));
     own.map(|badness| badness - centre).chain([centre]).collect()
@@ -172,7 +176,7 @@ pub fn compare(tables: &[Performances], n_folds: usize, matching: Matching, seed
     let cases = Vec::from_iter(tables.iter().map(|table| Case {
         known: &table.known,
         experience,
-        measure: Measure::LogLoss,
+        measure: table.loss().measure(),
         scores: Vec::new(),
         meta_label: None,
     }));
@@ -213,5 +217,10 @@ pub fn compare(tables: &[Performances], n_folds: usize, matching: Matching, seed
         OrderResult { order: NAMES[order], budget: BUDGETS[budget], excess_loss, low, high }
     };
     let pairs = (0..NAMES.len()).flat_map(|order| (0..BUDGETS.len()).map(move |budget| (order, budget)));
-    Ok(Comparison { datasets: judged.len(), families, orders: pairs.map(result).collect() })
+    Ok(Comparison {
+        measure: cases[0].measure,
+        datasets: judged.len(),
+        families,
+        orders: pairs.map(result).collect(),
+    })
 }

@@ -7,12 +7,13 @@ use rayon::prelude::*;
 
 use crate::experience::{Performance, Performances, weights_of_families};
 use crate::learners::Portfolio;
-use crate::numeric::simd::mixture::{best_share, mix, mixed_loss};
+use crate::numeric::simd::mixture::mix;
 use crate::numeric::statistics::{argmax, descending_order, extremes, weighted_mean};
-use crate::validation::Effort;
+use crate::validation::{Effort, Loss};
 
 /// Losses are compared by their ratio, after this is added. It keeps tables that are all but solved from deciding.
-const LOSS_OFFSET: f64 = 0.02;
+const LOG_LOSS_OFFSET: f64 = 0.02;
+const SQUARED_ERROR_OFFSET: f64 = 1e-3;
 
 /// What any learner costs beside its work, in references.
 const OVERHEAD: f64 = 0.004;
@@ -23,13 +24,13 @@ const PRICE_OF_THE_FIRST: f64 = 0.02;
 /// After each choice, the gains of this many of the most promising learners are computed anew, until the best is fresh.
 const REFRESHED: usize = 16;
 
-/// The scale on which losses are averaged over tables.
-pub(super) fn badness(loss: f64) -> f64 {
-    (loss + LOSS_OFFSET).ln()
+/// The scale on which losses are averaged over tables: the logarithm of the log loss, or of the RMSE.
+pub(super) fn badness(loss: Loss, mean: f64) -> f64 {
+    if loss == Loss::Log { (mean + LOG_LOSS_OFFSET).ln() } else { (mean + SQUARED_ERROR_OFFSET).ln() / 2.0 }
 }
 
-pub(super) fn loss(likelihoods: &[f32]) -> f64 {
-    mixed_loss(likelihoods, likelihoods, 0.0, None)
+pub(super) fn badness_of(loss: Loss, results: &[f32]) -> f64 {
+    badness(loss, loss.mixed(results, results, 0.0, None))
 }
 
 pub(super) fn even_weights(tables: &[&Performances]) -> Vec<f64> {
@@ -39,8 +40,10 @@ pub(super) fn even_weights(tables: &[&Performances]) -> Vec<f64> {
 /// Each learner's mean badness alone. Where it has no performance, it is as bad as the worst that has.
 pub(super) fn mean_badness(tables: &[&Performances], weights: &[f64]) -> Vec<f64> {
     let of_table = |table: &&Performances| {
-        let own =
-            table.of_learners.iter().map(|own| own.as_ref().map_or(f64::NAN, |own| badness(loss(&own.test))));
+        let own = table
+            .of_learners
+            .iter()
+            .map(|own| own.as_ref().map_or(f64::NAN, |own| badness_of(own.loss, &own.test)));
         let own = Vec::from_iter(own);
         let worst = extremes(own.iter().copied()).1;
         own.into_iter().map(|badness| badness.min(worst)).collect()
@@ -59,15 +62,17 @@ struct Blend {
 }
 
 impl Blend {
-    fn of(Performance { out_of_fold, test, .. }: &Performance) -> Self {
-        Self { out_of_fold: out_of_fold.clone(), test: test.clone(), badness: badness(loss(test)) }
+    fn of(Performance { out_of_fold, test, loss, .. }: &Performance) -> Self {
+        Self { out_of_fold: out_of_fold.clone(), test: test.clone(), badness: badness_of(*loss, test) }
     }
 
     /// The learner's share, and the badness with it.
     fn with(&self, learner: &Performance) -> (f32, f64) {
-        match best_share(&self.out_of_fold, &learner.out_of_fold) {
+        match learner.loss.best_share(&self.out_of_fold, &learner.out_of_fold) {
             0.0 => (0.0, self.badness),
-            share => (share, badness(mixed_loss(&self.test, &learner.test, share, None))),
+            share => {
+                (share, badness(learner.loss, learner.loss.mixed(&self.test, &learner.test, share, None)))
+            }
         }
     }
 
@@ -84,7 +89,7 @@ impl Blend {
 /// The first runs on every table whatever the budget, so it is one that scales to any size and can end at a deadline.
 /// When no learner adds anything, those that are best alone follow.
 pub(super) fn order(tables: &[&Performances], weights: &[f64], start: &[usize], length: usize) -> Vec<usize> {
-    let (learners, alone) = (Portfolio::Tuned.learners(), mean_badness(tables, weights));
+    let (learners, alone) = (Portfolio::Tuned.of(tables[0].kind()), mean_badness(tables, weights));
     let mean_cost = |learner: usize| {
         let costs =
             tables.iter().map(|table| table.of_learners[learner].as_ref().map_or(0.0, |own| own.cost));

@@ -38,14 +38,14 @@ impl Orders {
         (!small.is_empty() && !large.is_empty()).then_some(Self { small, large, known_tables })
     }
 
-    /// The greedy orders of these tables; `None` if there are none. Without tables of one size, the others stand in.
+    /// The greedy orders of these tables, which are of one kind; `None` if there are none. Without tables of one size, the others stand in.
     #[doc(hidden)]
     pub fn learn(tables: &[Performances]) -> Option<Self> {
         let of_size = |is_large: bool| {
             let own = Vec::from_iter(tables.iter().filter(|table| table.is_large() == is_large));
             let own = if own.is_empty() { tables.iter().collect() } else { own };
             let order = greedy::order(&own, &greedy::even_weights(&own), &[], LENGTH);
-            order.into_iter().map(|learner| &Portfolio::Tuned.learners()[learner]).collect()
+            order.into_iter().map(|learner| &Portfolio::Tuned.of(own[0].kind())[learner]).collect()
         };
         (!tables.is_empty()).then(|| Self::new(of_size(false), of_size(true), tables.len()))?
     }

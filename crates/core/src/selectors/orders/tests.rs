@@ -4,7 +4,13 @@ use crate::experience::{Known, Performance};
 /// The first learner is right on three rows in four. The second is its twin, and two others mend the fourth row.
 fn table(costs: [f64; 2]) -> Performances {
     let performance = |rows: [f32; 4], cost| {
-        Some(Performance { cost, is_large: false, out_of_fold: rows.repeat(10), test: rows.repeat(5) })
+        Some(Performance {
+            cost,
+            is_large: false,
+            loss: crate::validation::Loss::Log,
+            out_of_fold: rows.repeat(10),
+            test: rows.repeat(5),
+        })
     };
     let (good, mending) = ([0.9, 0.9, 0.9, 0.1], [0.4, 0.4, 0.4, 0.9]);
     let mut of_learners = vec![None; Portfolio::Tuned.learners().len()];

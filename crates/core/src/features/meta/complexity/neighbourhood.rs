@@ -20,9 +20,7 @@ use crate::features::meta::information::Binned;
 use crate::features::meta::view::Intermediate;
 use crate::numeric::Matrix;
 use crate::numeric::distance::{Nearest, Pairs, Panel, WholeRow};
-use crate::numeric::simd::{
-    Gower, Selection, count_below, count_common, each_below, least, mark_below, relax,
-};
+use crate::numeric::simd::{Gower, Selection, count_below, count_common, each_below, least, mark_below};
 
 /// Distances this close, relative to their size, differ by rounding alone.
 const TIE: f64 = 1e-12;
@@ -158,21 +156,11 @@ fn nearest_friends(
 pub(crate) struct Borderline(pub Vec<bool>);
 
 impl Intermediate for Borderline {
-    /// Prim's algorithm, from the first row.
     fn compute(view: &View<'_>) -> Self {
-        let (panel, labels) = (Panel::of(&view.get::<GowerRows>().x), view.task.labels());
-        let mut reach = vec![f64::INFINITY; panel.padded_rows()];
-        reach[labels.len()..].fill(f64::NAN);
-        let (mut distances, mut parents) = (reach.clone(), reach.clone());
-        let (mut borderline, mut newest) = (vec![false; labels.len()], 0);
-        for _ in 1..labels.len() {
-            crate::base::runtime::checkpoint();
-            reach[newest] = f64::NAN;
-            panel.distances_from::<Gower>(newest, &mut distances);
-            newest = relax(&mut reach, &mut parents, &distances, newest as f64);
-            let parent = parents[newest] as usize;
-            if labels[parent] != labels[newest] {
-                (borderline[parent], borderline[newest]) = (true, true);
+        let (labels, mut borderline) = (view.task.labels(), vec![false; view.task.n_rows()]);
+        for (parent, child) in Panel::of(&view.get::<GowerRows>().x).spanning_tree::<Gower>() {
+            if labels[parent] != labels[child] {
+                (borderline[parent], borderline[child]) = (true, true);
             }
         }
         Self(borderline)

@@ -1,0 +1,215 @@
+//! Kernel ridge regression with Matérn's kernel, (1 + r) exp(−r), which learns how much each column matters.
+//!
+//! After a fit, each column is stretched by how steeply the fit changes along it, and the fit is done anew
+//! (Radhakrishnan et al., 2024, in their diagonal form). Where the rows are many, only some are centres (Nyström's method).
+
+use serde::{Deserialize, Serialize};
+
+use super::settings::{Allowed, Draw, ROBUST_ENCODING, Setting};
+use super::{
+    Boundary, Fitted, Learner, PLAIN, Predictor, Regression, Settings, Shape, TARGET, Training, load,
+};
+use crate::base::random::{permutation, stream};
+use crate::data::Encoding;
+use crate::numeric::Matrix;
+use crate::numeric::distance::{Pairs, Panel, WholeRow};
+use crate::numeric::linalg::{
+    add_scaled, centred, column_products, column_squares, dot, product, scale_columns, solve_penalised,
+};
+use crate::numeric::simd::{SquaredEuclidean, decay};
+
+const PENALTY: Setting = Setting {
+    name: "penalty",
+    allowed: Allowed::Real(1e-4, 1e4),
+    default: Some(0.1),
+    draw: Draw::Between(0.003, 1.0),
+};
+const GAMMA: Setting = Setting {
+    name: "gamma",
+    allowed: Allowed::Real(1e-2, 1e2),
+    default: Some(1.0),
+    draw: Draw::Between(0.4, 3.0),
+};
+const ROUNDS: Setting = Setting {
+    name: "rounds",
+    allowed: Allowed::Whole(0.0, 20.0),
+    default: Some(1.0),
+    draw: Draw::Among(&[0.0, 1.0, 1.0, 2.0, 3.0]),
+};
+const CENTRES: Setting = Setting {
+    name: "centres",
+    allowed: Allowed::Whole(10.0, 1e4),
+    default: Some(400.0),
+    draw: Draw::Among(&[200.0, 400.0, 800.0]),
+};
+
+/// Up to this many times as many rows as `centres` are all centres, since that is no more work.
+const ALL_UP_TO: f64 = 2.5;
+
+/// The kernel is computed for so many rows at a time.
+const BATCH: usize = 1024;
+
+/// Makes up for the kernel's rounding to `f32`.
+const JITTER: f64 = 1e-4;
+
+pub(super) const KERNEL_RIDGE: Learner = Learner {
+    id: "kernel_ridge",
+    encoding: Encoding::Robust,
+    boundary: Boundary::Smooth,
+    settings: Settings::of(&[PENALTY, GAMMA, ROUNDS, CENTRES, ROBUST_ENCODING, TARGET]),
+    classifies: false,
+    regression: Some(Regression { fit, load: load::<Machine> }),
+    cost: |shape, settings, _| cost(shape, settings),
+    nearest: Some(|settings, shape| {
+        format!(
+            "sklearn.kernel_ridge.KernelRidge({:?}, kernel=sklearn.gaussian_process.kernels.Matern({:.3}))",
+            settings.real(&PENALTY),
+            (6.0 * shape.features).sqrt() / settings.real(&GAMMA)
+        )
+    }),
+    ..PLAIN
+};
+
+fn n_centres(n_rows: f64, settings: Settings) -> f64 {
+    if n_rows <= ALL_UP_TO * settings.real(&CENTRES) { n_rows } else { settings.real(&CENTRES) }
+}
+
+fn cost(Shape { rows, width, .. }: Shape, settings: Settings) -> f64 {
+    const KERNEL_OF_A_PAIR: f64 = 4.0;
+    const DISTANCE_IN_A_COLUMN: f64 = 0.06;
+    const A_PRODUCT: f64 = 0.04;
+    const FACTORING: f64 = 0.012;
+    let centres = n_centres(rows, settings);
+    let products = if centres < rows { A_PRODUCT * centres } else { 0.0 };
+    let fit = rows * centres * (KERNEL_OF_A_PAIR + DISTANCE_IN_A_COLUMN * width + products)
+        + FACTORING * centres.powi(3);
+    (1.0 + 1.3 * settings.real(&ROUNDS)) * fit
+}
+
+#[derive(Serialize, Deserialize)]
+struct Machine {
+    /// Each column's factor, and the centres with those applied.
+    stretches: Vec<f64>,
+    centres: Panel<f32>,
+    coefficients: Vec<f64>,
+}
+
+/// For each row, what `take` makes of the distances r to the centres, and of exp(−r).
+fn each_row<T: Send>(x: &Matrix, centres: &Panel<f32>, take: impl Fn(&[f32], &[f32]) -> T + Sync) -> Vec<T> {
+    let of_row = WholeRow::new(centres.n_rows(), |_, distances: &mut [f32], decayed: &mut Vec<f32>| {
+        distances.iter_mut().for_each(|distance| *distance = distance.min(1e30).sqrt());
+        decayed.clear();
+        decayed.extend_from_slice(distances);
+        decay(decayed, 1.0);
+        take(distances, decayed)
+    });
+    Pairs::between(&Panel::of(x), centres).reduce::<SquaredEuclidean, _>(&of_row)
+}
+
+fn kernel_row(distances: &[f32], decayed: &[f32]) -> Vec<f64> {
+    distances.iter().zip(decayed).map(|(distance, decayed)| ((1.0 + distance) * decayed).into()).collect()
+}
+
+fn kernel(x: &Matrix, centres: &Panel<f32>) -> Matrix {
+    Matrix::new(x.n_rows(), centres.n_rows(), each_row(x, centres, kernel_row).concat())
+}
+
+fn stretched(mut x: Matrix, stretches: &[f64]) -> Matrix {
+    scale_columns(&mut x, stretches);
+    x
+}
+
+fn fit(training: &Training, settings: Settings, seed: u64) -> Fitted {
+    let (x, targets) = (&training.x, training.targets(settings));
+    let mut rows = permutation(x.n_rows(), &mut stream(seed, "centres", 0));
+    rows.truncate(n_centres(x.n_rows() as f64, settings) as usize);
+    let (variances, mut stretches) = (column_squares(&centred(x)), vec![1.0; x.n_columns()]);
+    for round in 0.. {
+        // Two rows are then typically `gamma` apart.
+        let squared = 2.0 * stretches.iter().zip(&variances).map(|(own, sum)| own * own * sum).sum::<f64>()
+            / x.n_rows() as f64;
+        let unit = if squared > 1e-20 { settings.real(&GAMMA) / squared.sqrt() } else { 0.0 };
+        stretches.iter_mut().for_each(|stretch| *stretch *= unit);
+        let centres = stretched(x.select_rows(&rows), &stretches);
+        let mut machine = Machine { stretches, centres: Panel::of(&centres), coefficients: Vec::new() };
+        machine.coefficients = machine
+            .solve(training, &targets, (&rows, &centres), settings.real(&PENALTY))
+            .ok_or("its equations have no solution")?;
+        if round == settings.whole(&ROUNDS) {
+            return Ok(Box::new(machine));
+        }
+        stretches = machine.steepness(&centres);
+    }
+    unreachable!("the last round returns")
+}
+
+impl Machine {
+    /// The coefficients of the centres, which are these rows of the training set.
+    fn solve(
+        &self,
+        training: &Training,
+        targets: &[f64],
+        (rows, centres): (&[usize], &Matrix),
+        penalty: f64,
+    ) -> Option<Vec<f64>> {
+        let mut among = kernel(centres, &self.centres);
+        if rows.len() == training.n_rows() {
+            rows.iter()
+                .enumerate()
+                .for_each(|(place, &row)| among.row_mut(place)[place] += penalty / training.weight(row));
+            return solve_penalised(among, JITTER, &Vec::from_iter(rows.iter().map(|&row| targets[row])));
+        }
+        among.values_mut().iter_mut().for_each(|value| *value *= penalty);
+        let mut sums = vec![0.0; rows.len()];
+        for batch in Vec::from_iter(0..training.n_rows()).chunks(BATCH) {
+            let mut own = kernel(&stretched(training.x.select_rows(batch), &self.stretches), &self.centres);
+            for (place, &row) in batch.iter().enumerate() {
+                add_scaled(&mut sums, training.weight(row) * targets[row], own.row(place));
+                let root = training.weight(row).sqrt();
+                own.row_mut(place).iter_mut().for_each(|value| *value *= root);
+            }
+            add_scaled(among.values_mut(), 1.0, column_products(&own, &own).values());
+        }
+        solve_penalised(among, JITTER * (penalty + 1e-2), &sums)
+    }
+
+    /// For each column, the root mean square of the fit's slope along it, at the centres.
+    fn steepness(&self, centres: &Matrix) -> Vec<f64> {
+        let pulls = |_: &[f32], decayed: &[f32]| {
+            Vec::from_iter(
+                decayed
+                    .iter()
+                    .zip(&self.coefficients)
+                    .map(|(&decayed, coefficient)| f64::from(decayed) * coefficient),
+            )
+        };
+        let pulls =
+            Matrix::new(centres.n_rows(), centres.n_rows(), each_row(centres, &self.centres, pulls).concat());
+        let mut slopes = product(&pulls, centres);
+        for (place, centre) in centres.rows().enumerate() {
+            add_scaled(slopes.row_mut(place), -pulls.row(place).iter().sum::<f64>(), centre);
+        }
+        column_squares(&slopes)
+            .iter()
+            .zip(&self.stretches)
+            .map(|(sum, stretch)| sum.sqrt() * stretch)
+            .collect()
+    }
+}
+
+impl Predictor for Machine {
+    fn is_sound(&self, width: usize, _: usize) -> bool {
+        self.stretches.len() == width
+            && (self.centres.n_rows(), self.centres.n_columns()) == (self.coefficients.len(), width)
+    }
+
+    fn size(&self) -> usize {
+        self.coefficients.len()
+    }
+
+    fn outputs(&self, x: &Matrix) -> Matrix {
+        let predict =
+            |distances: &[f32], decayed: &[f32]| dot(&kernel_row(distances, decayed), &self.coefficients);
+        Matrix::new(x.n_rows(), 1, each_row(&stretched(x.clone(), &self.stretches), &self.centres, predict))
+    }
+}
