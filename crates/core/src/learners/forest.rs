@@ -152,7 +152,9 @@ impl Forest {
         let (a_row, a_node) = match self.thresholds {
             _ if !shape.is_regression() => (TRYING_A_CELL * tried + COUNTING_A_ROW * classes.sqrt(), 0.0),
             Thresholds::Best => (SWEEPING_A_CELL * tried + COUNTING_A_ROW, A_NODE),
-            Thresholds::Random => (READING_A_CELL * width + 2.0 * COUNTING_A_ROW, DRAWING_A_COLUMN * tried + A_NODE),
+            Thresholds::Random => {
+                (READING_A_CELL * width + 2.0 * COUNTING_A_ROW, DRAWING_A_COLUMN * tried + A_NODE)
+            }
         };
         self.n_trees as f64 * (rows * leaves.log2().max(1.0) * a_row + leaves * a_node)
     }

@@ -13,8 +13,8 @@ mod variance;
 pub(crate) use descent::{Node, descend, is_tree};
 pub(crate) use gain_ratio::GainRatio;
 pub(crate) use gini::Gini;
-pub(crate) use variance::{BestCutter, Cutter, MeanTrees};
 pub(crate) use random_cuts::RandomCutter;
+pub(crate) use variance::{BestCutter, Cutter, MeanTrees};
 
 use std::ops::Range;
 
@@ -283,11 +283,15 @@ pub(super) fn partition<T: PartialOrd>(
     rows: &mut [u32],
     spill: &mut [u32],
     ranks: &[T],
-    last_left: T, ) -> usize { partition_by(rows, spill, |row| ranks[row as usize] <= last_left) }
+    last_left: T,
+) -> usize {
+    partition_by(rows, spill, |row| ranks[row as usize] <= last_left)
+}
 
 /// The same for the rows that pass a test.
 #[inline]
-fn partition_by(rows: &mut [u32], spill: &mut [u32], goes_left: impl Fn(u32) -> bool) -> usize { let mut n_left = 0;
+fn partition_by(rows: &mut [u32], spill: &mut [u32], goes_left: impl Fn(u32) -> bool) -> usize {
+    let mut n_left = 0;
     for index in 0..rows.len() {
         let row = rows[index];
         (rows[n_left], spill[index - n_left]) = (row, row);

@@ -22,13 +22,27 @@ pub(crate) struct RandomCutter {
 
 impl RandomCutter {
     pub(crate) fn new(training: &Training) -> Self {
-        let medians = training.ranked().iter().map(|column| column.levels[column.sorted[column.sorted.len() / 2].1 as usize]);
+        let medians = training
+            .ranked()
+            .iter()
+            .map(|column| column.levels[column.sorted[column.sorted.len() / 2].1 as usize]);
         let (x, centres) = (&training.x, Vec::from_iter(medians));
-        let cell = |row: &[f64], column: usize| centres.get(column).map_or(0.0, |centre| (row[column] - centre).clamp(-1e37, 1e37) as f32);
-        let block = |first: usize| x.rows().map(|row| std::array::from_fn(|lane| cell(row, first + lane))).collect();
+        let cell = |row: &[f64], column: usize| {
+            centres.get(column).map_or(0.0, |centre| (row[column] - centre).clamp(-1e37, 1e37) as f32)
+        };
+        let block =
+            |first: usize| x.rows().map(|row| std::array::from_fn(|lane| cell(row, first + lane))).collect();
         let blocks: Vec<Vec<Lanes>> = (0..x.n_columns()).step_by(LANES).map(block).collect();
         let (pairs, thresholds) = (vec![[[0.0; LANES]; 2]; blocks.len()], vec![[0.0; LANES]; blocks.len()]);
-        Self { centres, blocks, spans: pairs.clone(), thresholds, sums: pairs, terms: Vec::new(), tried: Vec::new() }
+        Self {
+            centres,
+            blocks,
+            spans: pairs.clone(),
+            thresholds,
+            sums: pairs,
+            terms: Vec::new(),
+            tried: Vec::new(),
+        }
     }
 }
 
@@ -54,10 +68,12 @@ impl Cutter for RandomCutter {
         self.terms.extend(terms.map(|Sums { weight, sum }| [weight as f32, (sum - weight * mean) as f32]));
         sums_below(&self.blocks, node.rows, &self.terms, &self.thresholds, &mut self.sums);
         let gain = |&column: &usize| {
-            let [weight, excess] = [0, 1].map(|term| f64::from(self.sums[column / LANES][term][column % LANES]));
+            let [weight, excess] =
+                [0, 1].map(|term| f64::from(self.sums[column / LANES][term][column % LANES]));
             (node.gain(Sums { weight, sum: excess + weight * mean }), column)
         };
-        let (gain, column) = self.tried.iter().map(gain).reduce(|best, next| if next.0 > best.0 { next } else { best })?;
+        let (gain, column) =
+            self.tried.iter().map(gain).reduce(|best, next| if next.0 > best.0 { next } else { best })?;
         let cut = self.thresholds.as_flattened()[column];
         gain.is_finite().then(|| (column, self.centres[column] + f64::from(cut), cut))
     }

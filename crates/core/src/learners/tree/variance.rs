@@ -1,6 +1,5 @@
 //! Regression trees, whose splits leave the least squared error.
 
-
 use serde::{Deserialize, Serialize};
 
 use super::{Gini, Grower, Node, RankedColumn, Sample, Sweeper, descend, is_tree, partition_by};
@@ -33,7 +32,10 @@ impl Predictor for MeanTrees {
 
 /// The weight of some rows, and the weighted sum of their targets.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Sums { pub weight: f64, pub sum: f64, }
+pub(crate) struct Sums {
+    pub weight: f64,
+    pub sum: f64,
+}
 
 impl Sums {
     fn add(&mut self, other: Self) {
@@ -42,7 +44,10 @@ impl Sums {
 }
 
 /// A node's rows.
-pub(crate) struct Reached<'a> { pub rows: &'a [u32], pub of_rows: &'a [Sums], pub all: Sums,
+pub(crate) struct Reached<'a> {
+    pub rows: &'a [u32],
+    pub of_rows: &'a [Sums],
+    pub all: Sums,
     min_weight: f64,
 }
 
@@ -79,7 +84,8 @@ impl Cutter for BestCutter<'_> {
         // Every cut of two rows is as good as any other.
         drawing.draw_each(node.rows.len() == 2, |column, _| {
             let cut = node.best_cut(&self.columns[column], &mut self.sweeper, &mut self.by_rank);
-            best = cut.filter(|cut| best.is_none_or(|best| cut.0 > best.1.0)).map(|cut| (column, cut)).or(best);
+            best =
+                cut.filter(|cut| best.is_none_or(|best| cut.0 > best.1.0)).map(|cut| (column, cut)).or(best);
             cut.is_some()
         });
         best.map(|(column, (_, below, above))| (column, self.columns[column].midpoint(below, above), below))
@@ -107,9 +113,10 @@ impl Reached<'_> {
         &self,
         column: &RankedColumn,
         sweeper: &mut Sweeper,
-        by_rank: &mut Vec<Sums>, ) -> Option<(f64, u32, u32)> {
- let first = column.ranks[self.rows[0] as usize];
- self.rows.iter().find(|&&row| column.ranks[row as usize] != first)?;
+        by_rank: &mut Vec<Sums>,
+    ) -> Option<(f64, u32, u32)> {
+        let first = column.ranks[self.rows[0] as usize];
+        self.rows.iter().find(|&&row| column.ranks[row as usize] != first)?;
         let (mut left, mut previous, mut best) = (Sums::default(), 0, (f64::NEG_INFINITY, 0, 0));
         let mut pass = |rank: u32, own: Sums| {
             let gain = self.gain(left);
@@ -138,7 +145,12 @@ impl Reached<'_> {
 
 impl Grower<'_> {
     /// Splits until each leaf has one target, or is too light. `drawing` picks the columns that a node tries.
-    pub(crate) fn grow_means(&self, targets: &[f64], drawing: &mut Gini, cutter: &mut impl Cutter) -> Vec<Node<f32>> {
+    pub(crate) fn grow_means(
+        &self,
+        targets: &[f64],
+        drawing: &mut Gini,
+        cutter: &mut impl Cutter,
+    ) -> Vec<Node<f32>> {
         let of_row = |(Sample { weight, .. }, target): (&Sample, &f64)| Sums {
             weight: f64::from(*weight),
             sum: f64::from(*weight) * target,
@@ -154,7 +166,8 @@ impl Grower<'_> {
                 && rows.iter().any(|&row| targets[row as usize] != targets[rows[0] as usize]);
             nodes[node] = match is_open.then(|| cutter.choose(&reached, drawing)).flatten() {
                 Some((column, threshold, cut)) => {
-                    let middle = range.start + partition_by(rows, &mut spill, |row| cutter.goes_left(column, cut, row));
+                    let middle = range.start
+                        + partition_by(rows, &mut spill, |row| cutter.goes_left(column, cut, row));
                     let left = nodes.len();
                     nodes.extend([Node::Leaf(0.0); 2]);
                     pending.extend([(left + 1, middle..range.end), (left, range.start..middle)]);

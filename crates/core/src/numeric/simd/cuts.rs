@@ -23,7 +23,13 @@ pub(crate) fn spans(blocks: &[Vec<Lanes>], rows: &[u32], spans: &mut [[Lanes; 2]
 }
 
 /// For each column, the sums of the two terms of those rows whose value is at most its threshold.
-pub(crate) fn sums_below(blocks: &[Vec<Lanes>], rows: &[u32], terms: &[[f32; 2]], thresholds: &[Lanes], sums: &mut [[Lanes; 2]]) {
+pub(crate) fn sums_below(
+    blocks: &[Vec<Lanes>],
+    rows: &[u32],
+    terms: &[[f32; 2]],
+    thresholds: &[Lanes],
+    sums: &mut [[Lanes; 2]],
+) {
     with_simd!(_ => {
         for ((block, &thresholds), sums) in blocks.iter().zip(thresholds).zip(sums) {
             let (mut first, mut second) = ([0.0; LANES], [0.0; LANES]);
