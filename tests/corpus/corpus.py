@@ -10,7 +10,12 @@ SHARED = Path(os.environ["METAKIN_SHARED"])
 with (SHARED / "corpus" / "manifest.csv").open() as manifest:
     ENTRIES = list(csv.DictReader(manifest))
 
-each_entry = pytest.mark.parametrize("entry", ENTRIES, ids=[entry["file"] for entry in ENTRIES])
+# All files take many minutes, so the costlier tests take one in this many.
+EVERY = int(os.environ.get("METAKIN_EVERY", 1))
+
+
+def one_entry_in(step):
+    return pytest.mark.parametrize("entry", ENTRIES[::step], ids=lambda entry: entry["file"])
 
 
 def arguments(entry):

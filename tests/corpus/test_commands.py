@@ -1,22 +1,21 @@
 """Every command answers on the files of the corpus, with no panic, hang or NaN.
 
-test_corpus.py has `inspect` and `describe`. All files take minutes, so METAKIN_EVERY=N keeps one in N.
+test_corpus.py has `inspect` and `describe`.
 """
 
 import json
-import os
 import re
 
 import pytest
 from command import run
-from corpus import ENTRIES, arguments
+from corpus import EVERY, arguments, one_entry_in
 
 
 def answer(*command):
     return json.loads(run(*command, "--format", "json").stdout, parse_constant=pytest.fail)
 
 
-@pytest.mark.parametrize("entry", ENTRIES[:: int(os.environ.get("METAKIN_EVERY", 1))], ids=lambda entry: entry["file"])
+@one_entry_in(EVERY)
 def test_every_command_answers(entry, tmp_path):
     table = arguments(entry)
     ranking = answer("recommend", *table)["ranking"]

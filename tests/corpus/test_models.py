@@ -1,11 +1,7 @@
-"""On the files of the corpus, a model survives its file, and the code to paste scores as the advice says.
-
-All files take many minutes, so METAKIN_EVERY=N keeps one in N.
-"""
+"""On the files of the corpus, a model survives its file, and the code to paste scores as the advice says."""
 
 import gzip
 import io
-import os
 import re
 
 import metakin
@@ -13,14 +9,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from command import run
-from corpus import ENTRIES, SHARED
+from corpus import EVERY, SHARED, one_entry_in
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 pytestmark = pytest.mark.filterwarnings("ignore")
-
-some_entries = pytest.mark.parametrize(
-    "entry", ENTRIES[:: int(os.environ.get("METAKIN_EVERY", 1))], ids=lambda entry: entry["file"]
-)
 
 
 def keywords(entry):
@@ -28,7 +20,7 @@ def keywords(entry):
     return {"target": entry["target"], "ignore": ignored, "missing": entry["missing"] or None, "quiet": True}
 
 
-@some_entries
+@one_entry_in(EVERY)
 def test_a_saved_model_predicts_as_the_one_in_memory(entry, tmp_path):
     path = SHARED / "corpus" / entry["file"]
     model = metakin.fit(path, output=tmp_path / "model", **keywords(entry))
@@ -65,7 +57,7 @@ def as_csv(path, folder):
     return folder / "table.csv", [name for name, (_, brace) in zip(names, attributes, strict=True) if brace]
 
 
-@some_entries
+@one_entry_in(EVERY)
 def test_the_code_to_paste_scores_as_advised(entry, tmp_path):
     path, nominal = as_csv(SHARED / "corpus" / entry["file"], tmp_path)
     advice = metakin.recommend(path, categorical=nominal, **keywords(entry))

@@ -1,12 +1,11 @@
 """The complexity measures of regression agree with problexity 0.5.11, and real tables give sound models."""
 
 import io
-import os
 
 import pandas as pd
 import pytest
 from command import as_json, run
-from corpus import SHARED
+from corpus import EVERY, SHARED
 
 FOLDER = SHARED / "corpus-regression"
 ENTRIES = pd.read_csv(FOLDER / "manifest.csv", keep_default_na=False).set_index("file")
@@ -30,7 +29,7 @@ def test_complexity_agrees_with_problexity(name):
     assert found["l3"] == pytest.approx(due["l3"], rel=0.15) and 0 < found["s4"] < 1.2 * due["s4"]
 
 
-@pytest.mark.parametrize("file", ENTRIES.index[:: int(os.environ.get("METAKIN_EVERY", "1"))])
+@pytest.mark.parametrize("file", ENTRIES.index[::EVERY])
 def test_a_model_fits_its_own_rows_at_least_as_well_as_it_promises_for_new_ones(file, tmp_path):
     said = as_json("fit", *arguments(file), "--effort=quick", "--output", tmp_path / "model")
     rows = pd.read_csv(io.StringIO(run("predict", tmp_path / "model", FOLDER / file).stdout))
