@@ -55,7 +55,7 @@ class Trial:
         """What `fit` and `predict` write. The time is that of both processes, with reading and writing the model."""
         with tempfile.TemporaryDirectory() as folder:
             train, test, model = (Path(folder, name) for name in ("train.csv", "test.csv", "model.metakin"))
-            self.x[~self.is_unseen].assign(label_=labels).to_csv(train, index=False)
+            self.x[~self.is_unseen].copy().assign(label_=labels).to_csv(train, index=False)
             self.x[self.is_unseen].to_csv(test, index=False)
             fitted = metakin("fit", train, "--output", model, "--threads", 1, "--format", "json", *flags)
             predicted = metakin("predict", model, test, "--threads", 1)

@@ -149,3 +149,12 @@ def test_refusals_name_the_cause_and_lose_nothing(model, tmp_path):
     out.write_text("earlier")
     assert "line 346" in refusal("predict", model, "-", "--output", out, input=table.read_text() + "1,2\n")
     assert (out.read_text(), table.read_text()) == ("earlier", FRAME.to_csv(index=False))
+
+
+def test_a_wide_table_with_long_names_is_found_in_any_letter_case(tmp_path):
+    names = [f"the_answer_to_question_number_{number}_of_the_long_survey" for number in range(400)]
+    table = pd.DataFrame(np.random.default_rng(0).random((60, 400)), columns=names).assign(y=["a", "b"] * 30)
+    table.to_csv(tmp_path / "table.csv", index=False)
+    run("fit", tmp_path / "table.csv", "--learner=naive_bayes", "--output", tmp_path / "model")
+    loud = run("predict", tmp_path / "model", "-", input=table.rename(columns=str.upper).to_csv(index=False))
+    assert loud.stdout == run("predict", tmp_path / "model", tmp_path / "table.csv").stdout

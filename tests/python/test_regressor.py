@@ -9,7 +9,7 @@ import pytest
 from command import PENGUINS, as_json
 from sklearn.linear_model import LinearRegression
 
-X = pd.read_csv(PENGUINS[0]).dropna(subset="body_mass_g")
+X = pd.read_csv(PENGUINS[0]).dropna(subset="body_mass_g").sample(frac=1, random_state=0)
 Y = X.pop("body_mass_g")
 
 

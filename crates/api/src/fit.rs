@@ -108,7 +108,7 @@ impl Request {
         let order = match (learner, portfolio) {
             (Some(learner), _) => vec![learner],
             (_, Portfolio::Tuned) => {
-                recall::orders(self.knowledge.as_deref(), task.kind(), listener)?.of(task).to_vec()
+                recall::orders(self.knowledge.as_deref(), task.kind(), listener)?.of(task)
             }
             (_, fixed) => fixed.learners_for(task.kind())?.iter().collect(),
         };

@@ -25,7 +25,7 @@ impl Request {
             if self.race { (Effort::Thorough, Effort::Thorough) } else { (Effort::Normal, Effort::Quick) };
         let searching =
             Searching { measure, max_rows: of_sample.max_rows(), effort: Some(effort), deadline: None, seed };
-        searching.run(task, orders.of(task), |search| {
+        searching.run(task, &orders.of(task), |search| {
             let (sample, mut warnings) = (search.folds.task(), alarms(task, measure, seed));
             let (ranking, baseline) = Self::ranking(task, measure, &search, &mut warnings);
             warnings.extend(imbalance(task, measure, false).into_iter().chain(searching::failures(&search)));

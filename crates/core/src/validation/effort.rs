@@ -34,11 +34,11 @@ impl Effort {
         (self.share() * reference(shape)).min(THOROUGH_WORK.max(THOROUGH_AT_SIZE * reference(shape)))
     }
 
-    /// The budget of a search on so many rows. It is up to twice as large where they are many, since costly learners gain
+    /// The budget of a search on so many rows. It is up to four times as large where they are many, since costly learners gain
     /// more there.
     pub(crate) fn search_budget(self, shape: Shape) -> f64 {
-        const GROWS_FROM: f64 = 5000.0;
-        self.budget(shape) * (shape.rows / GROWS_FROM).sqrt().clamp(1.0, 2.0)
+        const GROWS_FROM: f64 = 4000.0;
+        self.budget(shape) * (shape.rows / GROWS_FROM).clamp(1.0, 4.0)
     }
 
     /// A taller table is searched on a sample of this many rows.

@@ -2,8 +2,6 @@
 
 use std::collections::HashMap;
 
-use metakin_core::table::find_column;
-
 use crate::error::{Cause, Result};
 use crate::{Cells, Feature, Schema};
 
@@ -43,8 +41,10 @@ impl Schema {
 
     /// For each feature, its position among columns of these names; `None` if it is not among them.
     pub(crate) fn find(&self, names: &[&str]) -> Vec<Option<usize>> {
-        let mut positions = HashMap::<&str, Vec<usize>>::new();
+        let (mut positions, mut in_any_case) =
+            (HashMap::<&str, Vec<usize>>::new(), HashMap::<_, Vec<usize>>::new());
         for (position, name) in names.iter().enumerate() {
+            in_any_case.entry(name.trim().to_lowercase()).or_default().push(position);
             // pandas names the columns that a file leaves unnamed, and keeps the mark of NumPy's commented header.
             let name = if name.starts_with("Unnamed: ") && !self.columns.iter().any(|own| own == name) {
                 ""
@@ -68,7 +68,9 @@ impl Schema {
                 .or_else(|| unnamed.get(*before).copied().filter(|_| name.is_empty())),
             None => nth(&feature.name, 0).or_else(|| {
                 // Letter case may differ, unless the name is that of another column that the table had.
-                let position = find_column(names.iter().copied(), &feature.name).ok()?;
+                let [position] = in_any_case.get(&feature.name.trim().to_lowercase())?[..] else {
+                    return None;
+                };
                 self.columns
                     .iter()
                     .chain(&self.target)

@@ -143,8 +143,9 @@ fn judge(task: &Task, seed: u64) -> Result<Vec<Suspect>> {
         let benefit = (recognition[rival] / recognition[labels[row] as usize].max(LEAST_DOUBT.powi(2)))
             .max(1.0)
             .powf(BENEFIT);
-        // The benefit acquits a row, but leaves it above those against which nothing speaks.
-        let suspicion = (of_rival / (of_rival + benefit * own)).max(of_rival / (of_rival + own) / 2.0);
+        // The benefit decides who is accused. Among the accused, and among the others, the probabilities decide the order.
+        let doubt = of_rival / (of_rival + own);
+        let suspicion = if of_rival > benefit * own { doubt } else { doubt / (1.0 + doubt) };
         suspects[row] = Suspect {
             suspicion,
             suggested: if suspicion > 0.5 { rival as u32 } else { labels[row] },

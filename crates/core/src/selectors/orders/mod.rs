@@ -9,12 +9,16 @@ pub use comparison::{Comparison, OrderResult};
 #[doc(hidden)]
 pub use comparison::{PARTS, compare};
 
+use std::collections::HashSet;
+
 use crate::data::Task;
 use crate::experience::{Performances, SMALL_ROWS};
 use crate::learners::{Learner, Portfolio};
 
 /// The learners of an order.
 const LENGTH: usize = 40;
+/// A table of more rows than this is far larger than the samples that teach the orders.
+const BEYOND_SAMPLES: usize = 8000;
 
 /// The learners to run, in order: on a small table, and on a large one.
 #[derive(Debug, Clone)]
@@ -51,7 +55,19 @@ impl Orders {
     }
 
     /// The order for this task.
-    pub fn of(&self, task: &Task) -> &[&'static Learner] {
-        if task.n_rows() > SMALL_ROWS { &self.large } else { &self.small }
+    ///
+    /// Orders are learned on samples, which cannot show what deep trees gain from many more rows. So on a table far
+    /// beyond them the booster at its defaults, whose trees grow with the rows, comes second.
+    pub fn of(&self, task: &Task) -> Vec<&'static Learner> {
+        let order = if task.n_rows() > SMALL_ROWS { &self.large } else { &self.small };
+        let booster = Learner::named("boosting").ok().filter(|_| task.n_rows() > BEYOND_SAMPLES);
+        let mut seen = HashSet::new();
+        order[..1]
+            .iter()
+            .copied()
+            .chain(booster)
+            .chain(order[1..].iter().copied())
+            .filter(|own| seen.insert(own.id))
+            .collect()
     }
 }
