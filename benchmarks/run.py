@@ -12,6 +12,7 @@ NAMES = [
     "meta_features",
     "learners",
     "boosting",
+    "tall",
     "encoders",
     "prediction",
     "similar",
