@@ -1,19 +1,22 @@
 //! Reads new rows by a schema. Nothing is guessed, so what a cell is worth depends on no other cell.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+mod levels;
+mod unused;
+
+use std::collections::HashSet;
 
 use metakin_core::table::{Column, MISSING, Values, find_column};
 
+use self::levels::Levels;
+use self::unused::Problem;
+pub use self::unused::Unused;
 use super::column::Interpreter;
 use super::marks::Marks;
 use super::roles::Role;
 use super::{Remarks, categories, is_missing_mark, numbers, rules};
-use crate::cells::{Spelling, read_number};
+use crate::cells::Spelling;
 use crate::error::{Cause, Result, excerpt};
-use crate::{Cells, DateOrder, DecimalMark, Declared, Feature, Joining, Options, Rule, Schema, Sheet};
-
-/// The most columns that notes name. The rest are counted.
-const MAX_NOTES: usize = 12;
+use crate::{Cells, DateOrder, DecimalMark, Declared, Feature, Options, Rule, Schema, Sheet};
 
 /// New rows, as a schema reads them.
 #[derive(Debug, Clone)]
@@ -32,63 +35,6 @@ pub struct Rows {
 pub struct Applier {
     schema: Schema,
     levels: Vec<Levels>,
-}
-
-/// The cells that could not be used, in all batches so far.
-#[derive(Debug, Default)]
-pub struct Unused {
-    /// By feature, and by what was wrong: how many cells, and the first with its place.
-    cells: BTreeMap<(usize, Problem), (usize, String)>,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Problem {
-    Unreadable,
-    UnseenLevel,
-    /// It was read, but by a decimal mark that the rest of its source speaks against.
-    Doubtful,
-}
-
-/// The ways to find the levels of one feature.
-#[derive(Debug, Default)]
-struct Levels {
-    by_spelling: HashMap<String, u32>,
-    by_key: HashMap<String, u32>,
-    /// By the bits of its number, for a level such as `007`; [`MISSING`] if several have that number.
-    by_number: HashMap<u64, u32>,
-}
-
-impl Levels {
-    fn of(feature: &Feature) -> Self {
-        let Rule::Categories { joining } = feature.rule else { return Self::default() };
-        let mut levels = Self::default();
-        for (level, code) in feature.levels.iter().zip(0..) {
-            levels.by_spelling.insert(level.clone(), code);
-            levels.by_key.insert(categories::key(level, joining), code);
-            if let Ok(number) = level.parse::<f64>() {
-                levels
-                    .by_number
-                    .entry((number + 0.0).to_bits())
-                    .and_modify(|code| *code = MISSING)
-                    .or_insert(code);
-            }
-        }
-        levels
-    }
-
-    /// `is_typed` says that the cell was a number, which has lost its spelling.
-    fn find(&self, spelling: &str, is_typed: bool, joining: Joining) -> Option<u32> {
-        let number =
-            || Some(spelling).filter(|text| !text.is_empty()).and_then(|text| read_number(text.as_bytes()));
-        let as_number = || number().map(|(value, written)| categories::number_as_level(value, written));
-        let found = (self.by_spelling.get(spelling).or_else(|| self.by_spelling.get(spelling.trim())))
-            .or_else(|| self.by_spelling.get(&as_number()?))
-            .or_else(|| self.by_key.get(&categories::key(spelling, joining)))
-            .or_else(|| {
-                self.by_number.get(&(spelling.parse::<f64>().ok().filter(|_| is_typed)? + 0.0).to_bits())
-            });
-        found.copied().filter(|&code| code != MISSING)
-    }
 }
 
 /// The features' cells, taken from the sheet.
@@ -311,36 +257,5 @@ impl Applier {
             features.push(Column { name: name.clone(), values });
         }
         Ok(Rows { features, kept, rows_before: sheet.rows_before })
-    }
-
-    /// A note on each column that had cells which could not be used.
-    pub fn notes(&self, unused: &Unused) -> Vec<String> {
-        let note = |(&(index, problem), (count, first)): (&(usize, Problem), &(usize, String))| {
-            let Feature { name, rule, .. } = &self.schema.features[index];
-            let what = match (problem, rule) {
-                (Problem::UnseenLevel, _) => "are levels that the model has not seen, and count as missing",
-                (Problem::Doubtful, _) => {
-                    "were read with the decimal mark of the training rows, though other cells have the other; --decimal changes it"
-                }
-                (_, Rule::Dates { order: None }) => {
-                    "are no dates, or ambiguous ones, and count as missing; --dates gives the order of day and month"
-                }
-                (_, Rule::Dates { .. }) => {
-                    "are no dates in the order of the training rows, and count as missing; --dates changes it"
-                }
-                _ => "are no numbers, and count as missing",
-            };
-            format!("in column '{name}', {count} cell(s), the first being {first}, {what}")
-        };
-        let mut notes: Vec<String> = unused.cells.iter().take(MAX_NOTES).map(note).collect();
-        let more = Vec::from_iter(
-            unused
-                .cells
-                .keys()
-                .skip(MAX_NOTES)
-                .map(|&(index, _)| format!("'{}'", self.schema.features[index].name)),
-        );
-        notes.extend((!more.is_empty()).then(|| format!("there are such cells in {} too", more.join(", "))));
-        notes
     }
 }
