@@ -24,7 +24,7 @@ _READING = "ignore keep categorical numeric text missing not_missing impute deci
 class Estimator(BaseEstimator):  # type: ignore[misc]
     def _keep(self, parameters: Mapping[str, Any]) -> None:
         """Stores the ``locals()`` of a constructor as they are."""
-        vars(self).update({name: value for name, value in parameters.items() if name != "self"})
+        self.__dict__.update({name: value for name, value in parameters.items() if name != "self"})
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
