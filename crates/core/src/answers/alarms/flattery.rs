@@ -19,6 +19,10 @@ const MIN_FALL: f64 = 0.012;
 const CLEAR: f64 = 3.0;
 const SUGGESTIVE: f64 = 1.0;
 
+/// The standard error leaves out the luck of training, which counts for more where rows are few. With this many
+/// independent rows, a fall must be one standard error larger.
+const FEW_ROWS: f64 = 200.0;
+
 /// The least fall of a regression, which is a share of its error.
 const MIN_FALL_OF_NUMBERS: f64 = 0.08;
 
@@ -74,6 +78,8 @@ struct Fall {
     /// In merit, with its standard error.
     size: f64,
     error: f64,
+    /// The rows, with all copies of one counted once.
+    independent_rows: usize,
 }
 
 impl Fall {
@@ -92,13 +98,13 @@ impl Fall {
         });
         let error =
             measure.merit_slope(scores[1]) * differences.iter().map(|own| own * own).sum::<f64>().sqrt();
-        Self { measure, scores, size: measure.merit(scores[0]) - measure.merit(scores[1]), error }
+        let size = measure.merit(scores[0]) - measure.merit(scores[1]);
+        Self { measure, scores, size, error, independent_rows: n_sets(&clusters) }
     }
 
     fn is_clear(&self) -> bool {
-        self.size
-            >= if self.measure.is_of_numbers() { MIN_FALL_OF_NUMBERS } else { MIN_FALL }
-                .max(CLEAR * self.error)
+        let least = if self.measure.is_of_numbers() { MIN_FALL_OF_NUMBERS } else { MIN_FALL };
+        self.size >= least.max((CLEAR + FEW_ROWS / self.independent_rows as f64) * self.error)
     }
 }
 
