@@ -3,13 +3,15 @@
 mod map;
 mod nearest;
 mod suspects;
+mod verdict;
 mod wrong_numbers;
 
 #[doc(hidden)]
 pub use map::map;
 #[doc(hidden)]
 pub use nearest::nearest_rows;
-pub use suspects::{Suspect, suspects};
+pub use suspects::suspects;
+pub use verdict::Suspect;
 
 use serde::Serialize;
 

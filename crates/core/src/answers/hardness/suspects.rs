@@ -7,6 +7,7 @@
 use indexmap::IndexMap;
 use rayon::prelude::*;
 
+use super::verdict::{FOLDS, MAX_TRAINING_ROWS, Suspect};
 use super::wrong_numbers;
 use crate::base::Result;
 use crate::base::random::derive;
@@ -20,11 +21,6 @@ use crate::numeric::Matrix;
 use crate::numeric::linalg::{add_scaled, dot};
 use crate::numeric::statistics::argmax;
 use crate::validation::{Candidate, CrossValidation, Fold, FoldResults, MIN_ROWS, Resampling};
-
-pub(super) const FOLDS: usize = 5;
-
-/// A fold learns from at most this many rows. Every row is still judged.
-pub(super) const MAX_TRAINING_ROWS: usize = 10_000;
 
 /// Rows are predicted this many at a time, which bounds the memory for many classes.
 const BATCH: usize = 4096;
@@ -54,18 +50,6 @@ impl Candidate for Judge {
     fn run(&self, Fold { training, seed, .. }: &Fold<'_>) -> Model {
         Model::fit(training, || self.0(training, *seed)).unwrap_or_else(|_| Model::of_priors(training))
     }
-}
-
-/// What the other rows say of one row's label.
-#[derive(Debug, Clone, Copy, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Suspect {
-    /// From 0 if they are sure of its label to 1 if they are sure of another; above 0.5 they speak for another.
-    pub suspicion: f64,
-    /// The class that they find likeliest, which is the row's own unless it is suspect.
-    pub suggested: u32,
-    /// For a regression, in place of that: the likeliest number.
-    pub number: Option<f64>,
 }
 
 /// A verdict on each row. Copies of a row count as one. A wrong label is no matter of time, so here later rows judge

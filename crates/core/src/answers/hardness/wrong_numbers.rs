@@ -6,7 +6,7 @@
 
 use std::f64::consts::PI;
 
-use super::suspects::{FOLDS, MAX_TRAINING_ROWS, Suspect};
+use super::verdict::{FOLDS, MAX_TRAINING_ROWS, Suspect};
 use crate::base::random::derive;
 use crate::base::{Error, Result};
 use crate::data::Task;
