@@ -44,7 +44,7 @@ fn an_answer_has_the_keys_of_the_command() {
     request.suspects = true;
     let answer = request.run(&|_| ()).unwrap();
     let json = to_value(&answer).unwrap();
-    assert!(json.as_object().unwrap().keys().eq(["target", "mean_beta", "frequencies", "rows"]));
+    assert!(json.as_object().unwrap().keys().eq(["target", "task", "mean_beta", "frequencies", "rows"]));
     assert!(answer.csv().starts_with("row,class,beta,suspicion,suggested\n1,short,"));
 }
 

@@ -6,7 +6,7 @@ use metakin_core::base::random::{normal, stream};
 use metakin_core::features::{CONVENTIONAL, imbalance};
 use metakin_core::features::{Description, Query, Summary, catalogue};
 use metakin_core::table::{Column, Table};
-use metakin_core::{Matrix, Preparation, Runtime, Scale, Task};
+use metakin_core::{Matrix, Preparation, Runtime, Scale, Task, TaskKind};
 use rand::RngExt;
 
 fn query(ids: &[&str]) -> Query {
@@ -57,10 +57,29 @@ fn tasks(names: [&str; 3]) -> Vec<(&'static str, Task)> {
     ]
 }
 
+/// Awkward regressions.
+fn regressions() -> Vec<(&'static str, Task)> {
+    let mut random = stream(0, "test", 0);
+    let mut build = |n_rows: usize, n_columns: usize, step: f64| {
+        let mut column = |index| {
+            let cell = |row: usize| ((normal(&mut random) + (row % 4) as f64) / step).round() * step;
+            Column::numeric(format!("x{index}"), (0..n_rows).map(cell).collect())
+        };
+        let mut preparation = Preparation::default();
+        preparation.task = Some(TaskKind::Regression);
+        preparation.apply(Table::new((0..=n_columns).map(&mut column).collect())).unwrap().task
+    };
+    vec![
+        ("a regression", build(90, 4, 0.01)),
+        ("a regression with ties", build(80, 2, 2.0)),
+        ("a wide regression", build(20, 60, 0.01)),
+    ]
+}
+
 #[test]
 fn every_entry_is_in_range_or_says_why_not() {
     let mut ever_defined = HashSet::new();
-    for (name, task) in tasks(["a", "b", "c"]) {
+    for (name, task) in tasks(["a", "b", "c"]).into_iter().chain(regressions()) {
         let description = everything().describe(&task).unwrap();
         for (id, value) in &description.features {
             let entry = query(&[id]).entries(true).unwrap()[0];

@@ -1,4 +1,4 @@
-//! The contract that every learner keeps, and hand-worked cases.
+//! The contract that every learner of classes keeps, and hand-worked cases.
 
 use super::*;
 use crate::base::random::{normal, stream};
@@ -11,7 +11,9 @@ fn every_learner() -> impl Iterator<Item = &'static Learner> {
         "knn:k=9:votes=distance",
         "rbf_svm:c=4:gamma=0.5",
     ];
-    portfolio::algorithms().chain(others.map(|id| Learner::named(id).unwrap()))
+    portfolio::algorithms()
+        .filter(|learner| learner.classifies)
+        .chain(others.map(|id| Learner::named(id).unwrap()))
 }
 
 /// Three classes around the corners of a triangle, beside a column of noise and a constant one.
