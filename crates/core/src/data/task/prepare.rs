@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 
 use super::roles::{self, Roles};
-use super::target::Target;
+use super::target::{Asked, Target};
 use super::{Task, TaskKind, copies, screen, warnings};
 use crate::base::{Error, Result};
 use crate::data::Imputation;
@@ -138,7 +138,10 @@ impl Preparation {
             });
         }
         let Target { labels, classes, numbers, note } = match &target {
-            Some(target) => Target::of(&target.select(&rows), self)?,
+            Some(target) => Target::of(
+                &target.select(&rows),
+                Asked { task: self.task, needs_classes: self.needs_classes, max_classes: self.max_classes },
+            )?,
             None => Target::absent(rows.len()),
         };
         notes.extend(note);

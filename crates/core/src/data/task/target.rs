@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::Preparation;
 use crate::base::digits::significant;
 use crate::base::{Error, Result};
 use crate::data::table::{Column, Values, renumber};
@@ -68,6 +67,14 @@ impl Numbers {
     }
 }
 
+/// What the user has said of the target.
+#[derive(Clone, Copy)]
+pub(super) struct Asked {
+    pub task: Option<TaskKind>,
+    pub needs_classes: bool,
+    pub max_classes: usize,
+}
+
 /// A task's labels. Those of a regression are its strata.
 pub(super) struct Target {
     pub labels: Vec<u32>,
@@ -83,21 +90,21 @@ impl Target {
     }
 
     /// The column has no gaps.
-    pub(super) fn of(column: &Column, preparation: &Preparation) -> Result<Self> {
+    pub(super) fn of(column: &Column, asked: Asked) -> Result<Self> {
         let (target, rows) = (column.name.clone(), column.n_rows());
-        if preparation.task == Some(TaskKind::Regression) {
-            if preparation.needs_classes {
+        if asked.task == Some(TaskKind::Regression) {
+            if asked.needs_classes {
                 let problem = "the measure is one of classification, and the task is a regression; choose from rmse, mae, r2, or change --task";
                 return Err(Error::Setting(problem.to_owned()));
             }
             return Self::of_numbers(column);
         }
-        let Values::Numeric(values) = &column.values else { return Self::of_classes(column, preparation) };
+        let Values::Numeric(values) = &column.values else { return Self::of_classes(column, asked) };
         let distinct = values.iter().map(|value| (value + 0.0).to_bits()).collect::<HashSet<_>>().len();
         let few_whole = distinct <= FEW_CLASSES && values.iter().all(|value| value.fract() == 0.0);
-        let is_guessed = preparation.task.is_none();
+        let is_guessed = asked.task.is_none();
         if is_guessed && 2 * distinct > rows && !few_whole {
-            if preparation.needs_classes {
+            if asked.needs_classes {
                 return Err(Error::ContinuousTarget { target, distinct, rows });
             }
             let note = format!(
@@ -110,14 +117,14 @@ impl Target {
             format!("the {distinct} numbers of '{target}' are taken as classes; if they are a quantity, pass --task regression")
         });
         let categories = Column::categorical(target, (0..rows).map(|row| column.text(row)));
-        Ok(Self { note, ..Self::of_classes(&categories, preparation)? })
+        Ok(Self { note, ..Self::of_classes(&categories, asked)? })
     }
 
-    fn of_classes(column: &Column, preparation: &Preparation) -> Result<Self> {
+    fn of_classes(column: &Column, asked: Asked) -> Result<Self> {
         let Values::Categorical { codes, levels } = &column.values else {
             unreachable!("it holds categories")
         };
-        let (target, limit) = (column.name.clone(), preparation.max_classes);
+        let (target, limit) = (column.name.clone(), asked.max_classes);
         match levels.len() {
             1 => Err(Error::OneClass { target, class: levels[0].clone() }),
             classes if classes > limit => Err(Error::TooManyClasses { target, classes, limit }),
