@@ -29,7 +29,7 @@ pub(crate) fn run(options: &Options) -> Result<Findings> {
             let known = known.with_context(|| format!("'{}' is no shipped table", source.name))?;
             experience.tasks.push_mut(known.clone()).profile = profile;
         }
-        for &measure in Measure::of(metakin_core::TaskKind::Classification) {
+        for measure in [Measure::Accuracy, Measure::BalancedAccuracy] {
             protocol.measure = measure;
             let result = &protocol.evaluate(&experience)?.selectors[1];
             results.push(json!({"seed": seed, "measure": measure, "regret": result.regret, "gap_closed": result.gap_closed}));
