@@ -11,6 +11,7 @@ use crate::data::table::Column;
 use crate::data::{Encoder, Encoding};
 use crate::learners::{Learner, Model, StoredModel};
 use crate::numeric::Matrix;
+use crate::numeric::graph::Tensor;
 use crate::numeric::linalg::add_scaled;
 use crate::validation::Calibration;
 
@@ -80,7 +81,7 @@ impl Pipeline {
                 for (encoder, members) in &self.parts {
                     let x = encoder.encode(columns, &rows);
                     for Member { weight, calibration, model, .. } in members {
-                        let mut own = model.probabilities(&x);
+                        let mut own = model.portable_probabilities(&x);
                         (0..rows.len()).for_each(|row| calibration.apply(own.row_mut(row)));
                         add_scaled(blended, *weight, own.values());
                     }
@@ -91,6 +92,21 @@ impl Pipeline {
             },
         );
         blended
+    }
+
+    /// The same in a graph; `None` if it reads text. An input has numbers, or codes and its number of levels.
+    #[doc(hidden)]
+    pub fn export<'g>(&self, inputs: &[(Tensor<'g>, usize)]) -> Option<Tensor<'g>> {
+        let mut terms = Vec::new();
+        for (encoder, members) in &self.parts {
+            let x = encoder.export(inputs)?;
+            terms.extend(members.iter().map(|Member { weight, calibration, model, .. }| {
+                checkpoint();
+                calibration.export(model.export(x), self.n_outputs) * *weight
+            }));
+        }
+        let blended = terms.into_iter().reduce(|sum, term| sum + term)?;
+        Some(self.calibration.map_or(blended, |calibration| calibration.export(blended, self.n_outputs)))
     }
 
     /// Its part of a model file.

@@ -13,6 +13,7 @@ use crate::data::Task;
 use crate::data::strata::Split;
 use crate::data::table::Column;
 use crate::learners::Learner;
+use crate::numeric::graph::Tensor;
 use crate::numeric::statistics::{extremes, quantile, weighted_mean};
 use crate::validation::{Bag, Calibration, CrossValidation, OutOfFold, SharedFolds};
 
@@ -53,6 +54,15 @@ struct Scale {
     quantiles: Vec<f64>,
     /// Whether no training row was negative, so that no prediction or range is.
     is_positive: bool,
+}
+
+impl Scale {
+    /// How many spreads above a prediction it is itself, and each end of its range; and the least that any may be.
+    fn reaches(&self, level: f64) -> ([f64; 3], f64) {
+        let [below, above] =
+            [0.5 - level / 2.0, 0.5 + level / 2.0].map(|level| quantile(&self.quantiles, level));
+        ([0.0, below.min(0.0), above.max(0.0)], if self.is_positive { 0.0 } else { f64::MIN })
+    }
 }
 
 impl Ranges {
@@ -98,6 +108,11 @@ impl Ranges {
         }
     }
 
+    /// The least that a prediction may be.
+    pub fn least(&self) -> f64 {
+        self.scale.reaches(0.0).1
+    }
+
     /// How many of the model's columns it reads.
     pub fn n_inputs(&self) -> usize {
         self.booster.as_ref().map_or(0, |booster| booster.n_inputs() - 1)
@@ -105,20 +120,35 @@ impl Ranges {
 
     /// For the rows of these columns, which got these predictions: ranges that hold this share of true numbers.
     pub fn around(&self, predictions: &[f64], columns: &[Column], level: f64) -> Vec<Ranged> {
-        let (Scale { constant, factor, quantiles, is_positive }, first) =
-            (&self.scale, first_column(predictions.to_vec()));
+        let (Scale { constant, factor, .. }, first) = (&self.scale, first_column(predictions.to_vec()));
         let sizes = self
             .booster
             .as_ref()
             .map(|booster| booster.outputs(&Vec::from_iter([&first].into_iter().chain(columns))));
-        let [below, above] = [0.5 - level / 2.0, 0.5 + level / 2.0].map(|level| quantile(quantiles, level));
+        let (reaches, least) = self.scale.reaches(level);
         let ranged = |(row, &prediction): (usize, &f64)| {
             let spread = constant + sizes.as_ref().map_or(0.0, |sizes| factor * sizes.row(row)[0].max(0.0));
-            let [prediction, low, high] = [0.0, below.min(0.0), above.max(0.0)]
-                .map(|reach| (prediction + reach * spread).max(if *is_positive { 0.0 } else { f64::MIN }));
+            let [prediction, low, high] = reaches.map(|reach| (prediction + reach * spread).max(least));
             Ranged { prediction, low, high }
         };
         predictions.iter().enumerate().map(ranged).collect()
+    }
+
+    /// The same in a graph: the predictions, and the two ends. See [`Pipeline::export`].
+    #[doc(hidden)]
+    pub fn export<'g>(
+        &self,
+        predictions: Tensor<'g>,
+        inputs: &[(Tensor<'g>, usize)],
+        level: f64,
+    ) -> Option<[Tensor<'g>; 3]> {
+        let sizes = match &self.booster {
+            Some(booster) => booster.export(&[&[(predictions, 0)], inputs].concat())?,
+            None => predictions.repeat(&[0.0]),
+        };
+        let (spreads, (reaches, least)) =
+            (sizes.with("Max", 0.0) * self.scale.factor + self.scale.constant, self.scale.reaches(level));
+        Some(reaches.map(|reach| (predictions + spreads * reach).with("Max", least)))
     }
 
     /// Its part of a model file.

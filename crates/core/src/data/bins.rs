@@ -58,6 +58,14 @@ impl Cuts {
         strips
     }
 
+    pub(crate) fn uppers(&self) -> &[f64] {
+        &self.uppers
+    }
+
+    pub(crate) fn of_gaps(&self) -> u8 {
+        self.of_gaps
+    }
+
     pub(crate) fn is_sound(&self) -> bool {
         self.uppers.len() < MAX_BINS
     }

@@ -17,4 +17,4 @@ pub use table::Table;
 #[doc(hidden)]
 pub use task::{Hints, Variant};
 pub use task::{Preparation, Prepared, Task, TaskKind};
-pub(crate) use task::{Sampling, determines_label, groups_of, is_id_like, words_of};
+pub(crate) use task::{Sampling, determines_label, groups_of, is_id_like, row_hashes, words_of};

@@ -164,6 +164,57 @@ impl Column {
     }
 }
 
+/// Columns as a schema reads them: categories have the schema's codes and no levels, and only text has its own.
+impl Column {
+    /// A copy of these rows, in which the schema's codes stay.
+    #[doc(hidden)]
+    pub fn pick(&self, rows: &[usize]) -> Self {
+        match &self.values {
+            Values::Categorical { codes, levels } if levels.is_empty() => {
+                let codes = rows.iter().map(|&row| codes[row]).collect();
+                Self { name: self.name.clone(), values: Values::Categorical { codes, levels: Vec::new() } }
+            }
+            _ => self.select(rows),
+        }
+    }
+
+    /// Adds a later batch of the same column.
+    #[doc(hidden)]
+    pub fn append(&mut self, later: Self) {
+        match (&mut self.values, later.values) {
+            (Values::Numeric(values), Values::Numeric(later)) => values.extend(later),
+            (Values::Categorical { codes, levels }, Values::Categorical { codes: later, levels: texts }) => {
+                codes.extend(later.iter().map(|code| code.saturating_add(levels.len() as u32)));
+                levels.extend(texts);
+            }
+            _ => unreachable!("a schema gives each batch the same kinds of column"),
+        }
+    }
+
+    /// A cell as a number or a code; NaN if it is missing.
+    pub(crate) fn cell(&self, row: usize) -> f64 {
+        match &self.values {
+            Values::Numeric(values) => values[row] + 0.0,
+            Values::Categorical { codes, .. } if codes[row] == MISSING => f64::NAN,
+            Values::Categorical { codes, .. } => codes[row].into(),
+        }
+    }
+
+    pub(crate) fn cells(&self) -> impl ExactSizeIterator<Item = f64> + Clone {
+        (0..self.n_rows()).map(|row| self.cell(row))
+    }
+
+    /// A column of its kind, with one such [`cell`](Self::cell) in every row.
+    pub(crate) fn filled(&self, cell: f64, n_rows: usize) -> Self {
+        let code = if cell.is_nan() { MISSING } else { cell as u32 };
+        let values = match self.values {
+            Values::Numeric(_) => Values::Numeric(vec![cell; n_rows]),
+            _ => Values::Categorical { codes: vec![code; n_rows], levels: Vec::new() },
+        };
+        Self { name: self.name.clone(), values }
+    }
+}
+
 /// Numbers the codes anew by first appearance. Returns the new codes and, for each, the old one.
 pub(crate) fn renumber(codes: impl Iterator<Item = u32>, n_codes: usize) -> (Vec<u32>, Vec<usize>) {
     let mut new_of_old = vec![MISSING; n_codes];

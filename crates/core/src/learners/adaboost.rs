@@ -6,6 +6,7 @@ use super::RankedColumn;
 use super::{Boundary, Effort, Fitted, Learner, PLAIN, Predictor, Quirk, Shape, Training, load};
 use crate::base::random::{permutation, stream};
 use crate::numeric::Matrix;
+use crate::numeric::graph::{Branch, Tensor, Trees};
 use crate::numeric::statistics::argmax;
 use crate::numeric::statistics::softmax;
 
@@ -134,6 +135,14 @@ fn sweep(
     best
 }
 
+impl Stumps {
+    /// What a stump's weight is multiplied by.
+    fn unit(&self) -> f64 {
+        let n_classes = self.n_classes as f64;
+        n_classes / (n_classes - 1.0).powi(2) / self.stumps.iter().map(|stump| stump.weight).sum::<f64>()
+    }
+}
+
 impl Predictor for Stumps {
     fn is_sound(&self, width: usize, n_classes: usize) -> bool {
         let fits =
@@ -146,10 +155,7 @@ impl Predictor for Stumps {
     }
 
     fn outputs(&self, x: &Matrix) -> Matrix {
-        let n_classes = self.n_classes as f64;
-        let unit =
-            n_classes / (n_classes - 1.0).powi(2) / self.stumps.iter().map(|stump| stump.weight).sum::<f64>();
-        let mut shares = Matrix::zeros(x.n_rows(), self.n_classes);
+        let (unit, mut shares) = (self.unit(), Matrix::zeros(x.n_rows(), self.n_classes));
         for (index, row) in x.rows().enumerate() {
             self.stumps
                 .iter()
@@ -157,5 +163,15 @@ impl Predictor for Stumps {
             softmax(shares.row_mut(index));
         }
         shares
+    }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
+        let mut trees = Trees::default();
+        for &Stump { column, threshold, classes, weight } in &self.stumps {
+            trees.branch(Branch { column, threshold, children: [1, 2], gaps_go_first: true });
+            classes.into_iter().for_each(|class| trees.leaf([(class, (weight * self.unit()) as f32)]));
+            trees.end_tree();
+        }
+        trees.sums(x, self.n_classes).map("Softmax")
     }
 }

@@ -9,6 +9,7 @@ use super::RankedColumn;
 use super::{Boundary, Fitted, Learner, PLAIN, Predictor, Settings, Training, load};
 use crate::data::{Encoding, Scaling};
 use crate::numeric::Matrix;
+use crate::numeric::graph::{Element, Tensor};
 use crate::numeric::statistics::counts;
 use crate::numeric::statistics::softmax;
 
@@ -91,6 +92,16 @@ impl Predictor for DiscretisedBayes {
             softmax(scores);
         }
         shares
+    }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
+        let add = |scores: Tensor<'g>, (column, (cuts, log_shares)): (usize, &(Vec<f64>, Matrix))| {
+            let is_above = x
+                .columns([column])
+                .with("Greater", x.graph.vector(cuts.iter().copied().chain([f64::INFINITY])));
+            scores + is_above.doubles().reduce("ReduceSum").cast(Element::Int64).rows_of(log_shares)
+        };
+        self.columns.iter().enumerate().fold(x.repeat(&self.log_priors), add).map("Softmax")
     }
 }
 

@@ -13,6 +13,7 @@ use super::{
 };
 use crate::base::random::{Stream, stream};
 use crate::numeric::Matrix;
+use crate::numeric::graph::Tensor;
 use crate::numeric::linalg::add_scaled;
 
 pub(super) const RANDOM_FOREST: Learner = Learner {
@@ -323,5 +324,9 @@ impl Predictor for Trees {
             tree.vote(x, 0..x.n_rows(), &mut votes);
         }
         votes
+    }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
+        Tree::export_votes(&self.trees, x, self.n_classes)
     }
 }

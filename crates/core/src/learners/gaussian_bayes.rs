@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Boundary, Effort, Fitted, Learner, PLAIN, Predictor, Quirk, Shape, Training, load};
 use crate::numeric::Matrix;
+use crate::numeric::graph::Tensor;
 use crate::numeric::linalg::{centred, column_squares, dot, within_classes};
 use crate::numeric::statistics::extremes;
 use crate::numeric::statistics::softmax;
@@ -75,5 +76,15 @@ impl Predictor for GaussianBayes {
             softmax(shares.row_mut(index));
         }
         shares
+    }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
+        let sum_of_squares = |(means, precisions): (&[f64], &[f64])| {
+            let offsets = x - x.graph.vector(means.iter().copied());
+            (offsets * offsets).row_products(&Matrix::new(1, precisions.len(), precisions.to_vec()))
+        };
+        let squares =
+            x.graph.join(&Vec::from_iter(self.means.rows().zip(self.precisions.rows()).map(sum_of_squares)));
+        (x.graph.vector(self.intercepts.iter().copied()) - squares * 0.5).map("Softmax")
     }
 }

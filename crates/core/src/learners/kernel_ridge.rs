@@ -13,6 +13,7 @@ use crate::base::random::{permutation, stream};
 use crate::data::Encoding;
 use crate::numeric::Matrix;
 use crate::numeric::distance::{Pairs, Panel, WholeRow};
+use crate::numeric::graph::Tensor;
 use crate::numeric::linalg::{
     add_scaled, centred, column_products, column_squares, dot, product, scale_columns, solve_penalised,
 };
@@ -211,5 +212,15 @@ impl Predictor for Machine {
         let predict =
             |distances: &[f32], decayed: &[f32]| dot(&kernel_row(distances, decayed), &self.coefficients);
         Matrix::new(x.n_rows(), 1, each_row(&stretched(x.clone(), &self.stretches), &self.centres, predict))
+    }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
+        let stretched = x * x.graph.vector(self.stretches.iter().copied());
+        let distances = stretched.squared_distances(&self.centres.to_matrix()).map("Sqrt");
+        ((distances + 1.0) * (distances * -1.0).map("Exp")).row_products(&Matrix::new(
+            1,
+            self.coefficients.len(),
+            self.coefficients.clone(),
+        ))
     }
 }

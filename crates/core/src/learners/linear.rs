@@ -4,10 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use super::settings::{Allowed, Draw, ENCODING, Setting};
 use super::{
-    Boundary, CutDown, Effort, Fitted, Learner, PLAIN, Predictor, Quirk, Settings, Shape, Training, lbfgs,
-    load, n_outputs, probabilities_of,
+    Boundary, CutDown, Effort, Fitted, Learner, PLAIN, Predictor, Quirk, Settings, Shape, Training,
+    exported_probabilities, lbfgs, load, n_outputs, probabilities_of,
 };
 use crate::numeric::Matrix;
+use crate::numeric::graph::Tensor;
 use crate::numeric::linalg::{
     Axes, add_scaled, dot, inverse_norms, narrow_product, row_products, scale_columns, within_classes,
 };
@@ -109,6 +110,10 @@ impl Predictor for Linear {
         probabilities_of(x.n_rows(), self.intercepts.len(), |row, output| {
             scores.row(row)[output] + self.intercepts[output]
         })
+    }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
+        exported_probabilities(x.linear(&self.weights, &self.intercepts), self.intercepts.len())
     }
 }
 

@@ -47,6 +47,7 @@ use transform::{Curve, TARGET};
 use crate::base::Error;
 use crate::data::{Encoding, TaskKind};
 use crate::numeric::Matrix;
+use crate::numeric::graph::Tensor;
 use crate::numeric::statistics::{argmax, softmax};
 
 /// Why a learner could not be fitted.
@@ -60,6 +61,14 @@ pub(crate) trait Predictor: Save + Send + Sync {
     /// For each row, a share for each class. Shares are finite and not negative; the caller scales them to sum to 1.
     /// A regression gives its standardised target.
     fn outputs(&self, x: &Matrix) -> Matrix;
+
+    /// The same in a finished model, where rounding must decide no tie, so that any runtime gives the same.
+    fn portable_outputs(&self, x: &Matrix) -> Matrix {
+        self.outputs(x)
+    }
+
+    /// Those outputs, in a graph.
+    fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g>;
 
     /// For each row, the class of the greatest share, if that can be found without the shares.
     fn choices(&self, _x: &Matrix) -> Option<Vec<usize>> {
@@ -317,10 +326,15 @@ fn probabilities_of(n_rows: usize, n_outputs: usize, score: impl Fn(usize, usize
     shares
 }
 
-#[cfg(test)]
-mod tests;
+/// The same, in a graph.
+fn exported_probabilities(scores: Tensor<'_>, n_outputs: usize) -> Tensor<'_> {
+    if n_outputs == 1 { scores.graph.join(&[scores.repeat(&[0.0]), scores]) } else { scores }.map("Softmax")
+}
 
 /// What the estimators of other libraries are called after their algorithm, on a table of this shape.
 fn suffix(shape: Shape) -> &'static str {
     if shape.is_regression() { "Regressor" } else { "Classifier" }
 }
+
+#[cfg(test)]
+mod tests;

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::transform::{Curve, Transform};
 use super::{Failure, Fitted, Learner, Predictor, Save, Training, most_probable};
 use crate::numeric::Matrix;
+use crate::numeric::graph::Tensor;
 
 /// A fitted learner.
 pub struct Model {
@@ -66,7 +67,30 @@ impl Model {
     /// For each row, the probability of each class. A class without training rows has none. A regression
     /// gives its one prediction in their place.
     pub fn probabilities(&self, x: &Matrix) -> Matrix {
-        let shares = self.predictor.as_ref().map(|predictor| predictor.outputs(x));
+        self.in_terms_of_the_task(x, self.predictor.as_ref().map(|predictor| predictor.outputs(x)))
+    }
+
+    /// The same as a finished model and its export give them.
+    pub(crate) fn portable_probabilities(&self, x: &Matrix) -> Matrix {
+        self.in_terms_of_the_task(x, self.predictor.as_ref().map(|predictor| predictor.portable_outputs(x)))
+    }
+
+    /// Those, in a graph.
+    pub(crate) fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
+        let shares = self.predictor.as_ref().map(|predictor| predictor.export(x));
+        if let Some(transform) = self.transform {
+            return transform.export(shares.unwrap_or_else(|| x.repeat(&[0.0])));
+        }
+        let priors = x.repeat(&self.priors);
+        let shares = shares.map_or(priors, |shares| {
+            shares.reduce("ReduceSum").with("Greater", f64::MIN_POSITIVE).choose(shares, priors)
+        });
+        let with_zero = x.graph.join(&[shares / shares.reduce("ReduceSum"), x.repeat(&[0.0])]);
+        let place = |class| self.seen_classes.binary_search(&class).unwrap_or(self.seen_classes.len());
+        with_zero.columns((0..self.n_classes).map(place))
+    }
+
+    fn in_terms_of_the_task(&self, x: &Matrix, shares: Option<Matrix>) -> Matrix {
         if let Some(transform) = self.transform {
             let output = |row: usize| shares.as_ref().map_or(0.0, |outputs| outputs.row(row)[0]);
             return Matrix::from_fn(x.n_rows(), 1, |row, _| transform.invert(output(row)));

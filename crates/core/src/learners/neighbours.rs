@@ -12,9 +12,13 @@ use super::{
 use crate::data::classes::ByClass;
 use crate::data::{Encoding, Scaling};
 use crate::numeric::Matrix;
-use crate::numeric::distance::{Nearest, Pairs, Panel, Reduction, WIDE, nearest_of_wide};
+use crate::numeric::distance::{Nearest, NearestRounded, Pairs, Panel, Reduction, WIDE, nearest_of_wide};
+use crate::numeric::graph::{Element, Tensor};
 use crate::numeric::simd::{SquaredEuclidean, sum_inverse_roots};
 use crate::numeric::statistics::weighted_mean;
+
+/// This is added to a distance that is divided by.
+const LEAST_DISTANCE: f64 = 1e-9;
 
 const K: Setting = Setting {
     name: "k",
@@ -103,18 +107,33 @@ impl References {
     }
 
     /// For each row, its `k` nearest with their squared distances.
-    fn nearest(&self, x: &Matrix, k: usize) -> Vec<Vec<(f64, usize)>> {
+    fn nearest(&self, x: &Matrix, k: usize, is_rounded: bool) -> Vec<Vec<(f64, usize)>> {
         match self {
+            Self::Narrow(panel) if is_rounded => {
+                Pairs::between(&Panel::of(x), panel).reduce::<SquaredEuclidean, _>(&NearestRounded { k })
+            }
             Self::Narrow(panel) => {
                 Pairs::between(&Panel::of(x), panel).reduce::<SquaredEuclidean, _>(&Nearest { k })
             }
-            Self::Wide(rows) => nearest_of_wide(x, rows, k),
+            Self::Wide(rows) => nearest_of_wide(x, rows, k, is_rounded),
         }
+    }
+
+    /// In a graph: the places of each row's `k` nearest, and their weights.
+    fn export<'g>(&self, x: Tensor<'g>, k: usize, is_by_distance: bool) -> (Tensor<'g>, Tensor<'g>) {
+        let squares = match self {
+            Self::Narrow(panel) => x.squared_distances(&panel.to_matrix()),
+            Self::Wide(rows) => x.squared_distances(rows),
+        };
+        let k = k.min(self.shape().0);
+        let places = squares.cast(Element::Float).least(k);
+        let weights = || x.graph.scalar(1.0) / (squares.take(places).map("Sqrt") + LEAST_DISTANCE);
+        (places, if is_by_distance { weights() } else { x.repeat(&vec![1.0; k]) })
     }
 }
 
 fn by_distance(squared: f64) -> f64 {
-    1.0 / (squared.sqrt() + 1e-9)
+    1.0 / (squared.sqrt() + LEAST_DISTANCE)
 }
 
 /// The weighted mean of the nearest `k` training rows' targets.
@@ -137,6 +156,15 @@ impl Averaging {
             is_by_distance: settings.whole(&VOTES) == 1,
         }
     }
+
+    fn means(&self, x: &Matrix, is_rounded: bool) -> Matrix {
+        let weighed = |&(squared, neighbour): &(f64, usize)| {
+            let (target, weight) = self.targets[neighbour];
+            (target, weight * if self.is_by_distance { by_distance(squared) } else { 1.0 })
+        };
+        let nearest = self.references.nearest(x, self.k, is_rounded);
+        Matrix::from_fn(x.n_rows(), 1, |row, _| weighted_mean(nearest[row].iter().map(weighed)))
+    }
 }
 
 impl Predictor for Averaging {
@@ -149,12 +177,18 @@ impl Predictor for Averaging {
     }
 
     fn outputs(&self, x: &Matrix) -> Matrix {
-        let weighed = |&(squared, neighbour): &(f64, usize)| {
-            let (target, weight) = self.targets[neighbour];
-            (target, weight * if self.is_by_distance { by_distance(squared) } else { 1.0 })
-        };
-        let nearest = self.references.nearest(x, self.k);
-        Matrix::from_fn(x.n_rows(), 1, |row, _| weighted_mean(nearest[row].iter().map(weighed)))
+        self.means(x, false)
+    }
+
+    fn portable_outputs(&self, x: &Matrix) -> Matrix {
+        self.means(x, true)
+    }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
+        let (places, weights) = self.references.export(x, self.k, self.is_by_distance);
+        let (targets, own_weights): (Vec<f64>, Vec<f64>) = self.targets.iter().copied().unzip();
+        let weights = weights * x.graph.vector(own_weights).at(places);
+        (weights * x.graph.vector(targets).at(places)).reduce("ReduceSum") / weights.reduce("ReduceSum")
     }
 }
 
@@ -176,7 +210,15 @@ impl Predictor for ByDistance {
     }
 
     fn outputs(&self, x: &Matrix) -> Matrix {
-        self.0.votes(x, by_distance)
+        self.0.votes(x, by_distance, false)
+    }
+
+    fn portable_outputs(&self, x: &Matrix) -> Matrix {
+        self.0.votes(x, by_distance, true)
+    }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
+        self.0.exported_votes(x, true)
     }
 }
 
@@ -194,7 +236,15 @@ impl Predictor for Voting {
     }
 
     fn outputs(&self, x: &Matrix) -> Matrix {
-        self.votes(x, |_| 1.0)
+        self.votes(x, |_| 1.0, false)
+    }
+
+    fn portable_outputs(&self, x: &Matrix) -> Matrix {
+        self.votes(x, |_| 1.0, true)
+    }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
+        self.exported_votes(x, false)
     }
 }
 
@@ -204,9 +254,17 @@ impl Voting {
         Self { references, labels, n_classes: training.n_classes(), k }
     }
 
+    fn exported_votes<'g>(&self, x: Tensor<'g>, is_by_distance: bool) -> Tensor<'g> {
+        let ((places, weights), k) =
+            (self.references.export(x, self.k, is_by_distance), self.k.min(self.labels.len()));
+        let labels = x.graph.integers(self.labels.iter().map(|&label| label.into())).at(places);
+        let is_of_class = labels.reshape(&[k, 1]).with("Equal", x.graph.integers(0..self.n_classes as i64));
+        (is_of_class.doubles() * weights.reshape(&[k, 1])).collapse("ReduceSum", 1)
+    }
+
     /// `weight` takes a neighbour's squared distance.
-    fn votes(&self, x: &Matrix, weight: fn(f64) -> f64) -> Matrix {
-        let nearest = self.references.nearest(x, self.k);
+    fn votes(&self, x: &Matrix, weight: fn(f64) -> f64, is_rounded: bool) -> Matrix {
+        let nearest = self.references.nearest(x, self.k, is_rounded);
         let mut votes = Matrix::zeros(x.n_rows(), self.n_classes);
         for (row, neighbours) in nearest.iter().enumerate() {
             neighbours.iter().for_each(|&(squared, neighbour)| {
@@ -245,6 +303,18 @@ impl Predictor for Weighted {
     fn outputs(&self, x: &Matrix) -> Matrix {
         let votes = Pairs::between(&Panel::of(x), &self.references).reduce::<SquaredEuclidean, _>(self);
         Matrix::new(x.n_rows(), self.classes.len(), votes.concat())
+    }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
+        let squares = x.squared_distances(&self.references.to_matrix());
+        let is_identical = squares.with("LessOrEqual", 0.0).doubles();
+        let weights = is_identical
+            .reduce("ReduceMax")
+            .with("Greater", 0.0)
+            .choose(is_identical, x.graph.scalar(1.0) / squares.map("Sqrt"));
+        x.graph.join(&Vec::from_iter(
+            self.classes.iter().map(|rows| weights.columns(rows.clone()).reduce("ReduceSum")),
+        ))
     }
 }
 

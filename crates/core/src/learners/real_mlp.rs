@@ -10,15 +10,16 @@ use serde::{Deserialize, Serialize};
 
 use super::settings::{Allowed, Draw, ROBUST_ENCODING, Setting};
 use super::{
-    Boundary, Fitted, Learner, PLAIN, Predictor, Regression, Settings, Shape, TARGET, Training, load,
-    n_outputs, probabilities_of, suffix,
+    Boundary, Fitted, Learner, PLAIN, Predictor, Regression, Settings, Shape, TARGET, Training,
+    exported_probabilities, load, n_outputs, probabilities_of, suffix,
 };
 use crate::base::random::{Stream, normal, stream};
 use crate::data::Encoding;
 use crate::numeric::Matrix;
+use crate::numeric::graph::Tensor;
 use crate::numeric::linalg::{add_scaled, narrow_product, row_products};
 use crate::numeric::simd::cross_entropy;
-use crate::numeric::simd::deep::{activate, activate_wide, descend, lane_dot, pass_back};
+use crate::numeric::simd::deep::{FLOOR, SLOPE, activate, activate_wide, descend, lane_dot, pass_back};
 
 const UNITS: Setting = Setting {
     name: "units",
@@ -276,6 +277,10 @@ impl Predictor for Network {
         let scores = self.scores(x);
         probabilities_of(x.n_rows(), scores.n_columns(), |row, output| scores.row(row)[output])
     }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
+        exported_probabilities(self.exported_scores(x), self.layers.last().map_or(0, |layer| layer.1.len()))
+    }
 }
 
 impl Predictor for Numeric {
@@ -290,9 +295,23 @@ impl Predictor for Numeric {
     fn outputs(&self, x: &Matrix) -> Matrix {
         self.0.scores(x)
     }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
+        self.0.exported_scores(x)
+    }
 }
 
 impl Network {
+    fn exported_scores<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
+        let selu = |values: Tensor<'g>| {
+            values.with("Max", 0.0) * f64::from(SLOPE)
+                + (values.with("Min", 0.0).map("Exp") - 1.0) * f64::from(FLOOR)
+        };
+        self.layers.iter().enumerate().fold(x, |values, (index, (weights, intercepts))| {
+            if index > 0 { selu(values) } else { values }.linear(weights, intercepts)
+        })
+    }
+
     fn scores(&self, x: &Matrix) -> Matrix {
         let mut values = x.clone();
         for (index, (weights, intercepts)) in self.layers.iter().enumerate() {

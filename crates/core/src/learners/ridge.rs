@@ -8,6 +8,7 @@ use super::{
 };
 use crate::data::Encoding;
 use crate::numeric::Matrix;
+use crate::numeric::graph::Tensor;
 use crate::numeric::linalg::{Axes, add_scaled, column_products, dot, row_products, solve_penalised};
 use crate::numeric::statistics::argmax;
 
@@ -115,5 +116,9 @@ impl Predictor for Ridge {
 
     fn outputs(&self, x: &Matrix) -> Matrix {
         Matrix::from_fn(x.n_rows(), 1, |row, _| self.intercept + dot(x.row(row), &self.weights))
+    }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
+        x.linear(&Matrix::new(1, self.weights.len(), self.weights.clone()), &[self.intercept])
     }
 }

@@ -11,6 +11,7 @@ use super::{
 };
 use crate::data::Encoding;
 use crate::numeric::Matrix;
+use crate::numeric::graph::Tensor;
 
 const KNOTS: Setting = Setting {
     name: "knots",
@@ -125,6 +126,26 @@ impl<L: Predictor + Serialize> Predictor for Splines<L> {
 
     fn outputs(&self, x: &Matrix) -> Matrix {
         self.linear.outputs(&expand(x, &self.knots))
+    }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
+        // A row's position among a column's knots is the sum of how far it is through each span.
+        let (mut parts, graph) = (Vec::new(), x.graph);
+        for (column, knots) in self.knots.iter().enumerate() {
+            parts.push(x.columns([column]));
+            if n_splines(knots) > 0 {
+                let (starts, lengths): (Vec<f64>, Vec<f64>) =
+                    knots.windows(2).map(|ends| (ends[0], ends[1] - ends[0])).unzip();
+                let through =
+                    ((parts[parts.len() - 1] - graph.vector(starts)) / graph.vector(lengths)).clamp(0.0, 1.0);
+                let centres = graph.vector((0..n_splines(knots)).map(|spline| spline as f64 - 0.5));
+                let offsets = (through.reduce("ReduceSum") - centres).map("Abs");
+                let [outer, inner] =
+                    [1.5, 0.5].map(|reach| (offsets - reach).with("Min", 0.0).with("Pow", 2.0));
+                parts.push((outer - inner * 3.0) / 2.0);
+            }
+        }
+        self.linear.export(graph.join(&parts))
     }
 }
 

@@ -4,6 +4,8 @@
 //! sequential minimal optimisation to a tolerance of 10⁻³, and the class with most votes is
 //! predicted. A class's share is the softmax of its smallest margin against any other.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use super::settings::{Allowed, Draw, ENCODING, Setting};
@@ -11,6 +13,7 @@ use super::{Boundary, Fitted, Learner, PLAIN, Predictor, Quirk, Settings, Shape,
 use crate::data::classes::ByClass;
 use crate::numeric::Matrix;
 use crate::numeric::distance::{Pairs, Panel, WholeRow};
+use crate::numeric::graph::Tensor;
 use crate::numeric::simd::{SquaredEuclidean, decay, find_partner, update_and_find_steepest};
 use crate::numeric::statistics::{argmax, mean, softmax, variance};
 
@@ -239,5 +242,43 @@ impl Predictor for Machines {
         });
         let shares = Pairs::between(&Panel::of(x), &self.support).reduce::<SquaredEuclidean, _>(&vote);
         Matrix::new(x.n_rows(), self.n_classes, shares.concat())
+    }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
+        let (n_classes, graph) = (self.n_classes, x.graph);
+        let kernel = (x.squared_distances(&self.support.to_matrix()) * -f64::from(self.gamma)).map("Exp");
+        // For each class: its support vectors, each with its coefficient against each other class.
+        let mut by_class = vec![BTreeMap::<u32, Vec<f64>>::new(); n_classes];
+        let mut intercepts = Matrix::zeros(n_classes, n_classes);
+        for &Machine { classes, ref terms, intercept } in &self.machines {
+            for &(place, coefficient) in terms {
+                let side = usize::from(coefficient < 0.0);
+                by_class[classes[side]].entry(place).or_insert_with(|| vec![0.0; n_classes])
+                    [classes[1 - side]] = coefficient.abs().into();
+            }
+            intercepts.row_mut(classes[0])[classes[1]] = intercept.into();
+        }
+        let pull = |own: &BTreeMap<u32, Vec<f64>>| {
+            let coefficients = Matrix::new(own.len(), n_classes, own.values().flatten().copied().collect());
+            let pulls = || {
+                kernel
+                    .columns(own.keys().map(|&place| place as usize))
+                    .with("MatMul", graph.matrix(&coefficients))
+            };
+            if own.is_empty() { x.repeat(&vec![0.0; n_classes]) } else { pulls() }
+        };
+        // Each class's decision against each other one.
+        let pulls = graph.join(&Vec::from_iter(by_class.iter().map(pull)))
+            + graph.vector(intercepts.values().iter().copied());
+        let mirrored = (0..n_classes * n_classes).map(|pair| pair % n_classes * n_classes + pair / n_classes);
+        let itself = Matrix::from_fn(n_classes, n_classes, |a, b| if a == b { f64::MAX } else { 0.0 });
+        let decisions =
+            (pulls - pulls.columns(mirrored)).reshape(&[n_classes, n_classes]) + graph.matrix(&itself);
+        let margins = decisions.collapse("ReduceMin", 2);
+        let winner = decisions.with("Greater", 0.0).doubles().collapse("ReduceSum", 2).argmax();
+        let is_raised = winner
+            .with("Equal", graph.integers(0..n_classes as i64))
+            .with("And", winner.with("Equal", margins.argmax()).map("Not"));
+        is_raised.choose(margins.reduce("ReduceMax") + 1e-6, margins).map("Softmax")
     }
 }

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Training;
 use super::settings::{Allowed, Draw, Setting, Settings};
+use crate::numeric::graph::Tensor;
 use crate::numeric::statistics::{centre_and_scale, extremes, mean};
 
 /// A root or a logarithm suits a skewed target. Only regression has this setting.
@@ -86,11 +87,25 @@ impl Transform {
             Curve::Root => self.origin + curved.max(0.0).powi(2),
             Curve::Log => self.origin + curved.exp(),
         };
+        let (least, greatest) = self.bounds();
+        number.max(least).min(greatest)
+    }
+
+    /// The same, in a graph.
+    pub(super) fn export(self, output: Tensor<'_>) -> Tensor<'_> {
+        let (curved, (least, greatest)) = (output.or(0.0) * self.scale + self.centre, self.bounds());
+        let number = match self.curve {
+            Curve::Raw => curved,
+            Curve::Root => curved.with("Max", 0.0).with("Pow", 2.0) + self.origin,
+            Curve::Log => curved.map("Exp") + self.origin,
+        };
+        number.clamp(least, greatest)
+    }
+
+    fn bounds(self) -> (f64, f64) {
         let (least, greatest) = self.span;
         let margin = MARGIN * (greatest - least);
-        number
-            .max(if least < 0.0 { least - margin } else { (least - margin).max(0.0) })
-            .min(greatest + margin)
+        (if least < 0.0 { least - margin } else { (least - margin).max(0.0) }, greatest + margin)
     }
 
     pub(super) fn is_sound(self) -> bool {

@@ -1,6 +1,8 @@
-//! Matrices, SIMD kernels, distances, linear algebra and statistics.
+//! Matrices, SIMD kernels, distances, linear algebra, statistics, and the graphs that models are exported as.
 
 pub(crate) mod distance;
+#[doc(hidden)]
+pub mod graph;
 pub(crate) mod linalg;
 mod matrix;
 pub(crate) mod ridge;

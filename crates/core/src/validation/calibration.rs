@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::line::Line;
 use crate::measures::Truth;
 use crate::numeric::Matrix;
+use crate::numeric::graph::Tensor;
 use crate::numeric::statistics::{extremes, softmax};
 
 /// What may be added to every probability first. Votes and pure leaves give zeros, which no power can raise.
@@ -50,6 +51,17 @@ impl Calibration {
         match self {
             Self::Temperature(temperature) => temperature.apply(outputs),
             Self::Line(line) => outputs[0] = line.apply(outputs[0]),
+        }
+    }
+
+    /// The same in a graph, for rows of so many outputs.
+    pub(crate) fn export(self, outputs: Tensor<'_>, n_outputs: usize) -> Tensor<'_> {
+        match self {
+            Self::Temperature(Temperature { floor, exponent, uniform }) => {
+                ((outputs + floor).map("Log") * exponent).map("Softmax") * (1.0 - uniform)
+                    + uniform / n_outputs as f64
+            }
+            Self::Line(Line { slope, offset }) => outputs * slope + offset,
         }
     }
 

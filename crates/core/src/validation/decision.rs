@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::learners::most_probable;
 use crate::measures::{Confusion, Measure, Truth};
 use crate::numeric::Matrix;
+use crate::numeric::graph::Tensor;
 use crate::numeric::statistics::{argmax, extremes};
 
 /// The exponents among which [`Decision::Balanced`] is tuned.
@@ -89,6 +90,25 @@ impl Decision {
                 probabilities.rows().map(decide).collect()
             }
         }
+    }
+
+    /// The same in a graph, as a column of whole numbers.
+    #[doc(hidden)]
+    pub fn export<'g>(&self, probabilities: Tensor<'g>, n_classes: usize) -> Tensor<'g> {
+        let graph = probabilities.graph;
+        match self {
+            Self::MostProbable => probabilities,
+            &Self::Threshold { class, threshold } => {
+                // The class is put beyond every probability, or below.
+                let push =
+                    probabilities.columns([class as usize]).with("Greater", threshold).choose(2.0, -2.0);
+                probabilities + push * graph.vector((0..n_classes as u32).map(|own| f64::from(own == class)))
+            }
+            Self::Balanced { shares, exponent } => {
+                probabilities * graph.vector(shares.iter().map(|share| share.powf(-exponent)))
+            }
+        }
+        .argmax()
     }
 
     /// Its threshold, if it has one.

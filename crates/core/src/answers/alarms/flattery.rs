@@ -1,7 +1,7 @@
 //! Columns that look like a time or a group, where folds that respect them give a lower score than shuffled ones.
 
 use super::candidates;
-use super::probe::Probe;
+use crate::answers::probe::Probe;
 use crate::data::dependence::{n_sets, ranks};
 use crate::data::{Task, groups_of};
 use crate::measures::Measure;

@@ -7,7 +7,7 @@ use std::borrow::Cow;
 
 use rayon::prelude::*;
 
-use super::probe::Probe;
+use crate::answers::probe::Probe;
 use crate::data::table::{Column, Values};
 use crate::data::{Sampling, Task, determines_label};
 use crate::measures::{Confusion, Measure, Truth};

@@ -6,7 +6,7 @@
 use rayon::prelude::*;
 
 use super::leaks::{LEAD, MIN_ROWS, alarm, sample};
-use super::probe::Probe;
+use crate::answers::probe::Probe;
 use crate::base::random::{permutation, stream};
 use crate::data::Task;
 use crate::data::table::{Column, Values};

@@ -4,7 +4,6 @@ mod candidates;
 mod flattery;
 mod leaks;
 mod leaks_of_numbers;
-mod probe;
 #[cfg(test)]
 mod tests;
 

@@ -4,6 +4,8 @@ use jiff::Timestamp;
 use jiff::tz::Offset;
 use serde::{Deserialize, Serialize};
 
+use crate::numeric::graph::Tensor;
+
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 pub(super) enum Cycle {
     Month,
@@ -24,6 +26,29 @@ impl Cycle {
             Self::Weekday => f64::from(date.weekday().to_monday_zero_offset()),
             Self::Hour => f64::from(date.hour()),
         })
+    }
+
+    /// The same, in a graph. Months and days follow Hinnant's `civil_from_days`, in years that start in March.
+    pub(super) fn export(self, days: Tensor<'_>) -> Tensor<'_> {
+        fn quotient(values: Tensor<'_>, divisor: f64) -> Tensor<'_> {
+            ((values + 0.5) / divisor).map("Floor")
+        }
+        fn remainder(values: Tensor<'_>, divisor: f64) -> Tensor<'_> {
+            values - quotient(values, divisor) * divisor
+        }
+        let seconds = (days * 86_400.0 + 0.5).map("Floor");
+        let days = quotient(seconds, 86_400.0);
+        let of_era = remainder(days + 719_468.0, 146_097.0);
+        let leaps = quotient(of_era, 1460.0) - quotient(of_era, 36_524.0) + quotient(of_era, 146_096.0);
+        let year = quotient(of_era - leaps, 365.0);
+        let of_year = of_era - (year * 365.0 + quotient(year, 4.0) - quotient(year, 100.0));
+        let month = quotient(of_year * 5.0 + 2.0, 153.0);
+        match self {
+            Self::Month => remainder(month + 2.0, 12.0),
+            Self::Day => of_year - quotient(month * 153.0 + 2.0, 5.0),
+            Self::Weekday => remainder(days + 3.0, 7.0),
+            Self::Hour => quotient(remainder(seconds, 86_400.0), 3600.0),
+        }
     }
 
     pub(super) fn length(self) -> f64 {

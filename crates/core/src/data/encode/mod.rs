@@ -24,6 +24,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::data::table::{Column, MISSING, Values};
 use crate::numeric::Matrix;
+use crate::numeric::graph::Tensor;
 use pieces::Piece;
 use plain::Levels;
 
@@ -133,6 +134,25 @@ impl Encoder {
     /// These rows of columns like those that it was fitted on, as numbers.
     pub fn encode(&self, columns: &[impl Borrow<Column>], rows: &[usize]) -> Matrix {
         self.encode_borrowed(&Vec::from_iter(columns.iter().map(Borrow::borrow)), rows)
+    }
+
+    /// The same in a graph; `None` if it reads text. A numeric input has NaN for a gap. A categorical one has codes, and
+    /// comes with its number of levels, which is the code of a gap.
+    pub(crate) fn export<'g>(&self, inputs: &[(Tensor<'g>, usize)]) -> Option<Tensor<'g>> {
+        let mut parts = Vec::new();
+        for (position, rule) in self.rules.iter().enumerate().filter(|(_, rule)| rule.width() > 0) {
+            match rule {
+                Rule::Numeric(affine) => parts.push(affine.export(inputs[position].0)),
+                Rule::Categorical(levels) => parts.push(levels.export(inputs[position].0)),
+                Rule::Pieces(pieces) => {
+                    for piece in pieces.iter().filter(|piece| piece.width() > 0) {
+                        parts.push(piece.export(position, inputs)?);
+                    }
+                }
+            }
+        }
+        // Without columns, a learner gives every row the same, and only needs to know how many there are.
+        Some(if parts.is_empty() { inputs[0].0 } else { inputs[0].0.graph.join(&parts) })
     }
 
     fn encode_borrowed(&self, columns: &[&Column], rows: &[usize]) -> Matrix {

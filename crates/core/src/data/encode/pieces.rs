@@ -7,6 +7,8 @@ use super::plain::{Affine, Levels};
 use super::statistics::Statistics;
 use super::text::Scorer;
 use crate::data::table::{Column, MISSING, Values};
+use crate::numeric::Matrix;
+use crate::numeric::graph::{Element, Tensor};
 
 /// A normal column's standard deviation, in typical deviations from its median.
 const DEVIATIONS: f64 = 1.5;
@@ -117,6 +119,36 @@ impl Piece {
             }
             _ => values.collect(),
         }
+    }
+
+    /// Its values in a graph, for the column at this position; `None` for text.
+    pub(super) fn export<'g>(&self, position: usize, inputs: &[(Tensor<'g>, usize)]) -> Option<Tensor<'g>> {
+        let cells = inputs[position].0;
+        Some(match self {
+            Self::Raw => cells,
+            Self::Scaled(affine) => affine.export(cells),
+            Self::Clipped(affine) => {
+                let z = affine.export(cells);
+                let near = z / CLIP;
+                cells.map("IsNaN").choose(0.0, z / (near * near + DEVIATIONS.powi(2)).map("Sqrt"))
+            }
+            Self::Gap => cells.map("IsNaN").doubles(),
+            Self::Part(cycle) => cycle.export(cells),
+            Self::Wave(cycle) => {
+                let (length, waves) = (cycle.length(), [f64::sin, f64::cos]);
+                let table = Matrix::from_fn(length as usize + 1, 2, |part, wave| match part as f64 {
+                    part if part < length => waves[wave](std::f64::consts::TAU * part / length),
+                    _ => 0.0,
+                });
+                cycle.export(cells).or(length).clamp(0.0, length).cast(Element::Int64).rows_of(&table)
+            }
+            Self::Code(levels) => levels.exported_slots(cells),
+            Self::Indicators(levels) => levels.export(cells),
+            Self::Statistics(partner, statistics) => {
+                statistics.export(&Vec::from_iter([position].iter().chain(partner).map(|&own| inputs[own])))
+            }
+            Self::Text(_) => return None,
+        })
     }
 
     /// Whether it can encode `column`, which is one of `all`.

@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::data::table::MISSING;
 use crate::named;
+use crate::numeric::Matrix;
+use crate::numeric::graph::Tensor;
 use crate::numeric::statistics::{argmax, counts, extremes, quantile, sorted};
 
 /// A column with more levels than this keeps its `LEVEL_CAP - 1` most frequent ones and pools the rest.
@@ -122,6 +124,12 @@ impl Affine {
         }
         ((value * self.factor - self.offset) / self.spread).clamp(-self.limit, self.limit)
     }
+
+    /// The same, in a graph.
+    pub(super) fn export<'g>(&self, values: Tensor<'g>) -> Tensor<'g> {
+        let scaled = ((values * self.factor - self.offset) / self.spread).clamp(-self.limit, self.limit);
+        values.map("IsNaN").choose(self.fill, scaled)
+    }
 }
 
 /// The map from one categorical column to its indicator columns.
@@ -166,6 +174,18 @@ impl Levels {
     #[inline]
     pub(crate) fn slot(&self, code: u32) -> u32 {
         self.slots[(code as usize).min(self.slots.len() - 1)]
+    }
+
+    /// In a graph: the number of each code's indicator, or NaN.
+    pub(super) fn exported_slots<'g>(&self, codes: Tensor<'g>) -> Tensor<'g> {
+        let slots = self.slots.iter().map(|&slot| if slot == MISSING { f64::NAN } else { slot.into() });
+        codes.rows_of(&Matrix::new(self.slots.len(), 1, slots.collect()))
+    }
+
+    /// The indicators, in a graph.
+    pub(super) fn export<'g>(&self, codes: Tensor<'g>) -> Tensor<'g> {
+        let slots = codes.graph.integers(self.slots.iter().map(|&slot| slot.into())).at(codes);
+        slots.with("Equal", codes.graph.integers(0..self.width as i64)).doubles()
     }
 }
 

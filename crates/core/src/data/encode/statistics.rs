@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::inner::{FOLDS, Inner};
+use crate::numeric::Matrix;
+use crate::numeric::graph::Tensor;
 
 /// The largest so many classes get a column.
 const MAX_CLASSES: usize = 8;
@@ -86,6 +88,23 @@ impl Statistics {
             level.map_or(0.0, |level| self.values[level * self.width + output].into())
         };
         (0..self.width).flat_map(|output| found.iter().map(move |&level| value(level, output))).collect()
+    }
+
+    /// The same in a graph, from the codes of a column or of two, each with its number of levels.
+    pub(super) fn export<'g>(&self, columns: &[(Tensor<'g>, usize)]) -> Tensor<'g> {
+        const BASE: i64 = 1 << 31;
+        let graph = columns[0].0.graph;
+        let key = |key: &u64| {
+            let codes = columns.iter().zip([*key as u32, (key >> 32) as u32]);
+            codes
+                .rev()
+                .fold(0, |key, ((_, n_levels), code)| key * BASE + i64::from(code).min(*n_levels as i64))
+        };
+        let keys =
+            columns.get(1).map_or(columns[0].0, |(other, _)| *other * graph.integers([BASE]) + columns[0].0);
+        let values = self.values.iter().map(|&value| f64::from(value)).chain(vec![0.0; self.width]);
+        let table = Matrix::new(self.keys.len() + 1, self.width, values.collect());
+        keys.position_among(self.keys.iter().map(key).collect()).rows_of(&table)
     }
 
     pub(super) fn is_sound(&self) -> bool {

@@ -31,10 +31,7 @@ pub(super) struct Repeats {
 
 /// Rows are compared by 64-bit hashes.
 pub(super) fn repeats(features: &[Column]) -> Repeats {
-    let mut hashes = vec![0u64; features[0].n_rows()];
-    for (index, column) in features.iter().enumerate() {
-        for_each_term(column, index, |row, term| hashes[row] = hashes[row].wrapping_add(term));
-    }
+    let hashes = row_hashes(features);
     let mut keyed: Vec<(u64, u32)> = hashes.iter().copied().zip(0..).collect();
     keyed.sort_unstable();
     let mut firsts = vec![0; hashes.len()];
@@ -50,6 +47,15 @@ pub(super) fn repeats(features: &[Column]) -> Repeats {
         count: hashes.len() - n_sets(&ids),
         copies: (!probed.is_empty() && !is_handful && !is_coarse(features, &hashes, &probed)).then_some(ids),
     }
+}
+
+/// A hash of each row. There is at least one column. Model files hold such hashes, so they must stay as they are.
+pub(crate) fn row_hashes(features: &[Column]) -> Vec<u64> {
+    let mut hashes = vec![0u64; features[0].n_rows()];
+    for (index, column) in features.iter().enumerate() {
+        for_each_term(column, index, |row, term| hashes[row] = hashes[row].wrapping_add(term));
+    }
+    hashes
 }
 
 /// What a cell adds to its row's hash.

@@ -13,6 +13,7 @@ mod target;
 mod variants;
 mod warnings;
 
+pub(crate) use copies::row_hashes;
 pub use prepare::{Hints, Preparation, Prepared};
 pub(crate) use roles::groups_of;
 pub(crate) use sample::Sampling;
@@ -73,10 +74,14 @@ impl Task {
     pub fn from_matrix(x: &Matrix, labels: &[u32]) -> Self {
         assert_eq!(x.n_rows(), labels.len(), "each row has a label");
         let column = |index| Column::numeric(format!("x{}", index + 1), x.column(index).collect());
+        Self::from_columns((0..x.n_columns()).map(column).collect(), labels)
+    }
+
+    pub(crate) fn from_columns(features: Vec<Column>, labels: &[u32]) -> Self {
         let (labels, used) =
             renumber(labels.iter().copied(), labels.iter().max().map_or(0, |&top| top as usize + 1));
         let mut task = Self {
-            features: (0..x.n_columns()).map(column).collect(),
+            features,
             texts: Vec::new(),
             classes: used.iter().map(usize::to_string).collect(),
             numbers: None,
@@ -107,6 +112,12 @@ impl Task {
     /// The columns of free text. They are no features, since only some learners read them.
     pub fn texts(&self) -> &[Column] {
         &self.texts
+    }
+
+    /// Leaves out the columns of text, and gives their names.
+    #[doc(hidden)]
+    pub fn drop_texts(&mut self) -> Vec<String> {
+        self.texts.drain(..).map(|column| column.name).collect()
     }
 
     /// The features, then the columns of text.
@@ -242,7 +253,8 @@ impl Task {
     }
 
     /// The column that gave the weights, if one did.
-    pub(crate) fn weight_column(&self) -> Option<&str> {
+    #[doc(hidden)]
+    pub fn weight_column(&self) -> Option<&str> {
         self.weight_column.as_deref()
     }
 

@@ -45,6 +45,9 @@ pub struct Preparation {
     /// Whether a measure of classification was named, so that a regression is refused.
     #[doc(hidden)]
     pub needs_classes: bool,
+    /// Whether to fill [`Prepared::uninformative`].
+    #[doc(hidden)]
+    pub hands_back_uninformative: bool,
 }
 
 /// What a reader knows beyond the table, which may show that rows are grouped or ordered.
@@ -82,6 +85,7 @@ impl Default for Preparation {
             accepts_text_alone,
             task: None,
             needs_classes: false,
+            hands_back_uninformative: false,
         }
     }
 }
@@ -94,6 +98,9 @@ pub struct Prepared {
     pub task: Task,
     /// The columns that are no features.
     pub dropped: Vec<Dropped>,
+    /// Those of them that are constant or empty, if they were asked for.
+    #[doc(hidden)]
+    pub uninformative: Vec<Column>,
     /// The number of rows left out for want of a label.
     pub unlabelled_rows: usize,
     /// For each row of the table, the line on which it starts. Empty if the source has no lines.
@@ -153,6 +160,7 @@ impl Preparation {
             })
             .collect();
         let (mut features, mut texts, mut hints) = (Vec::new(), Vec::new(), hints.select(&rows));
+        let mut uninformative = Vec::new();
         for outcome in screened {
             match outcome {
                 Ok(feature) => features.push(feature),
@@ -163,6 +171,8 @@ impl Preparation {
                     } else if column.is_numeric() && reason.starts_with("identifier") {
                         // A column that counts the rows may be a clock.
                         hints.spare.push(column);
+                    } else if self.hands_back_uninformative && !reason.starts_with("identifier") {
+                        uninformative.push(column);
                     }
                 }
             }
@@ -205,7 +215,7 @@ impl Preparation {
         task.positive = named.or(roles::default_positive(&task));
         notes.extend(roles.assign(&mut task)?);
         notes.extend(warnings::of(&task, repeats.count));
-        Ok(Prepared { task, dropped, unlabelled_rows, lines, notes })
+        Ok(Prepared { task, dropped, uninformative, unlabelled_rows, lines, notes })
     }
 
     /// The labelled rows of a column; if it is no feature, with the reason.

@@ -10,13 +10,14 @@ use serde::{Deserialize, Serialize};
 use bins::Bins;
 use grower::{Grower, MAX_LEAVES, RegressionTree};
 
-use super::tree::{descend, is_tree};
+use super::tree::{descend, export_tree, is_tree};
 use super::{
-    Boundary, CutDown, Effort, Fitted, Learner, PLAIN, Predictor, Quirk, Shape, Training, load, n_outputs,
-    probabilities_of,
+    Boundary, CutDown, Effort, Fitted, Learner, PLAIN, Predictor, Quirk, Shape, Training,
+    exported_probabilities, load, n_outputs, probabilities_of,
 };
 use crate::data::strata::Split;
 use crate::numeric::Matrix;
+use crate::numeric::graph::{Tensor, Trees};
 use crate::numeric::simd::cross_entropy;
 use crate::numeric::statistics::extremes;
 
@@ -181,5 +182,16 @@ impl Predictor for Ensemble {
             descend(tree, x, 0..x.n_rows(), |row, &value| scores[row] += f64::from(value));
         }
         probabilities_of(x.n_rows(), n_outputs, |row, output| scores.row(output)[row])
+    }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
+        let (n_outputs, mut trees) = (self.baselines.len(), Trees::default());
+        for (index, tree) in self.trees.iter().enumerate() {
+            export_tree(tree, &mut trees, |&value| [(index % n_outputs, value)]);
+        }
+        exported_probabilities(
+            trees.sums(x, n_outputs) + x.graph.vector(self.baselines.iter().copied()),
+            n_outputs,
+        )
     }
 }

@@ -9,11 +9,12 @@ use rand::RngExt;
 use rand::seq::SliceRandom;
 
 use super::{
-    Boundary, CutDown, Effort, Fitted, Learner, PLAIN, Predictor, Shape, Training, load, n_outputs,
-    probabilities_of,
+    Boundary, CutDown, Effort, Fitted, Learner, PLAIN, Predictor, Shape, Training, exported_probabilities,
+    load, n_outputs, probabilities_of,
 };
 use crate::base::random::{Stream, stream};
 use crate::numeric::Matrix;
+use crate::numeric::graph::Tensor;
 use crate::numeric::simd::{AdamStep, Finish, Units, combine, cross_entropy, dots};
 
 /// The hidden units. The one after them is always 1, and carries the outputs' intercepts.
@@ -181,6 +182,20 @@ impl Predictor for Network {
             );
         }
         probabilities_of(n_rows, n_outputs, |row, output| scores[output * n_rows + row].into())
+    }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
+        let (incoming, outgoing) = self.weights.split_at(self.width);
+        let (n_columns, n_outputs) = (self.width - 1, outgoing.len());
+        let hidden = x.linear(
+            &Matrix::from_fn(HIDDEN, n_columns, |unit, column| incoming[column].0[unit].into()),
+            &Vec::from_iter(incoming[n_columns].0[..HIDDEN].iter().map(|&intercept| f64::from(intercept))),
+        );
+        let scores = hidden.with("Max", 0.0).linear(
+            &Matrix::from_fn(n_outputs, HIDDEN, |output, unit| outgoing[output].0[unit].into()),
+            &Vec::from_iter(outgoing.iter().map(|units| f64::from(units.0[HIDDEN]))),
+        );
+        exported_probabilities(scores, n_outputs)
     }
 }
 

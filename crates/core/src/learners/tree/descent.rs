@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::numeric::Matrix;
+use crate::numeric::graph::{Branch, Trees};
 
 /// A node. The root comes first, and the children of a split stand side by side, after it.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
@@ -25,6 +26,26 @@ pub(crate) fn is_tree<L>(nodes: &[Node<L>], width: usize, leaf_fits: impl Fn(&L)
         Node::Leaf(leaf) => leaf_fits(leaf),
     };
     !nodes.is_empty() && nodes.iter().enumerate().all(fits)
+}
+
+/// Adds a tree to those of a graph. `values` gives a leaf's `(output, value)` pairs.
+pub(crate) fn export_tree<L, V: IntoIterator<Item = (usize, f32)>>(
+    nodes: &[Node<L>],
+    trees: &mut Trees,
+    values: impl Fn(&L) -> V,
+) {
+    for node in nodes {
+        match node {
+            &Node::Split { column, left, threshold } => trees.branch(Branch {
+                column: column as usize,
+                threshold,
+                children: [left as usize, left as usize + 1],
+                gaps_go_first: true,
+            }),
+            Node::Leaf(leaf) => trees.leaf(values(leaf)),
+        }
+    }
+    trees.end_tree();
 }
 
 /// Calls `visit(row, leaf)` for each of these rows, in order.

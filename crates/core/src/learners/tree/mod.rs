@@ -10,7 +10,7 @@ mod random_cuts;
 mod sweep;
 mod variance;
 
-pub(crate) use descent::{Node, descend, is_tree};
+pub(crate) use descent::{Node, descend, export_tree, is_tree};
 pub(crate) use gain_ratio::GainRatio;
 pub(crate) use gini::Gini;
 pub(crate) use random_cuts::RandomCutter;
@@ -25,6 +25,7 @@ use super::{
 };
 use crate::data::{Encoding, Scaling};
 use crate::numeric::Matrix;
+use crate::numeric::graph::{Tensor, Trees};
 use sweep::{Sample, Sweeper};
 
 pub(super) const DECISION_TREE: Learner = Learner {
@@ -84,6 +85,17 @@ impl Tree {
         &self.shares[leaf.classes.start as usize..leaf.classes.end as usize]
     }
 
+    /// The sum of these trees' votes, in a graph.
+    pub(crate) fn export_votes<'g>(all: &[Self], x: Tensor<'g>, n_classes: usize) -> Tensor<'g> {
+        let mut trees = Trees::default();
+        for tree in all {
+            export_tree(&tree.nodes, &mut trees, |leaf| {
+                tree.classes(leaf).iter().map(|&(class, share)| (class as usize, share))
+            });
+        }
+        trees.sums(x, n_classes)
+    }
+
     /// Adds the leaf of each of these rows to its votes.
     pub(crate) fn vote(&self, x: &Matrix, rows: impl Iterator<Item = usize>, votes: &mut Matrix) {
         descend(&self.nodes, x, rows, |row, leaf| {
@@ -113,6 +125,10 @@ impl Predictor for Tree {
         let mut shares = Matrix::zeros(x.n_rows(), self.n_classes);
         self.vote(x, 0..x.n_rows(), &mut shares);
         shares
+    }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
+        Self::export_votes(std::slice::from_ref(self), x, self.n_classes)
     }
 }
 

@@ -2,10 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Gini, Grower, Node, RankedColumn, Sample, Sweeper, descend, is_tree, partition_by};
+use super::{Gini, Grower, Node, RankedColumn, Sample, Sweeper, descend, export_tree, is_tree, partition_by};
 
 use crate::learners::{Predictor, Training};
 use crate::numeric::Matrix;
+use crate::numeric::graph::{Tensor, Trees};
 
 /// Trees whose leaves hold means.
 #[derive(Serialize, Deserialize)]
@@ -27,6 +28,12 @@ impl Predictor for MeanTrees {
             descend(nodes, x, 0..x.n_rows(), |row, &mean| sums[row] += f64::from(mean));
         }
         Matrix::from_fn(x.n_rows(), 1, |row, _| sums[row] / self.0.len() as f64)
+    }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
+        let mut trees = Trees::default();
+        self.0.iter().for_each(|nodes| export_tree(nodes, &mut trees, |&mean| [(0, mean)]));
+        trees.sums(x, 1) / self.0.len() as f64
     }
 }
 

@@ -10,7 +10,7 @@ mod reductions;
 mod wide;
 
 pub(crate) use panel::Panel;
-pub(crate) use reductions::{Nearest, WholeRow};
+pub(crate) use reductions::{Nearest, NearestRounded, WholeRow};
 pub(crate) use wide::{WIDE, nearest_of_wide};
 
 use rayon::prelude::*;

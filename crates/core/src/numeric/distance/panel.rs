@@ -49,6 +49,13 @@ impl<T: Real> Panel<T> {
         self.strip_length / STRIP
     }
 
+    pub(crate) fn to_matrix(&self) -> Matrix {
+        let cell = |row: usize, column: usize| {
+            self.strips(row / STRIP..row / STRIP + 1)[column * STRIP + row % STRIP].into()
+        };
+        Matrix::from_fn(self.n_rows, self.n_columns(), cell)
+    }
+
     /// The rows, rounded up to whole strips.
     pub(crate) fn padded_rows(&self) -> usize {
         self.n_strips() * STRIP
@@ -93,10 +100,7 @@ impl Panel<f64> {
 /// A panel is stored as its rows, so that no stored model depends on the layout.
 impl<T: Real> Serialize for Panel<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let cell = |row: usize, column: usize| {
-            self.strips(row / STRIP..row / STRIP + 1)[column * STRIP + row % STRIP].into()
-        };
-        Matrix::from_fn(self.n_rows, self.n_columns(), cell).serialize(serializer)
+        self.to_matrix().serialize(serializer)
     }
 }
 

@@ -68,3 +68,37 @@ impl Reduction<f64> for Nearest {
         nearest.clone()
     }
 }
+
+/// The same by distances that are rounded to `f32`, so that references which are equally far but for rounding tie.
+pub(crate) struct NearestRounded {
+    pub k: usize,
+}
+
+pub(super) fn rounded(distance: f64) -> f64 {
+    (distance as f32).into()
+}
+
+impl Reduction<f64> for NearestRounded {
+    type State = Vec<(f64, usize)>;
+    type Scratch = ();
+    type Output = Vec<(f64, usize)>;
+
+    fn begin(&self, _: usize, nearest: &mut Self::State) {
+        nearest.clear();
+    }
+
+    fn absorb(&self, nearest: &mut Self::State, first: usize, distances: &[f64]) {
+        let bound =
+            |nearest: &Self::State| nearest.get(self.k - 1).map_or(f64::INFINITY, |last| rounded(last.0));
+        each_below(distances, bound(nearest), |offset, distance| {
+            let place = nearest.partition_point(|other| rounded(other.0) <= rounded(distance));
+            nearest.insert(place, (distance, first + offset));
+            nearest.truncate(self.k);
+            bound(nearest)
+        });
+    }
+
+    fn finish(&self, _: usize, nearest: &mut Self::State, (): &mut ()) -> Self::Output {
+        nearest.clone()
+    }
+}

@@ -2,6 +2,7 @@
 
 use rayon::prelude::*;
 
+use super::reductions::rounded;
 use crate::numeric::Matrix;
 use crate::numeric::linalg::{dot, row_products};
 use crate::numeric::simd::squared_distance;
@@ -12,10 +13,16 @@ pub(crate) const WIDE: usize = 512;
 /// The queries of one product.
 const BLOCK: usize = 256;
 
-/// For each query, its `k` nearest references as `(squared distance, reference)`; the earlier on a tie.
+/// For each query, its `k` nearest references as `(squared distance, reference)`; the earlier on a tie, which
+/// with `is_rounded` is one in `f32`.
 ///
 /// The product only rules references out, by a bound on its rounding error. The rest are measured directly.
-pub(crate) fn nearest_of_wide(queries: &Matrix, references: &Matrix, k: usize) -> Vec<Vec<(f64, usize)>> {
+pub(crate) fn nearest_of_wide(
+    queries: &Matrix,
+    references: &Matrix,
+    k: usize,
+    is_rounded: bool,
+) -> Vec<Vec<(f64, usize)>> {
     let squares: Vec<f64> = references.rows().map(|row| dot(row, row)).collect();
     let rounding = 2.0 * (references.n_columns() + 4) as f64 * f64::EPSILON;
     let nearest = |query: &[f64], products: &[f64]| {
@@ -24,12 +31,14 @@ pub(crate) fn nearest_of_wide(queries: &Matrix, references: &Matrix, k: usize) -
             (own + squares[reference]) * (1.0 + side * rounding) - 2.0 * products[reference]
         };
         let mut upper: Vec<f64> = (0..squares.len()).map(|reference| bound(reference, 1.0)).collect();
-        let reach = *upper.select_nth_unstable_by(k.min(squares.len()) - 1, f64::total_cmp).1;
+        let reach = *upper.select_nth_unstable_by(k.min(squares.len()) - 1, f64::total_cmp).1
+            * (1.0 + 2.0 * f64::from(f32::EPSILON));
         let mut nearest: Vec<(f64, usize)> = (0..squares.len())
             .filter(|&reference| bound(reference, -1.0) <= reach)
             .map(|reference| (squared_distance(query, references.row(reference)), reference))
             .collect();
-        nearest.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let key = |distance: f64| if is_rounded { rounded(distance) } else { distance };
+        nearest.sort_by(|a, b| key(a.0).total_cmp(&key(b.0)));
         nearest.truncate(k);
         nearest
     };
@@ -64,7 +73,7 @@ mod tests {
             let (queries, references) = (rows(300), rows(n_references));
             let due = Pairs::between(&Panel::of(&queries), &Panel::of(&references))
                 .reduce::<SquaredEuclidean, _>(&Nearest { k: 5 });
-            assert_eq!(nearest_of_wide(&queries, &references, 5), due);
+            assert_eq!(nearest_of_wide(&queries, &references, 5, false), due);
         }
     }
 }

@@ -3,8 +3,8 @@
 use super::elementary::exp;
 
 /// The constants of SELU (Klambauer et al., 2017): its slope above zero, and the depth of its floor.
-const SLOPE: f32 = 1.050_701;
-const FLOOR: f32 = 1.758_099_3;
+pub(crate) const SLOPE: f32 = 1.050_701;
+pub(crate) const FLOOR: f32 = 1.758_099_3;
 
 #[inline(always)]
 fn selu(value: f32) -> f32 {

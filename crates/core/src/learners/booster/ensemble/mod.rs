@@ -3,11 +3,14 @@
 //! A tree is a list of splits. Every row starts in leaf 0, and each split moves some rows to new leaves, so a strip of
 //! rows takes a split in a few instructions and no branch.
 
+mod export;
+
 use serde::{Deserialize, Serialize};
 
 use crate::data::bins::Cuts;
-use crate::learners::{Predictor, n_outputs, probabilities_of};
+use crate::learners::{Predictor, exported_probabilities, n_outputs, probabilities_of};
 use crate::numeric::Matrix;
+use crate::numeric::graph::Tensor;
 use crate::numeric::simd::gains::Route;
 use crate::numeric::simd::{ROWS, Strip};
 
@@ -123,6 +126,10 @@ impl Predictor for Ensemble {
     fn outputs(&self, x: &Matrix) -> Matrix {
         probabilities_of(x.n_rows(), self.baselines.len(), self.scores(x))
     }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
+        exported_probabilities(self.exported_scores(x), self.baselines.len())
+    }
 }
 
 /// The trees of a regression.
@@ -140,6 +147,10 @@ impl Predictor for Numeric {
 
     fn outputs(&self, x: &Matrix) -> Matrix {
         Matrix::from_fn(x.n_rows(), 1, self.0.scores(x))
+    }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
+        self.0.exported_scores(x)
     }
 }
 
