@@ -15,6 +15,7 @@ NAMES = [
     "tall",
     "encoders",
     "prediction",
+    "explanation",
     "similar",
     "selection",
     "cost",

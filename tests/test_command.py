@@ -141,7 +141,9 @@ def test_bash_completes_a_flag():
     assert subprocess.check_output(["bash"], input=f"{script}\n{ask}", text=True).split() == ["--race"]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/guide.md", "docs/models.md", "docs/regression.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/guide.md", "docs/models.md", "docs/regression.md", "docs/explain.md"]
+)
 def test_the_commands_in_the_docs_run(page, tmp_path):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     blocks = re.findall(r"```sh\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)

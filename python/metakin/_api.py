@@ -374,7 +374,7 @@ def compare(
     quiet: bool = False,
     **reading: Unpack[ReadingOptions],
 ) -> Comparison:
-    """Compares two tables column by column.
+    """Compares two tables column by column, and says how those that they share by name have drifted.
 
     Args:
         a: The first table, of any kind that `recommend` takes, or a pair ``(X, y)``.

@@ -13,7 +13,7 @@ from ._frames import cell_at
 from ._knowledge import Knowledge
 from .errors import UsageError
 from .options import ColumnKey, Columns, Effort, FilePath, Measure, Portfolio, PredictionOptions, ReadingOptions
-from .results import Entry, Result
+from .results import Entry, Explanation, Exported, Result
 
 # How each type of label is read from the text in a model's file.
 _READERS: dict[str, Callable[[str], Any]] = {
@@ -80,7 +80,7 @@ class Model:
         self, data: Any, threads: int | None, quiet: bool, reading: PredictionOptions, level: float | None = None
     ) -> tuple[NDArray[np.float64], NDArray[np.uintp]]:
         keywords = keywords_of({"threads": threads, "progress": False, "level": level, "reading": reading})
-        probabilities, choices, notes = call_bare(self._native.predict, keywords, table_of(data))
+        probabilities, choices, notes, _ = call_bare(self._native.predict, keywords, table_of(data))
         log_notes([] if quiet else notes)
         return probabilities, choices
 
@@ -90,6 +90,7 @@ class Model:
         """For each row, the probability of each of the `classes`. A row's depend on that row alone.
 
         A cell that cannot be read, or is a level that the model has not seen, counts as missing, with a note.
+        Another note names the columns in which 30 or more rows are clearly unlike the training rows.
 
         Args:
             data: A table of any kind that `fit` takes. Columns are found by name, and others are passed over. An
@@ -122,6 +123,78 @@ class Model:
         """For each row of a regression, the lower and the upper end of a range. Such ranges hold the true numbers of
         a share `level` of new rows, and are wider where the model errs more. It takes what `predict_proba` takes."""
         return self._predict(data, threads, quiet, reading, level)[0][:, 1:]
+
+    def reasons(
+        self,
+        data: Any,
+        count: int = 3,
+        *,
+        threads: int | None = None,
+        quiet: bool = False,
+        **reading: Unpack[PredictionOptions],
+    ) -> list[list[tuple[str, float]]]:
+        """For each row, the `count` columns that moved it most, as pairs of a name and an effect. The effect is the
+        prediction, or the probability of the predicted class, less what that would be with typical training cells in
+        the column. It takes what `predict_proba` takes."""
+        keywords = keywords_of({"threads": threads, "progress": False, "reasons": count, "reading": reading})
+        *_, notes, reasons = call_bare(self._native.predict, keywords, table_of(data))
+        log_notes([] if quiet else notes)
+        return reasons
+
+    def explain(
+        self,
+        data: Any,
+        y: Any = None,
+        *,
+        target: str | None = None,
+        output: FilePath | None = None,
+        weight_by: str | None = None,
+        positive: Any = None,
+        measure: Measure | None = None,
+        repeats: int = 5,
+        max_rows: int | None = None,
+        seed: int = 0,
+        threads: int | None = None,
+        progress: bool | None = None,
+        quiet: bool = False,
+        **reading: Unpack[PredictionOptions],
+    ) -> Explanation:
+        """How good it is on labelled rows, what it rests on and where it fails. A notebook shows the page.
+
+        Args:
+            data: Rows of any kind that `predict` takes; best such as it has not seen.
+            y: The labels, if they are no column of `data`.
+            target: The column of labels, if it has another name than in training.
+            output: A file to write the page to.
+            weight_by: The column of row weights, for the scores.
+            positive: The class of interest. By default the model's, or the rarer of two.
+            measure: The measure of the importances. By default, the model's.
+            repeats: How often each column is shuffled.
+            max_rows: The most rows that importances rest on. By default 5,000, and fewer in a wide table.
+            seed: The seed of every random choice.
+            threads: The number of threads. By default, one for each core.
+            progress: Forces the progress line on or off. By default it shows in terminals and notebooks.
+            quiet: Whether to keep notes and warnings from the `metakin` logger, and show no progress.
+            **reading: How to read the rows, where they differ from the training rows: see `PredictionOptions`.
+        """
+        y = list(y) if isinstance(y, Iterator) else y
+        keywords, table = keywords_and_table(locals())
+        del keywords["self"]
+        explanation = Explanation(*call_bare(self._native.explain, keywords, table))
+        log_notes([] if quiet else [*explanation.notes, *explanation.warnings])
+        return explanation
+
+    def export(self, output: FilePath | None = None, *, level: float | None = None) -> Exported:
+        """The whole model in ONNX, with an input for each of its `columns`.
+
+        Args:
+            output: A file to write it to.
+            level: For a regression, the share of true numbers that its ranges should hold; 0.8 by default.
+        """
+        reply, content = call_bare(self._native.export, {"output": output, "level": level, "progress": False})
+        exported = Exported(reply)
+        exported.onnx = content
+        return exported
 
     def save(self, path: FilePath) -> None:
         """Writes the file that `load` and the command read. Labels that are no string, number or bool become text."""
@@ -159,6 +232,7 @@ def fit(
     measure: Measure | None = None,
     portfolio: Portfolio | None = None,
     knowledge: Knowledge | None = None,
+    exportable: bool = False,
     ignore: Columns | None = None,
     seed: int = 0,
     threads: int | None = None,
@@ -179,6 +253,7 @@ def fit(
         measure: What the model should be good at: by default "accuracy", or for a regression "rmse".
         portfolio: The learners to choose among; "tuned" by default.
         knowledge: A knowledge base or its path. By default, the shipped one.
+        exportable: Whether to leave out what `Model.export` would refuse: columns of free text.
         ignore: Columns that are no features.
         seed: The seed of every random choice.
         threads: The number of threads. By default, one for each core.

@@ -2,7 +2,7 @@
 
 import copy
 import html
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
@@ -152,6 +152,32 @@ class Report(Result):
         return f'<iframe srcdoc="{html.escape(self.html)}" sandbox style="width:100%;height:48rem;border:0"></iframe>'
 
 
+class Explanation(Report):
+    """A model on labelled rows. A notebook shows its page, which `html` holds."""
+
+    scores: dict[str, float | None]
+    importances: list[Entry]
+    dependence: list[Entry]
+    slices: list[Entry]
+    confusion: list[list[int]] | None
+    residuals: Entry | None
+    share_seen: float | None
+    warnings: list[str]
+
+    def __init__(self, reply: Mapping[str, Any], page: str) -> None:
+        super().__init__(reply)
+        self.html, self.scores = page, dict(reply["json"]["scores"])
+        self.standard_errors: dict[str, float | None] = dict(reply["json"]["standard_errors"])
+
+
+class Exported(Result):
+    """A model in ONNX. `onnx` is the content of its file, which an ``InferenceSession`` takes too."""
+
+    onnx: bytes
+    inputs: list[Entry]
+    outputs: list[Entry]
+
+
 class Similar(Result):
     """The nearest known tables, nearest first."""
 
@@ -159,8 +185,11 @@ class Similar(Result):
 
 
 class Comparison(Result):
-    """The dissimilarity of two tables, and the pairing of their columns."""
+    """The dissimilarity of two tables, and the pairing of their columns. If they share columns by name, `drift` says
+    how each has moved, the largest shift first, and `separability` how well a model tells their rows apart."""
 
+    drift: Sequence[Entry] = ()
+    separability: Entry | None = None
     dissimilarity: float
     general_term: float
     column_term: float

@@ -109,7 +109,9 @@ def test_use_after_a_fork_does_not_hang():
     subprocess.run([sys.executable, "-c", code, PENGUINS[0]], check=True, timeout=120)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/guide.md", "docs/python.md", "docs/from-pymfe.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/guide.md", "docs/python.md", "docs/from-pymfe.md", "docs/explain.md", "docs/onnx.md"]
+)
 def test_the_examples_in_the_docs_run(page, tmp_path):
     examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
     assert examples

@@ -2,10 +2,12 @@
 
 use std::path::PathBuf;
 
+use metakin_core::answers::drift::drift;
 use metakin_core::dissimilarity::compare;
 use metakin_core::{Matching, Scale};
 use serde::Serialize;
 
+pub use metakin_core::answers::drift::{Drift, Separability};
 pub use metakin_core::dissimilarity::{Comparison, Pair};
 
 use crate::error::Result;
@@ -13,7 +15,7 @@ use crate::input::{Input, Listener, pass_on};
 use crate::recall;
 use crate::tabular::{Rows, Tabular, to_rows};
 
-/// Pairs the columns of two tables, and measures the tables' dissimilarity.
+/// Pairs the columns of two tables, and measures the tables' dissimilarity and the drift between them.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Request {
@@ -43,6 +45,13 @@ pub struct Answer {
     /// The dissimilarity and the pairs.
     #[serde(flatten)]
     pub comparison: Comparison,
+    /// How each column that both have by name has moved, and the target; the largest shift first. It is empty, and
+    /// not part of the JSON, unless they share a feature.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub drift: Vec<Drift>,
+    /// How well a model tells their rows apart by those columns.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub separability: Option<Separability>,
 }
 
 impl Request {
@@ -54,12 +63,16 @@ impl Request {
     /// Reads both tables and compares them. A note on one table starts with its name.
     pub fn run(self, listener: Listener<'_>) -> Result<Answer> {
         let names = [self.a.name(), self.b.name()];
-        let a = self.a.load(&|note| listener(&format!("{}: {note}", names[0])))?.prepared.task;
-        let b = self.b.load(&|note| listener(&format!("{}: {note}", names[1])))?.prepared.task;
+        let load = |mut input: Input, name: &str| {
+            input.options.preparation.hands_back_uninformative = true;
+            input.load(&|note| listener(&format!("{name}: {note}"))).map(|loaded| loaded.prepared)
+        };
+        let (a, b) = (load(self.a, &names[0])?, load(self.b, &names[1])?);
+        let ((drift, separability), a, b) = (drift(&a, &b, self.seed), a.task, b.task);
         let experience = recall::experience(self.knowledge.as_deref(), a.kind(), self.portfolio.as_deref())?;
         let comparison = compare(&a, &b, &experience, self.matching, self.seed)?;
         pass_on(comparison.notes.iter().chain(&recall::scale_note(self.scale, &experience)), listener);
-        Ok(Answer { names, comparison })
+        Ok(Answer { names, comparison, drift, separability })
     }
 }
 

@@ -32,6 +32,9 @@ pub enum Error {
         /// What is wrong with it.
         problem: ModelError,
     },
+    /// A model has a part that ONNX cannot hold.
+    #[error("{0}")]
+    Export(String),
     /// A change names no knowledge base.
     #[error("the shipped knowledge base cannot be changed; name yours with --knowledge")]
     ReadOnly,
@@ -94,6 +97,7 @@ impl Error {
         use metakin_knowledge::Error as Knowledge;
         match self {
             Self::Usage(_) => ErrorKind::Usage,
+            Self::Export(_) => ErrorKind::Input,
             Self::Read(error) | Self::Knowledge(Knowledge::Read(error)) => match &error.cause {
                 Cause::Open(error) if error.kind() == std::io::ErrorKind::NotFound => ErrorKind::MissingFile,
                 _ => ErrorKind::Input,

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use metakin_core::answers::fit::{Fit, Fitting};
 use metakin_core::answers::ranges::Ranges;
+use metakin_core::answers::training_summary::TrainingSummary;
 use metakin_core::learners::Learner;
 use metakin_core::{Measure, Portfolio};
 use serde::Serialize;
@@ -42,6 +43,8 @@ pub struct Request {
     pub knowledge: Option<PathBuf>,
     /// The built-in portfolio to choose from; `tuned` if `None`.
     pub portfolio: Option<String>,
+    /// Whether to leave out what [`export`](crate::export) would refuse: columns of free text.
+    pub exportable: bool,
     /// The seed of every random choice.
     pub seed: u64,
 }
@@ -79,6 +82,7 @@ impl Request {
             measure: Measure::default(),
             knowledge: None,
             portfolio: None,
+            exportable: false,
             seed: 0,
         }
     }
@@ -102,8 +106,11 @@ impl Request {
         let destination =
             self.output.as_ref().map(|path| Destination::new(path, &inputs)?.check()).transpose()?;
         self.input.options.preparation.accepts_text_alone =
-            learner.map_or(portfolio == Portfolio::Tuned, Learner::is_rich);
-        let loaded = self.input.load_for(self.measure, listener)?;
+            !self.exportable && learner.map_or(portfolio == Portfolio::Tuned, Learner::is_rich);
+        let mut loaded = self.input.load_for(self.measure, listener)?;
+        for name in if self.exportable { loaded.prepared.task.drop_texts() } else { Vec::new() } {
+            listener(&format!("left out '{name}', since ONNX cannot express a model of free text"));
+        }
         let task = &loaded.prepared.task;
         let order = match (learner, portfolio) {
             (Some(learner), _) => vec![learner],
@@ -125,6 +132,8 @@ impl Request {
             warnings,
             positive,
             decision,
+            weight_by: task.weight_column().map(str::to_owned),
+            summary: Some(TrainingSummary::of(task).into()),
         };
         let reads_text =
             pipeline.n_inputs().max(ranges.as_ref().map_or(0, Ranges::n_inputs)) > task.features().len();

@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use metakin_core::{Measure, TaskKind};
-use metakin_read::{Loaded, Options, Sheet, Target};
+use metakin_read::{Applier, Loaded, Options, Rows, Sheet, Target, Unused};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::ranges;
 
 /// Hears each note as it arises, from any thread. `&|_| ()` ignores them.
@@ -87,6 +87,30 @@ impl Input {
 
     pub(crate) fn check(&self) -> Result<()> {
         ranges::MAX_LINE_BYTES.check(self.options.limits.max_line_bytes)
+    }
+
+    /// Reads the rows by a schema, hands `take` a batch at a time, and passes on the notes. There is at least one batch.
+    pub(crate) fn stream<E: From<Error>>(
+        self,
+        applier: &Applier,
+        keep: &[String],
+        listener: Listener<'_>,
+        mut take: impl FnMut(Rows) -> std::result::Result<(), E>,
+    ) -> std::result::Result<(), E> {
+        self.check()?;
+        let notes = match self.origin {
+            Origin::File(path) => {
+                metakin_read::stream(&path, applier, &self.options, keep, take).map_err(Error::from)??
+            }
+            Origin::Memory { name, sheet } => {
+                let mut unused = Unused::default();
+                let rows = applier.apply(sheet, &self.options, keep, &mut unused);
+                take(rows.map_err(|cause| Error::from(cause.of(&name)))?)?;
+                applier.notes(&unused)
+            }
+        };
+        pass_on(&notes, listener);
+        Ok(())
     }
 
     /// Reads the table, and passes on the reader's notes.

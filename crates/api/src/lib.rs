@@ -51,6 +51,8 @@ pub mod benchmark;
 pub mod compare;
 pub mod describe;
 pub mod evaluate;
+pub mod explain;
+pub mod export;
 pub mod fit;
 pub mod hardness;
 pub mod inspect;

@@ -51,6 +51,14 @@ pub enum Cell {
     Level(String),
 }
 
+impl Place {
+    /// That of a task's row.
+    pub(crate) fn of(prepared: &Prepared, row: usize) -> Self {
+        let source = prepared.task.source_rows()[row];
+        prepared.lines.get(source).map_or(Self::Row(source + 1), |&line| Self::Line(line))
+    }
+}
+
 impl fmt::Display for Place {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -73,10 +81,7 @@ impl ListedRow {
     /// The `count` rows of greatest `badness`, with their neighbours in `x`.
     pub(crate) fn worst(prepared: &Prepared, x: &Matrix, badness: &[f64], count: usize) -> Vec<Self> {
         let task = &prepared.task;
-        let place = |row: usize| {
-            let source = task.source_rows()[row];
-            prepared.lines.get(source).map_or(Place::Row(source + 1), |&line| Place::Line(line))
-        };
+        let place = |row: usize| Place::of(prepared, row);
         let class = |row: usize| task.label(row);
         let rows: Vec<usize> = descending_order(badness).into_iter().take(count).collect();
         let listed = |(&row, nearest): (&usize, Vec<usize>)| {

@@ -1,17 +1,20 @@
 //! `predict`: what are these rows?
 
+use metakin_core::answers::explanation::reasons;
+use metakin_core::answers::training_summary::Watch;
 use metakin_core::table::Column;
 use metakin_core::validation::Decision;
 use metakin_core::{Matrix, TaskKind};
-use metakin_read::Unused;
 use serde_json::{Map, Value};
 
+pub use metakin_core::answers::explanation::Reason;
 pub use metakin_core::answers::ranges::Ranged;
 
 use crate::error::{Error, Result};
 use crate::escape::csv_cell;
-use crate::input::{Input, Listener, Origin, pass_on};
+use crate::input::{Input, Listener, pass_on};
 use crate::model::Model;
+use crate::ranges;
 
 /// The share of true numbers that a regression's ranges hold, unless a request says otherwise.
 pub const DEFAULT_LEVEL: f64 = 0.8;
@@ -29,6 +32,9 @@ pub struct Request {
     pub keep: Vec<String>,
     /// For a regression: the share of true numbers that ranges should hold, as in 0.9, or the percentage, as in 90.
     pub level: Option<f64>,
+    /// How many columns to name for each row, as those that moved its prediction most. It costs up to five more
+    /// predictions for each of the model's columns.
+    pub reasons: Option<usize>,
 }
 
 /// Predictions of consecutive rows.
@@ -45,29 +51,17 @@ pub struct Predictions {
     pub numbers: Vec<Ranged>,
     /// The columns that were carried through, as text.
     pub kept: Vec<Column>,
+    /// For each row, the columns that moved it most, if they were asked for.
+    pub reasons: Vec<Vec<Reason>>,
+    /// The names of the model's columns, if reasons were asked for; and how many each row has.
+    named: (Vec<String>, usize),
     decision: Decision,
 }
 
 impl Request {
     /// The request that carries no column through.
     pub fn new(model: Model, input: Input) -> Self {
-        Self { model, input, keep: Vec::new(), level: None }
-    }
-
-    fn level(&self) -> Result<f64> {
-        match self.level {
-            None => Ok(DEFAULT_LEVEL),
-            Some(level) if self.model.kind() != TaskKind::Regression => Err(Error::invalid(
-                "level",
-                level,
-                "only a regression has ranges, and this model predicts classes",
-            )),
-            Some(share) if share > 0.0 && share < 1.0 => Ok(share),
-            Some(percent) if percent > 1.0 && percent < 100.0 => Ok(percent / 100.0),
-            Some(level) => {
-                Err(Error::invalid("level", level, "give a share such as 0.9, or a percentage such as 90"))
-            }
-        }
+        Self { model, input, keep: Vec::new(), level: None, reasons: None }
     }
 
     /// Hands `take` the predictions a batch at a time, in the input's order, so that memory does not grow with a
@@ -77,35 +71,40 @@ impl Request {
         listener: Listener<'_>,
         mut take: impl FnMut(Predictions) -> std::result::Result<(), E>,
     ) -> std::result::Result<(), E> {
-        self.input.check()?;
-        let level = self.level()?;
-        let (model, applier, options) = (&self.model, self.model.applier(), &self.input.options);
-        let mut predict = |rows: metakin_read::Rows| {
+        let (model, level, mut watch) = (&self.model, level(self.level, &self.model)?, Watch::default());
+        ranges::REASONS.check(self.reasons)?;
+        let names =
+            self.reasons.iter().flat_map(|_| &model.schema().features).map(|feature| feature.name.clone());
+        let named = (names.collect(), self.reasons.unwrap_or(0).min(model.schema().features.len()));
+        let summary = model.training.summary.as_deref();
+        self.input.stream(model.applier(), &self.keep, listener, |rows| {
             let (probabilities, numbers) = model.outputs(&rows.features, level);
-            take(Predictions {
+            summary.inspect(|summary| summary.watch(&rows.features, &mut watch));
+            let mut batch = Predictions {
                 classes: model.classes().to_vec(),
                 numbers,
                 rows_before: rows.rows_before,
                 probabilities,
                 kept: rows.kept,
+                reasons: Vec::new(),
+                named: named.clone(),
                 decision: model.decision(),
-            })
-        };
-        let notes = match self.input.origin {
-            Origin::File(path) => {
-                metakin_read::stream(&path, applier, options, &self.keep, predict).map_err(Error::from)??
+            };
+            if let Some(count) = self.reasons {
+                let before = model.points(&Vec::from_iter(&rows.features));
+                let chosen =
+                    Vec::from_iter(batch.choices().chain(std::iter::repeat(0)).take(before.n_rows()));
+                batch.reasons = reasons(
+                    &|columns| model.points(columns),
+                    summary,
+                    &rows.features,
+                    (&before, &chosen),
+                    count,
+                );
             }
-            Origin::Memory { name, sheet } => {
-                let mut unused = Unused::default();
-                predict(
-                    applier
-                        .apply(sheet, options, &self.keep, &mut unused)
-                        .map_err(|cause| Error::from(cause.of(&name)))?,
-                )?;
-                applier.notes(&unused)
-            }
-        };
-        pass_on(&notes, listener);
+            take(batch)
+        })?;
+        pass_on(&model.drift_warning(&watch), listener);
         Ok(())
     }
 
@@ -130,6 +129,8 @@ impl Request {
             classes: first.classes.clone(),
             rows_before: 0,
             decision: first.decision.clone(),
+            named: first.named.clone(),
+            reasons: batches.iter().flat_map(|batch| &batch.reasons).cloned().collect(),
             probabilities: Matrix::new(
                 batches.iter().map(|batch| batch.probabilities.n_rows()).sum(),
                 first.classes.len(),
@@ -141,7 +142,33 @@ impl Request {
     }
 }
 
+/// The share that a level stands for, if this model can have one.
+pub(crate) fn level(level: Option<f64>, model: &Model) -> Result<f64> {
+    match level {
+        None => Ok(DEFAULT_LEVEL),
+        Some(level) if model.kind() != TaskKind::Regression => Err(Error::invalid(
+            "level",
+            level,
+            "only a regression has ranges, and this model predicts classes",
+        )),
+        Some(share) if share > 0.0 && share < 1.0 => Ok(share),
+        Some(percent) if percent > 1.0 && percent < 100.0 => Ok(percent / 100.0),
+        Some(level) => {
+            Err(Error::invalid("level", level, "give a share such as 0.9, or a percentage such as 90"))
+        }
+    }
+}
+
 impl Predictions {
+    /// A row's reasons: each column's name, and its effect.
+    pub fn reasons_of(&self, row: usize) -> impl Iterator<Item = (&str, f64)> {
+        self.reasons
+            .get(row)
+            .into_iter()
+            .flatten()
+            .map(|reason| (&*self.named.0[reason.column], reason.effect))
+    }
+
     /// For each row, the position of its class: by the model's threshold if it has one, and else the most probable.
     pub fn choices(&self) -> impl Iterator<Item = usize> {
         let choices =
@@ -158,6 +185,8 @@ impl Predictions {
     pub fn columns(&self) -> Vec<String> {
         let ends = ["low", "high"].map(str::to_owned).into_iter().filter(|_| self.classes.is_empty());
         let own = self.classes.iter().map(|class| format!("probability.{class}")).chain(ends);
+        let own = own
+            .chain((1..=self.named.1).flat_map(|rank| [format!("reason.{rank}"), format!("effect.{rank}")]));
         let mut names = Vec::from_iter(["row".to_owned(), "prediction".to_owned()].into_iter().chain(own));
         for (index, column) in self.kept.iter().enumerate() {
             let mut name = column.name.clone();
@@ -195,6 +224,10 @@ impl Predictions {
                     serde_json::to_writer(&mut number, &figure)?;
                     writer.write_field(&number)?;
                 }
+                for (column, effect) in self.reasons_of(row) {
+                    writer.write_field(cell(column))?;
+                    writer.write_field(serde_json::to_vec(&effect)?)?;
+                }
                 writer.write_record(None::<&[u8]>)?;
             }
             Ok::<_, Box<dyn std::error::Error>>(writer.into_inner()?)
@@ -212,7 +245,8 @@ impl Predictions {
                 .into_iter()
                 .chain(kept)
                 .chain(labels.next().map(Value::from))
-                .chain(self.figures(row).map(Value::from));
+                .chain(self.figures(row).map(Value::from))
+                .chain(self.reasons_of(row).flat_map(|(column, effect)| [column.into(), effect.into()]));
             names.iter().cloned().zip(cells).collect()
         })
     }

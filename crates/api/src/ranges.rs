@@ -28,8 +28,12 @@ pub const MAX_LINE_BYTES: Range = Range { setting: "max_line_bytes", least: 1, m
 pub const MAX_ROWS: Range = Range { setting: "max_rows", least: 10, most: u64::MAX };
 /// The known tables that `similar` lists.
 pub const NEIGHBOURS: Range = Range { setting: "top", least: 1, most: u64::MAX };
+/// The reasons that `predict` gives for a row.
+pub const REASONS: Range = Range { setting: "reasons", least: 1, most: u64::MAX };
 /// The repeats of cross-validation.
 pub const REPEATS: Range = Range { setting: "repeats", least: 1, most: 1000 };
+/// How often `explain` shuffles each column.
+pub const SHUFFLES: Range = Range { setting: "repeats", least: 2, most: 1000 };
 /// The threads that a user may ask for.
 pub const THREADS: Range = Range { setting: "threads", least: 1, most: 1024 };
 

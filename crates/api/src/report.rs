@@ -1,6 +1,8 @@
 //! `report`: the data behind the page. The command lays it out as HTML.
 
+use indexmap::IndexSet;
 use metakin_core::answers::compare::counterparts;
+use metakin_core::answers::oddities::{duplicates, outliers};
 use metakin_core::base::random::{permutation, stream};
 use metakin_core::beta::{beta, beta_of_numbers};
 use metakin_core::data::strata::stratified_sample;
@@ -11,11 +13,12 @@ use metakin_core::numeric::statistics::mean;
 use metakin_core::{Experience, Matrix, Scale, Task};
 
 pub use metakin_core::answers::compare::Counterpart;
+pub use metakin_core::answers::oddities::Outlier;
 
 use crate::error::Result;
 use crate::hardness::{DOUBTED_ABOVE, Suspect, names};
 use crate::input::{Input, Listener};
-use crate::listed::ListedRow;
+use crate::listed::{ListedRow, Place};
 use crate::{inspect, recommend};
 
 /// The sample has at most this many rows, since β takes time with their square.
@@ -24,6 +27,7 @@ const MAX_SAMPLE: usize = 20_000;
 /// Long lists are cut to keep a page small.
 const MAX_MAPPED: usize = 2500;
 const MAX_SUSPECTS: usize = 12;
+const MAX_ODDITIES: usize = 10;
 const MAX_PAIRS: usize = 10;
 
 /// Gathers the advice on a table, its hard rows, its complexity and its nearest known tables.
@@ -54,10 +58,28 @@ pub struct Answer {
     pub doubted_rows: usize,
     /// The most suspect of those.
     pub suspects: Vec<(ListedRow, Suspect)>,
+    /// The number of rows that repeat an earlier one's features.
+    pub duplicate_rows: usize,
+    /// The largest sets of such rows.
+    pub duplicates: Vec<Duplicates>,
+    /// The number of rows with a cell far from the others of its column.
+    pub outlying_rows: usize,
+    /// The farthest of those.
+    pub outliers: Vec<(Place, Outlier)>,
     /// Each complexity measure, beside the known tables'.
     pub complexity: Vec<Complexity>,
     /// For each of the advice's neighbours, the closest pairs of columns.
     pub counterparts: Vec<Vec<Counterpart>>,
+}
+
+/// Rows that are equal in every feature.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Duplicates {
+    /// Where they are.
+    pub places: Vec<Place>,
+    /// Their distinct labels.
+    pub labels: Vec<String>,
 }
 
 /// A row of the sample.
@@ -119,8 +141,18 @@ impl Request {
             (row, suspect)
         };
         let pairs = |neighbour| Ok(counterparts(task, &experience, neighbour, MAX_PAIRS, seed)?);
+        let (sets, outliers, place) =
+            (duplicates(task), outliers(task), |row| Place::of(&loaded.prepared, row));
+        let set = |rows: &Vec<usize>| Duplicates {
+            places: rows.iter().copied().map(place).collect(),
+            labels: IndexSet::<_>::from_iter(rows.iter().map(|&row| task.label(row))).into_iter().collect(),
+        };
         Ok(Answer {
             name,
+            duplicate_rows: sets.iter().map(|rows| rows.len() - 1).sum(),
+            duplicates: sets.iter().take(MAX_ODDITIES).map(set).collect(),
+            outlying_rows: outliers.len(),
+            outliers: outliers.into_iter().take(MAX_ODDITIES).map(|own| (place(own.row), own)).collect(),
             classes: inspect::Class::each(task),
             sample,
             map,

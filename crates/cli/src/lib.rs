@@ -1,7 +1,7 @@
 //! The `metakin` command, as a library.
 //!
 //! [`run`] is the whole program. Each module of `commands` declares one command's flags and turns them into a request
-//! of `metakin_api`. The answer is written as JSON or CSV, as [`text`], or as the report's [`page`].
+//! of `metakin_api`. The answer is written as JSON or CSV, as [`text`], or as a [`page`].
 
 pub mod page;
 pub mod text;

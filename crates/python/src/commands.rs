@@ -41,7 +41,8 @@ pub(crate) fn report<'py>(table: Table<'py>, mut call: Call<'py>) -> PyResult<Bo
     let advice = advice(table, &mut call)?;
     let output = call.keywords.path("output")?;
     call.reply(move |listener| {
-        let destination = output.as_ref().map(|path| Destination::new(path, &advice.files())).transpose()?;
+        let destination =
+            output.as_ref().map(|path| Destination::new(path, &advice.files())?.check()).transpose()?;
         let report = api::report::Request::from(advice).run(listener)?;
         let html = metakin_cli::page::render(&report);
         destination.map_or(Ok(()), |destination| destination.write(html.as_bytes()))?;

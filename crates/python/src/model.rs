@@ -3,13 +3,15 @@
 use std::path::PathBuf;
 
 use metakin_api as api;
-use metakin_api::{Error, Input, Matrix, Runtime, Sheet};
+use metakin_api::{Destination, Error, Input, Matrix, Runtime, Sheet};
 use numpy::{PyArray1, PyArray2};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
 use crate::call::{Call, Reply, with_notes};
+use crate::cells::Column;
 use crate::errors::raise;
+use crate::keywords::text;
 use crate::reading::Reading;
 use crate::tables::{Table, select, to_array};
 
@@ -29,12 +31,12 @@ pub(crate) fn fit<'py>(
     let (mut request, keywords) = (api::fit::Request::new(input), &mut call.keywords);
     (request.learner, request.seed) = (keywords.optional("learner")?, call.seed);
     (request.effort, request.time_limit) = (keywords.optional("effort")?, keywords.optional("time_limit")?);
-    request.measure = measure;
+    (request.measure, request.exportable) = (measure, keywords.switch("exportable")?);
     (request.knowledge, request.portfolio) = (keywords.path("knowledge")?, keywords.optional("portfolio")?);
     if let Some(output) = keywords.path("output")? {
         // Python writes the file once the labels have their types. A path that would fail is refused now.
         let inputs = Vec::from_iter(request.input.path().into_iter().chain(request.knowledge.as_deref()));
-        api::Destination::new(&output, &inputs).and_then(api::Destination::check).map_err(raise)?;
+        Destination::new(&output, &inputs).and_then(Destination::check).map_err(raise)?;
     }
     let (reply, (model, first_rows)) = call.reply_beside(|listener| {
         let answer = request.run(listener)?;
@@ -43,7 +45,10 @@ pub(crate) fn fit<'py>(
     Ok((reply, Model(model), first_rows))
 }
 
-type Predicted<'py> = (Bound<'py, PyArray2<f64>>, Bound<'py, PyArray1<usize>>, Vec<String>);
+type Predicted<'py> = (Bound<'py, PyArray2<f64>>, Bound<'py, PyArray1<usize>>, Vec<String>, Reasons);
+
+/// For each row, the names of the columns that moved it most, with their effects.
+type Reasons = Vec<Vec<(String, f64)>>;
 
 #[pyclass(frozen, module = "metakin._native")]
 pub(crate) struct Model(api::Model);
@@ -79,7 +84,7 @@ impl Model {
         self.0.with_labels(&labels, pythonize::depythonize(of_type)?).map(Self).map_err(raise)
     }
 
-    /// The probabilities of a file's or a frame's rows, the position of each one's class, and the notes. A
+    /// The probabilities of a file's or a frame's rows, the position of each one's class, the notes and any reasons. A
     /// regression gives each row's prediction, low and high in place of probabilities.
     fn predict<'py>(&self, table: Table<'py>, mut call: Call<'py>) -> PyResult<Predicted<'py>> {
         let (py, options) = (call.py(), Reading::of_cells(&mut call.keywords)?);
@@ -92,7 +97,8 @@ impl Model {
             }
         };
         let mut request = api::predict::Request::new(self.0.clone(), input.with_options(options));
-        request.level = call.keywords.optional("level")?;
+        (request.level, request.reasons) =
+            (call.keywords.optional("level")?, call.keywords.optional("reasons")?);
         let work = || with_notes(|listener| request.run(listener));
         let (predictions, notes) = if is_few {
             call.keywords.finish()?;
@@ -109,6 +115,54 @@ impl Model {
             to_array(py, numbers.as_ref().unwrap_or(&predictions.probabilities))?,
             PyArray1::from_iter(py, predictions.choices()),
             notes,
+            (0..predictions.reasons.len())
+                .map(|row| {
+                    predictions.reasons_of(row).map(|(column, effect)| (column.to_owned(), effect)).collect()
+                })
+                .collect(),
         ))
+    }
+
+    /// The reply of `explain`, and its page.
+    fn explain<'py>(&self, table: Table<'py>, mut call: Call<'py>) -> PyResult<(Bound<'py, PyAny>, String)> {
+        let (mut settings, keywords) = (api::explain::Settings::default(), &mut call.keywords);
+        (settings.target, settings.weight_by) =
+            (keywords.optional("target")?, keywords.optional("weight_by")?);
+        settings.positive = keywords.take("positive")?.as_ref().map(text).transpose()?;
+        (settings.measure, settings.repeats) = (keywords.optional("measure")?, keywords.optional("repeats")?);
+        (settings.max_rows, settings.seed) = (keywords.optional("max_rows")?, call.seed);
+        let (output, options) = (keywords.path("output")?, Reading::of_cells(keywords)?);
+        let mut schema = settings.schema(&self.0);
+        let input = match table {
+            Table::File(path) => Input::file(path),
+            Table::Memory(frame, None) => Input::sheet(NAME, select(&frame, &schema, NAME, true)?),
+            Table::Memory(frame, Some(Column(_, kind, values, words))) => {
+                let target = schema.features.remove(self.0.schema().features.len());
+                schema.columns.clone_from(&self.0.schema().columns);
+                schema.target_position = self.0.schema().target_position;
+                let mut sheet = select(&frame, &schema, NAME, true)?;
+                sheet.push_target(
+                    Column(target.name, kind, values, words).into_cells(!target.levels.is_empty()),
+                );
+                Input::sheet(NAME, sheet)
+            }
+        };
+        let destination = output.map(|path| Destination::new(&path, input.path().as_slice())?.check());
+        let destination = destination.transpose().map_err(raise)?;
+        let mut request = api::explain::Request::new(self.0.clone(), input.with_options(options));
+        request.settings = settings;
+        call.reply_beside(move |listener| {
+            let answer = request.run(listener)?;
+            let page = metakin_cli::page::render_model(&answer);
+            destination.map_or(Ok(()), |destination| destination.write(page.as_bytes()))?;
+            Ok((Reply::of(&answer), page))
+        })
+    }
+
+    /// The reply of `export`, and the content of the file.
+    fn export<'py>(&self, mut call: Call<'py>) -> PyResult<(Bound<'py, PyAny>, Vec<u8>)> {
+        let mut request = api::export::Request::new(self.0.clone());
+        (request.output, request.level) = (call.keywords.path("output")?, call.keywords.optional("level")?);
+        call.reply_beside(|_| request.run().map(|answer| (Reply::of(&answer), answer.onnx)))
     }
 }

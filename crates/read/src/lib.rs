@@ -31,6 +31,8 @@ mod source;
 
 pub use cells::{Cells, Declared};
 pub use error::{Cause, Error};
+#[doc(hidden)]
+pub use meaning::date_as_text;
 pub use meaning::{Applier, Rows, Unused};
 pub use options::{DateOrder, DecimalMark, Limits, Options, Target};
 pub use schema::{Feature, Joining, Rule, Schema};

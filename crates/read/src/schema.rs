@@ -13,6 +13,9 @@ pub struct Schema {
     pub features: Vec<Feature>,
     /// The column of labels.
     pub target: Option<String>,
+    /// How the cells of a regression's target are read.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub target_rule: Option<Rule>,
     /// The columns that are no features, and why.
     pub dropped: Vec<Dropped>,
     /// Every column but the target, in the source's order. New rows whose columns have no names must have these.
@@ -89,6 +92,40 @@ impl Schema {
         self.dropped.retain(|dropped| texts.iter().all(|text| text.name != dropped.name));
         self.features.extend(texts);
         self
+    }
+}
+
+impl Schema {
+    /// The schema that also reads the target, under this name, after its features: as these classes, or as a number.
+    #[doc(hidden)]
+    pub fn with_target(mut self, name: &str, classes: &[String]) -> Self {
+        let numbers = || self.target_rule.clone().filter(|rule| !matches!(rule, Rule::Categories { .. }));
+        let rule = match classes {
+            [] => numbers().unwrap_or_else(|| self.rule_of_numbers()),
+            _ => Rule::Categories { joining: Joining::All },
+        };
+        self.features.push(Feature { levels: classes.to_vec(), ..Feature::new(name, rule) });
+        self.columns.insert(
+            self.target_position.take().unwrap_or(usize::MAX).min(self.columns.len()),
+            name.to_owned(),
+        );
+        self.target = None;
+        self
+    }
+
+    /// The schema that also reads this column of numbers, after all others.
+    #[doc(hidden)]
+    pub fn with_numbers(mut self, name: &str) -> Self {
+        self.features.push(Feature::new(name, self.rule_of_numbers()));
+        self
+    }
+
+    /// Plain numbers, with the decimal comma if any feature has it.
+    fn rule_of_numbers(&self) -> Rule {
+        let has_comma = |own: &Feature| matches!(own.rule, Rule::Numbers { decimal: DecimalMark::Comma, .. });
+        let decimal =
+            if self.features.iter().any(has_comma) { DecimalMark::Comma } else { DecimalMark::Point };
+        Rule::Numbers { decimal, unit: None }
     }
 }
 

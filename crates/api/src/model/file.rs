@@ -93,6 +93,9 @@ impl Model {
             return Err(damaged("its threshold does not fit its classes"));
         }
         let columns = Vec::from_iter(schema.features.iter().map(Feature::empty_column));
+        if training.summary.as_ref().is_some_and(|summary| !summary.is_sound(&columns)) {
+            return Err(damaged("its summary of the training rows does not fit its columns"));
+        }
         let taken = is_regression
             .then(|| Ranges::take_from_bytes(members, &columns))
             .transpose()

@@ -3,17 +3,20 @@
 mod description;
 mod file;
 mod labels;
+mod onnx;
 
 pub use description::{Description, Member, NeededColumn};
 pub use file::{FORMAT, is_model_file};
 pub use labels::LabelType;
 pub use metakin_core::answers::fit::Expectation;
+pub use onnx::Port;
 
 use std::fmt;
 use std::sync::Arc;
 
 use metakin_core::answers::pipeline::Pipeline;
 use metakin_core::answers::ranges::{Ranged, Ranges};
+use metakin_core::answers::training_summary::{TrainingSummary, Watch};
 use metakin_core::table::Column;
 use metakin_core::validation::Decision;
 use metakin_core::{Matrix, TaskKind};
@@ -31,7 +34,7 @@ pub struct Model {
     /// Those of a regression, which has no labels.
     ranges: Option<Arc<Ranges>>,
     labels: Labels,
-    training: Training,
+    pub(crate) training: Training,
 }
 
 /// What is kept of how a model was made.
@@ -49,6 +52,11 @@ pub(crate) struct Training {
     pub positive: Option<usize>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub decision: Decision,
+    /// The column that weighted its rows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub weight_by: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub summary: Option<Arc<TrainingSummary>>,
 }
 
 fn is_default(decision: &Decision) -> bool {
@@ -104,11 +112,41 @@ impl Model {
     /// For each row of features that its schema has read, the probability of each class; and for a regression the
     /// prediction, with a range of this level.
     pub(crate) fn outputs(&self, features: &[Column], level: f64) -> (Matrix, Vec<Ranged>) {
-        let (own, order) = (self.pipeline.outputs(features), &self.labels.order);
+        let own = self.pipeline.outputs(features);
         (
-            Matrix::from_fn(own.n_rows(), order.len(), |row, class| own.row(row)[order[class]]),
+            self.in_order(&own),
             self.ranges.as_ref().map_or(Vec::new(), |ranges| ranges.around(own.values(), features, level)),
         )
+    }
+
+    /// The same without ranges: the probabilities, or the prediction as the one column.
+    pub(crate) fn points(&self, features: &[&Column]) -> Matrix {
+        let own = self.pipeline.outputs(features);
+        match self.ranges.as_ref().map(|ranges| ranges.least()) {
+            Some(least) => Matrix::from_fn(own.n_rows(), 1, |row, _| own.row(row)[0].max(least)),
+            None => self.in_order(&own),
+        }
+    }
+
+    fn in_order(&self, outputs: &Matrix) -> Matrix {
+        let order = &self.labels.order;
+        Matrix::from_fn(outputs.n_rows(), order.len(), |row, class| outputs.row(row)[order[class]])
+    }
+
+    /// A warning, if the rows that were watched are unlike the training rows.
+    pub(crate) fn drift_warning(&self, watch: &Watch) -> Option<String> {
+        const NAMED: usize = 5;
+        let drifted = Some(self.training.summary.as_ref()?.drifted(watch)).filter(|all| !all.is_empty())?;
+        let named = drifted
+            .iter()
+            .take(NAMED)
+            .map(|&(column, shift)| format!("'{}' (shift {shift:.2})", self.schema().features[column].name));
+        let more = (drifted.len() > NAMED).then(|| format!("{} more", drifted.len() - NAMED));
+        Some(format!(
+            "these rows are unlike the training rows in {}, so the expected score may not hold; `compare` on the two \
+             tables shows the drift",
+            Vec::from_iter(named.chain(more)).join(", ")
+        ))
     }
 
     /// How those probabilities become classes.

@@ -25,6 +25,9 @@ pub(crate) struct Flags {
     /// What the model should be good at [default: accuracy, or for a regression rmse]
     #[arg(long, value_parser = one_of::<Measure>(Measure::NAMES))]
     measure: Option<Measure>,
+    /// Leave out what `export` would refuse: columns of free text
+    #[arg(long)]
+    exportable: bool,
     #[command(flatten)]
     recall: Recall,
     #[command(flatten)]
@@ -38,7 +41,8 @@ impl Flags {
             (Some(self.output), self.learner, self.measure.unwrap_or_default());
         (request.knowledge, request.portfolio, request.seed) =
             (self.recall.knowledge, self.recall.portfolio, context.seed);
-        (request.effort, request.time_limit) = (self.effort, self.time_limit);
+        (request.effort, request.time_limit, request.exportable) =
+            (self.effort, self.time_limit, self.exportable);
         context.print(&request.run(context.listener)?)
     }
 }

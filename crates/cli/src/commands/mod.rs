@@ -5,6 +5,8 @@ mod compare;
 mod completions;
 mod describe;
 mod evaluate;
+mod explain;
+mod export;
 mod fit;
 mod hardness;
 mod inspect;
@@ -64,6 +66,12 @@ pub(crate) enum Command {
         after_help = "Example:\n  metakin predict penguins.metakin new.csv --keep id --output predictions.csv"
     )]
     Predict(predict::Flags),
+    /// How good is the model on these rows, and what does it rest on?
+    #[command(after_help = "Example:\n  metakin explain penguins.metakin held_out.csv --output model.html")]
+    Explain(explain::Flags),
+    /// Run the model elsewhere, in ONNX
+    #[command(after_help = "Example:\n  metakin export penguins.metakin --output penguins.onnx")]
+    Export(export::Flags),
     /// How was my file read? What is this model?
     #[command(after_help = "Example:\n  metakin inspect survey.xlsx --sheet answers --ignore respondent")]
     Inspect(inspect::Flags),
@@ -81,7 +89,7 @@ pub(crate) enum Command {
     /// Which known tables are like mine?
     #[command(after_help = "Example:\n  metakin similar examples/penguins.csv --target species --top 10")]
     Similar(similar::Flags),
-    /// How do two tables differ?
+    /// How do two tables differ? Which columns have drifted?
     #[command(after_help = "Example:\n  metakin compare spring.csv autumn.csv --target outcome")]
     Compare(compare::Flags),
     /// All of it, with plots, on one page
@@ -109,6 +117,8 @@ impl Command {
             Self::Recommend(flags) => flags.run(context),
             Self::Fit(flags) => flags.run(context),
             Self::Predict(flags) => flags.run(context),
+            Self::Explain(flags) => flags.run(context),
+            Self::Export(flags) => flags.run(context),
             Self::Inspect(flags) => flags.run(context),
             Self::Describe(flags) => flags.run(context),
             Self::Hardness(flags) => flags.run(context),

@@ -4,9 +4,9 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use metakin_api::predict::Request;
-use metakin_api::{Destination, Error, Input, Model, escape};
+use metakin_api::{Destination, Error, Input, Model, escape, ranges};
 
-use crate::flags::Cells;
+use crate::flags::{Cells, count};
 use crate::output::{Context, Format};
 
 #[derive(clap::Args)]
@@ -21,6 +21,9 @@ pub(crate) struct Flags {
     /// For a regression: the share of true numbers that ranges should hold, as in 0.9 or 90 [default: 0.8]
     #[arg(long, value_name = "SHARE")]
     level: Option<f64>,
+    /// Name for each row the N columns that moved its prediction most
+    #[arg(long, value_name = "N", value_parser = count(ranges::REASONS))]
+    reasons: Option<usize>,
     /// The file to write [default: standard output]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -31,12 +34,12 @@ pub(crate) struct Flags {
 impl Flags {
     pub(super) fn run(self, context: &Context<'_>) -> anyhow::Result<()> {
         let inputs = [&*self.model, &*self.file];
-        let destination = self.output.map(|path| Destination::new(&path, &inputs)).transpose()?;
+        let destination = self.output.map(|path| Destination::new(&path, &inputs)?.check()).transpose()?;
         let mut request = Request::new(
             Model::load(&self.model)?,
             Input::file(self.file).with_options(self.cells.options()),
         );
-        (request.keep, request.level) = (self.keep, self.level);
+        (request.keep, request.level, request.reasons) = (self.keep, self.level, self.reasons);
         if let Some(destination) = destination {
             return Ok(destination.write_with(|write| stream(request, context, write))?);
         }

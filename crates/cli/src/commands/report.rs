@@ -23,7 +23,7 @@ pub(crate) struct Flags {
 impl Flags {
     pub(super) fn run(self, context: &Context<'_>) -> anyhow::Result<()> {
         let advice = self.advice.request(context.seed);
-        let destination = Destination::new(&self.output, &advice.files())?;
+        let destination = Destination::new(&self.output, &advice.files())?.check()?;
         let report = Request::from(advice).run(context.listener)?;
         destination.write(page::render(&report).as_bytes())?;
         context.print(&Written::new(&self.output, verdict(&report.advice.recommendation)))

@@ -1,22 +1,21 @@
 //! The HTML report. This formats what the page shows; `templates/report.html` lays it out and escapes it.
 
-mod plots;
-
 use askama::Template;
 use metakin_api::inspect;
 use metakin_api::recommend::Recommendation;
 use metakin_api::report::Answer;
 
+use super::filters;
+use super::plots::{self, Histogram, Legend, Map, RangeBar};
 use crate::text::hardness::suggestion;
 use crate::text::inspect::column_rows;
-use crate::text::listed::{neighbours, values};
+use crate::text::listed::{neighbours, number, values};
 use crate::text::pieces::{headline, percent, significant};
 use crate::text::recommend::{ranking_columns, verdict};
-use plots::{Histogram, Legend, Map, RangeBar};
 
-/// Long lists and texts are cut to keep the page small.
+/// Long lists are cut to keep the page small.
 const MAX_COLUMNS: usize = 100;
-const MAX_TEXT: usize = 400;
+const MAX_PLACES: usize = 8;
 
 #[derive(Template)]
 #[template(path = "report.html")]
@@ -44,19 +43,6 @@ struct Percentile<'a> {
     value: String,
     /// The percentage of known tables with a lower value.
     rank: Option<f64>,
-}
-
-#[allow(unreachable_pub, reason = "the filter macro writes `pub`")]
-mod filters {
-    /// A user's text, without control codes and of bounded length.
-    #[askama::filter_fn]
-    pub(super) fn tame(text: impl std::fmt::Display, _: &dyn askama::Values) -> askama::Result<String> {
-        let text = metakin_api::escape::controls(&text.to_string());
-        Ok(text
-            .char_indices()
-            .nth(super::MAX_TEXT)
-            .map_or(text.clone(), |(end, _)| format!("{}…", &text[..end])))
-    }
 }
 
 /// The report as one self-contained page.

@@ -1,7 +1,6 @@
 //! The text of `inspect`.
 
 use metakin_api::inspect::{Answer, Column, Dropped, Numbers};
-use serde_json::json;
 
 use super::pieces::{TextTable, counted, headline, significant};
 use super::rendering::Text;
@@ -40,7 +39,9 @@ pub(crate) fn column_rows(inspection: &Answer) -> impl Iterator<Item = [String; 
 
 fn values(column: &Column) -> String {
     let Some(levels) = column.levels else {
-        return format!("{} to {}", json!(column.min), json!(column.max));
+        return [column.min, column.max]
+            .map(|end| end.map_or("-".to_owned(), super::listed::number))
+            .join(" to ");
     };
     let first: Vec<String> =
         column.first_levels.iter().map(|level| level.chars().take(MAX_LEVEL_LENGTH).collect()).collect();

@@ -5,7 +5,7 @@ use metakin_api::listed::{Cell, ListedRow};
 use super::pieces::significant;
 
 /// A number with more characters than this is rounded.
-const MAX_NUMBER_LENGTH: usize = 12;
+const MAX_NUMBER_LENGTH: usize = 7;
 
 /// `name=value` for the first columns.
 pub(crate) fn values(row: &ListedRow) -> String {
@@ -18,10 +18,16 @@ pub(crate) fn neighbours(row: &ListedRow) -> String {
     row.neighbours.iter().map(|(place, class)| format!("{place} ({class})")).collect::<Vec<_>>().join(", ")
 }
 
+/// A cell's number as it is, or rounded if it is long.
+pub(crate) fn number(value: f64) -> String {
+    Some(value.to_string())
+        .filter(|text| text.len() <= MAX_NUMBER_LENGTH)
+        .unwrap_or_else(|| significant(value))
+}
+
 fn value(cell: &Cell) -> String {
     match cell {
-        Cell::Number(number) if number.to_string().len() > MAX_NUMBER_LENGTH => significant(*number),
-        Cell::Number(number) => number.to_string(),
+        Cell::Number(value) => number(*value),
         Cell::Level(level) => level.clone(),
         _ => "?".to_owned(),
     }

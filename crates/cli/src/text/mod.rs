@@ -3,6 +3,8 @@
 mod benchmark;
 mod describe;
 mod evaluate;
+pub(crate) mod explain;
+mod export;
 pub(crate) mod hardness;
 pub(crate) mod inspect;
 mod knowledge;

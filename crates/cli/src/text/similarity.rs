@@ -1,9 +1,9 @@
 //! The text of `similar` and `compare`.
 
-use metakin_api::compare::{self, Comparison};
+use metakin_api::compare::{self, Comparison, Drift};
 use metakin_api::similar::{self, Neighbour};
 
-use super::pieces::{TextTable, headline};
+use super::pieces::{TextTable, counted, headline};
 use super::rendering::Text;
 
 impl Text for similar::Answer {
@@ -43,7 +43,43 @@ impl Text for compare::Answer {
         table.row(["(target)".to_owned(), "(target)".to_owned(), format!("{target_cost:.4}")]);
         format!(
             "Dissimilarity {dissimilarity:.4}: {general_term:.4} from the tables as wholes, \
-             {column_term:.4} from their columns.\n\n{table}"
+             {column_term:.4} from their columns.\n\n{table}{}",
+            drift(self)
         )
     }
+}
+
+/// The columns that have moved most, and at least those with an alarm.
+fn drift(answer: &compare::Answer) -> String {
+    const SHOWN: usize = 10;
+    const LEVELS: usize = 3;
+    if answer.drift.is_empty() {
+        return String::new();
+    }
+    let levels = |title: &str, levels: &[String]| match levels.len() {
+        0 => String::new(),
+        ..=LEVELS => format!("; {title}: {}", levels.join(", ")),
+        _ => format!("; {title}: {}, …", levels[..LEVELS].join(", ")),
+    };
+    let mut table = TextTable::new(&["column", ">shift", "", "change"]);
+    let shown =
+        answer.drift.iter().enumerate().filter(|(place, own)| *place < SHOWN || own.alarm || own.is_target);
+    for (_, Drift { column, shift, alarm, is_target, change, new_levels, vanished_levels, .. }) in shown {
+        table.row([
+            format!("{column}{}", if *is_target { " (target)" } else { "" }),
+            format!("{shift:.3}"),
+            if *alarm { "alarm" } else { "" }.to_owned(),
+            format!("{change}{}{}", levels("new", new_levels), levels("vanished", vanished_levels)),
+        ]);
+    }
+    let separability = answer.separability.map(|own| {
+        let verdict = if own.alarm { "tells" } else { "cannot clearly tell" };
+        format!(" A model {verdict} their rows apart: ROC AUC {:.2}, where 0.5 is chance.", own.roc_auc)
+    });
+    format!(
+        "\nDrift: {} among {} that they share.{}\n\n{table}",
+        counted(answer.drift.iter().filter(|own| own.alarm).count(), "alarm"),
+        counted(answer.drift.len(), "column"),
+        separability.unwrap_or_default()
+    )
 }

@@ -88,7 +88,7 @@ fn days(year: &str, month: &str, day: &str) -> Option<f64> {
 }
 
 /// Days since 1970 in ISO 8601, to the millisecond, and without a time if it is midnight.
-pub(super) fn as_text(days: f64) -> Option<String> {
+pub fn as_text(days: f64) -> Option<String> {
     let elapsed = jiff::SignedDuration::from_millis((days * 86_400_000.0).round() as i64);
     let moment = jiff::civil::date(1970, 1, 1).at(0, 0, 0, 0).checked_add(elapsed).ok()?;
     Some(if days.fract() == 0.0 { moment.date().to_string() } else { moment.to_string() })

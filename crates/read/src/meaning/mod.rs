@@ -12,6 +12,7 @@ mod rules;
 
 pub use apply::{Applier, Rows, Unused};
 pub(crate) use dates::DatePattern;
+pub use dates::as_text as date_as_text;
 pub(crate) use locate::same_name;
 pub(crate) use numbers::{is_missing_mark, looks_like_number};
 
@@ -78,6 +79,7 @@ impl Sheet {
             features.push(feature);
         }
         (schema.features, schema.dropped) = (features, prepared.dropped.clone());
+        schema.target_rule = schema.target_rule.filter(|_| prepared.task.numbers().is_some());
         let written = |class: &String| written_labels.get(class).unwrap_or(class).clone();
         let labels = prepared
             .task
@@ -202,6 +204,7 @@ pub(crate) fn interpret(sheet: &mut Sheet, options: &Options) -> Result<Interpre
         let (column, rule, remarks) = outcome?;
         if table.target == Some(columns.len()) {
             written_labels = remarks.written_labels;
+            schema.target_rule = Some(rule);
         } else {
             hints.dates.extend(matches!(rule, Rule::Dates { .. }).then(|| column.name.clone()));
             quirks.push(remarks.quirk.or(quirk));

@@ -35,6 +35,8 @@ pub struct Rows {
 pub struct Applier {
     schema: Schema,
     levels: Vec<Levels>,
+    /// The position of the feature that holds labels, if one does.
+    labels: Option<usize>,
 }
 
 /// The features' cells, taken from the sheet.
@@ -188,7 +190,37 @@ fn read_numbers(
 impl Applier {
     /// Makes a schema ready.
     pub fn new(schema: Schema) -> Self {
-        Self { levels: schema.features.iter().map(Levels::of).collect(), schema }
+        Self { levels: schema.features.iter().map(Levels::of).collect(), schema, labels: None }
+    }
+
+    /// Has a level of this feature that the schema lacks get the code after the last, since an unseen class is no gap.
+    #[doc(hidden)]
+    pub fn with_labels_at(self, feature: usize) -> Self {
+        Self { labels: Some(feature), ..self }
+    }
+
+    /// The levels of a feature with their codes, and the common other spellings by which it finds them.
+    #[doc(hidden)]
+    pub fn spellings(&self, feature: usize) -> Vec<(String, u32)> {
+        let Feature { rule: Rule::Categories { joining }, levels, .. } = &self.schema.features[feature]
+        else {
+            return Vec::new();
+        };
+        let variants = |level: &String| {
+            let (first, rest) = level.split_at(level.ceil_char_boundary(1));
+            let whole = level.parse::<i64>().map(|whole| format!("{whole}.0")).unwrap_or_default();
+            [
+                level.clone(),
+                level.to_lowercase(),
+                level.to_uppercase(),
+                first.to_uppercase() + &rest.to_lowercase(),
+                whole,
+            ]
+        };
+        let found =
+            |spelling: String| Some((self.levels[feature].find(&spelling, false, *joining)?, spelling));
+        let all = levels.iter().flat_map(variants).filter_map(found).map(|(code, spelling)| (spelling, code));
+        all.collect::<indexmap::IndexMap<_, _>>().into_iter().collect()
     }
 
     /// The schema.
@@ -240,9 +272,14 @@ impl Applier {
                     for (row, code) in codes.iter_mut().enumerate().filter(|(_, code)| **code != MISSING) {
                         let spelling = &spellings[*code as usize];
                         *code = found[*code as usize].unwrap_or_else(|| {
-                            if !is_missing_mark(spelling) {
-                                report(Problem::UnseenLevel, row, &|| spelling.clone());
+                            if is_missing_mark(spelling) {
+                                return MISSING;
                             }
+                            if self.labels == Some(index) {
+                                report(Problem::UnseenClass, row, &|| spelling.clone());
+                                return self.schema.features[index].levels.len() as u32;
+                            }
+                            report(Problem::UnseenLevel, row, &|| spelling.clone());
                             MISSING
                         });
                     }

@@ -19,6 +19,7 @@ pub struct Unused {
 pub(super) enum Problem {
     Unreadable,
     UnseenLevel,
+    UnseenClass,
     /// It was read, but by a decimal mark that the rest of its source speaks against.
     Doubtful,
 }
@@ -30,6 +31,7 @@ impl Applier {
             let Feature { name, rule, .. } = &self.schema.features[index];
             let what = match (problem, rule) {
                 (Problem::UnseenLevel, _) => "are levels that the model has not seen, and count as missing",
+                (Problem::UnseenClass, _) => "are classes that the model has not seen, and count as wrong",
                 (Problem::Doubtful, _) => {
                     "were read with the decimal mark of the training rows, though other cells have the other; --decimal changes it"
                 }

@@ -1,0 +1,280 @@
+//! `explain`: how good is it on these rows, and what does it rest on?
+
+use metakin_core::answers::explanation::{Explaining, Naming};
+use metakin_core::answers::training_summary::Watch;
+use metakin_core::numeric::statistics::counts;
+use metakin_core::table::{Column, Values, find_column};
+use metakin_core::{Matrix, Measure};
+use metakin_read::{Applier, Cause, Feature, Rule, Schema};
+use serde::Serialize;
+
+pub use metakin_core::answers::explanation::{
+    CalibrationBin, Curve, Dependence, Explanation, Importance, Residuals, Slice, Threshold,
+};
+
+use crate::error::{Error, Result};
+use crate::input::{Input, Listener};
+use crate::model::{Description, Expectation, Model};
+use crate::predict::DEFAULT_LEVEL;
+use crate::ranges;
+use crate::tabular::{Rows, Tabular, to_rows};
+
+/// The name of the class that stands for all those which the model has not seen.
+const UNSEEN: &str = "(unseen)";
+
+/// From this share of training rows on, the scores are called flattering.
+const MIN_SEEN: f64 = 0.02;
+
+/// Scores a model on labelled rows, and finds what it rests on and where it fails.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Request {
+    /// The model.
+    pub model: Model,
+    /// The rows, which are read as for [`predict`](crate::predict::Request::input).
+    pub input: Input,
+    /// The rest.
+    pub settings: Settings,
+}
+
+/// What a request may change.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Settings {
+    /// The column of labels, if it has another name than the model's target.
+    pub target: Option<String>,
+    /// The column of row weights, for the scores.
+    pub weight_by: Option<String>,
+    /// The class of interest; if `None`, the model's, or else the rarer of two.
+    pub positive: Option<String>,
+    /// The measure of the importances; the model's if `None`.
+    pub measure: Option<Measure>,
+    /// How often each column is shuffled; 5 if `None`.
+    pub repeats: Option<usize>,
+    /// The most rows that importances rest on; if `None`, 5,000, or fewer for over 141 columns.
+    pub max_rows: Option<usize>,
+    /// The seed of every random choice.
+    pub seed: u64,
+}
+
+/// The model on these rows.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Answer {
+    /// The rows' name. It is not part of the JSON.
+    #[serde(skip)]
+    pub name: String,
+    /// The model. It is not part of the JSON.
+    #[serde(skip)]
+    pub model: Description,
+    /// `classification` or `regression`.
+    pub task: &'static str,
+    /// The labelled rows.
+    pub rows: usize,
+    /// The model's classes, and `(unseen)` if the rows have others; none for a regression.
+    pub classes: Vec<String>,
+    /// The class of interest, if there is one.
+    pub positive: Option<String>,
+    /// What `fit` promised.
+    #[serde(flatten)]
+    pub expectation: Expectation,
+    /// About what share of the rows the model was fitted on; `None` if it keeps no summary of those.
+    pub share_seen: Option<f64>,
+    /// For a regression, the share of the true numbers that its 80% ranges hold.
+    pub coverage: Option<f64>,
+    /// What was found.
+    #[serde(flatten)]
+    pub explanation: Explanation,
+    /// What should make the user doubt the scores or the model, the alarms of `fit` last.
+    pub warnings: Vec<String>,
+}
+
+impl Settings {
+    /// How the rows are read: the model's columns, then the target, then any weights.
+    pub fn schema(&self, model: &Model) -> Schema {
+        let target = self.target.as_ref().or(model.schema().target.as_ref()).map_or("", String::as_str);
+        let schema = model.schema().clone().with_target(target, model.classes());
+        self.weight_by.iter().fold(schema, |schema, name| schema.with_numbers(name))
+    }
+}
+
+/// Labelled rows, as the model's schema reads them.
+struct Labelled {
+    columns: Vec<Column>,
+    target: Column,
+    weights: Vec<f64>,
+}
+
+impl Request {
+    /// The request with the command's defaults.
+    pub fn new(model: Model, input: Input) -> Self {
+        Self { model, input, settings: Settings::default() }
+    }
+
+    /// Reads the rows and explains the model on them.
+    pub fn run(self, listener: Listener<'_>) -> Result<Answer> {
+        let (Self { model, input, settings }, mut watch) = (self, Watch::default());
+        ranges::SHUFFLES.check(settings.repeats)?;
+        ranges::MAX_ROWS.check(settings.max_rows)?;
+        let (name, description) = (input.name(), model.describe());
+        let measure = settings.measure.unwrap_or(description.expectation.measure).for_kind(model.kind())?;
+        let Labelled { columns, target, weights } = Labelled::read(&model, input, &settings, listener)?;
+        let (classes, positive) = classes(&description, &target, settings.positive.as_ref())?;
+        // The class of the unseen ones has no probability.
+        let outputs = |columns: &[&Column]| match model.points(columns) {
+            own if classes.len() <= own.n_columns() => own,
+            own => Matrix::from_fn(own.n_rows(), classes.len(), |row, class| {
+                own.row(row).get(class).copied().unwrap_or(0.0)
+            }),
+        };
+        let explaining = Explaining {
+            outputs: &outputs,
+            decision: model.decision(),
+            columns: &columns,
+            namings: model.schema().features.iter().map(naming).collect(),
+            classes: &classes,
+            positive: positive.map(|class| class as u32),
+            target: &target,
+            weights,
+            measure,
+            repeats: settings.repeats.unwrap_or(5),
+            max_rows: settings.max_rows,
+            seed: settings.seed,
+        };
+        let (explanation, summary) = (explaining.run(), model.training.summary.as_deref());
+        summary.inspect(|summary| summary.watch(&columns, &mut watch));
+        let share_seen = summary.map(|summary| summary.share_seen(&columns));
+        let unweighted = model.training.weight_by.as_ref().filter(|_| settings.weight_by.is_none()).map(|column| {
+            format!("the promise is for rows weighted by '{column}', and these scores are not; --weight-by weights them")
+        });
+        let warnings = (share_seen.and_then(seen_warning).into_iter().chain(unweighted))
+            .chain(shortfall(&description.expectation, &explanation))
+            .chain(model.drift_warning(&watch))
+            .chain(description.warnings.iter().cloned());
+        Ok(Answer {
+            name,
+            task: description.task,
+            rows: target.n_rows(),
+            positive: positive.map(|class| classes[class].clone()),
+            expectation: description.expectation,
+            share_seen,
+            coverage: coverage(&model, &columns, &target),
+            warnings: warnings.collect(),
+            explanation,
+            classes,
+            model: description,
+        })
+    }
+}
+
+impl Labelled {
+    fn read(model: &Model, input: Input, settings: &Settings, listener: Listener<'_>) -> Result<Self> {
+        let (n_features, location) = (model.schema().features.len(), input.location());
+        let (applier, mut columns) =
+            (Applier::new(settings.schema(model)).with_labels_at(n_features), Vec::<Column>::new());
+        input.stream(&applier, &[], listener, |rows| {
+            if columns.is_empty() {
+                columns = rows.features;
+            } else {
+                columns.iter_mut().zip(rows.features).for_each(|(column, later)| column.append(later));
+            }
+            Ok::<(), Error>(())
+        })?;
+        let (weights, target) = (columns.split_off(n_features + 1).pop(), columns.remove(n_features));
+        let refusal = |column: &Column, problem: String| {
+            Error::from(Cause::Column { column: column.name.clone(), problem }.of(&location))
+        };
+        let weight = |row: usize| match weights.as_ref().map(|own| &own.values) {
+            Some(Values::Numeric(weights)) => weights[row],
+            _ => 1.0,
+        };
+        let mut rows = Vec::from_iter((0..target.n_rows()).filter(|&row| !target.is_missing(row)));
+        if let Some((weights, row)) =
+            weights.as_ref().zip(rows.iter().find(|&&row| !(0.0..f64::MAX).contains(&weight(row))))
+        {
+            return Err(refusal(weights, format!("the weight of row {} is missing or negative", row + 1)));
+        }
+        rows.retain(|&row| weight(row) > 0.0);
+        if rows.is_empty() {
+            return Err(refusal(
+                &target,
+                "no row has a label that counts; `predict` takes rows without".to_owned(),
+            ));
+        }
+        if rows.len() < target.n_rows() {
+            let (left_out, all) = (target.n_rows() - rows.len(), target.n_rows());
+            let or_weight = if weights.is_some() { ", or a weight of 0" } else { "" };
+            listener(&format!("left out {left_out} of {all} rows, which have no label{or_weight}"));
+            columns.iter_mut().for_each(|column| *column = column.pick(&rows));
+        }
+        Ok(Self { columns, target: target.pick(&rows), weights: rows.into_iter().map(weight).collect() })
+    }
+}
+
+/// The classes of the answer, and the position of that of interest.
+fn classes(
+    model: &Description,
+    target: &Column,
+    named: Option<&String>,
+) -> Result<(Vec<String>, Option<usize>)> {
+    let Values::Categorical { codes, .. } = &target.values else {
+        let refusal = |class| Err(Error::invalid("positive", class, "a regression has no classes"));
+        return named.map_or(Ok(Default::default()), refusal);
+    };
+    let (mut classes, counts) =
+        (model.classes.clone(), counts(codes.iter().copied(), model.classes.len() + 1));
+    let find = |class: &String| {
+        let names = || classes.iter().map(String::as_str);
+        find_column(names(), class).map_err(|_| metakin_core::Error::unknown("class", class, names()))
+    };
+    let named = named.or(model.positive.as_ref()).map(find).transpose()?;
+    let positive = named.or((classes.len() == 2).then(|| usize::from(counts[1] <= counts[0])));
+    classes.extend((counts[model.classes.len()] > 0).then(|| UNSEEN.to_owned()));
+    Ok((classes, positive))
+}
+
+fn naming(feature: &Feature) -> Naming<'_> {
+    match feature.rule {
+        Rule::Categories { .. } => Naming::Levels(&feature.levels),
+        Rule::Dates { .. } => Naming::Dates(|days| metakin_read::date_as_text(days).unwrap_or_default()),
+        Rule::Text => Naming::Text,
+        _ => Naming::Numbers,
+    }
+}
+
+fn coverage(model: &Model, columns: &[Column], target: &Column) -> Option<f64> {
+    let Values::Numeric(numbers) = &target.values else { return None };
+    let (_, ranged) = model.outputs(columns, DEFAULT_LEVEL);
+    let held = ranged.iter().zip(numbers).filter(|(own, number)| (own.low..=own.high).contains(number));
+    Some(held.count() as f64 / numbers.len() as f64)
+}
+
+fn seen_warning(share: f64) -> Option<String> {
+    let which = match share {
+        ..MIN_SEEN => return None,
+        0.995.. => "these are rows".to_owned(),
+        _ => format!("about {:.0}% of these are rows", 100.0 * share),
+    };
+    Some(format!(
+        "{which} that the model was fitted on, so the scores flatter it; explain it on rows that it has not seen"
+    ))
+}
+
+/// A warning, if the score is worse than the promised range by more than the luck of these rows explains.
+fn shortfall(&Expectation { measure, low, high, .. }: &Expectation, found: &Explanation) -> Option<String> {
+    let (score, luck) = (found.scores[&measure]?, 2.0 * found.standard_errors[&measure]?);
+    let falls_short = if measure.is_maximised() { score + luck < low } else { score - luck > high };
+    falls_short.then(|| {
+        let [score, low, high] = [score, low, high].map(|own| measure.written(own));
+        format!(
+            "{} is {score} on these rows, clearly worse than the promised {low} to {high}",
+            measure.in_words()
+        )
+    })
+}
+
+impl Tabular for Answer {
+    fn rows(&self) -> Rows<'_> {
+        to_rows(&self.explanation.importances)
+    }
+}

@@ -1,0 +1,100 @@
+//! A model as an ONNX graph: its inputs and outputs around the pipeline's own part.
+
+use metakin_core::numeric::graph::{Element, Graph};
+use metakin_read::Rule;
+use serde::Serialize;
+
+use super::{LabelType, Model};
+use crate::error::{Error, Result};
+
+/// An input or an output of an exported model.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Port {
+    /// Its name.
+    pub name: String,
+    /// `double`, `int64` or `string`.
+    #[serde(rename = "type")]
+    pub element: String,
+    /// Its shape, such as `[rows, 1]`.
+    pub shape: String,
+    /// What it holds.
+    pub meaning: &'static str,
+}
+
+impl Port {
+    fn new(name: String, element: Element, width: Option<usize>, meaning: &'static str) -> Self {
+        let shape = width.map_or("[rows]".to_owned(), |width| format!("[rows, {width}]"));
+        Self { name, element: format!("{element:?}").to_lowercase(), shape, meaning }
+    }
+}
+
+impl Model {
+    /// The content of an ONNX file, its inputs and its outputs. A regression's ranges have this level.
+    pub(crate) fn to_onnx(&self, level: f64) -> Result<(Vec<u8>, Vec<Port>, Vec<Port>)> {
+        let features = &self.schema().features;
+        let graph = Graph::new(&Vec::from_iter(features.iter().map(|feature| &*feature.name)));
+        let (mut inputs, mut cells, mut outputs) = (Vec::new(), Vec::new(), Vec::new());
+        for (index, feature) in features.iter().enumerate() {
+            let (element, meaning) = match feature.rule {
+                Rule::Categories { .. } => (Element::String, "a level; any other string is a gap"),
+                Rule::Dates { .. } => (Element::Double, "days since 1970-01-01; NaN is a gap"),
+                Rule::Text => return Err(self.reads_text()),
+                _ => (Element::Double, "a number; NaN is a gap"),
+            };
+            let (input, n_levels) = (graph.input(&feature.name, element, meaning), feature.levels.len());
+            let is_level = element == Element::String;
+            cells.push((
+                if is_level { input.look_up(self.applier.spellings(index), n_levels) } else { input },
+                n_levels,
+            ));
+            inputs.push(Port::new(feature.name.clone(), element, Some(1), meaning));
+        }
+        let mut output = |name, tensor, element, width, meaning| {
+            outputs.push(Port::new(
+                graph.output(name, tensor, element, width, meaning),
+                element,
+                width,
+                meaning,
+            ));
+        };
+        let (blended, classes) =
+            (self.pipeline.export(&cells).ok_or_else(|| self.reads_text())?, self.classes());
+        let mut metadata = vec![("task".to_owned(), self.kind().to_string())];
+        if let Some(ranges) = &self.ranges {
+            let ends = ranges.export(blended, &cells, level).ok_or_else(|| self.reads_text())?;
+            let meanings = ["the predicted number", "the lower end of its range", "the upper end"];
+            for ((name, meaning), end) in ["prediction", "low", "high"].into_iter().zip(meanings).zip(ends) {
+                output(name, end.reshape(&[]), Element::Double, None, meaning);
+            }
+            metadata.push(("level".to_owned(), level.to_string()));
+        } else {
+            let probabilities = blended.columns(self.class_order().iter().copied());
+            let integers: Option<Vec<i64>> = classes.iter().map(|class| class.parse().ok()).collect();
+            let (labels, element) = match integers.filter(|_| self.label_type() == LabelType::Integer) {
+                Some(integers) => (graph.integers(integers), Element::Int64),
+                None => (graph.strings(classes), Element::String),
+            };
+            let chosen = labels.at(self.decision().export(probabilities, classes.len()).reshape(&[]));
+            output("prediction", chosen, element, None, "the class");
+            output(
+                "probabilities",
+                probabilities,
+                Element::Double,
+                Some(classes.len()),
+                "that of each class, in rising order",
+            );
+            metadata.push(("classes".to_owned(), serde_json::Value::from(classes).to_string()));
+        }
+        let too_large = "the model is beyond the 2 GB that an ONNX file can hold; fit a smaller one, as with --learner boosting";
+        Ok((graph.into_bytes(metadata).ok_or_else(|| Error::Export(too_large.to_owned()))?, inputs, outputs))
+    }
+
+    fn reads_text(&self) -> Error {
+        let texts = self.schema().features.iter().filter(|feature| feature.rule == Rule::Text);
+        Error::Export(format!(
+            "the model reads {} as free text, by n-grams, which ONNX cannot express; fit it again with --exportable",
+            Vec::from_iter(texts.map(|feature| format!("'{}'", feature.name))).join(", ")
+        ))
+    }
+}

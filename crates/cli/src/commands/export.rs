@@ -1,0 +1,29 @@
+//! `export`: run the model elsewhere.
+
+use std::path::PathBuf;
+
+use metakin_api::export::Request;
+use metakin_api::{Destination, Model};
+
+use crate::output::Context;
+
+#[derive(clap::Args)]
+pub(crate) struct Flags {
+    /// The file that `fit` wrote
+    model: PathBuf,
+    /// The ONNX file to write
+    #[arg(long, short, value_name = "MODEL.onnx")]
+    output: PathBuf,
+    /// For a regression: the share of true numbers that ranges should hold, as in 0.9 or 90 [default: 0.8]
+    #[arg(long, value_name = "SHARE")]
+    level: Option<f64>,
+}
+
+impl Flags {
+    pub(super) fn run(self, context: &Context<'_>) -> anyhow::Result<()> {
+        Destination::new(&self.output, &[&self.model])?;
+        let mut request = Request::new(Model::load(&self.model)?);
+        (request.output, request.level) = (Some(self.output), self.level);
+        context.print(&request.run()?)
+    }
+}
