@@ -5,7 +5,7 @@ use askama::Template;
 use super::filters;
 
 /// The plot's area within a picture of 320 × 230.
-const LEFT: f64 = 50.0;
+const LEFT: f64 = 58.0;
 const RIGHT: f64 = 310.0;
 const TOP: f64 = 8.0;
 const BOTTOM: f64 = 192.0;

@@ -67,10 +67,11 @@ pub fn drift(a: &Prepared, b: &Prepared, seed: u64) -> (Vec<Drift>, Option<Separ
     pairs.extend(
         targets[0].as_ref().zip(targets[1].as_ref()).filter(|(a, b)| a.is_numeric() == b.is_numeric()),
     );
+    let dates = &a.task.hints.dates;
     let of_pair = |(index, &(a, b)): (usize, &(&Column, &Column))| {
         crate::base::runtime::checkpoint();
         let is_target = index == n_features;
-        let (distance, change) = moved(a, b, is_target);
+        let (distance, change) = moved(a, b, is_target, dates.contains(&a.name));
         let min_shift = if is_target && !a.is_numeric() { MIN_TARGET_SHIFT } else { MIN_SHIFT };
         Drift {
             column: a.name.clone(),
@@ -128,7 +129,7 @@ fn percent(share: f64) -> String {
 }
 
 /// The distance, and the change in words.
-fn moved(a: &Column, b: &Column, is_target: bool) -> (Distance, String) {
+fn moved(a: &Column, b: &Column, is_target: bool, is_date: bool) -> (Distance, String) {
     let gaps = [a, b].map(|column| column.n_missing() as f64 / column.n_rows() as f64);
     if a.is_numeric() != b.is_numeric() && !gaps.contains(&1.0) {
         return (Distance { shift: 1.0, chance: 0.0 }, format!("{} to {}", a.kind(), b.kind()));
@@ -147,7 +148,7 @@ fn moved(a: &Column, b: &Column, is_target: bool) -> (Distance, String) {
     }
     let values = match a.is_numeric() {
         _ if gaps.contains(&1.0) => None,
-        true => Some(quartiles_moved(a, b)),
+        true => Some(quartiles_moved(a, b, is_date)),
         false => Some(level_moved(a, b, is_target)),
     };
     let gaps = (values.is_none() || (gaps[0] - gaps[1]).abs() >= 0.01)
@@ -156,13 +157,17 @@ fn moved(a: &Column, b: &Column, is_target: bool) -> (Distance, String) {
 }
 
 /// The median; or the middle half's span or the mean, if that says more.
-fn quartiles_moved(a: &Column, b: &Column) -> String {
+fn quartiles_moved(a: &Column, b: &Column, is_date: bool) -> String {
     let of_column = |column: &Column| {
         let rising = sorted(column.cells().filter(|value| !value.is_nan()));
         let [low, median, high] = [0.25, 0.5, 0.75].map(|level| quantile(&rising, level));
         [median, high - low, crate::numeric::statistics::mean(&rising)]
     };
     let (a, b) = (of_column(a), of_column(b));
+    if is_date {
+        let days = b[0] - a[0];
+        return format!("median {} days {}", significant(days.abs()), if days < 0.0 { "earlier" } else { "later" });
+    }
     let moves: [f64; 3] =
         std::array::from_fn(|figure| (a[figure] - b[figure]).abs() * [1.0, 0.5, 0.25][figure]);
     let figure = argmax(&moves);

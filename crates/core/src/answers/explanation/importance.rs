@@ -48,11 +48,10 @@ impl Explaining<'_> {
             let outputs = outputs_after(self.outputs, &columns, &before.outputs, position, &replacement);
             progress.advance(1);
             self.measure.upward(score - self.judge(before.truth.clone(), outputs).score(self.measure).score)
-                + 0.0
         };
         let drops: Vec<f64> = (0..n_columns * self.repeats).into_par_iter().map(drop).collect();
         let (means, deviations): (Vec<f64>, Vec<f64>) =
-            drops.chunks(self.repeats).map(|drops| (mean(drops), deviation(drops))).unzip();
+            drops.chunks(self.repeats).map(|drops| (without_rounding(mean(drops), score), deviation(drops))).unzip();
         let mut order = descending_order(&means);
         let importance = |&own: &usize| Importance {
             column: columns[own].name.clone(),
@@ -71,4 +70,9 @@ impl Explaining<'_> {
         let n_rows = max_rows.min(rows.len());
         (0..n_rows).map(|place| rows[place * (rows.len() - 1) / (n_rows - 1).max(1)]).collect()
     }
+}
+
+/// A drop, or zero if it is only what rounding leaves of drops that cancel.
+fn without_rounding(drop: f64, score: f64) -> f64 {
+    if drop.abs() < 1e-12 * score.abs() { 0.0 } else { drop }
 }
