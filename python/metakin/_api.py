@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Never, Unpack
 
 from . import _native
-from ._call import OWN_PORTFOLIO, call, call_on_table, keywords_of, table_or_pair
+from ._call import OWN_PORTFOLIO, call, call_on_table, keywords_and_table, keywords_of, table_or_pair, tables_of
 from ._estimators import Estimators, candidates, named
 from ._knowledge import Knowledge
 from .errors import UsageError
@@ -154,10 +154,11 @@ def describe(
     quiet: bool = False,
     **reading: Unpack[ReadingOptions],
 ) -> Description:
-    """Computes meta-features.
+    """Computes meta-features. For several tables, the result has `datasets` and `skipped`, and `to_pandas` a row each.
 
     Args:
-        data: A path, a NumPy array, a list of rows, a SciPy sparse matrix, or a pandas, polars or Arrow table.
+        data: A path, a NumPy array, a list of rows, a SciPy sparse matrix, or a pandas, polars or Arrow table. Or a
+            folder of tables, or a list of paths, frames or pairs ``(X, y)``.
         y: The labels, if they are no column of `data`.
         target: The column of labels. By default, the one that the format declares, or else the last.
         groups: Groups such as "complexity", or the presets "default", "conventional" and "all". With no groups and no
@@ -179,7 +180,15 @@ def describe(
         quiet: Whether to keep notes from the `metakin` logger, and show no progress.
         **reading: How to read the table: see `ReadingOptions`.
     """
-    return Description(call_on_table(_native.describe, locals()))
+    keywords, several = keywords_of(locals(), "data", "y"), tables_of(data)
+    if several is None:
+        keywords, table = keywords_and_table(keywords | {"data": data, "y": y})
+        several = [("<data>", table)]
+    elif isinstance(y, str) and target is None:
+        keywords["target"] = y
+    elif y is not None:
+        raise UsageError("several tables hold their own labels: name their column with target=, or pass pairs (X, y)")
+    return Description(call(_native.describe, keywords, several))
 
 
 def hardness(
@@ -277,6 +286,7 @@ def similar(
     *,
     target: ColumnKey | None = None,
     top: int = 5,
+    whole_families: bool = False,
     measure: Measure | None = None,
     matching: Matching = "optimal",
     knowledge: Knowledge | None = None,
@@ -296,6 +306,7 @@ def similar(
         y: The labels, if they are no column of `data`.
         target: The column of labels. By default, the one that the format declares, or else the last.
         top: How many tables to list.
+        whole_families: Whether to list several tables of one family, and not just its nearest.
         measure: The measure by which a learner wins: by default "accuracy", or for a regression "rmse".
         matching: How the dissimilarity pairs columns.
         knowledge: A knowledge base or its path. By default, the shipped one.

@@ -62,6 +62,18 @@ def table_or_pair(data: Any) -> Table:
     return table_of(*data) if isinstance(data, tuple) else table_of(data)
 
 
+def tables_of(data: Any) -> list[tuple[str, Table]] | None:
+    """The tables of a list of such, each with the name that it has in memory; None for anything else, such as rows."""
+
+    def is_table(item: Any) -> bool:
+        is_pair = isinstance(item, tuple) and len(item) == 2 and len(getattr(item[0], "shape", ())) == 2
+        return is_pair or isinstance(item, str | os.PathLike) or len(getattr(item, "shape", ())) == 2
+
+    if not (isinstance(data, list | tuple) and data and all(map(is_table, data))):
+        return None
+    return [(f"<data {index}>", table_or_pair(item)) for index, item in enumerate(data)]
+
+
 def log_notes(notes: Iterable[str]) -> None:
     """Notes go to the `metakin` logger, as the command's go to standard error."""
     for note in notes:

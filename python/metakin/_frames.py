@@ -15,7 +15,7 @@ from .errors import InputError
 # Up to this many rows, a pandas frame is converted whole, which is much faster than taking each column.
 _FEW_ROWS = 32
 
-Kind = Literal["number", "date", "category", "text"]
+Kind = Literal["number", "integer", "date", "category", "text"]
 
 
 class Column(NamedTuple):
@@ -66,10 +66,18 @@ def _of_words(name: str, kind: Kind, cells: Sequence[Any]) -> Column:
     return Column(name, kind, np.array(values, float), list(positions))
 
 
+def _has_long_integers(array: NDArray[Any]) -> bool:
+    """Whether some whole numbers have more digits than a float holds."""
+    return array.size > 0 and max(-int(array.min()), int(array.max())) > 2**53
+
+
 def _of_array(name: str, array: NDArray[Any]) -> Column:
     if isinstance(array, np.ma.MaskedArray):
         array = np.where(array.mask, np.array(None), array.data)
     match array.dtype.kind:
+        case "i" | "u" if _has_long_integers(array):
+            distinct, positions = np.unique(array, return_inverse=True)
+            return Column(name, "integer", positions.astype(float), list(map(str, distinct.tolist())))
         case "f" | "i" | "u":
             return Column(name, "number", array.astype(float), [])
         case "b":
@@ -106,6 +114,8 @@ def _of_pandas(name: str, series: Any) -> Column:
         return _of_arrow(name, series.array.__arrow_array__())
     if isinstance(series.dtype, pd.DatetimeTZDtype):
         series = series.dt.tz_convert(None)
+    if series.dtype.kind in "iu" and not series.hasnans:
+        return _of_array(name, series.to_numpy())
     if series.dtype.kind in "fiu":
         return _of_array(name, series.to_numpy(dtype=float, na_value=np.nan))
     return _of_array(name, series.to_numpy())
@@ -159,6 +169,7 @@ class Frame:
         names: The same, made distinct.
         has_names: Whether the labels are more than the columns' positions.
         has_odd_labels: Whether, beyond that, a label is no string.
+        sparse_size: For a sparse matrix: its rows, its columns that have values, and those values.
     """
 
     def __init__(self, data: Any) -> None:
@@ -166,6 +177,7 @@ class Frame:
         self.cells: Callable[[int], Any]
         self._array: NDArray[Any] | None = None
         self.has_names, self.is_sparse = True, library == "scipy"
+        self.sparse_size: tuple[int, int, int] | None = None
         if library == "polars" and hasattr(data, "collect"):
             data = data.collect()
         if not library and hasattr(data, "__arrow_c_stream__") or hasattr(data, "read_all"):
@@ -191,6 +203,7 @@ class Frame:
                 lambda index: matrix[:, [index]].toarray().ravel(),
             )
             self._used, self.has_names = np.flatnonzero(np.diff(matrix.indptr)).tolist(), False
+            self.sparse_size = matrix.shape[0], len(self._used), matrix.nnz
         else:
             array = (
                 data

@@ -1,27 +1,20 @@
 """`learn`: this process plans and stores, and an executor, if there is one, computes."""
 
-import hashlib
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, Unpack
+from typing import Any, Unpack
 
-from . import _native, _trial
+from . import _executor, _native, _trial
 from ._call import OWN_PORTFOLIO, Table, keywords_of, log_notes, table_or_pair
+from ._executor import Order
+from ._fingerprint import describe
 from ._knowledge import Knowledge
 from ._progress import Progress
 from .errors import InputError, UsageError
 from .options import ColumnKey, Columns, Portfolio, ReadingOptions, Scale
 from .results import Learned
-
-
-class _Order(NamedTuple):
-    job: int
-    label: str
-    cost: int
-    compute: Callable[[], bytes]
 
 
 def learn(
@@ -57,8 +50,9 @@ def learn(
         name: The name under which your own estimators are stored.
         families: The family of each table of a list or a mapping, where it is not its own name.
         time_limit: The seconds that one of your estimators may take on one table. One that takes longer, raises or
-            crashes is recorded as failed.
-        executor: A `concurrent.futures.Executor` or a `dask.distributed.Client`. Workers need no shared disk.
+            crashes is recorded as failed, and is tried again in the next run.
+        executor: A `concurrent.futures.Executor` or a `dask.distributed.Client`. Workers need no shared disk. A
+            table that kills them is skipped, and work that a restart loses runs again.
         max_in_flight: The most results that are submitted and not yet stored; by default two for each worker.
         folds: The folds of one repeat. By default, the portfolio's.
         repeats: How often the rows are divided anew. By default, the portfolio's.
@@ -79,7 +73,7 @@ def learn(
     )
     estimators = dict(portfolio) if isinstance(portfolio, Mapping) else None
     pickled = {key: _trial.dumps(estimator) for key, estimator in (estimators or {}).items()}
-    own = None if estimators is None else (name, [(key, _describe(value)) for key, value in estimators.items()])
+    own = None if estimators is None else (name, [(key, describe(value)) for key, value in estimators.items()])
     if own is not None:
         del keywords["portfolio"]
     folder = os.fspath(tables) if isinstance(tables, str | os.PathLike) else None
@@ -91,7 +85,7 @@ def learn(
         job_threads = plan.threads or (0 if executor is None else 1)
         (datasets, up_to_date, skipped), jobs = plan.summary(), plan.jobs()
 
-        def orders() -> Iterator[_Order]:
+        def orders() -> Iterator[Order]:
             for job, (dataset, cost, wanted) in enumerate(jobs):
                 try:
                     task = plan.task(job)
@@ -101,14 +95,14 @@ def learn(
                 for work, estimator in enumerate(wanted):
                     order = plan.order(job, work)
                     if estimator is None:
-                        yield _Order(job, dataset, cost, partial(_compute, task, order, job_threads))
+                        yield Order(job, dataset, cost, partial(_compute, task, order, job_threads))
                     else:
                         trial = partial(_trial.score, task, order, pickled[estimator], time_limit, job_threads)
-                        yield _Order(job, f"{estimator} on {dataset}", cost, trial)
+                        yield Order(job, f"{estimator} on {dataset}", cost, trial)
 
         total, done, computed, failed = sum(cost * len(wanted) for _, cost, wanted in jobs), 0, 0, []
         show("learning", 0, total)
-        for order, result in _run(orders(), executor, max_in_flight):
+        for order, result in _executor.run(orders(), executor, max_in_flight):
             try:
                 failure = plan.store(order.job, result())
             except InputError as error:
@@ -131,22 +125,6 @@ def _compute(task: bytes, order: bytes, threads: int) -> bytes:
     return _native.compute(task, order, threads)
 
 
-def _describe(estimator: Any) -> str:
-    """The estimator's class and a hash of its settings, a change in which outdates its scores."""
-
-    def settings(value: Any) -> str:
-        if hasattr(value, "get_params") and not isinstance(value, type):
-            return f"{type(value).__qualname__}({settings(value.get_params(deep=False))})"
-        if isinstance(value, dict):
-            return ",".join(sorted(f"{key}={settings(item)}" for key, item in value.items()))
-        if isinstance(value, list | tuple):
-            return f"[{','.join(map(settings, value))}]"
-        # A default repr holds an address, which differs between runs.
-        return repr(value).split(" at 0x")[0]
-
-    return f"{type(estimator).__qualname__} {hashlib.sha256(settings(estimator).encode()).hexdigest()[:16]}"
-
-
 def _listed(tables: Any, families: Mapping[str, str]) -> list[tuple[str, str, Table]]:
     if isinstance(tables, Mapping):
         named = list(tables.items())
@@ -157,29 +135,3 @@ def _listed(tables: Any, families: Mapping[str, str]) -> list[tuple[str, str, Ta
     if not named:
         raise UsageError("there are no tables to learn from")
     return [(name, families.get(name, name), table_or_pair(data)) for name, data in named]
-
-
-def _run(orders: Iterator[_Order], executor: Any, bound: int | None) -> Iterator[tuple[_Order, Callable[[], bytes]]]:
-    """Each order, with a call that gives its record or raises its error."""
-    if executor is None:
-        yield from ((order, order.compute) for order in orders)
-        return
-    is_dask = hasattr(executor, "get_executor")
-    workers = sum(executor.nthreads().values()) if is_dask else getattr(executor, "_max_workers", os.cpu_count())
-    bound = max(1, bound or 2 * (workers or 1))
-    pool = executor.get_executor(pure=False) if is_dask else executor
-    pending: dict[Future[bytes], _Order] = {}
-    try:
-        while True:
-            while len(pending) < bound and (order := next(orders, None)):
-                pending[pool.submit(order.compute)] = order
-            if not pending:
-                return
-            # Successes first, so that an error loses no result that had finished beside it.
-            for future in sorted(
-                wait(pending, 0.2, FIRST_COMPLETED).done, key=lambda done: done.exception() is not None
-            ):
-                yield pending.pop(future), future.result
-    finally:
-        for future in pending:
-            future.cancel()

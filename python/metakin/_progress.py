@@ -20,9 +20,13 @@ class Progress:
         # What follows a comma is a remark on the same stage.
         if (name := stage.partition(",")[0]) != self.stage:
             self.stage, self.started = name, now
-        if self.wanted and done and now - self.opened > 0.5:
+        if not self.wanted or now - self.opened <= 0.5:
+            return
+        if 0 < done < total:
             left = (now - self.started) * (total - done) / done
             self._draw(f"{stage} {'█' * (20 * done // total):░<20} {100 * done // total}%, about {left:.0f} s left")
+        else:
+            self._draw(f"{'working' if done else stage}, {now - self.opened:.0f} s so far")
 
     def _draw(self, line: str) -> None:
         self.stream.write(f"\r{line:<{self.shown}}\r")

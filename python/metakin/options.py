@@ -75,8 +75,12 @@ class ReadingOptions(TypedDict, total=False):
         delimiter: A text file's delimiter: a character, or "comma", "semicolon", "tab", "pipe" or "space".
         header: Whether a file's first row names the columns.
         no_header: The same as ``header=False``.
+        header_row: The line, or the sheet's row, that names the columns, counted from 1. Those above are skipped.
+        skip_rows: How many lines to skip at the top, or which lines, counted from 1, as in "2-2" or "2,5-9".
+        bad_rows: What becomes of a row with another number of fields: "error", the default, or "skip".
+        no_trim: Whether what looks like a second header, a row of totals or a side note is data.
         encoding: A text file's encoding, such as "utf-16" or "windows-1250".
-        sheet: A workbook's sheet, by name or by position from 1.
+        sheet: A workbook's sheet, by name or by position from 1; or the file of a zip archive.
         decimal: The decimal mark in numbers such as 1,234 and 1.234.
         dates: The order in dates such as 01/02/2024.
         case_sensitive: Whether labels that differ only in letter case are different classes.
@@ -101,6 +105,10 @@ class ReadingOptions(TypedDict, total=False):
     delimiter: str | None
     header: bool | None
     no_header: bool
+    header_row: int | None
+    skip_rows: int | str | None
+    bad_rows: Literal["error", "skip"] | None
+    no_trim: bool
     encoding: str | None
     sheet: str | int | None
     decimal: Literal["point", "comma"] | None
@@ -123,6 +131,10 @@ class PredictionOptions(TypedDict, total=False):
     delimiter: str | None
     header: bool | None
     no_header: bool
+    header_row: int | None
+    skip_rows: int | str | None
+    bad_rows: Literal["error", "skip"] | None
+    no_trim: bool
     encoding: str | None
     sheet: str | int | None
     decimal: Literal["point", "comma"] | None

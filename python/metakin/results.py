@@ -115,6 +115,8 @@ class Description(Result):
 
     features: dict[str, float | None]
     undefined: dict[str, str]
+    datasets: list[Entry]
+    skipped: list[str]
 
 
 class Hardness(Result):

@@ -27,12 +27,12 @@ def entries(folder):
 def cells(path, entry, folder):
     """The file's columns as text, by way of `predict`, since pandas reads no ARFF."""
     keywords = {"target": entry["target"], "ignore": [name for name in entry["ignore"].split(";") if name]}
-    keywords |= {"missing": entry["missing"] or None, "task": "regression" if "regression" in str(path) else None}
+    keywords |= {"missing": entry.get("missing") or None, "task": "regression" if "regression" in str(path) else None}
     model = metakin.fit(path, learner="knn", effort="quick", output=folder / "model", quiet=True, **keywords)
     names = [*model.columns, model.to_dict()["target"]]
     output = run("predict", folder / "model", path, *(f"--keep={name}" for name in names)).stdout
     frame = pd.read_csv(io.StringIO(output), dtype=str, keep_default_na=False).iloc[:, 1 : len(names) + 1]
-    frame = frame.set_axis(names, axis=1).replace(["", "?", "NA", entry["missing"]], None)
+    frame = frame.set_axis(names, axis=1).replace(["", "?", "NA", entry.get("missing", "")], None)
     numbers = [column["name"] for column in model.to_dict()["columns"] if column["kind"] == "numeric"]
     numbers += names[-1:] if keywords["task"] else []
     frame[numbers] = frame[numbers].apply(pd.to_numeric, errors="coerce")

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use metakin_core::base::runtime::Progress;
 use metakin_core::{Measure, TaskKind};
 use metakin_read::{Applier, Loaded, Options, Rows, Sheet, Target, Unused};
 
@@ -86,6 +87,7 @@ impl Input {
     }
 
     pub(crate) fn check(&self) -> Result<()> {
+        ranges::HEADER_ROW.check(self.options.header_row)?;
         ranges::MAX_LINE_BYTES.check(self.options.limits.max_line_bytes)
     }
 
@@ -117,7 +119,10 @@ impl Input {
     pub(crate) fn load(self, listener: Listener<'_>) -> Result<Loaded> {
         self.check()?;
         let (labels_given, loaded) = match self.origin {
-            Origin::File(path) => (false, metakin_read::load(&path, &self.options)?),
+            Origin::File(path) => {
+                let _stage = Progress::start("reading", 1);
+                (false, metakin_read::load(&path, &self.options)?)
+            }
             Origin::Memory { name, sheet } => {
                 (sheet.declares_target(), sheet.interpret(&self.options).map_err(|cause| cause.of(&name))?)
             }

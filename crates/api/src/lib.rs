@@ -91,6 +91,7 @@ pub use tabular::Tabular;
 
 #[doc(hidden)]
 pub use metakin_core::base::digits::significant;
+pub use metakin_core::experience::Quantity;
 pub use metakin_core::validation::{Estimates, Estimator, FoldRows};
 pub use metakin_core::{
     Error as CoreError, Imputation, Matching, Matrix, Measure, Portfolio, Preparation, Runtime, Scale,
@@ -98,6 +99,6 @@ pub use metakin_core::{
 };
 pub use metakin_knowledge::Error as KnowledgeError;
 pub use metakin_read::{
-    Cause, Cells, DateOrder, DecimalMark, Declared, Error as ReadError, Limits, Options, Rule, Schema, Sheet,
-    Target,
+    BadRows, Cause, Cells, DateOrder, DecimalMark, Declared, Error as ReadError, Limits, Options, Rule,
+    Schema, Sheet, Target,
 };

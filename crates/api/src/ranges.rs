@@ -22,6 +22,8 @@ pub const BINS: Range = Range { setting: "bins", least: 1, most: 1000 };
 pub const BOOTSTRAP: Range = Range { setting: "bootstrap", least: 2, most: 100_000 };
 /// The folds of one repeat.
 pub const FOLDS: Range = Range { setting: "folds", least: 2, most: 100_000 };
+/// The line of a header.
+pub const HEADER_ROW: Range = Range { setting: "header_row", least: 1, most: u32::MAX as u64 };
 /// The limit on a line's length.
 pub const MAX_LINE_BYTES: Range = Range { setting: "max_line_bytes", least: 1, most: 1 << 31 };
 /// The size of a sample.

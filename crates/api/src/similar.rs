@@ -22,6 +22,8 @@ pub struct Request {
     pub input: Input,
     /// How many tables to list.
     pub top: usize,
+    /// Whether several tables of one family may be listed, and not just its nearest.
+    pub whole_families: bool,
     /// The measure by which a learner wins.
     pub measure: Measure,
     /// How the dissimilarity pairs columns.
@@ -56,8 +58,18 @@ pub fn default_top() -> usize {
 impl Request {
     /// The request with the command's defaults.
     pub fn new(input: Input) -> Self {
-        let Search { count: top, measure, matching, seed, .. } = Search::default();
-        Self { input, top, measure, matching, knowledge: None, portfolio: None, scale: None, seed }
+        let Search { count: top, measure, matching, seed, whole_families, .. } = Search::default();
+        Self {
+            input,
+            top,
+            whole_families,
+            measure,
+            matching,
+            knowledge: None,
+            portfolio: None,
+            scale: None,
+            seed,
+        }
     }
 
     /// Reads the table and searches the knowledge base.
@@ -68,7 +80,8 @@ impl Request {
             recall::experience(self.knowledge.as_deref(), task.kind(), self.portfolio.as_deref())?;
         let mut search = Search::default();
         (search.count, search.measure) = (self.top, self.measure);
-        (search.matching, search.seed) = (self.matching, self.seed);
+        (search.matching, search.seed, search.whole_families) =
+            (self.matching, self.seed, self.whole_families);
         let similar = search.similar(&task, &experience)?;
         pass_on(similar.notes.iter().chain(&recall::scale_note(self.scale, &experience)), listener);
         Ok(Answer { task: TaskSummary::of(&task), similar })

@@ -35,11 +35,12 @@ pub fn run(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> 
 
 fn run_parsed(Arguments { command, format, threads, seed, quiet }: Arguments) -> u8 {
     let terminal = Terminal::new(quiet);
-    let context = Context { seed, format, listener: &|note| terminal.note(note) };
+    let context = Context { seed, format, listener: &|note| terminal.note(note), terminal: &terminal };
     let observer = terminal.clone();
     let runtime = Runtime::new(threads.unwrap_or(0))
         .observed_by(move |stage, done, total| observer.progress(stage, done, total));
-    let Err(error) = runtime.run(|| command.run(&context)).map_err(anyhow::Error::from).flatten() else {
+    let outcome = terminal.watching(|| runtime.run(|| command.run(&context)));
+    let Err(error) = outcome.map_err(anyhow::Error::from).flatten() else {
         return 0;
     };
     terminal.error(&error.to_string());

@@ -5,7 +5,7 @@ use std::io::Write;
 use metakin_api::{Listener, Tabular, escape};
 use serde::Serialize;
 
-use crate::terminal::wants_colour;
+use crate::terminal::{Terminal, wants_colour};
 use crate::text::pieces::{colour_bars, counted};
 use crate::text::{Text, render};
 
@@ -22,10 +22,12 @@ pub(crate) struct Context<'a> {
     pub seed: u64,
     pub format: Format,
     pub listener: Listener<'a>,
+    pub terminal: &'a Terminal,
 }
 
 impl Context<'_> {
     pub(crate) fn print(&self, answer: &(impl Text + Tabular + Serialize)) -> anyhow::Result<()> {
+        self.terminal.end_progress();
         write(&match self.format {
             Format::Text if wants_colour() => colour_bars(&render(answer)),
             Format::Text => render(answer),

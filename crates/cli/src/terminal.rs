@@ -1,14 +1,17 @@
 //! Notes, errors and progress on standard error.
 
 use std::io::{IsTerminal, Write};
+use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 use metakin_api::escape;
 
-/// Work that ends sooner than this shows no bar.
-const BAR_AFTER: Duration = Duration::from_millis(500);
+/// Progress is drawn this often, by the clock, so that no long step of the work is silent. Work that ends sooner than
+/// the second shows none.
+const TICK: Duration = Duration::from_millis(200);
+const BAR_AFTER: Duration = Duration::from_secs(1);
 
 /// Where there is no terminal, progress is a line this often.
 const LINE_EVERY: Duration = Duration::from_secs(5);
@@ -16,18 +19,27 @@ const LINE_EVERY: Duration = Duration::from_secs(5);
 #[derive(Clone)]
 pub(crate) struct Terminal {
     quiet: bool,
-    stage: Arc<Mutex<Option<Stage>>>,
+    state: Arc<Mutex<State>>,
+}
+
+#[derive(Default)]
+struct State {
+    stage: Option<Stage>,
+    bar: Option<ProgressBar>,
+    /// Whether the answer is being written, which progress would get mixed with.
+    is_over: bool,
 }
 
 struct Stage {
+    name: String,
     started: Instant,
-    last_line: Instant,
-    bar: Option<ProgressBar>,
+    done: u64,
+    total: u64,
 }
 
 impl Terminal {
     pub(crate) fn new(quiet: bool) -> Self {
-        Self { quiet, stage: Arc::default() }
+        Self { quiet, state: Arc::default() }
     }
 
     pub(crate) fn note(&self, note: &str) {
@@ -40,44 +52,75 @@ impl Terminal {
         self.say("error", error);
     }
 
-    fn stage(&self) -> MutexGuard<'_, Option<Stage>> {
-        self.stage.lock().unwrap_or_else(PoisonError::into_inner)
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn say(&self, label: &str, message: &str) {
         let write = || write_line(&format!("{label}: {}", escape::controls(message)));
-        match self.stage().as_ref().and_then(|stage| stage.bar.as_ref()) {
+        match &self.state().bar {
             Some(bar) => bar.suspend(write),
             None => write(),
         }
     }
 
     pub(crate) fn progress(&self, name: &str, done: u64, total: u64) {
-        let mut current = self.stage();
-        if done == total || self.quiet {
-            current.take().and_then(|stage| stage.bar).inspect(ProgressBar::finish_and_clear);
-            return;
-        }
-        let now = Instant::now();
-        let stage = current.get_or_insert(Stage { started: now, last_line: now, bar: None });
-        let elapsed = now - stage.started;
-        if done == 0 || elapsed < BAR_AFTER {
-            return;
-        }
-        let left = HumanDuration(elapsed.mul_f64((total - done) as f64 / done as f64));
-        if std::io::stderr().is_terminal() {
-            let style = ProgressStyle::with_template("{prefix} {bar:30} {percent}%, {msg}")
-                .expect("the template is valid");
-            let bar = stage.bar.get_or_insert_with(|| ProgressBar::new(total).with_style(style));
+        let stage = &mut self.state().stage;
+        let (started, most) = stage.as_ref().map_or((Instant::now(), 0), |own| (own.started, own.done));
+        *stage =
+            (done < total).then(|| Stage { name: name.to_owned(), started, done: done.max(most), total });
+    }
+
+    /// Shows progress while `work` runs.
+    pub(crate) fn watching<T>(&self, work: impl FnOnce() -> T) -> T {
+        let ((running, ended), started) = (channel::<()>(), Instant::now());
+        std::thread::scope(|scope| {
+            let watch = move || {
+                let mut next_line = LINE_EVERY;
+                while !self.quiet && ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
+                    self.draw(started.elapsed(), &mut next_line);
+                }
+            };
+            // Without a thread to spare, the work goes on unwatched.
+            std::thread::Builder::new().spawn_scoped(scope, watch).ok();
+            let (_running, outcome) = (running, work());
+            self.end_progress();
+            outcome
+        })
+    }
+
+    pub(crate) fn end_progress(&self) {
+        let mut state = self.state();
+        state.is_over = true;
+        state.bar.take().inspect(ProgressBar::finish_and_clear);
+    }
+
+    fn draw(&self, elapsed: Duration, next_line: &mut Duration) {
+        let State { stage, bar, is_over: false } = &mut *self.state() else { return };
+        let name = stage.as_ref().map_or("working", |stage| &stage.name);
+        let share = stage
+            .as_ref()
+            .filter(|own| own.done > 0)
+            .map(|own| (own.done as f64 / own.total as f64, own.started));
+        let words = share.map_or(format!("{} s so far", elapsed.as_secs()), |(share, started)| {
+            let left = HumanDuration(started.elapsed().mul_f64(((1.0 - share) / share).min(1e6)));
+            format!("{:.0}%, about {left} left", (100.0 * share).floor())
+        });
+        if std::io::stderr().is_terminal() && elapsed >= BAR_AFTER {
+            let template = if share.is_some() {
+                "{spinner} {prefix} {bar:30} {msg}"
+            } else {
+                "{spinner} {prefix}, {msg}"
+            };
+            let bar = bar.get_or_insert_with(|| ProgressBar::new(1000));
+            bar.set_style(ProgressStyle::with_template(template).expect("the template is valid"));
             bar.set_prefix(name.to_owned());
-            bar.set_position(done.max(bar.position()));
-            bar.set_message(format!("about {left} left"));
-        } else if now - stage.last_line >= LINE_EVERY {
-            stage.last_line = now;
-            write_line(&format!(
-                "{name}: {:.0}%, about {left} left",
-                (100.0 * done as f64 / total as f64).floor()
-            ));
+            bar.set_position(share.map_or(0, |(share, _)| (1000.0 * share) as u64));
+            bar.set_message(words);
+            bar.tick();
+        } else if elapsed >= *next_line {
+            *next_line = elapsed + LINE_EVERY;
+            write_line(&format!("{name}: {words}"));
         }
     }
 }

@@ -286,7 +286,10 @@ impl Learning {
             let stored = unchanged.and_then(|known| records.get(&known.name)).map_or(&[][..], Vec::as_slice);
             let is_lacking = |work: &&Work| {
                 let recipe = self.recipe(work);
-                stored.iter().all(|record| *record.recipe != recipe)
+                // A built-in learner would fail again. The caller's own may have met a full disk or a time limit.
+                stored.iter().all(|record| {
+                    *record.recipe != recipe || (record.failure.is_some() && work.estimator().is_some())
+                })
             };
             let lacking: Vec<Work> = work.iter().filter(is_lacking).cloned().collect();
             plan.summary.datasets += 1;

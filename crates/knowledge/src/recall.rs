@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use metakin_core::experience::{Known, Part, Profile};
+use metakin_core::experience::{Known, Part, Profile, Quantity};
 use metakin_core::{Experience, Portfolio, Settings, TaskKind};
 use serde_json::Value;
 
@@ -17,6 +17,7 @@ struct Understood {
     settings: Option<Settings>,
     n_folds: usize,
     slots: Vec<Slot>,
+    quantity: Option<Quantity>,
 }
 
 impl Understood {
@@ -29,6 +30,7 @@ impl Understood {
         // Nor is the treatment of copies, since trial runs are set against scores that had the same.
         settings.remove("copies");
         Self {
+            quantity: settings.remove("quantity").and_then(|own| serde_json::from_value(own).ok()),
             settings: serde_json::from_value(settings.into()).ok().filter(|_| recipe.is_current()),
             n_folds,
             slots: recipe.keys.iter().map(|key| Slot::of(key)).collect(),
@@ -74,6 +76,14 @@ impl KnowledgeBase {
                     .map(|record| record.outcome(understood(record).n_folds, &understood(record).slots))
             };
             let Some(outcomes) = learners.iter().map(outcome).collect() else { continue };
+            let quantity = |learner: &String| {
+                let record = find(records, Kind::Scores, &stored_name(&experience.portfolio, learner))?;
+                // Stores without the setting hold costs as accuracies below zero.
+                let is_negated =
+                    record.recipe.keys == ["accuracy"] && record.numbers.iter().any(|&score| score < 0.0);
+                understood(record).quantity.clone().or(is_negated.then(|| Quantity::new("cost", true, false)))
+            };
+            experience.quantity = experience.quantity.take().or_else(|| learners.iter().find_map(quantity));
             let part = |(&part, &settings): (&Part, &Settings)| {
                 let record = find(records, Kind::Profile, part.name())?;
                 let usable = understood(record).settings == Some(settings) && !record.numbers.is_empty();

@@ -3,10 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use metakin_core::Task;
 use metakin_core::data::Variant;
-use metakin_core::{Task, TaskKind};
-use metakin_read::{Options, Target, dataset_name, has_table_extension};
-use serde::Deserialize;
+use metakin_read::{Options, Target, dataset_name, has_table_extension, is_partitioned};
 
 use crate::{Error, Result};
 
@@ -75,22 +74,6 @@ impl Source {
     }
 }
 
-/// A row of a manifest. Other columns are passed over.
-#[derive(Deserialize)]
-struct Entry {
-    file: String,
-    target: Option<String>,
-    ignore: Option<String>,
-    missing: Option<String>,
-    group_by: Option<String>,
-    order_by: Option<String>,
-    weight_by: Option<String>,
-    positive: Option<String>,
-    task: Option<TaskKind>,
-    family: Option<String>,
-    source: Option<String>,
-}
-
 /// The tables of a manifest, or of a folder: those its `manifest.csv` lists, else all files with a table's extension.
 ///
 /// `options` applies to each, under what the manifest says.
@@ -102,9 +85,14 @@ pub fn sources(path: &Path, options: &Options) -> Result<Vec<Source>> {
     } else {
         let entries = path.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
         let mut files: Vec<PathBuf> = entries.map_err(|error| Error::file(path, error))?;
-        let hidden =
-            |file: &Path| file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."));
-        files.retain(|file| !file.is_dir() && has_table_extension(file) && !hidden(file));
+        // Excel keeps `~$name.xlsx` beside an open workbook.
+        let is_hidden = |file: &Path| {
+            file.file_name()
+                .is_some_and(|name| [".", "~$"].iter().any(|mark| name.to_string_lossy().starts_with(mark)))
+        };
+        files.retain(|file| {
+            !is_hidden(file) && has_table_extension(file) && (!file.is_dir() || is_partitioned(file))
+        });
         files.sort();
         files.into_iter().map(|file| Source::new(file, options)).collect()
     };
@@ -114,53 +102,44 @@ pub fn sources(path: &Path, options: &Options) -> Result<Vec<Source>> {
     Ok(sources)
 }
 
-/// A reader of a small CSV file that a spreadsheet may have saved, with its header in lower case.
-fn csv_reader(path: &Path) -> Result<csv::Reader<std::io::Cursor<String>>> {
-    let bytes =
-        std::fs::read(path).map_err(|error| Error::file(path, format!("cannot open the file: {error}")))?;
-    let text = String::from_utf8(bytes).map_err(|_| Error::file(path, "it is not plain text in UTF-8"))?;
-    let header = text.lines().next().unwrap_or_default();
-    let delimiter =
-        [b',', b';', b'\t'].into_iter().find(|&byte| header.contains(char::from(byte))).unwrap_or(b',');
-    let mut reader = csv::ReaderBuilder::new()
-        .delimiter(delimiter)
-        .trim(csv::Trim::All)
-        .from_reader(std::io::Cursor::new(text));
-    let names =
-        reader.headers().map_err(|error| Error::file(path, error))?.iter().map(str::to_lowercase).collect();
-    reader.set_headers(names);
-    Ok(reader)
-}
-
 fn from_manifest(path: &Path, options: &Options) -> Result<Vec<Source>> {
-    let mut reader = csv_reader(path)?;
-    if !reader.headers().is_ok_and(|names| names.iter().any(|name| name == "file")) {
+    let rows = metakin_read::read_fields(path).map_err(|error| Error::file(path, error.cause))?;
+    let position = |name: &str| rows.first()?.1.iter().position(|own| own.eq_ignore_ascii_case(name));
+    if position("file").is_none() {
         return Err(Error::file(
             path,
             "a manifest needs a column named 'file'; to learn from tables, name their folder",
         ));
     }
-    let list = |cell: Option<String>| {
-        cell.iter().flat_map(|cell| cell.split(';')).map(|item| item.trim().to_owned()).collect::<Vec<_>>()
-    };
     let mut sources = Vec::new();
-    for entry in reader.deserialize() {
-        let entry: Entry = entry.map_err(|error| Error::file(path, error))?;
-        if entry.file.is_empty() {
-            continue;
+    for (line, cells) in &rows[1..] {
+        let at_line = |problem: String| Error::file(path, format!("line {line}: {problem}"));
+        if cells.len() != rows[0].1.len() {
+            return Err(at_line(format!(
+                "it has {} fields, and the header has {}",
+                cells.len(),
+                rows[0].1.len()
+            )));
         }
-        let mut source = Source::new(path.with_file_name("").join(&entry.file), options);
-        source.options.target = entry.target.map_or(source.options.target, Target::Named);
-        source.options.ignore.extend(list(entry.ignore));
-        source.options.missing.extend(list(entry.missing));
+        let cell = |name: &str| Some(cells[position(name)?].clone()).filter(|cell| !cell.is_empty());
+        let list = |name: &str| {
+            Vec::from_iter(cell(name).iter().flat_map(|own| own.split(';')).map(|own| own.trim().to_owned()))
+        };
+        let Some(file) = cell("file") else { continue };
+        let mut source = Source::new(path.with_file_name("").join(file), options);
+        source.options.target = cell("target").map_or(source.options.target, Target::Named);
+        source.options.ignore.extend(list("ignore"));
+        source.options.missing.extend(list("missing"));
         let preparation = &mut source.options.preparation;
-        preparation.group_by = entry.group_by.or(preparation.group_by.take());
-        preparation.order_by = entry.order_by.or(preparation.order_by.take());
-        preparation.weight_by = entry.weight_by.or(preparation.weight_by.take());
-        preparation.positive = entry.positive.or(preparation.positive.take());
-        preparation.task = entry.task.or(preparation.task);
-        source.family = entry.family.unwrap_or(source.family);
-        source.credit = entry.source.unwrap_or_default();
+        preparation.group_by = cell("group_by").or(preparation.group_by.take());
+        preparation.order_by = cell("order_by").or(preparation.order_by.take());
+        preparation.weight_by = cell("weight_by").or(preparation.weight_by.take());
+        preparation.positive = cell("positive").or(preparation.positive.take());
+        let task = cell("task")
+            .map(|task| task.parse().map_err(|error: metakin_core::Error| at_line(error.to_string())));
+        preparation.task = task.transpose()?.or(preparation.task);
+        source.family = cell("family").unwrap_or(source.family);
+        source.credit = cell("source").unwrap_or_default();
         sources.push(source);
     }
     Ok(sources)

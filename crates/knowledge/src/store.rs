@@ -76,9 +76,11 @@ impl KnowledgeBase {
 
     fn connect(path: &Path, flags: OpenFlags) -> Result<Self> {
         let name = path.display().to_string();
+        // Under its bare name, SQLite would take `:memory:` for no file at all.
+        let file = Path::new(".").join(path);
         // Read-write even to read, so that SQLite can roll back what a killed writer left half done.
         let open = || {
-            let connection = Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_READ_WRITE)?;
+            let connection = Connection::open_with_flags(file, flags | OpenFlags::SQLITE_OPEN_READ_WRITE)?;
             connection.busy_timeout(PATIENCE)?;
             connection.pragma_update(None, "foreign_keys", true)?;
             Ok(connection)

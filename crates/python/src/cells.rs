@@ -15,6 +15,18 @@ impl Column<'_> {
         let values = values.as_array().to_vec();
         match kind.as_str() {
             "number" => Cells::from_numbers(name, Declared::Numeric, values),
+            "integer" => {
+                let mut cells = Cells::new(name, Declared::Numeric);
+                let integer =
+                    |position: f64| words.get(position as usize).filter(|_| position >= 0.0)?.parse().ok();
+                for position in values {
+                    match integer(position) {
+                        Some(integer) => cells.push_integer(integer),
+                        None => cells.push_missing(),
+                    }
+                }
+                cells
+            }
             "date" => Cells::from_numbers(name, Declared::Date, values),
             kind => {
                 let declared =

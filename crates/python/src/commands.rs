@@ -66,7 +66,10 @@ pub(crate) fn inspect<'py>(table: Table<'py>, mut call: Call<'py>) -> PyResult<B
 }
 
 #[pyfunction]
-pub(crate) fn describe<'py>(table: Table<'py>, mut call: Call<'py>) -> PyResult<Bound<'py, PyAny>> {
+pub(crate) fn describe<'py>(
+    tables: Vec<(String, Table<'py>)>,
+    mut call: Call<'py>,
+) -> PyResult<Bound<'py, PyAny>> {
     let (mut request, keywords) = (api::describe::Request::new([]), &mut call.keywords);
     let (mut reading, no_target) = (Reading::take(keywords)?, keywords.switch("no_target")?);
     exclusive(("no_target", no_target), ("target", reading.names_target()))?;
@@ -88,13 +91,16 @@ pub(crate) fn describe<'py>(table: Table<'py>, mut call: Call<'py>) -> PyResult<
     exclusive(columns, ("features", !request.features.is_empty()))?;
     exclusive(columns, ("bootstrap", request.bootstrap.is_some()))?;
 
-    let input = call.named_input("<data>", table, reading)?;
+    let inputs = tables.into_iter().map(|(name, table)| call.named_input(&name, table, reading.clone()));
+    let inputs = inputs.collect::<PyResult<Vec<_>>>()?;
     if columns.1 {
+        let [input] =
+            inputs.try_into().map_err(|_| raise(Error::Usage("columns=True takes one table".to_owned())))?;
         let mut columns = api::describe::columns::Request::new(input);
         columns.scale = request.scale;
         return call.reply(|listener| Ok(Reply::of(&columns.run(listener)?)));
     }
-    (request.inputs, request.seed) = (vec![input], call.seed);
+    (request.inputs, request.seed) = (inputs, call.seed);
     call.reply(|listener| Ok(Reply::of(&request.run(listener)?)))
 }
 
@@ -132,7 +138,7 @@ pub(crate) fn similar<'py>(table: Table<'py>, mut call: Call<'py>) -> PyResult<B
     let (input, measure) = call.scored_input(table)?;
     let (mut request, keywords) = (api::similar::Request::new(input), &mut call.keywords);
     keywords.set("top", &mut request.top)?;
-    request.measure = measure;
+    (request.measure, request.whole_families) = (measure, keywords.switch("whole_families")?);
     keywords.set("matching", &mut request.matching)?;
     (request.knowledge, request.portfolio) = (keywords.path("knowledge")?, keywords.optional("portfolio")?);
     (request.scale, request.seed) = (keywords.optional("scale")?, call.seed);

@@ -9,7 +9,8 @@ use metakin_api::describe::Summary;
 use metakin_api::evaluate::goodness::Distance;
 use metakin_api::fit::Effort;
 use metakin_api::{
-    DateOrder, DecimalMark, Error, Imputation, Matching, Measure, Portfolio, Scale, Selector, TTest, TaskKind,
+    BadRows, DateOrder, DecimalMark, Error, Imputation, Matching, Measure, Portfolio, Scale, Selector, TTest,
+    TaskKind,
 };
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyString};
@@ -58,6 +59,7 @@ macro_rules! choices {
 }
 
 choices!(
+    BadRows,
     DateOrder,
     Effort,
     DecimalMark,

@@ -1,6 +1,6 @@
 //! The keywords on how to read a table: those of `metakin.ReadingOptions`, with `target` and `ignore`.
 
-use metakin_api::reading::{cells, delimiter};
+use metakin_api::reading::{cells, delimiter, skipped_rows};
 use metakin_api::{Cause, Error, Input, Options, Target};
 use pyo3::prelude::*;
 use pyo3::types::PyBool;
@@ -52,6 +52,18 @@ impl Reading {
         options.header = if no_header { Some(false) } else { header };
         (options.encoding, options.sheet) = (keywords.optional("encoding")?, keywords.optional("sheet")?);
         (options.decimal, options.dates) = (keywords.optional("decimal")?, keywords.optional("dates")?);
+        let skipped = keywords.texts("skip_rows")?.join(",");
+        if !skipped.is_empty() {
+            options.skip_rows = skipped_rows(&skipped)
+                .map_err(|advice| raise(Error::invalid("skip_rows", &skipped, advice)))?;
+        }
+        (options.header_row, options.no_trim) =
+            (keywords.optional("header_row")?, keywords.switch("no_trim")?);
+        exclusive(
+            ("header_row", options.header_row.is_some()),
+            ("no_header", options.header == Some(false)),
+        )?;
+        keywords.set("bad_rows", &mut options.bad_rows)?;
         keywords.set("max_cells", &mut options.limits.max_cells)?;
         keywords.set("max_columns", &mut options.limits.max_columns)?;
         keywords.set("max_line_bytes", &mut options.limits.max_line_bytes)?;

@@ -41,7 +41,7 @@ pub(crate) fn supervised<T: Send + 'static>(
             }
             Err(RecvTimeoutError::Timeout) => {}
         }
-        let report = latest.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let report = latest.lock().unwrap_or_else(PoisonError::into_inner).clone();
         let show =
             || progress.zip(report).map_or(Ok(()), |(progress, report)| progress.call1(report).map(drop));
         py.check_signals().and_then(|()| show()).inspect_err(|_| cancelled.store(true, Ordering::Relaxed))?;

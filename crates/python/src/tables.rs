@@ -80,6 +80,13 @@ impl Table<'_> {
             Self::File(path) => return Ok((Input::file(path).with_options(reading.options.clone()), None)),
             Self::Memory(frame, labels) => (frame, labels),
         };
+        if let Some((rows, columns, values)) = frame.getattr("sparse_size")?.extract()? {
+            reading
+                .options
+                .limits
+                .check_sparse(rows, columns, values)
+                .map_err(|cause| raise(cause.of(name)))?;
+        }
         // A frame converts one column at a time, so no second copy of the table is held.
         let (mut columns, mut stored) = (Vec::new(), HashSet::new());
         let (names, written): (Vec<String>, Vec<String>) =

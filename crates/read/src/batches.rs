@@ -1,7 +1,10 @@
 //! Where a format's reader puts its rows: in one sheet, or in batches for a model.
 
+use std::collections::HashSet;
+
 use crate::error::Result;
-use crate::{Cells, Schema, Sheet};
+use crate::meaning::same_name;
+use crate::{Cells, Declared, Joining, Rule, Schema, Sheet};
 
 /// A batch has about this many cells, but at most this many rows.
 const CELLS: usize = 1 << 21;
@@ -29,12 +32,40 @@ impl Batches<'_> {
         (self.take)(sheet)
     }
 
-    /// For each of these columns, whether it is carried through, and so must keep its cells' exact text.
-    pub(crate) fn kept(&self, columns: &[Cells]) -> Vec<bool> {
+    /// Has those of these columns keep their cells' exact text that are carried through, or whose levels need it.
+    pub(crate) fn declare(&self, columns: &mut [Cells]) {
+        let features = self.schema.declare(columns);
         let names = || self.keep.iter().flat_map(|entry| entry.split(',').chain([&**entry]));
-        columns
-            .iter()
-            .map(|cells| names().any(|name| cells.name.to_lowercase() == name.trim().to_lowercase()))
-            .collect()
+        // A number keeps its exact text only as a word. That is slower to read, so features stay as they are.
+        for (position, cells) in
+            columns.iter_mut().enumerate().filter(|(_, cells)| cells.declared != Declared::Date)
+        {
+            if names().any(|name| same_name(name, &cells.name)) && !features.contains(&Some(position)) {
+                cells.declared = Declared::Nominal;
+            }
+        }
+    }
+}
+
+impl Schema {
+    /// Has the untyped columns keep their exact text whose levels, such as 2.1 and 2.10, may differ by that alone. Returns
+    /// the position of each feature.
+    pub(crate) fn declare(&self, columns: &mut [Cells]) -> Vec<Option<usize>> {
+        let positions = self.find(&Vec::from_iter(columns.iter().map(|cells| &*cells.name)));
+        for (feature, &position) in self.features.iter().zip(&positions) {
+            let Some(cells) =
+                position.map(|own| &mut columns[own]).filter(|cells| cells.declared == Declared::Nothing)
+            else {
+                continue;
+            };
+            let numbers =
+                || feature.levels.iter().filter_map(|level| level.parse::<f64>().ok().map(f64::to_bits));
+            if matches!(feature.rule, Rule::Categories { joining: Joining::Booleans | Joining::Exact })
+                || HashSet::<u64>::from_iter(numbers()).len() < numbers().count()
+            {
+                cells.declared = Declared::Nominal;
+            }
+        }
+        positions
     }
 }

@@ -138,15 +138,50 @@ impl Cells {
                 if let Some(written) =
                     self.written_numbers.as_mut().filter(|written| written.len() < MAX_WRITTEN_NUMBERS)
                 {
-                    written.entry((value + 0.0).to_bits()).or_insert_with(|| text.into());
+                    let first = written.entry((value + 0.0).to_bits()).or_insert_with(|| text.into());
+                    // `2.10` beside `2.1` may be another label.
+                    if **first != *text
+                        && value.fract() != 0.0
+                        && first.trim_end_matches('0') == text.trim_end_matches('0')
+                    {
+                        return self.push_word(text, quoted);
+                    }
                 }
                 self.push(value, spelling);
             }
-            None => {
-                let word = self.intern(text);
-                self.push(word as f64, if quoted { Spelling::Literal } else { Spelling::Word });
+            None => self.push_word(text, quoted),
+        }
+    }
+
+    pub(crate) fn push_word(&mut self, word: &str, quoted: bool) {
+        let word = self.intern(word);
+        self.push(word as f64, if quoted { Spelling::Literal } else { Spelling::Word });
+    }
+
+    /// Adds a whole number. One that a float cannot hold keeps its digits as a word.
+    pub fn push_integer(&mut self, value: i128) {
+        if value.unsigned_abs() > 1 << f64::MANTISSA_DIGITS {
+            self.push_word(&value.to_string(), true)
+        } else {
+            self.push_number(value as f64)
+        }
+    }
+
+    /// Makes each number the word that it was first written as.
+    pub(crate) fn spell_out(&mut self) {
+        let written = self.written_numbers.take().unwrap_or_default();
+        for row in 0..self.len() {
+            let word =
+                written.get(&(self.values[row] + 0.0).to_bits()).filter(|_| self.word_at(row).is_none());
+            if let Some(word) = word.map(|word| self.intern(word)) {
+                (self.values[row], self.spellings[row]) = (word as f64, Spelling::Literal);
             }
         }
+    }
+
+    pub(crate) fn remove(&mut self, row: usize) {
+        self.values.remove(row);
+        self.spellings.remove(row);
     }
 
     /// The position of a word in the column's list, to which it is added if it is new.
@@ -202,11 +237,6 @@ pub(crate) fn read_number(text: &[u8]) -> Option<(f64, Spelling)> {
             && digits[0] != b'0'
             && digits[digits.len() - 3..].iter().all(u8::is_ascii_digit)
     };
-    if let Some((value, has_fraction)) = read_short_decimal(digits) {
-        let spelling = if has_fraction { Spelling::Point } else { Spelling::Plain };
-        let value = f64::from_bits(value.to_bits() | u64::from(text[0] == b'-') << 63);
-        return Some((value, if may_group(b'.') { Spelling::PointOrGroup } else { spelling }));
-    }
     match fast_float2::parse_partial::<f64, _>(text).ok()? {
         (value, read) if read == text.len() => match value {
             _ if may_group(b'.') => Some((value, Spelling::PointOrGroup)),
@@ -223,52 +253,5 @@ pub(crate) fn read_number(text: &[u8]) -> Option<(f64, Spelling)> {
             Some((value, if may_group(b',') { Spelling::CommaOrGroup } else { Spelling::Comma }))
         }
         _ => None,
-    }
-}
-
-/// Digits with at most one point, and whether any after it is not zero. Most cells are such, and this reads them in
-/// two thirds of the time of a general parser.
-///
-/// Both the digits and the power of ten fit a float, so the quotient is rounded correctly.
-#[inline]
-fn read_short_decimal(text: &[u8]) -> Option<(f64, bool)> {
-    const POWERS: [f64; 15] =
-        [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
-    if text.len() > POWERS.len() || text == b"." {
-        return None;
-    }
-    let n_whole = text.iter().take_while(|byte| byte.is_ascii_digit()).count();
-    let fraction = match &text[n_whole..] {
-        [] => &[],
-        [b'.', fraction @ ..] => fraction,
-        _ => return None,
-    };
-    let mut digits = text[..n_whole].iter().fold(0, |number, byte| 10 * number + i64::from(byte - b'0'));
-    let (mut any, mut overflow) = (0, 0);
-    for digit in fraction.iter().map(|byte| byte.wrapping_sub(b'0')) {
-        // Six more than a digit fits four bits. Comparing would be a branch that no predictor can learn.
-        (digits, any, overflow) =
-            (10 * digits + i64::from(digit), any | digit, overflow | (u32::from(digit) + 6));
-    }
-    (overflow < 16).then(|| (digits as f64 / POWERS[fraction.len()], any != 0))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn short_decimals_read_as_the_standard_library_reads_them() {
-        let scattered = (1..20_000u64)
-            .map(|step| step.wrapping_mul(0x9e37_79b9_7f4a_7c15) % 10u64.pow(1 + step as u32 % 14));
-        for (step, digits) in scattered.enumerate() {
-            let mut text = digits.to_string();
-            text.insert(step / 14 % (text.len() + 1), '.');
-            let value: f64 = text.parse().unwrap();
-            assert_eq!(read_short_decimal(text.as_bytes()), Some((value, value.fract() != 0.0)), "{text}");
-        }
-        for text in [".", "1.2.3", "1e5", "1,5", "1.5x", "1234567890123456"] {
-            assert_eq!(read_short_decimal(text.as_bytes()), None, "{text}");
-        }
     }
 }

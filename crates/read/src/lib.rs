@@ -28,13 +28,16 @@ mod options;
 mod schema;
 mod sheet;
 mod source;
+mod text;
 
 pub use cells::{Cells, Declared};
 pub use error::{Cause, Error};
 #[doc(hidden)]
+pub use formats::partitions::is_partitioned;
+#[doc(hidden)]
 pub use meaning::date_as_text;
 pub use meaning::{Applier, Rows, Unused};
-pub use options::{DateOrder, DecimalMark, Limits, Options, Target};
+pub use options::{BadRows, DateOrder, DecimalMark, Limits, Options, Target};
 pub use schema::{Feature, Joining, Rule, Schema};
 pub use sheet::{Guess, Sheet};
 
@@ -78,7 +81,8 @@ pub struct Quirks {
 /// time. `options` and `keep` are as for [`Applier::apply`]. Returns the notes for the user, or the error by which
 /// `take` stopped it.
 ///
-/// Memory does not grow with the rows, except for a workbook, and for Parquet that is compressed whole or piped in.
+/// Memory does not grow with the rows of delimited text, ARFF, LibSVM, and Parquet in a file or a folder. Other formats
+/// are held whole.
 pub fn stream<E>(
     path: &Path,
     applier: &Applier,
@@ -96,11 +100,8 @@ pub fn stream<E>(
         })
     };
     let batches = &mut batches::Batches { schema: applier.schema(), keep, take: &mut apply, rows_so_far: 0 };
-    let (file, name) = open(path)?;
-    let rest = match file {
-        Some(file) => source::read_file(file, &name, &options, batches),
-        None => source::read(std::io::stdin().lock(), &name, &options, Some(batches)),
-    };
+    let name = name_of(path);
+    let rest = source::read_path(path, &name, &options, Some(batches));
     let notes = rest.and_then(|mut rest| {
         let notes = std::mem::take(&mut rest.notes);
         // A source without rows still sends one batch, so that its columns are checked.
@@ -115,44 +116,43 @@ pub fn stream<E>(
     }
 }
 
-/// Reads the file at `path`, or standard input if the path is `-`.
+/// Reads the file or the folder of Parquet files at `path`, or standard input if the path is `-`.
 pub fn load(path: &Path, options: &Options) -> Result<Loaded, Error> {
-    with_stream(path, |stream, name| load_from(stream, name, options))
+    let name = name_of(path);
+    let loaded = source::read_path(path, &name, options, None).and_then(|sheet| sheet.interpret(options));
+    loaded.map_err(|cause| cause.of(&name))
 }
 
 /// Reads a file as a table without a target, and drops no column as constant or as an identifier.
 pub fn read_table(path: &Path, options: &Options) -> Result<Table, Error> {
-    let options = &Options { target: Target::Absent, ..options.clone() };
-    with_stream(path, |stream, name| {
-        let table = source::read(stream, name, options, None)
-            .and_then(|mut sheet| meaning::interpret(&mut sheet, options));
-        table.map(|interpreted| interpreted.table).map_err(|cause| cause.of(name))
-    })
+    let (options, name) =
+        (&Options { target: Target::Absent, no_trim: true, ..options.clone() }, name_of(path));
+    let table = source::read_path(path, &name, options, None)
+        .and_then(|mut sheet| meaning::interpret(&mut sheet, options));
+    table.map(|interpreted| interpreted.table).map_err(|cause| cause.of(&name))
 }
 
-fn with_stream<T>(
-    path: &Path,
-    read: impl FnOnce(&mut dyn Read, &str) -> Result<T, Error>,
-) -> Result<T, Error> {
-    match open(path)? {
-        (Some(mut file), name) => read(&mut file, &name),
-        (None, name) => read(&mut std::io::stdin().lock(), &name),
-    }
+/// The rows of a small file of delimited text that starts with its header, each with its line and its cells as written.
+#[doc(hidden)]
+pub fn read_fields(path: &Path) -> Result<Vec<(u32, Vec<String>)>, Error> {
+    let options = Options::default();
+    let read = |file| {
+        formats::delimited::fields(&mut lines::Lines::new(
+            text::Text::new(Box::new(file), &options)?,
+            &options,
+        ))
+    };
+    File::open(path).map_err(Cause::Open).and_then(read).map_err(|cause| cause.of(&name_of(path)))
 }
 
-/// The file, or `None` for standard input; and its name in messages.
-fn open(path: &Path) -> Result<(Option<File>, String), Error> {
-    if path == Path::new("-") {
-        return Ok((None, "standard input".to_owned()));
-    }
-    let name = path.display().to_string();
-    let opened = if path.is_dir() { Err(std::io::ErrorKind::IsADirectory.into()) } else { File::open(path) };
-    Ok((Some(opened.map_err(|error| Cause::Open(error).of(&name))?), name))
+/// What messages call a path.
+fn name_of(path: &Path) -> String {
+    if path == Path::new("-") { "standard input".to_owned() } else { path.display().to_string() }
 }
 
 /// Reads a stream. `name` stands in messages, and its extension hints at the format.
-pub fn load_from(stream: impl Read, name: &str, options: &Options) -> Result<Loaded, Error> {
-    source::read(stream, name, options, None)
+pub fn load_from(mut stream: impl Read, name: &str, options: &Options) -> Result<Loaded, Error> {
+    source::read(&mut stream, name, options, None)
         .and_then(|sheet| sheet.interpret(options))
         .map_err(|cause| cause.of(name))
 }

@@ -1,14 +1,24 @@
 //! Lines of text, whatever ends them, within the limit on their length.
 
 use std::collections::VecDeque;
-use std::io::{BufRead, BufReader, Read};
+use std::io::Read;
 
-use crate::Limits;
+use encoding_rs::UTF_8;
+
+use crate::Options;
 use crate::error::{Cause, Result};
+use crate::text::{Text, decode};
 
 /// Formats and dialects are recognised from this many lines, or this many bytes if that is less.
 const SAMPLE_LINES: usize = 1000;
 const SAMPLE_BYTES: usize = 1 << 20;
+
+/// Text is decoded in blocks of whole lines, of about this many bytes.
+const BLOCK: usize = 1 << 19;
+
+/// Lines without a letter or a digit may be this part of the cell limit, or twice the rows of a spreadsheet.
+const BLANK_PART: usize = 50;
+const BLANK_LINES: usize = 1 << 21;
 
 /// A source of lines.
 pub(crate) trait LineSource {
@@ -16,31 +26,35 @@ pub(crate) trait LineSource {
     fn next_line(&mut self, line: &mut String) -> Result<Option<u32>>;
 }
 
-/// The lines of a stream of UTF-8, in which a line that is not valid is taken as Windows-1252.
+/// The lines of a text, but for those that the user has skipped.
 pub(crate) struct Lines<'a> {
-    stream: BufReader<Box<dyn Read + 'a>>,
-    limits: Limits,
-    allow_legacy: bool,
-    bytes: Vec<u8>,
+    text: Text<'a>,
+    options: &'a Options,
+    block: String,
+    /// Where the next line starts in the block.
+    at: usize,
+    /// The bytes after the block's last line.
+    rest: Vec<u8>,
     n_read: u32,
-    /// Whether the last line ended with a carriage return, to which a line feed that follows belongs.
-    after_return: bool,
+    n_blank: usize,
     sampled: VecDeque<(u32, String)>,
     first_legacy_line: Option<u32>,
 }
 
+/// The first line of a text, and the length with its end.
+#[inline]
+pub(crate) fn first_line(text: &str) -> (&str, usize) {
+    let end = memchr::memchr2(b'\n', b'\r', text.as_bytes()).unwrap_or(text.len());
+    let ending = if text[end..].starts_with("\r\n") { 2 } else { usize::from(end < text.len()) };
+    // Files that were joined carry byte-order marks within, and DOS ends a file with Ctrl-Z.
+    let line = text[..end].strip_prefix('\u{feff}').unwrap_or(&text[..end]);
+    (line.strip_suffix('\x1a').unwrap_or(line), end + ending)
+}
+
 impl<'a> Lines<'a> {
-    pub(crate) fn new(stream: Box<dyn Read + 'a>, limits: Limits, allow_legacy: bool) -> Self {
-        Self {
-            stream: BufReader::with_capacity(1 << 16, stream),
-            limits,
-            allow_legacy,
-            bytes: Vec::new(),
-            n_read: 0,
-            after_return: false,
-            sampled: VecDeque::new(),
-            first_legacy_line: None,
-        }
+    pub(crate) fn new(text: Text<'a>, options: &'a Options) -> Self {
+        let (block, rest, sampled) = Default::default();
+        Self { text, options, block, at: 0, rest, n_read: 0, n_blank: 0, sampled, first_legacy_line: None }
     }
 
     /// The first lines that are not blank. They are still to be read.
@@ -67,60 +81,68 @@ impl<'a> Lines<'a> {
     }
 
     fn read_line(&mut self, line: &mut String) -> Result<Option<u32>> {
-        let number = self.n_read.saturating_add(1);
-        if !self.read_bytes(number)? {
-            return Ok(None);
-        }
-        self.n_read = number;
-        self.limits.check(number as usize / 2, 1)?;
-        if number.is_multiple_of(1024) || self.bytes.len() > 4096 {
-            metakin_core::base::runtime::checkpoint();
-        }
-        // Files that were joined carry byte-order marks within, and DOS ends a file with Ctrl-Z.
-        let bytes = self.bytes.strip_prefix(b"\xef\xbb\xbf").unwrap_or(&self.bytes);
-        let bytes = bytes.strip_suffix(b"\x1a").unwrap_or(bytes);
-        if memchr::memchr(0, bytes).is_some() {
-            return Err(Cause::at(
-                number,
-                "it has a zero byte, so this is no text table; if it is UTF-16, pass --encoding",
-            ));
-        }
-        line.clear();
-        match std::str::from_utf8(bytes) {
-            Ok(text) => line.push_str(text),
-            Err(_) if self.allow_legacy => {
-                self.first_legacy_line.get_or_insert(number);
-                line.push_str(&encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0);
+        let limits = self.options.limits;
+        while self.at < self.block.len() || self.read_block()? {
+            let ((text, length), number) =
+                (first_line(&self.block[self.at..]), self.n_read.saturating_add(1));
+            (self.at, self.n_read) = (self.at + length, number);
+            limits.check(number as usize / 2, 1)?;
+            limits.check_length(text.len(), || format!("line {number}"))?;
+            self.n_blank +=
+                usize::from(text.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric()));
+            let limit = (limits.max_cells / BLANK_PART).max(BLANK_LINES);
+            if self.n_blank > limit {
+                let found = format!("up to line {number}, {} lines are blank", self.n_blank);
+                return Err(Cause::Limit { found, limit, flag: "--max-cells" });
             }
-            Err(_) => {
-                return Err(Cause::at(number, "it is not valid UTF-8; name the encoding with --encoding"));
+            if !self.options.skips(number) {
+                text.clone_into(line);
+                return Ok(Some(number));
             }
         }
-        Ok(Some(number))
+        Ok(None)
     }
 
-    /// Fills `self.bytes` with the next line; false at the end of the stream.
-    fn read_bytes(&mut self, number: u32) -> Result<bool> {
-        self.bytes.clear();
-        loop {
-            let buffer = self.stream.fill_buf().map_err(Cause::damaged)?;
-            if buffer.is_empty() {
-                return Ok(!self.bytes.is_empty());
+    /// Decodes the next lines; false at the end of the stream.
+    fn read_block(&mut self) -> Result<bool> {
+        metakin_core::base::runtime::checkpoint();
+        let mut bytes = std::mem::take(&mut self.block).into_bytes();
+        bytes.clear();
+        bytes.append(&mut self.rest);
+        let end = loop {
+            let start = bytes.len().saturating_sub(1);
+            bytes.try_reserve(BLOCK)?;
+            if self.text.stream.by_ref().take(BLOCK as u64).read_to_end(&mut bytes).map_err(Cause::damaged)?
+                < BLOCK
+            {
+                break bytes.len();
             }
-            if std::mem::take(&mut self.after_return) && buffer[0] == b'\n' {
-                self.stream.consume(1);
-                continue;
+            // A carriage return at the very end may be followed by its line feed.
+            let settled = bytes[start..].strip_suffix(b"\r").unwrap_or(&bytes[start..]);
+            if let Some(last) = memchr::memrchr2(b'\n', b'\r', settled) {
+                break start + last + 1;
             }
-            let end = memchr::memchr2(b'\n', b'\r', buffer);
-            let length = end.unwrap_or(buffer.len());
-            self.bytes.extend_from_slice(&buffer[..length]);
-            self.after_return = end.is_some_and(|end| buffer[end] == b'\r');
-            self.stream.consume(length + usize::from(end.is_some()));
-            self.limits.check_length(self.bytes.len(), || format!("line {number}"))?;
-            if end.is_some() {
-                return Ok(true);
-            }
+            self.options
+                .limits
+                .check_length(bytes.len() - 1, || format!("line {}", self.n_read.saturating_add(1)))?;
+        };
+        self.rest.extend(bytes.drain(end..));
+        let (block, legacy) = decode(bytes);
+        let line_at = |place: usize| {
+            let before = block[..place].replace("\r\n", "\n").matches(['\n', '\r']).count();
+            self.n_read.saturating_add(before as u32 + 1)
+        };
+        if let Some(zero) = memchr::memchr(0, block.as_bytes()) {
+            let problem = "it has a zero byte, so this is no text table; if it is UTF-16, pass --encoding";
+            return Err(Cause::at(line_at(zero), problem));
         }
+        self.first_legacy_line = self.first_legacy_line.or_else(|| legacy.map(line_at));
+        let is_told_utf8 = self.options.encoding.is_some() && self.text.encoding == Some(UTF_8);
+        if let Some(line) = self.first_legacy_line.filter(|_| is_told_utf8) {
+            return Err(Cause::at(line, "it is not valid UTF-8; name the encoding with --encoding"));
+        }
+        (self.block, self.at) = (block, 0);
+        Ok(!self.block.is_empty())
     }
 }
 

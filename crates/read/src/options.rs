@@ -1,5 +1,7 @@
 //! What the user says about a source, in place of guesses.
 
+use std::ops::RangeInclusive;
+
 use metakin_core::{Preparation, named};
 
 use crate::error::{Cause, Result};
@@ -27,9 +29,17 @@ pub struct Options {
     pub delimiter: Option<u8>,
     /// Whether the first row names the columns.
     pub header: Option<bool>,
+    /// The line, or the sheet's row, that names the columns, counted from 1. Those above it are skipped.
+    pub header_row: Option<usize>,
+    /// Lines, or a sheet's rows, that are skipped before anything is guessed. They count from 1.
+    pub skip_rows: Vec<RangeInclusive<usize>>,
+    /// What becomes of a row with another number of fields.
+    pub bad_rows: BadRows,
+    /// Whether what looks like a second header, a row of totals or a side note is data.
+    pub no_trim: bool,
     /// The encoding of text, by any of its usual names.
     pub encoding: Option<String>,
-    /// The sheet of a workbook, by name or by position from 1.
+    /// The sheet of a workbook or the file of a zip archive, by name or by position from 1.
     pub sheet: Option<String>,
     /// How to read numbers such as `1,234` and `1.234`.
     pub decimal: Option<DecimalMark>,
@@ -41,6 +51,27 @@ pub struct Options {
     pub limits: Limits,
     /// How the table becomes a task.
     pub preparation: Preparation,
+}
+
+impl Options {
+    /// Whether the user has this line skipped.
+    pub(crate) fn skips(&self, line: u32) -> bool {
+        let line = line as usize;
+        self.header_row.is_some_and(|header| line < header)
+            || self.skip_rows.iter().any(|rows| rows.contains(&line))
+    }
+}
+
+named! {
+    /// What becomes of a row that does not fit the table.
+    #[derive(Default)]
+    pub enum BadRows as "policy for bad rows" {
+        /// It is an error.
+        #[default]
+        Error = "error",
+        /// It is left out, with a note.
+        Skip = "skip",
+    }
 }
 
 /// Which column holds the labels.
@@ -105,6 +136,36 @@ impl Limits {
             return Err(Cause::Limit { found, limit: self.max_cells, flag: "--max-cells" });
         }
         Ok(())
+    }
+
+    /// Refuses sparse data of this shape and this many values, if filling in its zeros would take far more memory than
+    /// its size suggests, or more than there is.
+    pub fn check_sparse(&self, rows: usize, columns: usize, values: usize) -> Result<()> {
+        /// Such data may have this part of the cell limit, and is such if this part of its cells have values.
+        const PART: usize = 10;
+        /// The table, and the copies that learners make of it.
+        const BYTES_A_CELL: usize = 40;
+        self.check(rows, columns)?;
+        let (cells, mut trial) = (rows * columns, Vec::<u8>::new());
+        let size = || {
+            let gigabytes = cells as f64 * BYTES_A_CELL as f64 / 1e9;
+            format!(
+                "it is sparse, and working on its {rows} rows × {columns} columns would take about {gigabytes:.1} GB of memory"
+            )
+        };
+        if cells > PART * values && cells > (self.max_cells / PART).max(1 << 20) {
+            return Err(Cause::NoTable(format!(
+                "{}; pass --max-cells {} to allow that",
+                size(),
+                PART * cells
+            )));
+        }
+        let has_room = trial.try_reserve_exact(cells.saturating_mul(BYTES_A_CELL)).is_ok();
+        // Without this, the compiler may leave out an allocation that nothing uses.
+        std::hint::black_box(&trial);
+        has_room
+            .then_some(())
+            .ok_or_else(|| Cause::NoTable(format!("{}, which is more than there is", size())))
     }
 
     /// Refuses a piece of text, such as a line, of this length.

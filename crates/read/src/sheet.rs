@@ -87,6 +87,15 @@ impl Sheet {
         self.target.is_some()
     }
 
+    /// Records a layer of compression, outside those that it has.
+    pub(crate) fn unpacked_from(mut self, kind: &str) -> Self {
+        match self.guesses.iter_mut().find(|guess| guess.subject == "compression") {
+            Some(guess) => guess.value = format!("{kind}, {}", guess.value),
+            None => self.guess("compression", kind, ""),
+        }
+        self
+    }
+
     pub(crate) fn guess(&mut self, subject: &str, value: impl Into<String>, flag: &'static str) {
         self.guesses.push(Guess { subject: subject.to_owned(), value: value.into(), flag });
     }

@@ -19,6 +19,7 @@ pub use metakin_core::features::{Description, Summary};
 
 use crate::error::{Error, Result};
 use crate::input::{Input, Listener, pass_on};
+use crate::learn::tables_in;
 use crate::ranges;
 use crate::summary::TaskSummary;
 use crate::tabular::{Rows, Tabular};
@@ -27,7 +28,7 @@ use crate::tabular::{Rows, Tabular};
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Request {
-    /// The tables. One whose target is [`Target::Absent`] gets the meta-features that need none.
+    /// The tables, or folders of tables as for `learn`. One whose target is [`Target::Absent`] gets the meta-features that need none.
     pub inputs: Vec<Input>,
     /// Groups, or the presets `default`, `conventional` and `all`. With no groups and no features: `default`,
     /// `complexity` and `beta`.
@@ -99,7 +100,14 @@ impl Request {
     /// Describes the tables. A bad table is an error if it is the only one; among several, it is skipped.
     pub fn run(self, listener: Listener<'_>) -> Result<Answer> {
         let (query, timings) = (self.query()?, self.timings);
-        let inputs = match <[Input; 1]>::try_from(self.inputs) {
+        let each = self.inputs.into_iter().map(|input| match input.path() {
+            Some(folder) if folder.is_dir() && !metakin_read::is_partitioned(folder) => {
+                Ok(tables_in(folder, &input.options)?.into_iter().map(|table| table.input).collect())
+            }
+            _ => Ok(vec![input]),
+        });
+        let inputs = Vec::from_iter(each.collect::<Result<Vec<Vec<Input>>>>()?.into_iter().flatten());
+        let inputs = match <[Input; 1]>::try_from(inputs) {
             Ok([input]) => {
                 let datasets = vec![describe(input, &query, timings, listener)?];
                 return Ok(Answer { datasets, skipped: Vec::new() });

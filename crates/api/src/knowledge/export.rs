@@ -100,7 +100,13 @@ fn fold_rows<'a>(experience: &'a Experience, measures: &'static [Measure]) -> Ro
         (0..n_folds.unwrap_or(0).max(1)).filter(has_rows).map(move |fold| {
             let mut row =
                 json!({"dataset": known.name, "family": known.family, "learner": learner, "fold": fold + 1});
-            measures.iter().for_each(|&measure| row[measure.identifier()] = json!(score(measure, fold)));
+            let as_measure = |measure| score(measure, fold).filter(|_| experience.quantity.is_none());
+            measures.iter().for_each(|&measure| row[measure.identifier()] = json!(as_measure(measure)));
+            if let Some(quantity) = &experience.quantity {
+                let value =
+                    measures.iter().find_map(|&measure| score(measure, fold)).map(|&own| quantity.value(own));
+                row[if quantity.is_cost { "cost" } else { "score" }] = json!(value);
+            }
             row
         })
     }))

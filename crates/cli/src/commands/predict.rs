@@ -1,6 +1,6 @@
 //! `predict`: what are these rows?
 
-use std::io::Write;
+use std::io::{IsTerminal, Write};
 use std::path::PathBuf;
 
 use metakin_api::predict::Request;
@@ -44,6 +44,9 @@ impl Flags {
             return Ok(destination.write_with(|write| stream(request, context, write))?);
         }
         let mut stdout = std::io::stdout().lock();
+        if stdout.is_terminal() {
+            context.terminal.end_progress();
+        }
         let written =
             stream(request, context, &mut |piece| Ok::<(), anyhow::Error>(stdout.write_all(piece)?));
         let Err(error) = written.and_then(|()| Ok(stdout.flush()?)) else { return Ok(()) };

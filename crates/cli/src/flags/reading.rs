@@ -3,13 +3,16 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use metakin_api::reading::{cells, delimiter};
+use metakin_api::reading::{cells, delimiter, skipped_rows};
 use metakin_api::{
-    DateOrder, DecimalMark, Imputation, Input, Limits, Measure, Options, Preparation, Target, TaskKind,
-    ranges,
+    BadRows, DateOrder, DecimalMark, Imputation, Input, Limits, Measure, Options, Preparation, Target,
+    TaskKind, ranges,
 };
 
 use super::parsers::{count, one_of};
+
+/// Under its own name, clap takes the list for the value of one flag.
+type Lines = Vec<std::ops::RangeInclusive<usize>>;
 
 /// One table, and how to read it.
 #[derive(Args)]
@@ -100,10 +103,22 @@ pub(crate) struct Cells {
     /// The first row names the columns
     #[arg(long, conflicts_with = "no_header", hide_short_help = true)]
     header: bool,
+    /// The line, or the sheet's row, that names the columns; those above are skipped
+    #[arg(long, value_name = "LINE", value_parser = count(ranges::HEADER_ROW), conflicts_with = "no_header", hide_short_help = true)]
+    header_row: Option<usize>,
+    /// How many lines to skip at the top, or which lines, as in 2-2 or 2,5-9
+    #[arg(long, value_name = "LINES", value_parser = skipped_rows, hide_short_help = true)]
+    skip_rows: Option<Lines>,
+    /// What becomes of a row with another number of fields
+    #[arg(long, value_name = "POLICY", default_value_t, value_parser = one_of::<BadRows>(BadRows::NAMES), hide_short_help = true)]
+    bad_rows: BadRows,
+    /// Read as data what looks like a second header, a row of totals or a side note
+    #[arg(long, hide_short_help = true)]
+    no_trim: bool,
     /// The encoding of text, such as utf-16 or windows-1250
     #[arg(long, value_name = "NAME", hide_short_help = true)]
     encoding: Option<String>,
-    /// The sheet of a workbook, by name or position
+    /// The sheet of a workbook, by name or position; or the file of a zip archive
     #[arg(long, value_name = "SHEET", hide_short_help = true)]
     sheet: Option<String>,
     /// The decimal mark in numbers such as 1,234 and 1.234
@@ -152,6 +167,9 @@ impl Cells {
         options.header = (self.header || self.no_header).then_some(self.header);
         (options.encoding, options.sheet) = (self.encoding.clone(), self.sheet.clone());
         (options.delimiter, options.decimal, options.dates) = (self.delimiter, self.decimal, self.dates);
+        (options.header_row, options.skip_rows) =
+            (self.header_row, self.skip_rows.clone().unwrap_or_default());
+        (options.bad_rows, options.no_trim) = (self.bad_rows, self.no_trim);
         options.limits.max_cells = self.max_cells;
         options.limits.max_columns = self.max_columns;
         options.limits.max_line_bytes = self.max_line_bytes;

@@ -175,10 +175,11 @@ fn dependence<'a>(answer: &Answer, own: &'a Dependence) -> Panel<'a> {
         x.ticks = vec![day(0), day(values.len() - 1)];
     }
     // All plots share a scale, so that a column which hardly matters looks flat.
-let heights = answer.explanation.dependence.iter().filter(|other| other.values.is_some()).flat_map(|other| {
-    let shown = moved_outputs(answer, other).into_iter().take(MAX_LINES);
-    shown.flat_map(|output| other.means.iter().map(move |means| means[output]))
-});
+    let heights =
+        answer.explanation.dependence.iter().filter(|other| other.values.is_some()).flat_map(|other| {
+            let shown = moved_outputs(answer, other).into_iter().take(MAX_LINES);
+            shown.flat_map(|output| other.means.iter().map(move |means| means[output]))
+        });
     let y = match answer.classes.is_empty() {
         true => Axis::around("mean prediction", heights),
         false => Axis::around("mean probability", heights.chain([0.0])),

@@ -10,7 +10,7 @@ use super::plots::{self, Histogram, Legend, Map, RangeBar};
 use crate::text::hardness::suggestion;
 use crate::text::inspect::column_rows;
 use crate::text::listed::{neighbours, number, values};
-use crate::text::pieces::{headline, percent, significant};
+use crate::text::pieces::{headline, percent, scored_as, significant};
 use crate::text::recommend::{ranking_columns, verdict};
 
 /// Long lists are cut to keep the page small.
@@ -24,6 +24,7 @@ struct Page<'a> {
     advice: &'a Recommendation,
     inspection: &'a inspect::Answer,
     is_regression: bool,
+    scored_as: (String, metakin_api::Measure),
     headline: String,
     verdict: String,
     headings: Vec<&'static str>,
@@ -68,6 +69,7 @@ pub fn render(report: &Answer) -> String {
         advice,
         inspection,
         is_regression,
+        scored_as: scored_as(advice.measure, advice.quantity.as_ref()),
         headline: headline(&inspection.task),
         verdict: verdict(advice),
         headings: columns.iter().map(|(heading, _)| heading.trim_start_matches('>')).collect(),

@@ -3,13 +3,15 @@
 use metakin_api::evaluate::goodness::{self, DistanceGoodness, Goodness};
 use metakin_api::evaluate::{Answer, orders};
 
-use super::pieces::{TextTable, counted, percent, regret};
+use super::pieces::{TextTable, counted, percent, regret, scored_as, significant};
 use super::rendering::Text;
 
 impl Text for Answer {
     fn text(&self) -> String {
         let evaluation = &self.evaluation;
-        let points = |own: f64| regret(evaluation.measure, own);
+        let quantity = evaluation.quantity.as_ref();
+        let points =
+            |own: f64| if quantity.is_some() { significant(own) } else { regret(evaluation.measure, own) };
         let mut table = TextTable::new(&[
             "selector",
             ">regret",
@@ -38,11 +40,12 @@ impl Text for Answer {
             "Choosing from the '{}' portfolio for {}, on {} in {}, held out in {}.\nEach family weighs the \
              same. Regrets are in {}.\n\n{table}",
             evaluation.portfolio,
-            evaluation.measure,
+            scored_as(evaluation.measure, quantity).0,
             counted(evaluation.datasets, "table"),
             counted(evaluation.families, "family"),
             counted(evaluation.folds, "fold"),
             match evaluation.measure {
+                _ if quantity.is_some() => "its units",
                 measure if measure.is_of_numbers() => "percent of the chosen learner's error",
                 measure if measure.is_percentage() => "points",
                 _ => "the measure's units",

@@ -4,7 +4,7 @@ use std::fmt;
 
 use comfy_table::{CellAlignment, Table, presets};
 pub(crate) use metakin_api::significant;
-use metakin_api::{Measure, TaskSummary, escape};
+use metakin_api::{Measure, Quantity, TaskSummary, escape};
 
 /// Aligned columns without rules.
 pub(crate) struct TextTable(Table);
@@ -54,6 +54,12 @@ pub(crate) fn difference(measure: Measure, difference: impl Into<Option<f64>>) -
 /// The same for a regret, which for a regression is a percentage of the error.
 pub(crate) fn regret(measure: Measure, regret: f64) -> String {
     if measure.is_of_numbers() { format!("{:.2}%", 100.0 * regret) } else { difference(measure, regret) }
+}
+
+/// What known scores are called, and how one is written: by their measure, unless they are another quantity.
+pub(crate) fn scored_as(measure: Measure, quantity: Option<&Quantity>) -> (String, Measure) {
+    // An error is written as any number in its own units is.
+    quantity.map_or((measure.to_string(), measure), |own| (escape::controls(&own.name), Measure::Rmse))
 }
 
 /// The measure, with the class of interest if it has one.

@@ -4,8 +4,8 @@ use metakin_api::Measure;
 use metakin_api::recommend::{Answer, Ranked, Recommendation};
 
 use super::pieces::{
-    TextTable, bar, counted, duration, headline, measure_for, percent, range, regret, spread, threshold,
-    warnings,
+    TextTable, bar, counted, duration, headline, measure_for, percent, range, regret, significant, spread,
+    threshold, warnings,
 };
 use super::rendering::Text;
 
@@ -17,8 +17,10 @@ pub(crate) type RankingColumn = (&'static str, fn(&Ranked, Measure) -> Option<St
 
 /// The columns in which some learner has a cell.
 pub(crate) fn ranking_columns(
-    Recommendation { ranking, measure, .. }: &Recommendation,
+    Recommendation { ranking, measure, quantity, .. }: &Recommendation,
 ) -> Vec<RankingColumn> {
+    let of_quantity: RankingColumn =
+        (">expected regret, in the scores' units", |ranked, _| ranked.expected_regret.map(significant));
     let [of_regret, near_best] = match measure.is_percentage() {
         true => [">expected regret, points", ">within 1 point of best"],
         false if measure.is_of_numbers() => [">expected regret", ">within 1% of best"],
@@ -44,16 +46,24 @@ pub(crate) fn ranking_columns(
             ranked.forecast.map(|forecast| format!("{:.0}%", (100.0 * forecast.chance).clamp(1.0, 99.0)))
         }),
     ];
+    // Of a quantity that is no measure, nothing but the regret is known.
+    let is_of_measure =
+        |heading: &str| heading.starts_with(">expected") || heading.contains("range") || heading == near_best;
     columns
         .into_iter()
+        .filter(|(heading, _)| quantity.is_none() || !is_of_measure(heading))
+        .chain(quantity.as_ref().map(|_| of_quantity))
         .filter(|(_, cell)| ranking.iter().any(|ranked| cell(ranked, *measure).is_some()))
         .collect()
 }
 
 /// The first choice and its closest rivals, in a few sentences.
-pub fn verdict(Recommendation { ranking, measure, positive, .. }: &Recommendation) -> String {
+pub fn verdict(Recommendation { ranking, measure, positive, quantity, .. }: &Recommendation) -> String {
     let (first, rest, named) = (&ranking[0], &ranking[1..], measure_for(*measure, positive.as_ref()));
-    let expected = first.forecast.map(|forecast| measure.written(forecast.expected_score));
+    let expected = first
+        .forecast
+        .filter(|_| quantity.is_none())
+        .map(|forecast| measure.written(forecast.expected_score));
     let score = match (first.measured.map(|measured| measure.written(measured.mean)), expected) {
         (Some(measured), Some(expected)) => {
             format!(": it measured {measured} {named}, so expect about {expected}")

@@ -3,18 +3,14 @@
 use metakin_api::compare::{self, Comparison, Drift};
 use metakin_api::similar::{self, Neighbour};
 
-use super::pieces::{TextTable, counted, headline};
+use super::pieces::{TextTable, counted, headline, scored_as};
 use super::rendering::Text;
 
 impl Text for similar::Answer {
     fn text(&self) -> String {
-        let mut table = TextTable::new(&[
-            "known table",
-            ">dissimilarity",
-            "won by",
-            &format!(">{}", self.similar.measure),
-            "in common",
-        ]);
+        let (name, written_as) = scored_as(self.similar.measure, self.similar.quantity.as_ref());
+        let mut table =
+            TextTable::new(&["known table", ">dissimilarity", "won by", &format!(">{name}"), "in common"]);
         for Neighbour { dataset, dissimilarity, best_learner, best_score, shares, .. } in
             &self.similar.neighbours
         {
@@ -22,7 +18,7 @@ impl Text for similar::Answer {
                 dataset.clone(),
                 format!("{dissimilarity:.3}"),
                 best_learner.clone(),
-                self.similar.measure.written(*best_score),
+                written_as.written(*best_score),
                 shares.join(", "),
             ]);
         }
@@ -58,7 +54,7 @@ fn drift(answer: &compare::Answer) -> String {
     }
     let levels = |title: &str, levels: &[String]| match levels.len() {
         0 => String::new(),
-        ..=LEVELS => format!("; {title}: {}", levels.join(", ")),
+        1..=LEVELS => format!("; {title}: {}", levels.join(", ")),
         _ => format!("; {title}: {}, …", levels[..LEVELS].join(", ")),
     };
     let mut table = TextTable::new(&["column", ">shift", "", "change"]);

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::similar::Neighbour;
 use crate::base::Result;
+use crate::base::runtime::Progress;
 use crate::data::Task;
 use crate::experience::{DISSIMILARITY_PARTS, Dissimilarity, SELECTOR_PAIRS};
 use crate::experience::{Experience, Part, as_stored};
@@ -57,6 +58,7 @@ pub fn compare(
     notes.extend(
         experience.sampling_note(a, DISSIMILARITY_PARTS).or(experience.sampling_note(b, DISSIMILARITY_PARTS)),
     );
+    let _stage = Progress::start("pairing columns", 1);
     let (a, b) = (fitted.normalise_named(a, experience, seed)?, fitted.normalise_named(b, experience, seed)?);
     Ok(Comparison { notes, ..fitted.comparison(&a, &b, usize::MAX) })
 }

@@ -57,6 +57,12 @@ struct Scale {
 }
 
 impl Scale {
+    /// What is added to a prediction before the booster reads it. A forest's predictions of whole numbers often lie
+    /// right on the booster's cuts, where the last bit, which an export rounds otherwise, would decide the side.
+    fn nudge(&self) -> f64 {
+        1e-5 * (self.quantiles[STEPS] - self.quantiles[0])
+    }
+
     /// How many spreads above a prediction it is itself, and each end of its range; and the least that any may be.
     fn reaches(&self, level: f64) -> ([f64; 3], f64) {
         let [below, above] =
@@ -120,7 +126,8 @@ impl Ranges {
 
     /// For the rows of these columns, which got these predictions: ranges that hold this share of true numbers.
     pub fn around(&self, predictions: &[f64], columns: &[Column], level: f64) -> Vec<Ranged> {
-        let (Scale { constant, factor, .. }, first) = (&self.scale, first_column(predictions.to_vec()));
+        let Scale { constant, factor, .. } = &self.scale;
+        let first = first_column(predictions.iter().map(|own| own + self.scale.nudge()).collect());
         let sizes = self
             .booster
             .as_ref()
@@ -143,7 +150,7 @@ impl Ranges {
         level: f64,
     ) -> Option<[Tensor<'g>; 3]> {
         let sizes = match &self.booster {
-            Some(booster) => booster.export(&[&[(predictions, 0)], inputs].concat())?,
+            Some(booster) => booster.export(&[&[(predictions + self.scale.nudge(), 0)], inputs].concat())?,
             None => predictions.repeat(&[0.0]),
         };
         let (spreads, (reaches, least)) =

@@ -3,7 +3,9 @@
 use serde::Serialize;
 
 use crate::base::Result;
+use crate::base::runtime::Progress;
 use crate::data::Task;
+use crate::experience::Quantity;
 use crate::experience::{Case, Experience, Part, Profile};
 use crate::experience::{DISSIMILARITY_PARTS, Dissimilarity};
 use crate::features::dissimilarity::{GENERAL, Matching};
@@ -43,11 +45,19 @@ pub struct Search {
     pub matching: Matching,
     /// The seed of a large task's sample.
     pub seed: u64,
+    /// Whether several tables of one family may be listed, and not just its nearest.
+    pub whole_families: bool,
 }
 
 impl Default for Search {
     fn default() -> Self {
-        Self { count: 5, measure: Measure::default(), matching: Matching::default(), seed: 0 }
+        Self {
+            count: 5,
+            measure: Measure::default(),
+            matching: Matching::default(),
+            seed: 0,
+            whole_families: false,
+        }
     }
 }
 
@@ -57,6 +67,9 @@ impl Default for Search {
 pub struct Similar {
     /// The measure of their scores.
     pub measure: Measure,
+    /// What the known scores are, if they are none of the measures. Those of the neighbours are then in its units.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub quantity: Option<Quantity>,
     /// The tables, nearest first.
     pub neighbours: Vec<Neighbour>,
     /// What was sampled or left out.
@@ -69,11 +82,15 @@ impl Search {
         let (&Self { count, matching, seed, .. }, measure) = (self, self.measure.for_kind(task.kind())?);
         let (cases, mut notes) = experience.cases(DISSIMILARITY_PARTS, measure, TTest::default())?;
         let cases: Vec<&Case<'_>> = cases.iter().collect();
+        let _stage = Progress::start("pairing columns", 1);
         let (profile, fitted) =
             (experience.profile(task, DISSIMILARITY_PARTS, seed)?, Dissimilarity::fit(&cases, matching));
-        let nearest = fitted.nearest(&fitted.normalise(&profile), count, usize::MAX);
+        let are_kin =
+            |a: usize, b: usize| !self.whole_families && cases[a].known.family == cases[b].known.family;
+        let nearest = fitted.nearest_apart(&fitted.normalise(&profile), count, usize::MAX, are_kin);
         notes.extend(experience.sampling_note(task, DISSIMILARITY_PARTS));
         Ok(Similar {
+            quantity: experience.quantity.clone(),
             measure,
             neighbours: neighbours(&nearest, &cases, &profile, &experience.learners),
             notes,
@@ -95,7 +112,11 @@ pub(crate) fn neighbours(
             family: case.known.family.clone(),
             dissimilarity,
             best_learner: learners[case.best()].clone(),
-            best_score: case.scores[case.best()],
+            best_score: case
+                .experience
+                .quantity
+                .iter()
+                .fold(case.scores[case.best()], |score, own| own.value(score)),
             appropriate: best_first.map(|learner| learners[learner].clone()).collect(),
             shares: shared(&profile[&Part::General], case.part(Part::General), !case.measure.is_of_numbers()),
         }

@@ -44,6 +44,7 @@ impl Request {
                 Some("`metakin fit` blends them, which is mostly better than any one.".to_owned()),
             ];
             Ok(Recommendation {
+                quantity: None,
                 portfolio: Portfolio::Tuned.to_string(),
                 selector: Selector::Landmarks,
                 measure,

@@ -88,6 +88,17 @@ impl Dissimilarity {
     ///
     /// Tables are tried by rising lower bound, until no further one can be among the nearest.
     pub fn nearest(&self, query: &Normalised, count: usize, max_pairs: usize) -> Vec<(usize, f64)> {
+        self.nearest_apart(query, count, max_pairs, |_, _| false)
+    }
+
+    /// The same, with only the nearest of any tables that `are_kin`.
+    pub(crate) fn nearest_apart(
+        &self,
+        query: &Normalised,
+        count: usize,
+        max_pairs: usize,
+        are_kin: impl Fn(usize, usize) -> bool,
+    ) -> Vec<(usize, f64)> {
         const BATCH: usize = 4;
         let bounds: Vec<f64> = self.known.iter().map(|known| -self.total(query.lower_bound(known))).collect();
         let mut nearest: Vec<(usize, f64)> = Vec::new();
@@ -100,7 +111,10 @@ impl Dissimilarity {
             nearest
                 .par_extend(hopeful.map(|&case| (case, self.between(query, &self.known[case], max_pairs))));
             nearest.sort_by(|a, b| a.1.total_cmp(&b.1).then(a.0.cmp(&b.0)));
-            nearest.truncate(count);
+            let is_first = |&(place, &(case, _)): &(usize, &(usize, f64))| {
+                nearest[..place].iter().all(|other| !are_kin(other.0, case))
+            };
+            nearest = nearest.iter().enumerate().filter(is_first).map(|(_, &own)| own).take(count).collect();
         }
         nearest
     }

@@ -45,6 +45,33 @@ pub struct Experience {
     /// The command that brings the knowledge base up to date.
     #[doc(hidden)]
     pub refresh: String,
+    /// What the scores really are, if they were imported and are none of the measures.
+    #[doc(hidden)]
+    pub quantity: Option<Quantity>,
+}
+
+/// A score that is none of the measures, such as a running time. It stands in the place of one, with higher better.
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
+#[non_exhaustive]
+pub struct Quantity {
+    /// What its source calls it.
+    pub name: String,
+    /// Whether lower is better, so that the scores are negated.
+    pub is_cost: bool,
+    /// Whether it is a running time.
+    pub is_runtime: bool,
+}
+
+impl Quantity {
+    /// One of this name.
+    pub fn new(name: impl Into<String>, is_cost: bool, is_runtime: bool) -> Self {
+        Self { name: name.into(), is_cost, is_runtime }
+    }
+
+    /// A stored score in its own units and direction.
+    pub fn value(&self, score: f64) -> f64 {
+        if self.is_cost { 0.0 - score } else { score }
+    }
 }
 
 /// A known task under one measure.

@@ -15,7 +15,7 @@ pub use families::{family_folds, held_out};
 pub use known::Experience;
 pub(crate) use known::weights_of_families;
 #[doc(hidden)]
-pub use known::{Case, Known, family_weights};
+pub use known::{Case, Known, Quantity, family_weights};
 pub(crate) use performance::SMALL_ROWS;
 #[doc(hidden)]
 pub use performance::{Performance, Performances};

@@ -11,6 +11,12 @@ use crate::learners::Portfolio;
 /// The fewest rows on which comparing learners means anything.
 pub(crate) const MIN_ROWS: usize = 10;
 
+/// Every fit's predictions are kept until all are done. So there are at most this many fits of a learner, and with more
+/// than the usual repeats, at most this many numbers.
+const MAX_FITS: usize = 100_000;
+const USUAL_REPEATS: usize = 10;
+const MAX_PREDICTIONS: usize = 20_000_000;
+
 /// Repeated stratified folds, which respect a task's groups, order and copies. They are numbered from 0, repeat after repeat.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Resampling {
@@ -35,6 +41,16 @@ impl Resampling {
             return Err(Error::Setting("cross-validation needs at least 2 folds and 1 repeat".to_owned()));
         }
         task.require(self.folds.max(MIN_ROWS), "cross-validation")?;
+        let Self { folds, repeats, .. } = self;
+        let n_predictions = repeats.saturating_mul(task.n_rows() * task.n_outputs());
+        if folds.saturating_mul(repeats) > MAX_FITS
+            || (repeats > USUAL_REPEATS && n_predictions > MAX_PREDICTIONS)
+        {
+            return Err(Error::Setting(format!(
+                "the predictions of {folds} folds × {repeats} repeats on {} rows are too many to keep; lower --folds or --repeats",
+                task.n_rows()
+            )));
+        }
         if let Some(groups) = task.groups().map(n_sets).filter(|&groups| groups < self.folds) {
             let folds = self.folds;
             return Err(Error::Setting(format!(

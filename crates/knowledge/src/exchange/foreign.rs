@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use indexmap::{IndexMap, IndexSet};
 use metakin_core::Measure;
-use metakin_core::experience::Part;
+use metakin_core::experience::{Part, Quantity};
 use metakin_core::numeric::statistics::extremes;
 
 use crate::record::stored_name;
@@ -20,6 +20,11 @@ pub(super) struct Foreign {
     pub families: BTreeMap<String, String>,
     pub features: Option<Features>,
     pub lower_is_better: bool,
+    /// What the source calls its scores, and whether they are running times.
+    pub name: Option<String>,
+    pub is_runtime: bool,
+    /// Once they are normalised: what they are, if they are none of the measures.
+    pub quantity: Option<Quantity>,
 }
 
 pub(super) struct Features {
@@ -37,15 +42,26 @@ impl Foreign {
     pub(super) fn normalise(&mut self) -> Option<String> {
         self.measures.iter().all(|measure| measure.is_maximised()).then_some(())?;
         let (least, greatest) = extremes(self.scores.values().flat_map(BTreeMap::values).flatten().copied());
-        let (convert, note): (fn(f64) -> f64, _) = match (self.lower_is_better, least >= 0.0, greatest) {
+        let name = self.name.as_deref().unwrap_or(if self.lower_is_better { "cost" } else { "score" });
+        let quantity = Some(Quantity::new(name, self.lower_is_better, self.is_runtime));
+        let may_be_shares = least >= 0.0 && !self.is_runtime;
+        let (convert, note): (fn(f64) -> f64, _) = match (self.lower_is_better, may_be_shares, greatest) {
             (true, true, ..=1.0) => {
                 (|error| 1.0 - error, "the scores are errors, and were stored as 1 − error")
             }
-            (true, ..) => (|cost| -cost, "the scores are costs, and were stored negated, in their own units"),
+            (true, ..) => {
+                self.quantity = quantity;
+                (|cost| -cost, "the scores are costs, and stay in their own units")
+            }
             (false, true, 2.0..=100.0) => {
                 (|percent| percent / 100.0, "the scores look like percentages, and were divided by 100")
             }
-            _ => return None,
+            _ => {
+                let least_possible = if self.measures[0].is_percentage() { 0.0 } else { f64::MIN };
+                self.quantity =
+                    quantity.filter(|_| greatest > 1.0 || least < least_possible || self.is_runtime);
+                return None;
+            }
         };
         self.scores
             .values_mut()
@@ -57,7 +73,10 @@ impl Foreign {
 
     pub(super) fn records(&self, dataset: &str, portfolio: &str) -> Vec<Record> {
         let recipe = |kind, name: String, keys| {
-            Recipe { kind, name, revision: 0, settings: "{}".to_owned(), keys }.into()
+            let quantity = self.quantity.as_ref().filter(|_| kind == Kind::Scores);
+            let settings =
+                quantity.map_or("{}".to_owned(), |own| serde_json::json!({"quantity": own}).to_string());
+            Recipe { kind, name, revision: 0, settings, keys }.into()
         };
         let of_learner = |(index, learner): (usize, &String)| {
             let numbers = self.scores[dataset]

@@ -34,6 +34,7 @@ impl<'a> Keyed<'a> {
     pub(super) fn text(&self, column: &Column, row: usize) -> Result<String> {
         column
             .text(row)
+            .map(unguarded)
             .ok_or_else(|| Error::file(self.path, format!("row {} has no '{}'", row + 1, column.name)))
     }
 
@@ -61,6 +62,14 @@ impl<'a> Keyed<'a> {
     }
 }
 
+/// A name without the apostrophe that keeps a spreadsheet from running it.
+fn unguarded(name: String) -> String {
+    let guarded = name
+        .strip_prefix('\'')
+        .filter(|rest| rest.trim_start_matches('\'').starts_with(['=', '+', '-', '@']));
+    guarded.map_or(name.clone(), str::to_owned)
+}
+
 /// Reads scores with a row for each dataset and a column for each learner; or with the columns `learner` and
 /// `score` or a measure's name, such as `roc_auc`, and a row for each run.
 pub(super) fn read_scores(path: &Path, measure: Measure) -> Result<Foreign> {
@@ -70,11 +79,12 @@ pub(super) fn read_scores(path: &Path, measure: Measure) -> Result<Foreign> {
         let names = Measure::ALL
             .iter()
             .map(|&measure| (measure.identifier(), measure))
-            .chain([("score".to_owned(), measure)]);
+            .chain(["score", "cost"].map(|name| (name.to_owned(), measure)));
         let mut columns = Vec::new();
         for (column, measure) in names.filter_map(|(name, measure)| Some((source.column(&[&name])?, measure)))
         {
             if !foreign.measures.contains(&measure) && column.n_missing() < rows.len() {
+                foreign.lower_is_better |= column.name.eq_ignore_ascii_case("cost");
                 foreign.measures.push(measure);
                 columns.push(source.numbers(column)?);
             }
@@ -82,7 +92,7 @@ pub(super) fn read_scores(path: &Path, measure: Measure) -> Result<Foreign> {
         if columns.is_empty() {
             return Err(Error::file(
                 path,
-                "beside its learners it needs a column named score, or after a measure, such as accuracy or roc_auc",
+                "beside its learners it needs a column named score or cost, or after a measure, such as accuracy or roc_auc",
             ));
         }
         for row in rows.clone() {
@@ -96,12 +106,15 @@ pub(super) fn read_scores(path: &Path, measure: Measure) -> Result<Foreign> {
         foreign.measures = vec![measure];
         for (learner, values) in source.others(&["family"])? {
             rows.clone().try_for_each(|row| {
-                source.dataset(row).map(|dataset| foreign.add(dataset, learner.clone(), [values[row]]))
+                source
+                    .dataset(row)
+                    .map(|dataset| foreign.add(dataset, unguarded(learner.clone()), [values[row]]))
             })?;
         }
     }
     if let Some(families) = source.column(&["family"]) {
-        foreign.families = rows.filter_map(|row| source.dataset(row).ok().zip(families.text(row))).collect();
+        foreign.families =
+            rows.filter_map(|row| source.dataset(row).ok().zip(families.text(row).map(unguarded))).collect();
     }
     Ok(foreign)
 }

@@ -1,78 +1,71 @@
-//! Checks a zipped workbook against the limits before anything is allocated from what it claims.
+//! A zip archive that holds a table.
 
-use std::io::{BufRead, BufReader, Cursor};
+use std::io::{Cursor, Read};
 
-use quick_xml::events::{BytesStart, Event};
 use zip::ZipArchive;
 
-use crate::Limits;
 use crate::error::{Cause, Result};
 
-/// The workbook reader holds every sheet of an ODS file as a dense grid of 32-byte cells, so the cell limit
-/// is divided by this for them.
-const ODS_COST: usize = 25;
-
-pub(super) fn check(bytes: &[u8], limits: Limits) -> Result<()> {
-    let mut archive = ZipArchive::new(Cursor::new(bytes)).map_err(Cause::damaged)?;
-    for index in 0..archive.len() {
-        let entry = archive.by_index(index).map_err(Cause::damaged)?;
-        if entry.name_raw().ends_with(b".xml") {
-            check_text_lengths(BufReader::new(entry), limits)?;
-        }
-    }
-    match archive.by_name("content.xml") {
-        Ok(content) => check_ods_extent(BufReader::new(content), limits),
-        Err(_) => Ok(()),
-    }
+pub(crate) struct Archive<'a> {
+    zip: ZipArchive<Cursor<&'a [u8]>>,
+    /// Its files, but for the hidden ones that macOS adds.
+    names: Vec<String>,
 }
 
-/// Refuses XML in which the text from one tag to the next is longer than a line may be.
-fn check_text_lengths(mut xml: impl BufRead, limits: Limits) -> Result<()> {
-    let mut length = 0;
-    loop {
-        metakin_core::base::runtime::checkpoint();
-        let buffer = xml.fill_buf().map_err(Cause::damaged)?;
-        let read = buffer.len();
-        if read == 0 {
-            return Ok(());
-        }
-        length = memchr::memrchr(b'<', buffer).map_or(length + read, |tag| read - tag);
-        limits.check_length(length, || "a cell or line of the workbook".to_owned())?;
-        xml.consume(read);
-    }
-}
-
-/// Follows the repeat counts of rows and cells to the farthest cell that has a value.
-fn check_ods_extent(xml: impl BufRead, limits: Limits) -> Result<()> {
-    let attribute =
-        |tag: &BytesStart<'_>, name: &str| Some(tag.try_get_attribute(name).ok()??.value.into_owned());
-    let repeats =
-        |tag: &BytesStart<'_>, name| attribute(tag, name).and_then(|count| count.parse().ok()).unwrap_or(1);
-    let (mut reader, mut buffer) = (quick_xml::Reader::from_reader(xml), Vec::new());
-    let (mut row, mut column, mut width) = (0usize, 0usize, 0);
-    loop {
-        buffer.clear();
-        let tag = match reader.read_event_into(&mut buffer).map_err(Cause::damaged)? {
-            Event::Start(tag) | Event::Empty(tag) => tag,
-            Event::Eof => return Ok(()),
-            _ => continue,
+impl<'a> Archive<'a> {
+    pub(crate) fn open(bytes: &'a [u8]) -> Result<Self> {
+        let zip = ZipArchive::new(Cursor::new(bytes)).map_err(Cause::damaged)?;
+        let is_shown = |name: &String| {
+            !name.ends_with('/') && !name.starts_with("__MACOSX/") && !base(name).starts_with('.')
         };
-        match tag.name().as_ref() {
-            "table:table" => (row, width) = (0, 0),
-            "table:table-row" => {
-                (row, column) = (row.saturating_add(repeats(&tag, "table:number-rows-repeated")), 0)
-            }
-            "table:table-cell" | "table:covered-table-cell" => {
-                column = column.saturating_add(repeats(&tag, "table:number-columns-repeated"));
-                if ["office:value-type", "office:value", "table:formula"]
-                    .iter()
-                    .any(|name| attribute(&tag, name).is_some())
-                {
-                    width = width.max(column);
-                    Limits { max_cells: limits.max_cells / ODS_COST, ..limits }.check(row, width)?;
-                }
-            }
-            _ => {}
+        let names = zip.file_names().flatten().map(|name| name.to_string()).filter(is_shown).collect();
+        Ok(Self { zip, names })
+    }
+
+    pub(crate) fn is_workbook(&self) -> bool {
+        self.names
+            .iter()
+            .any(|name| matches!(&**name, "[Content_Types].xml" | "content.xml") || name.starts_with("xl/"))
+    }
+
+    /// The name of the file that is `wanted`, or else of its one table; and whether `wanted` chose it.
+    pub(crate) fn table(
+        &self,
+        wanted: Option<&str>,
+        is_table: impl Fn(&str) -> bool,
+    ) -> Result<(String, bool)> {
+        if let Some(name) =
+            self.names.iter().find(|name| wanted.is_some_and(|wanted| [name, base(name)].contains(&wanted)))
+        {
+            return Ok((name.clone(), true));
+        }
+        let is_about =
+            |name: &str| ["readme", "licen"].iter().any(|word| base(name).to_lowercase().starts_with(word));
+        let tables =
+            self.names.iter().filter(|name| self.names.len() == 1 || (is_table(name) && !is_about(name)));
+        match Vec::from_iter(tables.map(String::as_str))[..] {
+            [only] => Ok((only.to_owned(), false)),
+            [] => Err(Cause::NoTable("it is a zip archive that holds no table".to_owned())),
+            ref all => Err(Cause::NoTable(format!(
+                "it is a zip archive of {} tables ({}); name one with --sheet",
+                all.len(),
+                all[..all.len().min(8)].join(", ")
+            ))),
         }
     }
+
+    pub(crate) fn with_entry<T>(
+        &self,
+        name: &str,
+        read: impl FnOnce(&mut dyn Read) -> Result<T>,
+    ) -> Result<T> {
+        let mut zip = self.zip.clone();
+        let unreadable =
+            |error| Cause::NoTable(format!("its '{name}' cannot be unpacked ({error}); unpack it first"));
+        read(&mut zip.by_name(name).map_err(unreadable)?)
+    }
+}
+
+fn base(name: &str) -> &str {
+    name.rsplit(['/', '\\']).next().unwrap_or(name)
 }

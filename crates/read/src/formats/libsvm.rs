@@ -14,6 +14,11 @@ fn tokens(line: &str) -> impl Iterator<Item = &str> {
     line.split('#').next().unwrap_or_default().split_ascii_whitespace()
 }
 
+/// Whether it is the line of rows, columns and perhaps classes that some writers put first.
+fn is_counts(line: &str) -> bool {
+    (2..=3).contains(&tokens(line).count()) && tokens(line).all(|token| token.parse::<u64>().is_ok())
+}
+
 /// Whether most lines, or with a fitting name any, are a label and pairs.
 pub(crate) fn recognises(sample: &[String], named_so: bool) -> bool {
     let is_pair = |token: &str| {
@@ -22,8 +27,11 @@ pub(crate) fn recognises(sample: &[String], named_so: bool) -> bool {
                 && value.parse::<f64>().is_ok()
         })
     };
-    let mut with_pairs = sample.iter().filter(|line| tokens(line).nth(1).is_some());
-    let fits = |line: &String| tokens(line).skip(1).take(4).all(is_pair) && !line.contains([';', '|']);
+    let mut with_pairs = sample.iter().filter(|line| tokens(line).nth(1).is_some()).peekable();
+    with_pairs.next_if(|line| is_counts(line));
+    let fits = |line: &String| {
+        tokens(line).skip(1).take(4).all(is_pair) && !tokens(line).any(|own| own.contains([';', '|']))
+    };
     let starts_well =
         sample.iter().find_map(|line| tokens(line).next()).is_some_and(|label| !label.contains(','));
     let n_fitting = with_pairs.clone().filter(|line| fits(line)).count();
@@ -41,9 +49,13 @@ pub(crate) fn read(
         Cells::new("class", Declared::Nothing).remembering_spellings(),
     );
     let (mut line, mut numbers) = (String::new(), Vec::new());
+    let mut is_first = true;
     while let Some(number) = lines.next_line(&mut line)? {
         let mut tokens = tokens(&line);
         let Some(label) = tokens.next() else { continue };
+        if std::mem::take(&mut is_first) && is_counts(&line) {
+            continue;
+        }
         if label.contains([':', ',']) {
             return Err(Cause::at(
                 number,

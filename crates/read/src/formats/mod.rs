@@ -1,12 +1,18 @@
 //! One reader for each format. Each fills a [`Sheet`](crate::Sheet) and leaves meaning to the interpreter.
 
+pub(crate) mod archive;
 pub(crate) mod arff;
 pub(crate) mod columnar;
 pub(crate) mod delimited;
+pub(crate) mod json;
 pub(crate) mod libsvm;
+pub(crate) mod partitions;
+pub(crate) mod sas;
 pub(crate) mod spreadsheet;
+pub(crate) mod spss;
+pub(crate) mod stata;
 
-mod archive;
+mod labels;
 mod sparse;
 
 use crate::error::{Cause, Result};

@@ -33,10 +33,8 @@ pub(super) fn fill_in(
     needed: impl Fn(usize) -> bool,
 ) -> Result<Vec<Cells>> {
     let is_used = |index: usize, column: &SparseColumn| !column.rows.is_empty() || needed(index);
-    limits.check(
-        n_rows,
-        columns.iter().enumerate().filter(|(index, column)| is_used(*index, column)).count(),
-    )?;
+    let n_used = columns.iter().enumerate().filter(|(index, column)| is_used(*index, column)).count();
+    limits.check_sparse(n_rows, n_used, columns.iter().map(|column| column.rows.len()).sum())?;
     let filled = columns.into_iter().enumerate().map(|(index, column)| {
         if !is_used(index, &column) {
             return Ok(Cells { set_aside: Some("constant"), ..column.cells });

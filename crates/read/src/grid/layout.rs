@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::Record;
+use super::evidence::Evidence;
 use crate::Schema;
 use crate::error::{Cause, Result};
-use crate::meaning::{is_missing_mark, looks_like_number};
+use crate::meaning::looks_like_number;
 
 /// How far below a doubtful row a header is looked for.
-const LOOK_AHEAD: usize = 12;
+const LOOK_AHEAD: usize = 200;
 
 pub(super) struct Layout {
     /// The number of rows above the table.
@@ -28,7 +29,8 @@ pub(crate) fn most_frequent(counts: impl Iterator<Item = usize>) -> Option<(usiz
 
 pub(super) fn ragged(record: &Record, width: usize) -> Cause {
     let problem = format!(
-        "this row has {} fields where the others have {width}; check its quotes and delimiters, or pass --delimiter",
+        "this row has {} fields where the others have {width}; check its quotes and delimiters, or pass --delimiter, \
+         --header-row or --bad-rows skip",
         record.len()
     );
     Cause::at(record.line, problem)
@@ -39,13 +41,13 @@ impl Layout {
     pub(super) fn by_schema(sample: &[Record], header: Option<bool>, schema: &Schema) -> Result<Self> {
         let n_named =
             |record: &Record| schema.find(&Vec::from_iter(record.fields())).iter().flatten().count();
-        let counts =
-            sample.iter().take(4 * LOOK_AHEAD).map(n_named).enumerate().filter(|&(_, count)| count > 0);
+        let counts = sample.iter().take(LOOK_AHEAD).map(n_named).enumerate().filter(|&(_, count)| count > 0);
         match counts.min_by_key(|&(_, count)| std::cmp::Reverse(count)).filter(|_| header != Some(false)) {
             Some((n_titles, _)) => {
                 let (names, first) = (&sample[n_titles], sample.get(n_titles + 1));
                 let has_row_names = first.is_some_and(|first| first.extent() == names.len() + 1)
-                    && Self::of(&sample[n_titles..], Some(true)).is_ok_and(|layout| layout.has_row_names);
+                    && Self::of(&sample[n_titles..], Some(true), false)
+                        .is_ok_and(|layout| layout.has_row_names);
                 let width = if has_row_names {
                     names.len() + 1
                 } else {
@@ -57,21 +59,35 @@ impl Layout {
             None => Self::of(
                 sample,
                 header.or(schema.has_names.then_some(true)).or((sample.len() == 1).then_some(false)),
+                false,
             ),
         }
     }
 
-    /// The layout of a grid that starts with `sample`, none of whose rows is blank.
-    pub(super) fn of(sample: &[Record], header: Option<bool>) -> Result<Self> {
+    /// The layout of a grid that starts with `sample`, none of whose rows is blank. With `is_told`, it has no title.
+    pub(super) fn of(sample: &[Record], header: Option<bool>, is_told: bool) -> Result<Self> {
         let lengths = || sample.iter().filter(|record| !record.get(0).starts_with("# ")).map(Record::len);
         let usual =
             most_frequent(lengths().filter(|&length| length > 1)).or_else(|| most_frequent(lengths()));
         let (mut width, occurrences) = usual.ok_or_else(Cause::no_rows)?;
+        let n_last = sample
+            .iter()
+            .rev()
+            .take_while(|record| Some(record.len()) == sample.last().map(Record::len))
+            .count();
         if occurrences == 1 {
             width = lengths().find(|&length| length > 1).unwrap_or(width);
+        } else if n_last >= 4 && width == 2 && sample[sample.len() - 1].extent() > width {
+            // A preamble of keys and values may be longer than its table.
+            width = sample[sample.len() - 1].len();
         }
-        let n_titles =
-            (0..sample.len()).take_while(|&index| is_title(&sample[index..], width, header)).count();
+        let (mut n_titles, mut next_header) = (0, None);
+        while !is_told
+            && n_titles < sample.len()
+            && is_title(sample, n_titles, width, header, &mut next_header)
+        {
+            n_titles += 1;
+        }
         let [first, body @ ..] = &sample[n_titles..] else { return Err(Cause::no_rows()) };
         let mut has_row_names = false;
         if first.len() + 1 == width && body.iter().all(|record| record.extent() < width) {
@@ -92,22 +108,46 @@ impl Layout {
     }
 }
 
-/// Whether the first of these rows stands above the table.
-fn is_title(rows: &[Record], width: usize, header: Option<bool>) -> bool {
+/// Whether a row stands above the table. `next_header` remembers where the next row that is clearly a header was found.
+fn is_title(
+    sample: &[Record],
+    row: usize,
+    width: usize,
+    header: Option<bool>,
+    next_header: &mut Option<usize>,
+) -> bool {
+    let rows = &sample[row..];
     let is_full =
         |record: &Record| record.len() >= width && record.extent() <= width && 2 * record.n_filled() > width;
-    let is_clear_header = |index: usize| {
-        is_full(&rows[index]) && Evidence::of(&rows[index], &rows[index + 1..]).is_clear_header()
+    let is_clear_header = |&index: &usize| {
+        is_full(&sample[index]) && Evidence::of(&sample[index], &sample[index + 1..]).is_clear_header()
     };
-    let header_follows = || (1..rows.len().min(LOOK_AHEAD)).any(is_clear_header);
+    let mut header_follows = || {
+        // Past a few rows of the table's own width, a header would be that of another table.
+        let mut n_full = 0;
+        let near = (row + 1..sample.len().min(row + LOOK_AHEAD)).take_while(|&index| {
+            n_full += usize::from(is_full(&sample[index]));
+            n_full < 12
+        });
+        *next_header =
+            next_header.filter(|&index| index > row).or_else(|| near.into_iter().find(is_clear_header));
+        next_header.is_some()
+    };
     let (first, opening) = (&rows[0], rows[0].get(0));
     if width == 1 || rows.len() == 1 {
         return false;
     }
+    // Campbell Scientific's loggers name their format in a line that may be as wide as the table.
+    if opening == "TOA5" {
+        return true;
+    }
     if opening.starts_with("# ") && is_full(first) {
         return header_follows();
     }
-    if is_full(first) || (width == 2 && opening.is_empty()) {
+    if is_full(first)
+        || (width == 2 && opening.is_empty())
+        || (first.len() == width && completes(first, &rows[1]))
+    {
         return false;
     }
     let lone_text = first.n_filled() == 1 && !first.fields().any(looks_like_number);
@@ -117,73 +157,13 @@ fn is_title(rows: &[Record], width: usize, header: Option<bool>) -> bool {
         || (header != Some(false) && header_follows())
 }
 
-/// How a row differs from those below it, column by column.
-#[derive(Default)]
-struct Evidence {
-    /// Words above numbers.
-    words_over_numbers: usize,
-    /// Cells above a few recurring categories, which are none of them.
-    novel: usize,
-    /// Words that recur below, and marks for "missing".
-    recurring: usize,
-    /// Numbers above numbers.
-    numbers: usize,
-}
-
-impl Evidence {
-    fn of(first: &Record, body: &[Record]) -> Self {
-        let mut evidence = Self::default();
-        let repeats_first = |record: &Record| record.fields().eq(first.fields());
-        let body: Vec<&Record> =
-            body.iter().filter(|record| record.len() >= first.len() && !repeats_first(record)).collect();
-        for (index, cell) in first.fields().enumerate().filter(|(_, cell)| !cell.is_empty()) {
-            let below = || {
-                body.iter()
-                    .map(|record| record.get(index))
-                    .filter(|cell| !cell.is_empty() && !is_missing_mark(cell))
-            };
-            let n_numbers = below().take(50).filter(|cell| looks_like_number(cell)).count();
-            let over_numbers = 2 * n_numbers > below().take(50).count();
-            if over_numbers && looks_like_number(cell) {
-                evidence.numbers += 1;
-            } else if is_missing_mark(cell) {
-                evidence.recurring += 1;
-            } else if over_numbers && below().all(|other| other != cell) {
-                evidence.words_over_numbers += 1;
-            } else if below().any(|other| other.trim_end_matches('.') == cell.trim_end_matches('.')) {
-                evidence.recurring += 1;
-            } else if (1..=below().count() / 2).contains(&below().collect::<HashSet<_>>().len()) {
-                evidence.novel += 1;
-            }
-        }
-        evidence
-    }
-
-    fn is_clear_header(&self) -> bool {
-        self.numbers + self.recurring == 0 && self.words_over_numbers + self.novel >= 2
-    }
-
-    fn is_header(&self, first: &Record) -> bool {
-        let numbers: Vec<f64> = first.fields().filter_map(|field| field.parse().ok()).collect();
-        // Numbers make names if they rise or fall steadily: pandas' 0, 1, 2, years, wavelengths.
-        let counts =
-            numbers.len() >= 2 && numbers.iter().zip(0..).all(|(&number, index)| number == f64::from(index));
-        let steady = numbers.is_sorted_by(|a, b| a < b) || numbers.is_sorted_by(|a, b| a > b);
-        let names = self.words_over_numbers + self.novel;
-        if counts && self.recurring == 0 && (numbers.len() >= 3 || names > 0) {
-            true
-        } else if steady && self.recurring == 0 && names > 0 {
-            self.novel > 0
-                || self.words_over_numbers >= self.numbers
-                || numbers.len() >= 4
-                || self.words_over_numbers == 1 && ends_with_word(first)
-        } else {
-            self.numbers + self.recurring == 0 || names > self.numbers + self.recurring
-        }
-    }
-}
-
-/// A label's name commonly closes a header of numbers.
-fn ends_with_word(first: &Record) -> bool {
-    !looks_like_number(first.get(first.len() - 1))
+/// Whether the upper of two rows of names is needed, since the lower leaves columns unnamed or repeats a name.
+fn completes(upper: &Record, lower: &Record) -> bool {
+    let names = Vec::from_iter(lower.fields().filter(|name| !name.is_empty()));
+    let fills_gaps =
+        upper.fields().zip(lower.fields()).filter(|(own, other)| !own.is_empty() && other.is_empty()).count();
+    upper.n_filled() >= 2
+        && 2 * names.len() >= upper.len()
+        && !upper.fields().chain(lower.fields()).any(looks_like_number)
+        && (fills_gaps > 0 || HashSet::<&&str>::from_iter(&names).len() < names.len())
 }

@@ -21,6 +21,13 @@ pub(crate) struct Record {
     fields: Vec<(u32, u32, Style)>,
 }
 
+pub(crate) fn is_rule(line: &str) -> bool {
+    let is_drawn =
+        |letter| matches!(letter, '-' | '=' | '+' | '|' | ':' | ' ' | '\t' | ',' | ';' | '─'..='╿');
+    line.chars().all(is_drawn)
+        && ["--", "==", "──", "══", ":-", "-:", "|-|"].iter().any(|stroke| line.contains(stroke))
+}
+
 impl Record {
     pub(crate) fn clear(&mut self) {
         self.text.clear();
@@ -81,6 +88,11 @@ impl Record {
 
     pub(crate) fn is_blank(&self) -> bool {
         self.fields().all(str::is_empty)
+    }
+
+    /// Whether it is a line that is drawn across a table, as by an SQL console or in Markdown.
+    pub(crate) fn is_rule(&self) -> bool {
+        is_rule(&self.text)
     }
 
     /// The number of fields that are not empty.

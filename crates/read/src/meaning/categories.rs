@@ -78,7 +78,7 @@ pub(super) fn read(cells: &Cells, joining: Joining, remarks: &mut Remarks) -> Co
 }
 
 /// A spelling without its letter case, padding, closing dot and choice of Unicode form.
-fn folded(spelling: &str) -> String {
+pub(super) fn folded(spelling: &str) -> String {
     let lower = narrowed(spelling).nfc().collect::<String>().to_lowercase();
     lower.split_whitespace().collect::<Vec<_>>().join(" ").trim_end_matches('.').to_owned()
 }

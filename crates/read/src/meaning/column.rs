@@ -6,13 +6,14 @@ use metakin_core::TaskKind;
 use metakin_core::table::Column;
 
 use super::dates::Readings;
+use super::labels::{Twins, case_matters, has_long_integer};
 use super::marks::Marks;
 use super::numbers::{FEW_NUMBERS, shared_unit};
 use super::roles::Role;
 use super::{Remarks, categories, is_missing_mark, numbers, rules};
 use crate::cells::Spelling;
 use crate::error::{Cause, Result, excerpt};
-use crate::{Cells, DateOrder, DecimalMark, Declared, Guess, Options, Rule};
+use crate::{Cells, DateOrder, DecimalMark, Declared, Guess, Joining, Options, Rule};
 
 /// The marks for "missing" that pandas knows as well.
 const PANDAS_MARKS: [&str; 12] =
@@ -77,6 +78,27 @@ fn padded_code(cells: &Cells) -> Option<&str> {
     })
 }
 
+/// Whether a column of one number and gaps tells rows apart by those gaps: a survey writes the number of a choice
+/// where it is ticked. Any other such column is constant, unless the user keeps it.
+fn is_tick_box(cells: &Cells, census: &Census, role: &Role, remarks: &mut Remarks) -> bool {
+    if census.n_distinct != 1
+        || census.n_numbers == cells.len()
+        || census.has_words
+        || cells.declared == Declared::Date
+    {
+        return false;
+    }
+    let tick = cells.values.iter().copied().find(|value| !value.is_nan()).unwrap_or_default();
+    let is_box = role.is_kept
+        || (tick.fract() == 0.0 && (1.0..100.0).contains(&tick) && census.n_numbers + 1 < cells.len());
+    if is_box {
+        let name = &cells.name;
+        remarks.notes.push(format!("column '{name}' holds {tick} or nothing, as a tick box does, so it is categorical; --ignore drops it"));
+        remarks.quirk = Some("is a tick box");
+    }
+    is_box
+}
+
 impl Census {
     fn of(cells: &Cells, worth: &[Option<f64>], most_distinct: usize) -> Self {
         let (mut n_numbers, mut distinct, mut strays, mut stray_words) =
@@ -107,7 +129,9 @@ impl Census {
         if n_strays == 0 {
             true
         } else if may_hold_classes {
-            self.n_distinct > FEW_NUMBERS && 2 * self.n_distinct > self.n_numbers + n_strays
+            let only_dots = self.stray_words.iter().all(|&word| numbers::is_dot(&cells.words[word]));
+            (only_dots && self.n_distinct > 1)
+                || (self.n_distinct > FEW_NUMBERS && 2 * self.n_distinct > self.n_numbers + n_strays)
         } else if self.n_distinct > FEW_NUMBERS {
             4 * n_strays <= self.n_numbers || self.stray_words.len() <= 3
         } else {
@@ -139,7 +163,7 @@ impl<'a> Interpreter<'a> {
         let mut remarks = Remarks::default();
         self.blank_missing(&mut cells, &mut remarks);
         if role.told.unwrap_or(cells.declared) == Declared::Nominal {
-            return Ok(self.categories(&cells, role, remarks));
+            return Ok(self.categories(cells, role, remarks));
         }
         if let Some(code) =
             padded_code(&cells).filter(|_| !role.is_target && role.told.is_none() && !role.is_needed)
@@ -150,7 +174,7 @@ impl<'a> Interpreter<'a> {
                 excerpt(code)
             ));
             remarks.quirk = Some("has codes with leading zeros");
-            return Ok(self.categories(&cells, role, remarks));
+            return Ok(self.categories(cells, role, remarks));
         }
         let task = self.options.preparation.task;
         let may_hold_classes = role.is_target && task != Some(TaskKind::Regression);
@@ -172,6 +196,38 @@ impl<'a> Interpreter<'a> {
             (census, worth) = (Census::of(&cells, &days, most_distinct), days);
             cells.declared = Declared::Date;
         }
+        let is_quantity = !may_hold_classes || 2 * census.n_distinct > census.n_numbers;
+        if is_quantity
+            && cells.declared != Declared::Date
+            && (census.n_distinct > FEW_NUMBERS || role.told.is_some())
+        {
+            let censored =
+                Vec::from_iter(cells.words.iter().map(|word| rules::censored(word, mark, unit.as_deref())));
+            let is_censored = |row: &usize| cells.word_at(*row).is_some_and(|word| censored[word].is_some());
+            let rows = Vec::from_iter(census.strays.iter().copied().filter(is_censored));
+            if !rows.is_empty() {
+                remarks.notes.push(format!(
+                    "in column '{}', {} cell(s) are beyond a limit ({}); one below counts as half of it, and one above as \
+                     the limit; --missing leaves them out",
+                    cells.name,
+                    rows.len(),
+                    self.name_cells(&cells, &rows)
+                ));
+                worth.iter_mut().zip(censored).for_each(|(worth, censored)| *worth = worth.or(censored));
+                census = Census::of(&cells, &worth, most_distinct);
+            }
+        }
+        let holds_classes =
+            may_hold_classes && (!is_quantity || census.n_distinct <= FEW_NUMBERS || task.is_some());
+        if role.told.is_none() && census.strays.is_empty() {
+            let are_names = match role.is_target {
+                true => holds_classes && self.labels_are_text(&cells, &mut remarks),
+                false => !role.is_needed && is_tick_box(&cells, &census, role, &mut remarks),
+            };
+            if are_names {
+                return Ok(self.categories(cells, role, remarks));
+            }
+        }
         let name = &cells.name;
         if !census.is_numeric(&cells, may_hold_classes)
             && role.told.is_none()
@@ -184,7 +240,7 @@ impl<'a> Interpreter<'a> {
                     self.name_cells(&cells, &census.strays)
                 ));
             }
-            return Ok(self.categories(&cells, role, remarks));
+            return Ok(self.categories(cells, role, remarks));
         }
         if !census.strays.is_empty() {
             remarks.notes.push(format!(
@@ -223,13 +279,36 @@ impl<'a> Interpreter<'a> {
         Ok((Column::numeric(name, values), rule, remarks))
     }
 
-    fn categories(&self, cells: &Cells, role: &Role, mut remarks: Remarks) -> (Column, Rule, Remarks) {
-        let joining = categories::joining(cells.declared, role.is_target, self.options.case_sensitive);
+    /// Whether labels that are all numbers must be told apart by their text.
+    fn labels_are_text(&self, cells: &Cells, remarks: &mut Remarks) -> bool {
+        let Some(Twins { texts: [a, b], differ }) = Twins::among(cells, !self.quotes_everything) else {
+            return has_long_integer(cells);
+        };
+        let (name, verdict) = (
+            &cells.name,
+            if differ { "two; --numeric joins them" } else { "one; --categorical keeps them apart" },
+        );
+        remarks.notes.push(format!(
+            "in column '{name}', the labels '{}' and '{}' are {verdict}",
+            excerpt(&a),
+            excerpt(&b)
+        ));
+        differ
+    }
+
+    fn categories(&self, mut cells: Cells, role: &Role, mut remarks: Remarks) -> (Column, Rule, Remarks) {
+        let mut joining = categories::joining(cells.declared, role.is_target, self.options.case_sensitive);
+        if joining == Joining::All && case_matters(&cells) {
+            joining = Joining::Booleans;
+        }
+        if cells.written_numbers.is_some() && Twins::among(&cells, true).is_some() {
+            cells.spell_out();
+        }
         if role.is_target {
             remarks.written_labels =
-                written_labels(cells, &vec![None; cells.words.len()], DecimalMark::Point);
+                written_labels(&cells, &vec![None; cells.words.len()], DecimalMark::Point);
         }
-        (categories::read(cells, joining, &mut remarks), Rule::Categories { joining }, remarks)
+        (categories::read(&cells, joining, &mut remarks), Rule::Categories { joining }, remarks)
     }
 
     /// Makes missing the cells that mean so.

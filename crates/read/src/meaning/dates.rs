@@ -126,6 +126,49 @@ fn time_of_day(text: &str) -> Option<f64> {
     Some((hours * 3600.0 + f64::from(minutes) * 60.0 + seconds) / 86_400.0)
 }
 
+/// The names of time zones that Java commonly writes. Of a name that several share, it reads the American one.
+const ZONES: [(&str, &str); 30] = [
+    ("Z", "+0000"),
+    ("UTC", "+0000"),
+    ("GMT", "+0000"),
+    ("WET", "+0000"),
+    ("WEST", "+0100"),
+    ("BST", "+0100"),
+    ("CET", "+0100"),
+    ("CEST", "+0200"),
+    ("EET", "+0200"),
+    ("EEST", "+0300"),
+    ("MSK", "+0300"),
+    ("IST", "+0530"),
+    ("SGT", "+0800"),
+    ("HKT", "+0800"),
+    ("JST", "+0900"),
+    ("KST", "+0900"),
+    ("AEST", "+1000"),
+    ("AEDT", "+1100"),
+    ("NZST", "+1200"),
+    ("NZDT", "+1300"),
+    ("BRT", "-0300"),
+    ("EDT", "-0400"),
+    ("EST", "-0500"),
+    ("CDT", "-0500"),
+    ("CST", "-0600"),
+    ("MDT", "-0600"),
+    ("MST", "-0700"),
+    ("PDT", "-0700"),
+    ("PST", "-0800"),
+    ("HST", "-1000"),
+];
+
+/// The text with an offset in place of the name of a time zone.
+fn with_plain_offset(text: &str) -> String {
+    let text = text.replace("GMT+", "+").replace("GMT-", "-");
+    let words = text.as_bytes().chunk_by(|a, b| a.is_ascii_alphabetic() == b.is_ascii_alphabetic());
+    let offset =
+        |word| ZONES.iter().find(|zone| zone.0.as_bytes() == word).map_or(word, |zone| zone.1.as_bytes());
+    String::from_utf8_lossy(&Vec::from_iter(words.map(offset)).concat()).into_owned()
+}
+
 /// The form of an ARFF date attribute, given as a pattern of Java's `SimpleDateFormat`.
 pub(crate) struct DatePattern {
     /// The same pattern for `strptime`.
@@ -142,6 +185,7 @@ impl DatePattern {
                 let directive = match (run[0], run.len()) {
                     ('\'', length) => {
                         literal ^= length % 2 == 1;
+                        pattern.push_str(&"'".repeat(length / 2));
                         continue;
                     }
                     _ if literal => "",
@@ -151,6 +195,8 @@ impl DatePattern {
                     ('M', 3) => "%b",
                     ('M', _) => "%B",
                     ('d', _) => "%d",
+                    ('D', _) => "%j",
+                    ('u', _) => "%u",
                     ('H' | 'k', _) => "%H",
                     ('h' | 'K', _) => {
                         if java.contains('a') {
@@ -165,8 +211,7 @@ impl DatePattern {
                     ('a', _) => "%p",
                     ('E', 1..=3) => "%a",
                     ('E', _) => "%A",
-                    ('Z', _) => "%z",
-                    ('X', _) => "%:z",
+                    ('Z' | 'X' | 'z', _) => "%z",
                     _ => "",
                 };
                 pattern.push_str(&if directive.is_empty() {
@@ -183,13 +228,20 @@ impl DatePattern {
     /// Reads by the pattern, else in any form that leaves no doubt.
     pub(crate) fn read(&self, text: &str) -> Option<f64> {
         let by_pattern = || {
-            let fields = jiff::fmt::strtime::parse(self.strptime.as_ref()?, text).ok()?;
-            let date = Date::new(
-                fields.year().unwrap_or(1970),
-                fields.month().unwrap_or(1),
-                fields.day().unwrap_or(1),
-            )
-            .ok()?;
+            let pattern = self.strptime.as_ref()?;
+            let text = if pattern.contains("%z") { with_plain_offset(text) } else { text.to_owned() };
+            let forms = ["%z", "%:z", "%:::z"].into_iter();
+            let fields = forms
+                .filter_map(|form| jiff::fmt::strtime::parse(pattern.replace("%z", form), &text).ok())
+                .next()?;
+            let of_parts = || {
+                Date::new(
+                    fields.year().unwrap_or(1970),
+                    fields.month().unwrap_or(1),
+                    fields.day().unwrap_or(1),
+                )
+            };
+            let date = fields.to_date().or_else(|_| of_parts()).ok()?;
             let clock = fields.to_time().ok()?.duration_since(jiff::civil::Time::midnight()).as_secs_f64();
             let offset = fields.offset().map_or(0, |offset| offset.seconds());
             Some(days_since_1970(date) + (clock - f64::from(offset)) / 86_400.0)
@@ -253,6 +305,11 @@ mod tests {
             (Some("yyyyMMdd'T'HH"), "20210304T12", DAY + 0.5),
             (Some("dd MMM yy hh:mm a"), "04 Mar 21 06:00 PM", DAY + 0.75),
             (None, "2021-03-04T06:00:00", DAY + 0.25),
+            (Some("EEE MMM dd HH:mm:ss zzz yyyy"), "Thu Mar 04 07:00:00 CET 2021", DAY + 0.25),
+            (Some("MM/dd/yyyy'T'HHX"), "03/04/2021T06Z", DAY + 0.25),
+            (Some("MM/dd/yyyy HH XXX"), "03/04/2021 01 -05:00", DAY + 0.25),
+            (Some("yyyy.DDD"), "2021.063", DAY),
+            (Some("d MMM ''yy"), "4 Mar '21", DAY),
         ];
         for (pattern, text, days) in cases {
             assert_eq!(DatePattern::new(pattern).read(text), Some(days), "{text}");

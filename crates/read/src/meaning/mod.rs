@@ -4,17 +4,20 @@ mod apply;
 mod categories;
 mod column;
 mod dates;
+mod labels;
 mod locate;
 mod marks;
 mod numbers;
 mod roles;
 mod rules;
+mod totals;
 
 pub use apply::{Applier, Rows, Unused};
 pub(crate) use dates::DatePattern;
 pub use dates::as_text as date_as_text;
 pub(crate) use locate::same_name;
-pub(crate) use numbers::{is_missing_mark, looks_like_number};
+pub(crate) use numbers::{is_missing_mark, is_placeholder, looks_like_number};
+pub(crate) use totals::{drop_totals, is_totals_word};
 
 use std::collections::HashMap;
 

@@ -24,10 +24,22 @@ pub(crate) fn is_missing_mark(cell: &str) -> bool {
 }
 
 /// Whether a word among numbers can only stand for a missing one, though it is a value among categories.
-pub(super) fn is_placeholder(word: &str) -> bool {
+pub(crate) fn is_placeholder(word: &str) -> bool {
     is_missing_mark(word)
+        || is_dot(word)
         || word.chars().all(|letter| matches!(letter, '-' | '–' | '—' | '.' | '?' | '#'))
         || ["na", "n/a", "n.a.", "nan", "null", "missing"].contains(&&*word.to_lowercase())
+}
+
+/// Whether it is how SAS and Stata write a missing number: `.`, or `.a` to `.z`.
+pub(super) fn is_dot(word: &str) -> bool {
+    matches!(word.as_bytes(), b"." | [b'.', b'a'..=b'z' | b'A'..=b'Z' | b'_'])
+}
+
+/// For a cell such as `<5` or `>=100`: whether its value is below the limit, and that limit's text.
+pub(super) fn limit(cell: &str) -> Option<(bool, &str)> {
+    let limit = cell.strip_prefix(['<', '≤', '>', '≥'])?;
+    Some((cell.starts_with(['<', '≤']), limit.strip_prefix('=').unwrap_or(limit)))
 }
 
 /// Whether the cell is a number or a date in any spelling.

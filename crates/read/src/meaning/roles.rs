@@ -16,6 +16,8 @@ pub(super) struct Role {
     /// Numeric or nominal, if the user says so.
     pub told: Option<Declared>,
     pub dropped: Option<&'static str>,
+    /// Whether the user wants it used, whatever it looks like.
+    pub is_kept: bool,
     /// Whether it gives the groups, the order or the weights, and so must be read even if it is dropped.
     pub is_needed: bool,
 }
@@ -29,6 +31,9 @@ pub(super) struct Roles {
 
 impl Roles {
     pub(super) fn assign(sheet: &mut Sheet, options: &Options) -> Result<Self> {
+        if !options.no_trim {
+            set_aside_side_notes(&mut sheet.columns);
+        }
         name_columns(sheet);
         let cells = &sheet.columns;
         let mut columns: Vec<Role> =
@@ -54,6 +59,7 @@ impl Roles {
             .chain(&texts)
             .filter(|&&position| cells[position].len() > 0)
             .for_each(|&position| columns[position].dropped = None);
+        kept.iter().for_each(|&position| columns[position].is_kept = true);
         let ignored = positions(cells, &options.ignore)?;
         ignored.iter().for_each(|&position| columns[position].dropped = Some("ignored"));
 
@@ -119,6 +125,18 @@ impl Roles {
 
 fn conflict(cells: &Cells, both: &str) -> Cause {
     Cause::Column { column: cells.name.clone(), problem: format!("it is given to both {both}") }
+}
+
+/// Past a column with neither a name nor cells, a few remarks in a column without a name are not part of the table.
+fn set_aside_side_notes(columns: &mut [Cells]) {
+    let n_filled =
+        |cells: &Cells| cells.spellings.iter().filter(|&&spelling| spelling != Spelling::Missing).count();
+    let is_gap = |cells: &Cells| cells.name.is_empty() && n_filled(cells) == 0;
+    let beyond =
+        columns.iter_mut().skip_while(|cells| cells.name.is_empty()).skip_while(|cells| !is_gap(cells));
+    for cells in beyond.filter(|cells| cells.name.is_empty() && 2 * n_filled(cells) < cells.len()) {
+        cells.set_aside = Some("a side note");
+    }
 }
 
 /// Gives every column a name of its own, and sets aside the unnamed ones that hold row names or nothing.

@@ -12,6 +12,13 @@ pub(super) fn number(word: &str, mark: DecimalMark, unit: Option<&str>) -> Optio
     numbers::read(word, mark).or_else(|| numbers::read(word, other))
 }
 
+/// A measurement beyond what its instrument can detect. One below a positive limit counts as half of that, as is usual
+/// for concentrations (Hornung and Reed, 1990), and any other as its limit.
+pub(super) fn censored(word: &str, mark: DecimalMark, unit: Option<&str>) -> Option<f64> {
+    let (is_below, limit) = numbers::limit(word)?;
+    number(limit, mark, unit).map(|limit| if is_below && limit > 0.0 { limit / 2.0 } else { limit })
+}
+
 /// A word as days since 1970. Without an order, a date that could be either of two days is none.
 pub(super) fn days(word: &str, order: Option<DateOrder>) -> Option<f64> {
     match (Readings::of(word)?, order) {

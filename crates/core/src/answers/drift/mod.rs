@@ -166,7 +166,11 @@ fn quartiles_moved(a: &Column, b: &Column, is_date: bool) -> String {
     let (a, b) = (of_column(a), of_column(b));
     if is_date {
         let days = b[0] - a[0];
-        return format!("median {} days {}", significant(days.abs()), if days < 0.0 { "earlier" } else { "later" });
+        return format!(
+            "median {} days {}",
+            significant(days.abs()),
+            if days < 0.0 { "earlier" } else { "later" }
+        );
     }
     let moves: [f64; 3] =
         std::array::from_fn(|figure| (a[figure] - b[figure]).abs() * [1.0, 0.5, 0.25][figure]);

@@ -50,8 +50,10 @@ impl Explaining<'_> {
             self.measure.upward(score - self.judge(before.truth.clone(), outputs).score(self.measure).score)
         };
         let drops: Vec<f64> = (0..n_columns * self.repeats).into_par_iter().map(drop).collect();
-        let (means, deviations): (Vec<f64>, Vec<f64>) =
-            drops.chunks(self.repeats).map(|drops| (without_rounding(mean(drops), score), deviation(drops))).unzip();
+        let (means, deviations): (Vec<f64>, Vec<f64>) = drops
+            .chunks(self.repeats)
+            .map(|drops| (without_rounding(mean(drops), score), deviation(drops)))
+            .unzip();
         let mut order = descending_order(&means);
         let importance = |&own: &usize| Importance {
             column: columns[own].name.clone(),

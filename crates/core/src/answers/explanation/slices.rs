@@ -65,7 +65,9 @@ impl Explaining<'_> {
             let (second, more) =
                 self.worst(&Vec::from_iter(others.take(MAX_SECOND_COLUMNS)), &inside, &is_bad);
             let conditions = Vec::from_iter(
-                [condition].into_iter().chain(second.first().filter(|own| condition.evidence > needed && own.evidence > more)),
+                [condition]
+                    .into_iter()
+                    .chain(second.first().filter(|own| condition.evidence > needed && own.evidence > more)),
             );
             let all =
                 conditions.iter().fold(Vec::from_iter(0..errors.len()), |rows, own| self.meeting(own, rows));

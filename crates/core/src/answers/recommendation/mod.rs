@@ -7,6 +7,7 @@ pub(crate) mod reasons;
 
 pub use race::Measured;
 
+use crate::experience::Quantity;
 pub use crate::selectors::Forecast;
 
 use indexmap::IndexMap;
@@ -59,6 +60,9 @@ pub struct Recommendation {
     pub selector: Selector,
     /// The measure of scores and regrets.
     pub measure: Measure,
+    /// What the known scores are, if they are none of the measures. Regrets are then in its units.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub quantity: Option<Quantity>,
     /// The class of interest, if the measure or its threshold has one.
     pub positive: Option<String>,
     /// The score of the best answer that is the same for every row, if trial runs or a race were held.
@@ -246,6 +250,7 @@ impl Request {
         };
         Ok(Recommendation {
             portfolio: experience.portfolio.clone(),
+            quantity: experience.quantity.clone(),
             selector,
             measure,
             positive: positive(task, measure),

@@ -127,6 +127,16 @@ impl Target {
         let (target, limit) = (column.name.clone(), asked.max_classes);
         match levels.len() {
             1 => Err(Error::OneClass { target, class: levels[0].clone() }),
+            classes if asked.task.is_none() && classes >= FEW_CLASSES && 20 * classes >= 19 * codes.len() => {
+                Err(Error::Column {
+                    column: target,
+                    problem: format!(
+                        "it has {classes} distinct values in {} rows, as an identifier does, so no class repeats enough to be \
+                     learned; name another column with --target, or pass --task classification",
+                        codes.len()
+                    ),
+                })
+            }
             classes if classes > limit => Err(Error::TooManyClasses { target, classes, limit }),
             _ => Ok(Self { labels: codes.clone(), classes: levels.clone(), numbers: None, note: None }),
         }

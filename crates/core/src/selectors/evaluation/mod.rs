@@ -14,6 +14,7 @@ use serde::Serialize;
 
 use crate::base::Result;
 use crate::base::runtime::Progress;
+use crate::experience::Quantity;
 use crate::experience::{Case, Experience, Part, family_folds, held_out, named_folds};
 use crate::features::dissimilarity::Matching;
 use crate::measures::Measure;
@@ -65,6 +66,9 @@ pub struct Evaluation {
     pub portfolio: String,
     /// The measure of the regrets.
     pub measure: Measure,
+    /// What the known scores are, if they are none of the measures. Regrets are then in its units.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub quantity: Option<Quantity>,
     /// The number of tasks that were held out.
     pub datasets: usize,
     /// The number of their families.
@@ -172,6 +176,7 @@ impl Protocol {
         };
         Ok(Evaluation {
             portfolio: experience.portfolio.clone(),
+            quantity: experience.quantity.clone(),
             measure: self.measure,
             datasets,
             families,

@@ -190,10 +190,14 @@ impl Rows<'_> {
     }
 }
 
-/// The position of a declared level. KEEL files write the level `1` as `1.0` too.
+/// The position of a declared level. One that is a number may be written otherwise, as `1` for `1.0`.
 fn level(cells: &Cells, text: &str) -> Option<usize> {
-    cells
-        .words
-        .get_index_of(text)
-        .or_else(|| cells.words.get_index_of(&*text.trim().parse::<f64>().ok()?.to_string()))
+    cells.words.get_index_of(text).or_else(|| {
+        let number = text.trim().parse::<f64>().ok()?;
+        let mut equal = cells.words.iter().enumerate().filter(|(_, level)| level.parse() == Ok(number));
+        cells
+            .words
+            .get_index_of(&*number.to_string())
+            .or_else(|| Some(equal.next().filter(|_| equal.next().is_none())?.0))
+    })
 }

@@ -6,12 +6,15 @@
 mod dialect;
 mod fields;
 
+use std::io::{BufRead, BufReader, Read};
+
 use fields::Splitter;
 
 use crate::batches::Batches;
 use crate::error::{Cause, Result};
 use crate::lines::{LineSource, Lines};
-use crate::{DecimalMark, Options, Sheet, Target, grid};
+use crate::source::Again;
+use crate::{DecimalMark, Limits, Options, Sheet, Target, grid};
 
 /// ASCII's unit separator, which no table has in a cell.
 const NO_DELIMITER: u8 = 0x1f;
@@ -20,6 +23,7 @@ pub(crate) fn read(
     lines: &mut Lines<'_>,
     mut sample: &[String],
     options: &Options,
+    again: Option<Again<'_>>,
     batches: Option<&mut Batches<'_>>,
 ) -> Result<Sheet> {
     let mut delimiter = options.delimiter;
@@ -46,9 +50,13 @@ pub(crate) fn read(
     {
         delimiter = delimiter.or(Some(NO_DELIMITER));
     }
-    let dialect = dialect::guess(sample, delimiter, options.limits);
+    let sample = Vec::from_iter(sample.iter().filter(|line| !grid::is_rule(line)).cloned());
+    let dialect = dialect::guess(&sample, delimiter, options.limits);
+    let count_rows = |width: usize| {
+        again.map_or(0, |again| again(&|stream| count_rows(stream, dialect.delimiter, width, options.limits)))
+    };
     let mut splitter = Splitter::new(dialect, options.limits);
-    let mut sheet = grid::read(|record| splitter.next(lines, record), options, batches)?;
+    let mut sheet = grid::read(|record| splitter.next(lines, record), Some(&count_rows), options, batches)?;
     if sheet.columns.len() == 1 && options.target != Target::Absent {
         let problem = "it has only one column, and needs a feature beside the target; if there are more, \
          pass --delimiter";
@@ -62,4 +70,38 @@ pub(crate) fn read(
     sheet.guess("format", "delimited text", "");
     sheet.guess("delimiter", dialect.delimiter_name(), "--delimiter");
     Ok(sheet)
+}
+
+/// The lines that have the delimiters of a row of this width, counted until they pass the limit.
+fn count_rows(stream: &mut dyn Read, delimiter: u8, width: usize, limits: Limits) -> usize {
+    let (mut stream, mut n_rows, mut n_fields) = (BufReader::with_capacity(1 << 16, stream), 0, 1);
+    while let Ok(bytes @ [_, ..]) = stream.fill_buf()
+        && n_rows * width <= limits.max_cells.saturating_add(limits.max_cells / 100)
+    {
+        metakin_core::base::runtime::checkpoint();
+        let mut start = 0;
+        for end in memchr::memchr2_iter(b'\n', b'\r', bytes) {
+            n_fields += memchr::memchr_iter(delimiter, &bytes[start..end]).count();
+            // A spreadsheet's empty row has its delimiters and nothing else.
+            n_rows += usize::from(n_fields >= width && end - start >= width);
+            (start, n_fields) = (end + 1, 1);
+        }
+        n_fields += memchr::memchr_iter(delimiter, &bytes[start..]).count();
+        let length = bytes.len();
+        stream.consume(length);
+    }
+    n_rows
+}
+
+/// Each row that is not blank, with its line. The first decides the dialect.
+pub(crate) fn fields(lines: &mut Lines<'_>) -> Result<Vec<(u32, Vec<String>)>> {
+    let (sample, limits) = (lines.sample()?, Limits::default());
+    let mut splitter = Splitter::new(dialect::guess(&sample[..sample.len().min(1)], None, limits), limits);
+    let (mut rows, mut record) = (Vec::new(), grid::Record::default());
+    while splitter.next(lines, &mut record)? {
+        rows.extend(
+            (!record.is_blank()).then(|| (record.line, record.fields().map(str::to_owned).collect())),
+        );
+    }
+    Ok(rows)
 }

@@ -161,8 +161,8 @@ fn read_numbers(
         Rule::Dates { order } => (DecimalMark::Point, None, Some(told.dates.or(*order))),
         Rule::Categories { .. } | Rule::Text => unreachable!("categories and text are read apart"),
     };
-    let worth_of =
-        |word: &str| order.map_or_else(|| rules::number(word, mark, unit), |order| rules::days(word, order));
+    let number = |word: &str| rules::number(word, mark, unit).or_else(|| rules::censored(word, mark, unit));
+    let worth_of = |word: &str| order.map_or_else(|| number(word), |order| rules::days(word, order));
     let worth: Vec<Option<f64>> = cells.words.iter().map(|word| worth_of(word)).collect();
     let only_words = order.is_some() && cells.declared != Declared::Date;
     for (row, (&value, &spelling)) in cells.values.iter().zip(&cells.spellings).enumerate() {

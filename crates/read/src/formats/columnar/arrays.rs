@@ -1,96 +1,19 @@
-//! Parquet files.
+//! Arrow's arrays as cells.
 
 use arrow_array::cast::AsArray;
-use arrow_array::types::{Float32Type, Float64Type, Int8Type, Int16Type, Int32Type, Int64Type, UInt8Type};
-use arrow_array::{Array, ArrowPrimitiveType, RecordBatchReader};
+use arrow_array::types::{
+    Float32Type, Float64Type, Int8Type, Int16Type, Int32Type, Int64Type, UInt8Type, UInt64Type,
+};
+use arrow_array::{Array, ArrowPrimitiveType};
 use arrow_cast::cast;
 use arrow_cast::display::{ArrayFormatter, FormatOptions};
-use arrow_schema::{ArrowError, DataType, Field, Schema, TimeUnit};
-use parquet::arrow::arrow_reader::ParquetRecordBatchReaderBuilder;
-use parquet::file::reader::ChunkReader;
+use arrow_schema::{ArrowError, DataType, TimeUnit};
 
-use crate::batches::Batches;
-use crate::error::{Cause, Result};
-use crate::{Cells, Declared, Limits, Options, Sheet};
-
-pub(crate) fn read_parquet(
-    source: impl ChunkReader + 'static,
-    options: &Options,
-    sink: Option<&mut Batches<'_>>,
-) -> Result<Sheet> {
-    let mut sheet = super::guarded(|| {
-        let builder = ParquetRecordBatchReaderBuilder::try_new(source).map_err(Cause::damaged)?;
-        let n_columns = builder.schema().fields().len();
-        options.limits.check(builder.metadata().file_metadata().num_rows().max(0) as usize, n_columns)?;
-        let indices = pandas_indices(builder.schema());
-        let batches =
-            builder.with_batch_size(16 + (1 << 19) / n_columns.max(16)).build().map_err(Cause::damaged)?;
-        read_batches(batches, &indices, options.limits, sink)
-    })?;
-    sheet.guess("format", "Parquet", "");
-    Ok(sheet)
-}
-
-/// Booleans and dictionaries are categories, dates and times are numbers, and nested columns are set aside.
-fn read_batches(
-    batches: impl RecordBatchReader,
-    indices: &[String],
-    limits: Limits,
-    mut sink: Option<&mut Batches<'_>>,
-) -> Result<Sheet> {
-    let column = |field: &Field| {
-        let declared = declared(field.data_type());
-        let set_aside = match declared {
-            None => Some("holds lists, records or bytes"),
-            Some(_) => indices.contains(field.name()).then_some("the data frame's index"),
-        };
-        let mut cells = Cells { set_aside, ..Cells::new(field.name(), declared.unwrap_or_default()) };
-        cells.written_numbers = (declared == Some(Declared::Nothing)).then(Default::default);
-        cells
-    };
-    let mut columns: Vec<Cells> = batches.schema().fields().iter().map(|field| column(field)).collect();
-    if let Some(sink) = &sink {
-        // A column that is carried through keeps its exact text: an identifier may have more digits than a float.
-        let features = sink.schema.find(&Vec::from_iter(columns.iter().map(|cells| &*cells.name)));
-        for (position, kept) in sink.kept(&columns).into_iter().enumerate() {
-            if kept && columns[position].declared != Declared::Date && !features.contains(&Some(position)) {
-                columns[position].declared = Declared::Nominal;
-            }
-        }
-    }
-    let mut n_rows = 0;
-    for batch in batches {
-        metakin_core::base::runtime::checkpoint();
-        let batch = batch.map_err(Cause::damaged)?;
-        n_rows += batch.num_rows();
-        limits.check(n_rows, columns.len())?;
-        for (cells, array) in
-            columns.iter_mut().zip(batch.columns()).filter(|(_, array)| declared(array.data_type()).is_some())
-        {
-            if cells.values.capacity() < n_rows {
-                cells.reserve(array.len() + n_rows / 4)?;
-            }
-            append(cells, array)
-                .map_err(|error| Cause::Column { column: cells.name.clone(), problem: error.to_string() })?;
-        }
-        if let Some(sink) = sink.as_mut().filter(|_| Batches::is_due(n_rows, columns.len())) {
-            sink.send(Sheet::new(columns.iter_mut().map(|cells| cells.take(0)).collect()))?;
-            n_rows = 0;
-        }
-    }
-    Ok(Sheet::new(columns))
-}
-
-/// The columns in which pandas has stored a frame's index.
-fn pandas_indices(schema: &Schema) -> Vec<String> {
-    let metadata =
-        schema.metadata().get("pandas").and_then(|text| serde_json::from_str::<serde_json::Value>(text).ok());
-    let listed = metadata.iter().filter_map(|metadata| metadata["index_columns"].as_array()).flatten();
-    listed.filter_map(|name| name.as_str().map(str::to_owned)).collect()
-}
+use crate::meaning::date_as_text;
+use crate::{Cells, Declared};
 
 /// `None` for a type that can be no feature.
-fn declared(data_type: &DataType) -> Option<Declared> {
+pub(super) fn declared(data_type: &DataType) -> Option<Declared> {
     match data_type {
         DataType::Boolean | DataType::Dictionary(..) => Some(Declared::Nominal),
         DataType::Null | DataType::Utf8 | DataType::LargeUtf8 | DataType::Utf8View => Some(Declared::Nothing),
@@ -101,14 +24,15 @@ fn declared(data_type: &DataType) -> Option<Declared> {
     }
 }
 
-fn append(cells: &mut Cells, array: &dyn Array) -> std::result::Result<(), ArrowError> {
+pub(super) fn append(cells: &mut Cells, array: &dyn Array) -> std::result::Result<(), ArrowError> {
     match (cells.declared, array.data_type()) {
         // The common types are read directly, since Arrow's casts and formatters are built without optimisation.
         (Declared::Numeric, DataType::Float32) => push_numbers::<Float32Type>(cells, array, f64::from),
         (Declared::Numeric, DataType::Int8) => push_numbers::<Int8Type>(cells, array, f64::from),
         (Declared::Numeric, DataType::Int16) => push_numbers::<Int16Type>(cells, array, f64::from),
         (Declared::Numeric, DataType::Int32) => push_numbers::<Int32Type>(cells, array, f64::from),
-        (Declared::Numeric, DataType::Int64) => push_numbers::<Int64Type>(cells, array, |value| value as f64),
+        (Declared::Numeric, DataType::Int64) => push_integers::<Int64Type>(cells, array),
+        (Declared::Numeric, DataType::UInt64) => push_integers::<UInt64Type>(cells, array),
         (Declared::Numeric, DataType::UInt8) => push_numbers::<UInt8Type>(cells, array, f64::from),
         (Declared::Numeric, _) => {
             push_numbers::<Float64Type>(cells, &cast(array, &DataType::Float64)?, |value| value);
@@ -129,6 +53,14 @@ fn append(cells: &mut Cells, array: &dyn Array) -> std::result::Result<(), Arrow
                 present.then(|| &*levels.words[levels.values[key] as usize])
             };
             push_strings(cells, dictionary.normalized_keys().into_iter().enumerate().map(level));
+        }
+        (_, DataType::Null) => (0..array.len()).for_each(|_| cells.push_missing()),
+        // Arrow's formatter needs a database of time zones for these.
+        (Declared::Nominal, DataType::Timestamp(_, Some(_))) => {
+            let mut days = Cells::new("", Declared::Date);
+            append(&mut days, array)?;
+            let text = |days: f64| date_as_text(days).filter(|_| !days.is_nan());
+            days.values.into_iter().for_each(|days| cells.push_string(&text(days).unwrap_or_default()));
         }
         (Declared::Date, data_type) => {
             let narrow = matches!(data_type, DataType::Date32 | DataType::Time32(_));
@@ -165,6 +97,15 @@ fn push_numbers<T: ArrowPrimitiveType>(
     widen: impl Fn(T::Native) -> f64,
 ) {
     array.as_primitive::<T>().iter().for_each(|value| cells.push_number(value.map_or(f64::NAN, &widen)));
+}
+
+fn push_integers<T: ArrowPrimitiveType<Native: Into<i128>>>(cells: &mut Cells, array: &dyn Array) {
+    for value in array.as_primitive::<T>() {
+        match value {
+            Some(value) => cells.push_integer(value.into()),
+            None => cells.push_missing(),
+        }
+    }
 }
 
 fn push_strings<'a>(cells: &mut Cells, strings: impl IntoIterator<Item = Option<&'a str>>) {

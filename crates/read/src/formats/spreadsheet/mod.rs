@@ -1,33 +1,58 @@
 //! Excel and OpenDocument workbooks.
 
+mod region;
+mod zipped;
+
 use std::collections::BTreeSet;
 use std::io::Cursor;
 
-use calamine::{Data, Reader, SheetVisible, Sheets};
+use calamine::{Data, Dimensions, Reader, SheetVisible, Sheets};
 
+use self::region::Filled;
 use crate::batches::Batches;
-use crate::error::{Cause, Result};
+use crate::error::{Cause, Result, excerpt};
 use crate::grid::{self, Record, Style};
 use crate::{Limits, Options, Sheet};
 
 type Workbook<'a> = Sheets<Cursor<&'a [u8]>>;
 
-/// The cells that are not empty, each with its row and column.
-type Filled = Vec<((u32, u32), Data)>;
-
 pub(crate) fn read(bytes: &[u8], options: &Options, batches: Option<&mut Batches<'_>>) -> Result<Sheet> {
     super::guarded(|| {
-        if bytes.starts_with(b"PK") {
-            super::archive::check(bytes, options.limits)?;
-        }
+        let mut merged_in_ods =
+            if bytes.starts_with(b"PK") { zipped::check(bytes, options.limits)? } else { Vec::new() };
         let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map_err(|_| {
-            Cause::NoTable(
-                "it is a damaged or encrypted workbook, or a zip archive that must be unpacked first"
-                    .to_owned(),
-            )
+            Cause::NoTable("it is a damaged or encrypted workbook, or another kind of document".to_owned())
         })?;
-        let (name, filled) = choose(&mut workbook, options)?;
+        let (name, mut filled) = choose(&mut workbook, options)?;
+        let position = workbook.sheet_names().iter().position(|own| *own == name).unwrap_or_default();
+        let merged: Vec<Dimensions> = match &mut workbook {
+            Sheets::Xlsx(own) => own.merge_cells_by_sheet_name(&name).map_err(Cause::damaged)?,
+            Sheets::Xlsb(own) => own.merge_cells_by_sheet_name(&name).map_err(Cause::damaged)?,
+            Sheets::Xls(own) => own.merge_cells_by_sheet_name(&name).map_err(Cause::damaged)?,
+            Sheets::Ods(_) => merged_in_ods.get_mut(position).map(std::mem::take).unwrap_or_default(),
+        };
+        let n_merged = region::unmerge(&mut filled, &merged, options.limits)?;
+        filled.retain(|(at, _)| !options.skips(at.0 + 1));
+        let schema = batches.as_ref().map(|batches| batches.schema);
+        let is_wanted =
+            |name: &str| schema.is_some_and(|schema| schema.find(&[name]).iter().any(Option::is_some));
+        let aside =
+            if options.no_trim { Filled::new() } else { region::take_side_notes(&mut filled, is_wanted) };
         let mut sheet = read_grid(filled, options, batches)?;
+        if n_merged > 0 {
+            sheet.notes.push(format!(
+                "{n_merged} cell(s) have the value of the cell above that they are merged with"
+            ));
+            sheet.quirk = Some("it has merged cells");
+        }
+        if let Some(((row, _), first)) = aside.first() {
+            let (count, first, row) = (aside.len(), excerpt(&field(first).0), row + 1);
+            sheet.notes.push(format!(
+                "skipped {count} cell(s) beside the table, from '{first}' in row {row}; --no-trim keeps them"
+            ));
+            sheet.guess("side notes", format!("{count} cell(s) skipped"), "--no-trim");
+            sheet.quirk = Some("it has notes beside the table");
+        }
         sheet.guess("format", if matches!(workbook, Sheets::Ods(_)) { "OpenDocument" } else { "Excel" }, "");
         sheet.guess("sheet", &name, "--sheet");
         let names = workbook.sheet_names();
@@ -117,7 +142,7 @@ fn read_grid(filled: Filled, options: &Options, batches: Option<&mut Batches<'_>
         }
         Ok(true)
     };
-    grid::read(next, options, batches)
+    grid::read(next, None, options, batches)
 }
 
 fn field(data: &Data) -> (String, Style) {
@@ -133,6 +158,16 @@ fn field(data: &Data) -> (String, Style) {
         }
         Data::Error(_) | Data::Empty => (String::new(), Style::Bare),
         Data::Bool(truth) => (truth.to_string(), Style::Bare),
-        Data::String(text) | Data::DateTimeIso(text) | Data::DurationIso(text) => (text.clone(), Style::Bare),
+        // OpenDocument's times of day and durations are days, as Excel's are.
+        Data::DurationIso(text) => text
+            .parse::<jiff::Span>()
+            .ok()
+            .and_then(|span| span.total((jiff::Unit::Day, jiff::SpanRelativeTo::days_are_24_hours())).ok())
+            .map_or((text.clone(), Style::Bare), |days| (days.to_string(), Style::Number)),
+        // Digits in a cell of text are text, but `NA` there is still a gap.
+        Data::String(text) if text.starts_with(|letter: char| letter.is_ascii_digit()) => {
+            (text.clone(), Style::Quoted)
+        }
+        Data::String(text) | Data::DateTimeIso(text) => (text.clone(), Style::Bare),
     }
 }

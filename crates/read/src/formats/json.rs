@@ -1,0 +1,181 @@
+//! JSON: an array of records, one record a line, or the other forms that pandas writes.
+//!
+//! An absent key and `null` are missing. The fields of a nested record become columns such as `address.town`.
+
+use std::collections::HashMap;
+
+use serde_json::value::RawValue;
+use serde_json::{Map, Value};
+
+use crate::error::{Cause, Result, excerpt};
+use crate::text::decode;
+use crate::{Cells, Declared, Limits, Options, Schema, Sheet};
+
+/// Whether it opens an object, or an array of objects or arrays.
+pub(crate) fn recognises(head: &[u8]) -> bool {
+    let opening = Vec::from_iter(head.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).take(2));
+    matches!(&opening[..], b"{\"" | b"[{" | b"[[" | b"[]")
+}
+
+fn malformed(error: serde_json::Error) -> Cause {
+    Cause::NoTable(format!("it looks like JSON, and is none: {error}"))
+}
+
+pub(crate) fn read(bytes: Vec<u8>, options: &Options, schema: Option<&Schema>) -> Result<Sheet> {
+    let (text, mut table) = (decode(bytes).0, Table::new(options.limits, schema));
+    let mut values = serde_json::Deserializer::from_str(&text).into_iter::<&RawValue>().peekable();
+    while let Some(value) = values.next() {
+        let value = value.map_err(malformed)?.get();
+        let is_alone = table.n_rows == 0 && values.peek().is_none();
+        if value.starts_with('[') {
+            // One record is parsed at a time, which takes a small part of the memory of all.
+            for record in serde_json::from_str::<Vec<&RawValue>>(value).map_err(malformed)? {
+                table.add(serde_json::from_str(record.get()).map_err(malformed)?)?;
+            }
+            continue;
+        }
+        match serde_json::from_str(value).map_err(malformed)? {
+            Value::Object(whole) if is_alone => {
+                records(whole).into_iter().try_for_each(|record| table.add(record))?
+            }
+            record => table.add(record)?,
+        }
+    }
+    Ok(table.finish())
+}
+
+/// The records of an object that is all there is: those that it wraps, the rows of its columns, or itself.
+fn records(mut whole: Map<String, Value>) -> Vec<Value> {
+    let name = |name: &Value| name.as_str().map_or_else(|| name.to_string(), str::to_owned);
+    if let (Some(Value::Array(names)), Some(Value::Array(rows))) = (whole.get("columns"), whole.get("data"))
+        && rows.iter().all(Value::is_array)
+    {
+        let record = |row: &Value| {
+            Value::from_iter(names.iter().map(name).zip(row.as_array().into_iter().flatten().cloned()))
+        };
+        return rows.iter().map(record).collect();
+    }
+    let lists = whole
+        .values_mut()
+        .filter_map(Value::as_array_mut)
+        .filter(|list| list.first().is_some_and(Value::is_object));
+    if let Some(records) = lists.max_by_key(|list| list.len()) {
+        return std::mem::take(records);
+    }
+    if !whole.values().all(|value| value.is_array() || value.is_object()) {
+        return vec![whole.into()];
+    }
+    // Rows by their numbers, or else columns by their names.
+    if whole.iter().all(|(key, value)| key.parse::<u64>().is_ok() && value.is_object()) {
+        return whole.into_values().collect();
+    }
+    let mut rows = indexmap::IndexMap::<String, Map<String, Value>>::new();
+    for (column, cells) in whole {
+        let cells = match cells {
+            Value::Array(cells) => {
+                cells.into_iter().enumerate().map(|(row, cell)| (row.to_string(), cell)).collect()
+            }
+            cells => cells.as_object().cloned().unwrap_or_default(),
+        };
+        cells
+            .into_iter()
+            .for_each(|(row, cell)| drop(rows.entry(row).or_default().insert(column.clone(), cell)));
+    }
+    rows.into_values().map(Value::from).collect()
+}
+
+struct Table<'a> {
+    /// In the order of their first cells, each with whether it has had a string.
+    columns: Vec<(Cells, bool)>,
+    positions: HashMap<String, usize>,
+    /// A key that earlier records lacked follows the one before it, so that the last column stays the last.
+    order: Vec<usize>,
+    n_rows: usize,
+    limits: Limits,
+    schema: Option<&'a Schema>,
+}
+
+impl<'a> Table<'a> {
+    fn new(limits: Limits, schema: Option<&'a Schema>) -> Self {
+        Self { columns: Vec::new(), positions: HashMap::new(), order: Vec::new(), n_rows: 0, limits, schema }
+    }
+
+    fn add(&mut self, record: Value) -> Result<()> {
+        metakin_core::base::runtime::checkpoint();
+        let Value::Object(record) = record else {
+            let (row, text) = (self.n_rows + 1, excerpt(&record.to_string()));
+            return Err(Cause::NoTable(format!(
+                "JSON record {row} is '{text}', and must be an object of names and values"
+            )));
+        };
+        self.add_fields("", record, &mut None)?;
+        self.n_rows += 1;
+        for (cells, _) in self.columns.iter_mut().filter(|(cells, _)| cells.len() < self.n_rows) {
+            cells.push_missing();
+        }
+        self.limits.check(self.n_rows, self.columns.len())
+    }
+
+    /// `before` is the column of the field before.
+    fn add_fields(
+        &mut self,
+        prefix: &str,
+        fields: Map<String, Value>,
+        before: &mut Option<usize>,
+    ) -> Result<()> {
+        for (key, value) in fields {
+            let name = if prefix.is_empty() { key } else { format!("{prefix}.{key}") };
+            if let Value::Object(fields) = value {
+                self.add_fields(&name, fields, before)?;
+                continue;
+            }
+            let position = self.position(name, *before)?;
+            let (cells, has_strings) = &mut self.columns[*before.insert(position)];
+            if cells.len() > self.n_rows {
+                return Err(Cause::Column {
+                    column: cells.name.clone(),
+                    problem: format!("record {} has it twice", self.n_rows + 1),
+                });
+            }
+            cells.make_room(1)?;
+            *has_strings |= value.is_string() || value.is_boolean();
+            match value {
+                Value::Number(number) => match number.as_i128() {
+                    Some(whole) => cells.push_integer(whole),
+                    None => cells.push_number(number.as_f64().unwrap_or(f64::NAN)),
+                },
+                Value::String(text) => cells.push_string(&text),
+                Value::Bool(truth) => cells.push_string(&truth.to_string()),
+                Value::Array(_) => cells.set_aside = Some("holds lists"),
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    fn position(&mut self, name: String, before: Option<usize>) -> Result<usize> {
+        if let Some(&position) = self.positions.get(&name) {
+            return Ok(position);
+        }
+        let position = self.columns.len();
+        self.limits.check(self.n_rows, position + 1)?;
+        let mut cells = Cells::from_numbers(&name, Declared::Nothing, vec![f64::NAN; self.n_rows])
+            .remembering_spellings();
+        self.schema.map(|schema| schema.declare(std::slice::from_mut(&mut cells)));
+        let place = self.order.iter().rposition(|&own| Some(own) == before).map_or(0, |place| place + 1);
+        self.order.insert(place, position);
+        self.columns.push((cells, false));
+        self.positions.insert(name, position);
+        Ok(position)
+    }
+
+    fn finish(mut self) -> Sheet {
+        let take = |&position: &usize| {
+            let (cells, has_strings) = std::mem::take(&mut self.columns[position]);
+            Cells { declared: if has_strings { cells.declared } else { Declared::Numeric }, ..cells }
+        };
+        let mut sheet = Sheet::new(self.order.iter().map(take).collect());
+        sheet.guess("format", "JSON", "");
+        sheet
+    }
+}

@@ -1,0 +1,93 @@
+//! SAS's data sets. Their value labels are in a catalog beside them: `NAME.sas7bcat`, or else `formats.sas7bcat`.
+
+mod transport;
+
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use sas7bdat::catalog::normalize_format_name;
+use sas7bdat::{CellValue, ColumnMeta, Dataset, LogicalType, ValueKey, ValueLabel};
+
+use super::labels::{self, DAYS_FROM_1960, ValueLabels};
+use crate::error::{Cause, Result};
+use crate::{Cells, Declared, Options, Schema, Sheet};
+
+const MAGIC: &[u8] = b"\0\0\0\0\0\0\0\0\0\0\0\0\xc2\xea\x81\x60";
+
+pub(crate) fn recognises(head: &[u8]) -> bool {
+    head.starts_with(MAGIC) || transport::recognises(head)
+}
+
+pub(crate) fn read(bytes: Vec<u8>, path: &Path, options: &Options, schema: Option<&Schema>) -> Result<Sheet> {
+    if transport::recognises(&bytes) {
+        return transport::read(&bytes, options, schema);
+    }
+    super::guarded(|| {
+        let mut dataset = Dataset::from_bytes(bytes).map_err(Cause::damaged)?;
+        options.limits.check(dataset.metadata().row_count as usize, dataset.columns().len())?;
+        let catalogs = [path.with_extension("sas7bcat"), path.with_file_name("formats.sas7bcat")];
+        let catalog = catalogs.iter().find(|catalog| path.is_file() && catalog.is_file());
+        if let Some(catalog) = catalog {
+            dataset
+                .attach_catalog(catalog)
+                .map_err(|error| Cause::damaged(format!("{}: {error}", catalog.display())))?;
+        }
+        let column = |own: &ColumnMeta| {
+            let declared = match own.logical_type {
+                LogicalType::Integer | LogicalType::Float => Declared::Numeric,
+                LogicalType::String | LogicalType::Bytes => Declared::Nothing,
+                _ => Declared::Date,
+            };
+            labels::column(&own.name, declared, schema)
+        };
+        let mut columns = Vec::from_iter(dataset.columns().iter().map(column));
+        let visited = dataset.visit_rows(|row| {
+            metakin_core::base::runtime::checkpoint();
+            for ((cells, cell), own) in columns.iter_mut().zip(row.iter()).zip(dataset.columns()) {
+                push(cells, cell, own.logical_type);
+            }
+            Ok(ControlFlow::Continue(()))
+        });
+        visited.map_err(Cause::damaged)?;
+        let labels = dataset.columns().iter().map(|own| {
+            let set = own
+                .format
+                .as_ref()
+                .and_then(|name| dataset.metadata().label_sets.get(&normalize_format_name(name)));
+            ValueLabels::from_iter(set.into_iter().flat_map(|set| &set.labels).filter_map(entry))
+        });
+        let mut sheet = labels::sheet("SAS", columns.into_iter().zip(labels).collect(), options, schema);
+        catalog.inspect(|catalog| sheet.guess("value labels", catalog.display().to_string(), "--numeric"));
+        Ok(sheet)
+    })
+}
+
+fn push(cells: &mut Cells, cell: &CellValue<'_>, of_type: LogicalType) {
+    let number = match *cell {
+        CellValue::Str(text) => return cells.push_string(text),
+        CellValue::Bytes(bytes) => return cells.push_string(&crate::text::decode(bytes.to_vec()).0),
+        CellValue::Null => f64::NAN,
+        CellValue::Int32(own) => own.into(),
+        CellValue::Int64(own) => own as f64,
+        CellValue::Float64(own) => own,
+        CellValue::Date(own) => own.days_since_sas_epoch.into(),
+        CellValue::DateTime(own) => own.seconds_since_sas_epoch as f64,
+        CellValue::Time(own) => own.seconds_since_midnight.into(),
+    };
+    cells.push_number(match of_type {
+        LogicalType::Date => number - DAYS_FROM_1960,
+        LogicalType::DateTime => number / 86_400.0 - DAYS_FROM_1960,
+        LogicalType::Time => number / 86_400.0,
+        _ => number,
+    });
+}
+
+fn entry(ValueLabel { key, label }: &ValueLabel) -> Option<(String, String)> {
+    let code = match key {
+        ValueKey::Numeric(own) => (own + 0.0).to_string(),
+        ValueKey::Integer(own) => own.to_string(),
+        ValueKey::String(own) => own.trim().to_owned(),
+        ValueKey::Tagged(_) => return None,
+    };
+    Some((code, label.clone()))
+}
