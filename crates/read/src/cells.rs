@@ -237,19 +237,21 @@ pub(crate) fn read_number(text: &[u8]) -> Option<(f64, Spelling)> {
             && digits[0] != b'0'
             && digits[digits.len() - 3..].iter().all(u8::is_ascii_digit)
     };
-    match fast_float2::parse_partial::<f64, _>(text).ok()? {
-        (value, read) if read == text.len() => match value {
-            _ if may_group(b'.') => Some((value, Spelling::PointOrGroup)),
-            _ if value.abs() >= 1e15 => {
+    // No predictor learns the signs, so they take no branch.
+    let signed = |value: f64| f64::from_bits(value.to_bits() | u64::from(text[0] == b'-') << 63);
+    match fast_float2::parse_partial::<f64, _>(digits).ok()? {
+        (value, read) if read == digits.len() => match signed(value) {
+            value if may_group(b'.') => Some((value, Spelling::PointOrGroup)),
+            value if value.abs() >= 1e15 => {
                 (!digits.iter().all(u8::is_ascii_digit)).then_some((value, Spelling::Plain))
             }
-            _ => Some((value, if value as i64 as f64 == value { Spelling::Plain } else { Spelling::Point })),
+            value => Some((value, if value as i64 as f64 == value { Spelling::Plain } else { Spelling::Point })),
         },
-        (_, read) if text[read] == b',' && read + 1 < text.len() && text.len() <= 32 => {
+        (_, read) if digits[read] == b',' && read + 1 < digits.len() && text.len() <= 32 => {
             let mut copy = [0; 32];
-            copy[..text.len()].copy_from_slice(text);
+            copy[..digits.len()].copy_from_slice(digits);
             copy[read] = b'.';
-            let value = fast_float2::parse(&copy[..text.len()]).ok()?;
+            let value = signed(fast_float2::parse(&copy[..digits.len()]).ok()?);
             Some((value, if may_group(b',') { Spelling::CommaOrGroup } else { Spelling::Comma }))
         }
         _ => None,

@@ -18,6 +18,7 @@
 //! ```
 
 mod batches;
+mod blocks;
 mod cells;
 mod error;
 mod formats;

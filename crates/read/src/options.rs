@@ -60,6 +60,11 @@ impl Options {
         self.header_row.is_some_and(|header| line < header)
             || self.skip_rows.iter().any(|rows| rows.contains(&line))
     }
+
+    /// Whether the user has any later line skipped.
+    pub(crate) fn skips_after(&self, line: u32) -> bool {
+        self.skips(line.saturating_add(1)) || self.skip_rows.iter().any(|rows| *rows.end() > line as usize)
+    }
 }
 
 named! {

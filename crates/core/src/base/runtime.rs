@@ -30,7 +30,17 @@ pub struct Runtime {
 
 thread_local! {
     static CURRENT: OnceCell<Runtime> = const { OnceCell::new() };
-    static LEVEL: Cell<Level> = Cell::new(Level::new());
+    static LEVEL: Cell<Level> = Cell::new(widest_level());
+}
+
+/// The processor's widest instruction set. `METAKIN_NO_AVX512` shows how a processor without that one would fare.
+fn widest_level() -> Level {
+    let best = Level::new();
+    #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+    if let Some(avx2) = best.as_avx2().filter(|_| std::env::var_os("METAKIN_NO_AVX512").is_some()) {
+        return Level::Avx2(avx2);
+    }
+    best
 }
 
 /// The payload that unwinds a cancelled call.

@@ -1,5 +1,6 @@
 //! Matrices, SIMD kernels, distances, linear algebra, statistics, and the graphs that models are exported as.
 
+pub(crate) mod assignment;
 pub(crate) mod distance;
 #[doc(hidden)]
 pub mod graph;

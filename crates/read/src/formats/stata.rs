@@ -33,8 +33,9 @@ pub(crate) fn read(bytes: &[u8], options: &Options, schema: Option<&Schema>) -> 
         options
             .limits
             .check(reader.header().observation_count() as usize, reader.header().variable_count() as usize)?;
-        let mut records =
-            reader.read_schema().and_then(|own| own.into_record_reader()).map_err(Cause::damaged)?;
+        let mut characteristics = reader.read_schema().map_err(Cause::damaged)?;
+        characteristics.skip_to_end().map_err(Cause::damaged)?;
+        let mut records = characteristics.into_record_reader().map_err(Cause::damaged)?;
         let variables = records.schema().variables().to_vec();
         let column = |variable: &Variable| {
             let declared = match variable.variable_type() {

@@ -1,77 +1,88 @@
 //! Decides which rows below the header are data.
 
-use super::batch::Batch;
-use super::{Record, Style, layout};
+use super::part::{self, Part};
+use super::{Body, Record, layout};
 use crate::error::{Result, excerpt};
-use crate::meaning::is_totals_word;
 use crate::{BadRows, Options, Sheet};
+
+/// More lines of prose than this are no footnotes.
+const MAX_FOOTNOTES: usize = 20;
 
 pub(super) struct Filler<'a> {
     pub sheet: Sheet,
-    pub batch: Batch,
-    width: usize,
+    /// The rows that are not yet in the sheet.
+    pub parts: Vec<Part>,
+    body: &'a Body,
     options: &'a Options,
-    header: Option<Record>,
+    n_rows: usize,
     /// Lone lines of prose. They are footnotes if no data follows.
-    held: Vec<Record>,
+    pub held: Vec<Record>,
     n_repeated_headers: usize,
     /// How many rows of another length were skipped, and the line of the first.
     bad_rows: Option<(usize, u32)>,
 }
 
 impl<'a> Filler<'a> {
-    pub(super) fn new(sheet: Sheet, header: Option<Record>, options: &'a Options) -> Self {
-        let (width, (batch, held, bad_rows)) = (sheet.columns.len(), Default::default());
-        Self { sheet, batch, width, options, header, held, n_repeated_headers: 0, bad_rows }
+    pub(super) fn new(sheet: Sheet, body: &'a Body, options: &'a Options) -> Self {
+        let (parts, held, bad_rows) = Default::default();
+        Self { sheet, parts, body, options, n_rows: 0, held, n_repeated_headers: 0, bad_rows }
     }
 
     pub(super) fn add(&mut self, record: &mut Record) -> Result<()> {
-        let (width, first) = (self.width, record.get(0));
-        if record.len() != width && first.starts_with("# ") || (record.len() == 1 && first.starts_with('#')) {
+        if self.body.is_comment(record) {
             return Ok(());
         }
-        let is_prose = (width > 2 || record.len() < width) && record.extent() == 1 && first.contains(' ');
-        if (is_prose || (record.len() < width && is_totals_word(first))) && self.held.len() < 20 {
+        if self.body.may_be_footnote(record) && self.held.len() < MAX_FOOTNOTES {
             self.held.push(record.clone());
             return Ok(());
         }
         for mut held in std::mem::take(&mut self.held) {
             self.push(&mut held)?;
         }
-        match &self.header {
-            Some(header)
-                if header.get(0) == first && header.fields().eq(record.fields()) && is_all_words(header) =>
-            {
-                self.n_repeated_headers += 1;
-                Ok(())
-            }
-            Some(_) => self.push(record),
-            None => {
-                record.drop_closing_dot();
-                self.push(record)
-            }
+        if self.body.repeats_header(record) {
+            self.n_repeated_headers += 1;
+            return Ok(());
         }
+        self.push(record)
     }
 
     fn push(&mut self, record: &mut Record) -> Result<()> {
-        let (sheet, width) = (&mut self.sheet, self.width);
-        if record.len() < width || record.extent() > width {
+        if !self.body.fits(record) {
             if self.options.bad_rows == BadRows::Error {
-                return Err(layout::ragged(record, width));
+                return Err(layout::ragged(record, self.body.width()));
             }
             self.bad_rows.get_or_insert((0, record.line)).0 += 1;
             return Ok(());
         }
-        self.options.limits.check(sheet.lines.len() + 1, width)?;
+        self.count(1)?;
+        let mut part = self.parts.pop_if(|last| !last.is_full()).unwrap_or_default();
+        self.body.add(record, &mut part)?;
+        self.parts.push(part);
+        Ok(())
+    }
 
-        if record.is_padded {
-            sheet.quirk.get_or_insert("its cells have spaces around them");
+    pub(super) fn add_part(&mut self, part: Part) -> Result<()> {
+        self.count(part.lines.len())?;
+        self.parts.push(part);
+        Ok(())
+    }
+
+    fn count(&mut self, n_rows: usize) -> Result<()> {
+        self.n_rows += n_rows;
+        self.options.limits.check(self.n_rows, self.body.width())
+    }
+
+    /// Moves these many of the waiting parts into the sheet.
+    pub(super) fn pour(&mut self, n_parts: usize) -> Result<()> {
+        part::pour(&self.parts[..n_parts], &mut self.sheet.columns)?;
+        for part in self.parts.drain(..n_parts) {
+            if part.is_padded {
+                self.sheet.quirk.get_or_insert("its cells have spaces around them");
+            }
+            self.sheet.quotes_everything &= !part.has_bare_cells;
+            self.sheet.lines.try_reserve(part.lines.len())?;
+            self.sheet.lines.extend(part.lines);
         }
-        sheet.lines.try_reserve(1)?;
-        sheet.lines.push(record.line);
-        sheet.quotes_everything = sheet.quotes_everything
-            && record.styled().all(|(field, style)| style == Style::Quoted || field.is_empty());
-        self.batch.take(record);
         Ok(())
     }
 
@@ -92,9 +103,4 @@ impl<'a> Filler<'a> {
         }
         self.sheet
     }
-}
-
-/// A header of numbers could equal a row by chance.
-fn is_all_words(header: &Record) -> bool {
-    header.fields().all(|field| field.parse::<f64>().is_err())
 }

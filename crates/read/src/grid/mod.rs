@@ -1,18 +1,20 @@
 //! From the rows of delimited text or of a spreadsheet to columns.
 
-mod batch;
+mod body;
 mod evidence;
 mod filler;
 mod header;
 mod layout;
+mod part;
 mod record;
 
+pub(crate) use body::Body;
 pub(crate) use layout::most_frequent;
+pub(crate) use part::Part;
 pub(crate) use record::{Record, Style, is_rule};
 
 use std::cell::Cell;
 
-use batch::Batch;
 use filler::Filler;
 use layout::Layout;
 
@@ -30,13 +32,31 @@ const SAMPLE_CELLS: usize = 200_000;
 /// Once a table has this part of the cell limit, the rows that are still to come are counted, if that can be done.
 const COUNT_AHEAD_AT: usize = 10;
 
-/// Reads all rows. `next` fills its argument with the next one, or returns false at the end. `count_rows` gives at
-/// least how many rows of some width the source has.
-///
-/// With `batches`, the sheet has only the rows that were not sent there.
+/// A source of rows.
+pub(crate) trait Rows {
+    /// Fills `record` with the next row; false at the end.
+    fn next(&mut self, record: &mut Record) -> Result<bool>;
+
+    /// Many of the next rows at once, if they are all plain rows of this body and that is faster.
+    fn parts(&mut self, _body: &Body) -> Result<Vec<Part>> {
+        Ok(Vec::new())
+    }
+
+    /// At least how many rows of this width it has in all.
+    fn count(&self, _width: usize) -> usize {
+        0
+    }
+}
+
+impl<F: FnMut(&mut Record) -> Result<bool>> Rows for F {
+    fn next(&mut self, record: &mut Record) -> Result<bool> {
+        self(record)
+    }
+}
+
+/// Reads all rows. With `batches`, the sheet has only the rows that were not sent there.
 pub(crate) fn read(
-    mut next: impl FnMut(&mut Record) -> Result<bool>,
-    mut count_rows: Option<&dyn Fn(usize) -> usize>,
+    mut rows: impl Rows,
     options: &Options,
     mut batches: Option<&mut Batches<'_>>,
 ) -> Result<Sheet> {
@@ -47,7 +67,7 @@ pub(crate) fn read(
         (!record.is_blank() && !record.is_rule()) || (is_new && record.styled().eq([("", Style::Quoted)]))
     };
     let (mut sample, mut n_cells, mut record) = (Vec::new(), 0, Record::default());
-    while sample.len() < SAMPLE_ROWS && (n_cells < SAMPLE_CELLS || sample.len() < 8) && next(&mut record)? {
+    while sample.len() < SAMPLE_ROWS && (n_cells < SAMPLE_CELLS || sample.len() < 8) && rows.next(&mut record)? {
         if is_row(&record) {
             options.limits.check(1, record.len())?;
             n_cells += record.len();
@@ -69,38 +89,35 @@ pub(crate) fn read(
             }
         }
     }
-    let mut filler = Filler::new(sheet, layout.has_header.then(|| sample[layout.n_titles].clone()), options);
+    let body = Body::new(&sheet.columns, layout.has_header.then(|| sample[layout.n_titles].clone()));
+    let mut filler = Filler::new(sheet, &body, options);
     for record in &mut sample[n_above..] {
         filler.add(record)?;
     }
-    let (mut columns, mut ready, mut more) =
-        (std::mem::take(&mut filler.sheet.columns), Batch::default(), true);
-    while more || !filler.batch.is_empty() {
-        ready.clear();
-        std::mem::swap(&mut ready, &mut filler.batch);
-        let mut poured = Ok(());
-        let gathered = rayon::in_place_scope(|scope| {
-            scope.spawn(|_| poured = ready.pour(&mut columns));
-            while more && !filler.batch.is_full() {
-                more = next(&mut record)?;
-                if more && is_row(&record) {
-                    filler.add(&mut record)?;
-                }
+    let (width, mut more, mut is_counted) = (body.width(), true, false);
+    while more {
+        let parts = if filler.held.is_empty() { rows.parts(&body)? } else { Vec::new() };
+        if parts.is_empty() {
+            more = rows.next(&mut record)?;
+            if more && is_row(&record) {
+                filler.add(&mut record)?;
             }
-            Ok(())
-        });
-        poured.and(gathered)?;
-        let is_large = columns[0].len() * columns.len() > options.limits.max_cells / COUNT_AHEAD_AT;
-        if let Some(count_rows) = count_rows.take_if(|_| is_large) {
-            options.limits.check(count_rows(columns.len()).saturating_sub(SAMPLE_ROWS), columns.len())?;
         }
-        if let Some(batches) = batches.as_mut().filter(|_| Batches::is_due(columns[0].len(), columns.len())) {
-            let lines = filler.sheet.lines.drain(..columns[0].len()).collect();
-            let columns = columns.iter_mut().map(|cells| cells.take(0)).collect();
-            batches.send(Sheet { lines, is_unnamed: !layout.has_header, ..Sheet::new(columns) })?;
+        parts.into_iter().try_for_each(|part| filler.add_part(part))?;
+        while filler.parts.len() > usize::from(more) {
+            filler.pour(if is_new { 1 } else { filler.parts.len() })?;
+            let (n_rows, sheet) = (filler.sheet.lines.len(), &mut filler.sheet);
+            if !is_counted && n_rows * width > options.limits.max_cells / COUNT_AHEAD_AT {
+                is_counted = true;
+                options.limits.check(rows.count(width).saturating_sub(SAMPLE_ROWS), width)?;
+            }
+            if let Some(batches) = batches.as_mut().filter(|_| Batches::is_due(n_rows, width)) {
+                let lines = std::mem::take(&mut sheet.lines);
+                let columns = sheet.columns.iter_mut().map(|cells| cells.take(0)).collect();
+                batches.send(Sheet { lines, is_unnamed: !layout.has_header, ..Sheet::new(columns) })?;
+            }
         }
     }
-    filler.sheet.columns = columns;
     let mut sheet = filler.finish();
     if has_rules.get() {
         sheet.notes.push("skipped the lines that are drawn across the table".to_owned());

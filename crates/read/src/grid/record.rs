@@ -72,14 +72,7 @@ impl Record {
 
     #[inline]
     pub(crate) fn styled(&self) -> impl Iterator<Item = (&str, Style)> {
-        self.styled_from(0)
-    }
-
-    #[inline]
-    pub(crate) fn styled_from(&self, first: usize) -> impl Iterator<Item = (&str, Style)> {
-        self.fields[first..]
-            .iter()
-            .map(|&(start, end, style)| (&self.text[start as usize..end as usize], style))
+        self.fields.iter().map(|&(start, end, style)| (&self.text[start as usize..end as usize], style))
     }
 
     pub(crate) fn fields(&self) -> impl Iterator<Item = &str> {

@@ -11,6 +11,9 @@
 //! A short pass over a sample of the rows brackets each t. The main pass then sums the weights in `f32` and
 //! keeps only the distances within the bracket. Of those, the few within rounding error of t are computed
 //! again in `f64`, which settles the cut exactly. A row whose bracket missed is done again without one.
+//!
+//! A large table's rows are first rounded to 16 bits, if that moves no β of a sample by more than [`GRID_TOLERANCE`].
+//! The cut is settled in the same way, so only the weights feel it.
 
 use std::ops::Range;
 
@@ -19,8 +22,8 @@ use crate::data::Task;
 use crate::data::classes::ByClass;
 use crate::numeric::Matrix;
 use crate::numeric::distance::{Pairs, Panel, Reduction, WholeRow};
-use crate::numeric::simd::{Bracket, Gathered, Real, Selection, SquaredEuclidean, squared_distance};
-use crate::numeric::statistics::{counts, descending_order, extremes};
+use crate::numeric::simd::{Bracket, Gathered, OnGrid, Real, Selection, SquaredEuclidean, Tiles, squared_distance};
+use crate::numeric::statistics::{counts, descending_order, extremes, sorted};
 
 /// The number of bins that the paper settles on.
 pub const DEFAULT_BINS: usize = 10;
@@ -39,6 +42,13 @@ const MIN_BRACKETED_ROWS: usize = 1024;
 /// The bracket's half-width in standard errors of the sample quantile. About one row in 400 falls outside.
 const BRACKET_ERRORS: f64 = 3.0;
 
+/// From this many rows and columns on, a pass on a grid repays its trial.
+const MIN_GRID_SHAPE: (usize, usize) = (8192, 12);
+
+/// The rows on which a grid is tried, and how far it may move their β: a tenth of what is promised of all rows.
+const GRID_TRIAL_ROWS: usize = 64;
+const GRID_TOLERANCE: f64 = 1e-6;
+
 /// β of every row, from 0 (among strangers) towards 1 (deep in its own class); 0 for a row alone in its class.
 ///
 /// Values are within 10⁻⁵ of the definition. Time grows with rows² × columns, memory with rows × columns.
@@ -47,9 +57,7 @@ const BRACKET_ERRORS: f64 = 3.0;
 /// If there is not one label for each row.
 pub fn beta(x: &Matrix, labels: &[u32]) -> Vec<f64> {
     assert_eq!(x.n_rows(), labels.len(), "each row has a label");
-    let by_class = ByClass::new(labels, labels.iter().max().map_or(0, |&top| top as usize + 1));
-    let classes = by_class.order.iter().map(|&row| by_class.places(labels[row] as usize)).collect();
-    of_places(x, by_class.order, classes)
+    Rows::of_classes(x, labels).betas()
 }
 
 /// β of every row of a regression, in which its class is the fifth of the rows that are nearest in the target.
@@ -69,24 +77,12 @@ pub fn beta_of_numbers(x: &Matrix, numbers: &[f64]) -> Vec<f64> {
         falling.partition_point(|other| other - own > reach)
             ..falling.partition_point(|other| own - other <= reach)
     };
-    of_places(x, order, falling.iter().map(class).collect())
+    Rows::new(x, order, falling.iter().map(class).collect()).betas()
 }
 
 /// β of every row of a task, whose numbers are `x`.
 pub fn beta_of_task(x: &Matrix, task: &Task) -> Vec<f64> {
     task.numbers().map_or_else(|| beta(x, task.labels()), |numbers| beta_of_numbers(x, numbers))
-}
-
-fn of_places(x: &Matrix, order: Vec<usize>, classes: Vec<Range<usize>>) -> Vec<f64> {
-    let centre = centre(x);
-    let norms: Vec<f64> = order.iter().map(|&row| squared_distance(x.row(row), &centre).sqrt()).collect();
-    let narrow = extremes(norms.iter().copied()).1 <= MAX_NARROW_NORM;
-    // Sixteenths this close to the centre, such as indicators, have squared distances that `f32` holds exactly.
-    let exact = narrow && x.values().iter().all(|value| (value * 16.0).fract() == 0.0);
-    let (rows, mut by_row) = (Rows { x, order, classes, centre, norms, exact }, vec![0.0; x.n_rows()]);
-    let by_place = if narrow { rows.betas::<f32>() } else { rows.betas::<f64>() };
-    rows.order.iter().zip(by_place).for_each(|(&row, beta)| by_row[row] = beta);
-    by_row
 }
 
 /// The share of the values in each of `bins` equal bins from 0 to 1. The last bin includes 1.
@@ -117,24 +113,38 @@ struct Rows<'a> {
     centre: Vec<f64>,
     /// For each place, the distance from the centre.
     norms: Vec<f64>,
+    /// Whether `f32` is fine enough.
+    narrow: bool,
     /// Whether the pass makes no rounding error in a distance.
     exact: bool,
 }
 
-impl Rows<'_> {
-    fn betas<T: Real>(&self) -> Vec<f64> {
-        let places: Vec<usize> = (0..self.x.n_rows()).collect();
-        let progress = Progress::start("β", places.len() as u64);
-        let panel = self.panel::<T>(&places);
-        let cut = Cut { rows: self, places: &places, brackets: self.brackets(&panel) };
-        let mut betas = Pairs::within(&panel).reduce_showing::<SquaredEuclidean, _>(&cut, Some(&progress));
+impl<'a> Rows<'a> {
+    fn new(x: &'a Matrix, order: Vec<usize>, classes: Vec<Range<usize>>) -> Self {
+        let centre = centre(x);
+        let norms: Vec<f64> = order.iter().map(|&row| squared_distance(x.row(row), &centre).sqrt()).collect();
+        let narrow = extremes(norms.iter().copied()).1 <= MAX_NARROW_NORM;
+        // Sixteenths this close to the centre, such as indicators, have squared distances that `f32` holds exactly.
+        let exact = narrow && x.values().iter().all(|value| (value * 16.0).fract() == 0.0);
+        Self { x, order, classes, centre, norms, narrow, exact }
+    }
 
-        let missed: Vec<usize> = places.iter().copied().filter(|&place| betas[place].is_none()).collect();
-        let cut = Cut { rows: self, places: &missed, brackets: vec![open_bracket(); missed.len()] };
-        let retried =
-            Pairs::among(&self.panel::<T>(&missed), &missed, &panel).reduce::<SquaredEuclidean, _>(&cut);
-        missed.iter().zip(retried).for_each(|(&place, beta)| betas[place] = beta);
-        betas.into_iter().map(|beta| beta.expect("an open bracket holds the cut")).collect()
+    fn of_classes(x: &'a Matrix, labels: &[u32]) -> Self {
+        let by_class = ByClass::new(labels, labels.iter().max().map_or(0, |&top| top as usize + 1));
+        let classes = by_class.order.iter().map(|&row| by_class.places(labels[row] as usize)).collect();
+        Self::new(x, by_class.order, classes)
+    }
+
+    /// Each row's β, by the narrowest arithmetic that will do.
+    fn betas(&self) -> Vec<f64> {
+        let by_place = match self.on_grid() {
+            Some(pass) => pass.betas::<OnGrid>(),
+            None if self.narrow => self.pass::<f32>().betas::<SquaredEuclidean>(),
+            None => self.pass::<f64>().betas::<SquaredEuclidean>(),
+        };
+        let mut by_row = vec![0.0; by_place.len()];
+        self.order.iter().zip(by_place).for_each(|(&row, beta)| by_row[row] = beta);
+        by_row
     }
 
     fn row(&self, place: usize) -> &[f64] {
@@ -145,24 +155,81 @@ impl Rows<'_> {
         self.classes[place].clone()
     }
 
-    fn panel<T: Real>(&self, places: &[usize]) -> Panel<T> {
-        Panel::from_rows(places.iter().map(|&place| self.row(place)), &self.centre)
+    fn all(&self) -> impl ExactSizeIterator<Item = &[f64]> {
+        self.order.iter().map(|&row| self.x.row(row))
+    }
+
+    fn pass<T: Real>(&self) -> Pass<'_, T> {
+        Pass { rows: self, panel: Panel::from_rows(self.all(), &self.centre), step: 0.0, moved: 0.0 }
+    }
+
+    /// The pass on a grid, if that is faster and as good.
+    fn on_grid(&self) -> Option<Pass<'_, f32>> {
+        /// Rounding may blur this part of the middle half of the norms. More would leave many distances to be computed again.
+        const BLUR: f64 = 1.0 / 300.0;
+        let (n_rows, n_columns) = (self.x.n_rows(), self.x.n_columns());
+        if self.exact || !self.narrow || n_rows < MIN_GRID_SHAPE.0 || n_columns < MIN_GRID_SHAPE.1 {
+            return None;
+        }
+        let norms = sorted(self.norms.iter().copied());
+        let step = norms[n_rows - 1] / (OnGrid::REACH - (n_columns as f64).sqrt());
+        let moved = |row: &[f64]| {
+            let steps = row.iter().zip(&self.centre).map(|(value, centre)| (value - centre) / step);
+            steps.map(|steps| (steps - f64::from(OnGrid::round(steps))).powi(2)).sum::<f64>().sqrt() * step
+        };
+        let moved = extremes(self.all().map(moved)).1;
+        let is_sharp = step > 1e-15 && 2.0 * moved < BLUR * (norms[3 * n_rows / 4] - norms[n_rows / 4]);
+        let pass = is_sharp.then(|| Pass { rows: self, panel: Panel::on_grid(self.all(), &self.centre, step), step, moved })?;
+        let tried = spread_places(n_rows, GRID_TRIAL_ROWS);
+        let finer = self.pass::<f32>().betas_of::<SquaredEuclidean>(&tried);
+        let agrees = pass.betas_of::<OnGrid>(&tried).iter().zip(finer).all(|(own, finer)| (own - finer).abs() < GRID_TOLERANCE);
+        agrees.then_some(pass)
+    }
+}
+
+/// One place from each of equal stretches, at an irregular offset so that periodic data cannot resonate.
+fn spread_places(n_places: usize, count: usize) -> Vec<usize> {
+    let stretch = n_places as f64 / count as f64;
+    let offset = |index: usize| (index as f64 * 0.618_033_988_75).fract();
+    (0..count).map(|index| ((index as f64 + offset(index)) * stretch) as usize).collect()
+}
+
+/// The rows as one kind of arithmetic sees them.
+struct Pass<'a, T> {
+    rows: &'a Rows<'a>,
+    panel: Panel<T>,
+    /// On a grid, its step and the farthest that it has moved a row; else zero.
+    step: f64,
+    moved: f64,
+}
+
+impl<T: Real> Pass<'_, T> {
+    fn betas<M: Tiles<T>>(&self) -> Vec<f64> {
+        let places = Vec::from_iter(0..self.panel.n_rows());
+        let progress = Progress::start("β", places.len() as u64);
+        let cut = Cut { pass: self, places: &places, brackets: self.brackets::<M>() };
+        let betas = Pairs::within(&self.panel).reduce_showing::<M, _>(&cut, Some(&progress));
+        let missed = Vec::from_iter(places.iter().copied().filter(|&place| betas[place].is_none()));
+        let mut retried = self.betas_of::<M>(&missed).into_iter();
+        betas.into_iter().filter_map(|beta| beta.or_else(|| retried.next())).collect()
+    }
+
+    /// β at a few places, without brackets.
+    fn betas_of<M: Tiles<T>>(&self, places: &[usize]) -> Vec<f64> {
+        let cut = Cut { pass: self, places, brackets: vec![open_bracket(); places.len()] };
+        let betas = Pairs::among(&self.panel.select(places), places, &self.panel).reduce::<M, _>(&cut);
+        betas.into_iter().map(|beta| beta.expect("an open bracket holds the cut")).collect()
     }
 
     /// For each place, squared distances that very likely enclose its cut.
-    fn brackets<T: Real>(&self, panel: &Panel<T>) -> Vec<(T, T)> {
-        let n_rows = panel.n_rows();
+    fn brackets<M: Tiles<T>>(&self) -> Vec<(T, T)> {
+        let n_rows = self.panel.n_rows();
         if n_rows <= MIN_BRACKETED_ROWS {
             return vec![open_bracket(); n_rows];
         }
         let size = (n_rows / 32).clamp(256, 4096).next_multiple_of(32);
-        // One row from each of equal stretches, at an irregular offset so that periodic data cannot resonate.
-        let stretch = n_rows as f64 / size as f64;
-        let offset = |index: usize| (index as f64 * 0.618_033_988_75).fract();
-        let sampled: Vec<usize> =
-            (0..size).map(|index| ((index as f64 + offset(index)) * stretch) as usize).collect();
         let bracket = WholeRow::new(size, |place, distances: &mut [T], selection: &mut Selection<T>| {
-            let share = self.class_places(place).len() as f64 / n_rows as f64;
+            let share = self.rows.class_places(place).len() as f64 / n_rows as f64;
             let expected = share * size as f64;
             let margin = BRACKET_ERRORS * (expected * (1.0 - share)).sqrt() + 2.0;
             let (mut low, mut high) = open_bracket();
@@ -174,16 +241,18 @@ impl Rows<'_> {
             }
             (low, high)
         });
-        Pairs::between(panel, &self.panel::<T>(&sampled)).reduce::<SquaredEuclidean, _>(&bracket)
+        Pairs::between(&self.panel, &self.panel.select(&spread_places(n_rows, size))).reduce::<M, _>(&bracket)
     }
 
     /// The computed squared distances that, `widths` times over, may truly be tied with or beyond `squared`.
-    fn band<T: Real>(&self, place: usize, squared: T, widths: f64) -> (T, T) {
-        let (distance, n_columns) = (squared.into().sqrt(), self.x.n_columns() as f64);
+    fn band(&self, place: usize, squared: T, widths: f64) -> (T, T) {
+        let (distance, n_columns) = (squared.into().sqrt(), self.rows.x.n_columns() as f64);
         // Both rows were rounded (the other lies within `distance` of this one), then each term and partial sum.
-        let error = T::ROUNDING * (2.0 * self.norms[place] + (n_columns / 2.0 + 4.0) * distance)
+        let error = T::ROUNDING * (2.0 * self.rows.norms[place] + (n_columns / 2.0 + 4.0) * distance)
             + (n_columns * T::TINY).sqrt();
-        let reach = widths * 2.0 * (error + TIE * distance);
+        // A grid's squares lose their last bit, too.
+        let blur = 2.0 * self.moved + self.step.min(self.step.powi(2) / (distance - 6.0 * self.moved).max(0.0));
+        let reach = widths * 2.0 * (error + blur + TIE * distance);
         (T::narrow((distance - reach).max(0.0).powi(2)), T::narrow((distance + reach).powi(2)))
     }
 }
@@ -195,7 +264,7 @@ fn open_bracket<T: Real>() -> (T, T) {
 
 /// The reduction from a query's distances to its β, or to `None` if its bracket missed the cut.
 struct Cut<'a, T> {
-    rows: &'a Rows<'a>,
+    pass: &'a Pass<'a, T>,
     /// For each query, its place and its bracket.
     places: &'a [usize],
     brackets: Vec<(T, T)>,
@@ -216,7 +285,7 @@ impl<T: Real> Reduction<T> for Cut<'_, T> {
 
     fn begin(&self, query: usize, (bracket, gathered): &mut Self::State) {
         let (low, high) = self.brackets[query];
-        *bracket = Bracket { low, high, class_places: self.rows.class_places(self.places[query]) };
+        *bracket = Bracket { low, high, class_places: self.pass.rows.class_places(self.places[query]) };
         gathered.clear();
     }
 
@@ -230,14 +299,14 @@ impl<T: Real> Reduction<T> for Cut<'_, T> {
         (bracket, wide): &mut Self::State,
         scratch: &mut Scratch<T>,
     ) -> Option<f64> {
-        let (rows, place) = (self.rows, self.places[query]);
+        let (rows, place) = (self.pass.rows, self.places[query]);
         let n_neighbours = bracket.class_places.len() - 1;
         if n_neighbours == 0 {
             return Some(0.0);
         }
         let rank =
             (n_neighbours - 1).checked_sub(wide.n_below).filter(|&rank| rank < wide.distances().len())?;
-        let (low, high) = rows.band(place, scratch.selection.nth(wide.distances(), rank), 1.0);
+        let (low, high) = self.pass.band(place, scratch.selection.nth(wide.distances(), rank), 1.0);
         if low < bracket.low || high > bracket.high {
             return None;
         }

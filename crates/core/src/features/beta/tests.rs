@@ -3,7 +3,6 @@ use rand::RngExt;
 use super::*;
 use crate::base::Runtime;
 use crate::base::random::{normal, permutation, stream};
-use crate::numeric::statistics::sorted;
 
 /// The definition, one row at a time.
 fn naive(x: &Matrix, labels: &[u32], row: usize) -> f64 {
@@ -78,6 +77,44 @@ fn every_simd_level_follows_the_definition() {
             }
         });
     }
+}
+
+#[test]
+fn a_grid_is_taken_only_where_it_keeps_the_values() {
+    let (n_rows, mut random) = (MIN_GRID_SHAPE.0, stream(4, "test", 0));
+    let labels = Vec::from_iter((0..n_rows).map(|_| random.random_range(0..3)));
+    let plain = Matrix::from_fn(n_rows, 15, |row, _| 0.1 * normal(&mut random) + 0.03 * f64::from(labels[row]));
+    let copies = Matrix::from_fn(n_rows, 15, |row, column| plain.row(row % 40)[column]);
+    let outlier = Matrix::from_fn(n_rows, 15, |row, column| if row == 7 { 5.0 } else { plain.row(row)[column] });
+    for (x, has_grid) in [(plain, Some(true)), (copies, None), (outlier, Some(false))] {
+        let rows = Rows::of_classes(&x, &labels);
+        assert!(has_grid.is_none_or(|has_grid| rows.on_grid().is_some() == has_grid));
+        let betas = rows.betas();
+        for row in (0..n_rows).step_by(67) {
+            assert!((betas[row] - naive(&x, &labels, row)).abs() < 2e-6, "row {row}");
+        }
+    }
+}
+
+#[test]
+fn every_simd_level_gives_the_distances_on_a_grid() {
+    let mut random = stream(5, "test", 0);
+    let steps = Matrix::from_fn(70, 5, |row, column| match (row, column) {
+        (0, 0) => OnGrid::REACH,
+        (1, 0) => -OnGrid::REACH,
+        (0 | 1, _) => 0.0,
+        _ => f64::from(random.random_range(-14_000..14_000)),
+    });
+    let panel = Panel::on_grid(steps.rows(), &[0.0; 5], 1.0);
+    crate::base::runtime::at_every_simd_level(|| {
+        let keep = WholeRow::new(70, |_, squares: &mut [f32], _: &mut ()| squares.to_vec());
+        for (a, squares) in Pairs::between(&panel, &panel).reduce::<OnGrid, _>(&keep).iter().enumerate() {
+            for (b, &squared) in squares.iter().enumerate() {
+                let plain = squared_distance(steps.row(a), steps.row(b));
+                assert_eq!(squared, (2.0 * (plain / 2.0).floor()) as f32);
+            }
+        }
+    });
 }
 
 #[test]

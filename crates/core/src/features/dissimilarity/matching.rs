@@ -1,6 +1,7 @@
 //! Pairs the columns of two tables.
 
 use crate::named;
+use crate::numeric::assignment::assign;
 
 named! {
     /// How columns are paired.
@@ -35,7 +36,7 @@ impl Matching {
                         alone.iter().enumerate().map(|(wide, alone)| f64::from(cost(narrow, wide)) - alone),
                     );
                 }
-                lsap::solve(n_narrow, n_wide, &costs, false).expect("the costs are finite").1
+                assign(costs, n_wide)
             }
             Self::Greedy => {
                 // Costs are not negative, so their bits order as they do.

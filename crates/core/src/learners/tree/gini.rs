@@ -4,11 +4,10 @@ use std::hint::select_unpredictable;
 
 use rand::RngExt;
 
-use super::sweep::{Purity, Sweeper, Swept};
-use super::{Choice, Constants, RankedColumn, Reached, Splitter};
+use super::sweep::{Purity, Sample, Sweeper, Swept};
+use super::{Choice, Constants, RankedColumn, Reached, Splitter, class_weights, partition_by};
 use crate::base::random::Stream;
 use crate::numeric::Matrix;
-use crate::numeric::statistics::extremes;
 
 /// The rule of CART as scikit-learn has it: the least Gini impurity among columns drawn at random.
 ///
@@ -35,6 +34,8 @@ pub(crate) struct RandomCuts<'a> {
 struct Squares;
 
 impl Purity for Squares {
+    const IS_GINI: bool = true;
+
     #[inline(always)]
     fn term(&self, weight: u32) -> f64 {
         f64::from(weight).powi(2)
@@ -136,7 +137,7 @@ impl Splitter for Gini {
 impl Splitter for RandomCuts<'_> {
     fn choose(
         &mut self,
-        columns: &[RankedColumn],
+        _: &[RankedColumn],
         node: &Reached<'_>,
         constants: &mut Constants,
         sweeper: &mut Sweeper,
@@ -146,11 +147,14 @@ impl Splitter for RandomCuts<'_> {
             return None;
         }
         let (cells, width, values) = (self.x.values(), self.x.n_columns(), &mut self.values);
-        let value = |row: u32, column: usize| cells[row as usize * width + column];
+        values.resize(node.rows.len(), 0.0);
         let random_cut = |column: usize, random: &mut Stream| {
-            values.clear();
-            values.extend(node.rows.iter().map(|&row| value(row, column)));
-            let (low, high) = Some(extremes(values.iter().copied())).filter(|(low, high)| low < high)?;
+            let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
+            for (slot, &row) in values.iter_mut().zip(node.rows) {
+                *slot = cells[row as usize * width + column];
+                (low, high) = (if low < *slot { low } else { *slot }, if high > *slot { high } else { *slot });
+            }
+            (low < high).then_some(())?;
             let threshold =
                 Some(low + (high - low) * random.random::<f64>()).filter(|&cut| cut < high).unwrap_or(low);
             Some((purity_at(threshold, values, node, &mut sweeper.left, min_weight), threshold))
@@ -159,21 +163,20 @@ impl Splitter for RandomCuts<'_> {
             .gini
             .draw(sum_of_squares(node) / f64::from(node.total), constants, random_cut)
             .filter(|best| best.1.is_finite())?;
-        let ranks = &columns[column].ranks;
-        let left_rank =
-            |&row: &u32| select_unpredictable(value(row, column) <= threshold, ranks[row as usize], 0);
-        Some(Choice { column, last_left: node.rows.iter().map(left_rank).max()?, threshold, merit })
+        Some(Choice { column, last_left: 0, threshold, merit })
+    }
+
+    fn partition(&self, choice: Choice, _: &[RankedColumn], rows: &mut [u32], spill: &mut [u32]) -> usize {
+        let (cells, width) = (&self.x.values()[choice.column..], self.x.n_columns());
+        partition_by(rows, spill, |row| cells[row as usize * width] <= choice.threshold)
     }
 }
 
 /// The purity of cutting the node, whose rows have these values; −∞ if a side is too light. `left` is room for each
 /// class's weight.
 fn purity_at(threshold: f64, values: &[f64], node: &Reached<'_>, left: &mut [u32], min_weight: u32) -> f64 {
-    left.fill(0);
-    for (&row, &value) in node.rows.iter().zip(values) {
-        let sample = node.samples[row as usize];
-        left[sample.class as usize] += select_unpredictable(value <= threshold, sample.weight, 0);
-    }
+    let on_left = |(own, &value): (&Sample, &f64)| Sample { weight: select_unpredictable(value <= threshold, own.weight, 0), ..*own };
+    class_weights(node.own.iter().zip(values).map(on_left), left);
     let mut sides = [(0.0, 0); 2];
     for weights in left.iter().zip(node.counts).map(|(&left, &all)| [left, all - left]) {
         sides =

@@ -26,6 +26,7 @@ use super::{
 use crate::data::{Encoding, Scaling};
 use crate::numeric::Matrix;
 use crate::numeric::graph::{Tensor, Trees};
+use crate::numeric::statistics::counts;
 use sweep::{Sample, Sweeper};
 
 pub(super) const DECISION_TREE: Learner = Learner {
@@ -152,6 +153,11 @@ pub(crate) trait Splitter {
         constants: &mut Constants,
         sweeper: &mut Sweeper,
     ) -> Option<Choice>;
+
+    /// Moves the rows that go left to the front, in order, and returns their number.
+    fn partition(&self, choice: Choice, columns: &[RankedColumn], rows: &mut [u32], spill: &mut [u32]) -> usize {
+        partition(rows, spill, &columns[choice.column].ranks, choice.last_left)
+    }
 }
 
 /// A chosen split: rows up to the rank `last_left` go left.
@@ -165,7 +171,10 @@ pub(crate) struct Choice {
 
 /// The rows that have reached a node.
 pub(crate) struct Reached<'a> {
+    /// In order of class, and each one's class and weight.
     rows: &'a [u32],
+    own: &'a [Sample],
+    /// The same for every row of the training set.
     samples: &'a [Sample],
     /// The weight of each class, and of all.
     counts: &'a [u32],
@@ -252,7 +261,14 @@ impl<'a> Grower<'a> {
         let mut tree =
             Tree { nodes: vec![unvisited.clone()], shares: Vec::new(), merits, n_classes: self.n_classes };
         let mut rows = self.rows_where(|weight| weight > 0);
-        let mut spill = vec![0; rows.len()];
+        let mut spill = rows.clone();
+        let mut next = counts(rows.iter().map(|&row| self.samples[row as usize].class), self.n_classes);
+        next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+        for &row in &spill {
+            let next = &mut next[self.samples[row as usize].class as usize];
+            (rows[*next], *next) = (row, *next + 1);
+        }
+        let mut own = Vec::with_capacity(rows.len());
         let mut counts = vec![0; self.n_classes];
         let mut constants = self.no_constants();
         let mut pending = vec![(0, 0..rows.len(), 0, 0)];
@@ -261,22 +277,17 @@ impl<'a> Grower<'a> {
                 crate::base::runtime::checkpoint();
             }
             let rows = &mut rows[range.clone()];
-            counts.fill(0);
-            let mut total = 0;
-            for sample in rows.iter().map(|&row| self.samples[row as usize]) {
-                counts[sample.class as usize] += sample.weight;
-                total += sample.weight;
-            }
+            own.clear();
+            own.extend(rows.iter().map(|&row| self.samples[row as usize]));
+            let total = class_weights(own.iter().copied(), &mut counts);
             constants.keep_first(n_constants);
-            let reached = Reached { rows, samples: &self.samples, counts: &counts, total };
+            let reached = Reached { rows, own: &own, samples: &self.samples, counts: &counts, total };
             let mixed =
-                depth < self.max_depth && counts[self.samples[rows[0] as usize].class as usize] < total;
+                depth < self.max_depth && own[0].class != own[own.len() - 1].class;
             let choice =
                 mixed.then(|| splitter.choose(self.columns, &reached, &mut constants, &mut self.sweeper));
-            tree.nodes[node] = if let Some(Choice { column, last_left, threshold, merit }) = choice.flatten()
-            {
-                let middle =
-                    range.start + partition(rows, &mut spill, &self.columns[column].ranks, last_left);
+            tree.nodes[node] = if let Some(choice @ Choice { column, threshold, merit, .. }) = choice.flatten() {
+                let middle = range.start + splitter.partition(choice, self.columns, rows, &mut spill);
                 let left = tree.nodes.len();
                 tree.nodes.extend([unvisited.clone(), unvisited.clone()]);
                 tree.merits[column] += merit;
@@ -292,6 +303,24 @@ impl<'a> Grower<'a> {
         }
         tree
     }
+}
+
+/// Fills in the weight of each class among samples that are in order of class, and returns that of all.
+///
+/// It stores a running sum, since adding to a class's would have each sample wait for the one before.
+#[inline]
+fn class_weights(samples: impl Iterator<Item = Sample>, weights: &mut [u32]) -> u32 {
+    weights.fill(0);
+    let total = samples.fold(0, |sum, Sample { class, weight }| {
+        weights[class as usize] = sum + weight;
+        sum + weight
+    });
+    weights.iter_mut().fold(0, |before, weight| {
+        let sum = before.max(*weight);
+        *weight = sum - before;
+        sum
+    });
+    total
 }
 
 /// Moves the rows of rank up to `last_left` to the front, in order and without a branch. Returns their number.

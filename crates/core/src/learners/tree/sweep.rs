@@ -1,6 +1,11 @@
 //! The search for a column's best threshold within a node.
 
 use super::{RankedColumn, Reached};
+use crate::numeric::simd::cuts::{Running, gini_falls};
+use crate::numeric::simd::{each_below, least};
+
+/// From this many rows of two classes on, vectors find the best cut faster than a walk does.
+const MIN_SCREENED_ROWS: usize = 24;
 
 /// A training row as the trees see it.
 #[derive(Clone, Copy)]
@@ -11,6 +16,8 @@ pub(crate) struct Sample {
 
 /// A purity that is a function of a side's weight and of a sum over its classes.
 pub(super) trait Purity {
+    const IS_GINI: bool = false;
+
     /// What a class of this weight adds to the sum.
     fn term(&self, weight: u32) -> f64;
 
@@ -32,7 +39,7 @@ pub(super) struct Cut {
     pub above: u32,
     pub left_weight: u32,
     pub purity: f64,
-    /// How many cuts it was chosen from.
+    /// How many cuts it was chosen from, unless by Gini impurity.
     pub n_candidates: u32,
 }
 
@@ -50,6 +57,10 @@ pub(crate) struct Sweeper {
     marks: Vec<u64>,
     positions: Vec<u32>,
     histogram: Vec<u32>,
+    /// A node's ranks, rising, and their samples or the running sums of those.
+    ordered: Vec<(u32, Sample)>,
+    running: Running,
+    falls: Vec<f64>,
     pub(super) left: Vec<u32>,
 }
 
@@ -93,6 +104,9 @@ impl Sweeper {
             marks: vec![0; n_rows.div_ceil(64)],
             positions: Vec::new(),
             histogram: Vec::new(),
+            ordered: Vec::new(),
+            running: Running::default(),
+            falls: Vec::new(),
             left: vec![0; n_classes],
         }
     }
@@ -107,8 +121,9 @@ impl Sweeper {
         (purity, sum): (&P, f64),
         min_weight: u32,
     ) -> Swept {
-        let first_rank = column.ranks[node.rows[0] as usize];
-        if node.rows.iter().all(|&row| column.ranks[row as usize] == first_rank) {
+        // Where most values are distinct, sorting tells this with fewer trips to memory.
+        let rank = |row: &u32| column.ranks[*row as usize];
+        if 2 * column.levels.len() <= column.ranks.len() && node.rows.iter().all(|row| rank(row) == rank(&node.rows[0])) {
             return Swept::Constant;
         }
         let n_classes = node.counts.len();
@@ -117,6 +132,13 @@ impl Sweeper {
             self.count(column, node);
         } else {
             self.sort(column, node.rows);
+            // In a loop of their own, these reads from far caches overlap.
+            let ranked = self.positions.iter().map(|&position| column.sorted[position as usize]);
+            self.ordered.clear();
+            self.ordered.extend(ranked.map(|(row, rank)| (rank, node.samples[row as usize])));
+            if self.ordered[0].0 == self.ordered[node.rows.len() - 1].0 {
+                return Swept::Constant;
+            }
         }
         self.left.fill(0);
         let mut sides = Sides {
@@ -137,10 +159,20 @@ impl Sweeper {
                 weights.iter().enumerate().for_each(|(class, &weight)| sides.shift(class, weight));
                 previous = rank;
             }
+        } else if P::IS_GINI && n_classes == 2 && node.rows.len() >= MIN_SCREENED_ROWS {
+            self.running.fill(self.ordered.iter().map(|&(rank, Sample { class, weight })| (rank, weight, class * weight)));
+            gini_falls(&self.running, min_weight, &mut self.falls);
+            // The cuts within rounding of the best are judged as all others are.
+            let bound = least(&self.falls) + 1e-9 * f64::from(node.total).powi(2);
+            each_below(&self.falls, bound, |last, _| {
+                let (weight, second) = (self.running.weights[last], self.running.seconds[last]);
+                sides.shift(0, weight - second - sides.left[0]);
+                sides.shift(1, second - sides.left[1]);
+                sides.consider(self.ordered[last].0, self.ordered[last + 1].0);
+                bound
+            });
         } else {
-            for &position in &self.positions {
-                let (row, rank) = column.sorted[position as usize];
-                let sample = node.samples[row as usize];
+            for &(rank, sample) in &self.ordered {
                 sides.consider(previous, rank);
                 sides.shift(sample.class as usize, sample.weight);
                 previous = rank;
@@ -157,8 +189,7 @@ impl Sweeper {
         let n_classes = node.counts.len();
         self.histogram.clear();
         self.histogram.resize(column.levels.len() * n_classes, 0);
-        for &row in node.rows {
-            let sample = node.samples[row as usize];
+        for (&row, sample) in node.rows.iter().zip(node.own) {
             self.histogram[column.ranks[row as usize] as usize * n_classes + sample.class as usize] +=
                 sample.weight;
         }

@@ -2,7 +2,7 @@
 //!
 //! The pass computes a cache-sized tile of distances, hands each of its rows to a [`Reduction`], and drops
 //! it, so memory never grows with the square of the row count. The pass owns blocking and threads; a
-//! [`Metric`] says how two rows differ, and a reduction what to keep of one query's distances. Each query
+//! [`Metric`](crate::numeric::simd::Metric) says how two rows differ, and a reduction what to keep of one query's distances. Each query
 //! is reduced by one thread in a fixed order, so results do not depend on the thread count.
 
 mod panel;
@@ -16,7 +16,7 @@ pub(crate) use wide::{WIDE, nearest_of_wide};
 use rayon::prelude::*;
 
 use crate::base::runtime::Progress;
-use crate::numeric::simd::{Metric, Real, STRIP, fill_tile};
+use crate::numeric::simd::{Real, STRIP, Tiles};
 
 /// The size of one row of a tile. With eight rows, the tile fills half of a first-level cache.
 const TILE_BYTES: usize = 2048;
@@ -71,12 +71,12 @@ impl<'a, T: Real> Pairs<'a, T> {
     }
 
     /// One output for each query, in order.
-    pub(crate) fn reduce<M: Metric, R: Reduction<T>>(self, reduction: &R) -> Vec<R::Output> {
+    pub(crate) fn reduce<M: Tiles<T>, R: Reduction<T>>(self, reduction: &R) -> Vec<R::Output> {
         self.reduce_showing::<M, R>(reduction, None)
     }
 
     /// As [`reduce`](Self::reduce), advancing `progress` by one for each query.
-    pub(crate) fn reduce_showing<M: Metric, R: Reduction<T>>(
+    pub(crate) fn reduce_showing<M: Tiles<T>, R: Reduction<T>>(
         self,
         reduction: &R,
         progress: Option<&Progress>,
@@ -98,7 +98,7 @@ impl<'a, T: Real> Pairs<'a, T> {
         outputs.into_iter().flatten().collect()
     }
 
-    fn reduce_strip<M: Metric, R: Reduction<T>>(
+    fn reduce_strip<M: Tiles<T>, R: Reduction<T>>(
         self,
         strip: usize,
         reduction: &R,
@@ -120,7 +120,7 @@ impl<'a, T: Real> Pairs<'a, T> {
             let tile = &mut workspace.tile[aligned..][..height * width];
             for (group, states) in states.chunks_mut(height).enumerate() {
                 let rows = group * height..(group + 1) * height;
-                fill_tile::<T, M>(self.queries.strips(strip..strip + 1), rows, references, tile);
+                M::fill(self.queries.strips(strip..strip + 1), rows, references, tile);
                 for (index, (state, distances)) in
                     states.iter_mut().zip(tile.chunks_exact_mut(width)).enumerate()
                 {

@@ -1,4 +1,4 @@
-//! The kernels of random cuts, on sixteen columns at once.
+//! The kernels of trees: random cuts of sixteen columns at once, and all cuts of one.
 
 pub(crate) const LANES: usize = 16;
 
@@ -42,6 +42,47 @@ pub(crate) fn sums_below(
                 }
             }
             *sums = [first, second];
+        }
+    });
+}
+
+/// Rows of two classes by rising rank, with the weight of all rows so far, and of those of the second class.
+#[derive(Default)]
+pub(crate) struct Running {
+    ranks: Vec<u32>,
+    pub weights: Vec<u32>,
+    pub seconds: Vec<u32>,
+}
+
+impl Running {
+    /// Takes each row's rank, its weight, and its weight in the second class.
+    #[inline]
+    pub(crate) fn fill(&mut self, rows: impl ExactSizeIterator<Item = (u32, u32, u32)>) {
+        let Self { ranks, weights, seconds } = self;
+        [&mut *ranks, weights, seconds].into_iter().for_each(|own| own.resize(rows.len(), 0));
+        let mut sums = (0, 0);
+        for (((rank, weight), second), row) in ranks.iter_mut().zip(weights).zip(seconds).zip(rows) {
+            sums = (sums.0 + row.1, sums.1 + row.2);
+            (*rank, *weight, *second) = (row.0, sums.0, sums.1);
+        }
+    }
+}
+
+/// For the cut after each row but the last, the change in Gini impurity times half the square of the total weight. It is
+/// infinite between equal ranks, and where a side is too light.
+pub(crate) fn gini_falls(running: &Running, min_weight: u32, falls: &mut Vec<f64>) {
+    let last = running.ranks.len() - 1;
+    falls.resize(last, 0.0);
+    let (total, all_seconds) = (f64::from(running.weights[last]), f64::from(running.seconds[last]));
+    let (below, above, falls) = (&running.ranks[..last], &running.ranks[1..=last], &mut falls[..last]);
+    let (weights, seconds, min_weight) = (&running.weights[..last], &running.seconds[..last], f64::from(min_weight));
+    with_simd!(_ => {
+        for index in 0..last {
+            let left = f64::from(weights[index]);
+            let (right, excess) = (total - left, f64::from(seconds[index]) * total - all_seconds * left);
+            let is_open = (below[index] != above[index]) & (left >= min_weight) & (right >= min_weight);
+            let fall = -excess * excess / (left * right);
+            falls[index] = if is_open { fall } else { f64::INFINITY };
         }
     });
 }

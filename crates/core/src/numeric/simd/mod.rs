@@ -15,6 +15,7 @@ pub(crate) mod cuts;
 pub(crate) mod deep;
 mod elementary;
 pub(crate) mod gains;
+mod grid;
 mod histogram;
 mod layer;
 pub(crate) mod mixture;
@@ -26,16 +27,17 @@ mod tile;
 
 pub(crate) use elementary::{cross_entropy, decay};
 pub(crate) use gains::{ROWS, Strip};
+pub(crate) use grid::OnGrid;
 pub(crate) use histogram::{SideLimits, Sums, accumulate, best_split, group_columns, subtract};
 pub(crate) use layer::{AdamStep, Finish, Terms, Units, combine, dots, gather, scatter};
 pub(crate) use neighbourhood::{Bracket, Gathered};
 pub(crate) use scan::{
     count_below, count_common, count_common_with_each, each_below, least, mark_below, relax,
-    sum_inverse_roots, sum_marked, sum_roots,
+    sum_inverse_roots, sum_marked, sum_roots, two_least,
 };
 pub(crate) use select::Selection;
 pub(crate) use smo::{find_partner, update_and_find_steepest};
-pub(crate) use tile::{Gower, Metric, STRIP, SquaredEuclidean, fill_row, fill_tile, tile_rows};
+pub(crate) use tile::{Gower, Manhattan, Metric, STRIP, SquaredEuclidean, Tiles, fill_row, tile_rows};
 
 use fearless_simd::{Simd, SimdFloat, SimdFloatElement};
 

@@ -101,6 +101,8 @@ impl<T: Real> Gathered<T> {
         let (zero, one) = (T::Vector::<S>::splat(simd, T::ZERO), T::Vector::<S>::splat(simd, T::ONE));
         let (low, high) =
             (T::Vector::<S>::splat(simd, bracket.low), T::Vector::<S>::splat(simd, bracket.high));
+        // Padding is infinite. At this distance it weighs next to nothing too.
+        let far = T::Vector::<S>::splat(simd, T::narrow(0.25 / T::TINY));
         let (strips, first) = (distances.as_chunks::<STRIP>().0, self.strips.len());
         self.strips.resize(first + strips.len(), Marks::default());
         let (kept, mut n_below, mut n_within) = (&mut self.distances[..], self.n_below, self.n_within);
@@ -108,16 +110,25 @@ impl<T: Real> Gathered<T> {
         for (index, (strip, marks)) in strips.iter().zip(&mut self.strips[first..]).enumerate() {
             let (mut weight_below, mut all_below, mut all_within) = (zero, 0, 0);
             let (room, mut filled) = (&mut kept[n_within..][..STRIP], 0);
-            for lane in (0..STRIP).step_by(lanes) {
-                let squared = T::Vector::<S>::from_slice(simd, &strip[lane..][..lanes]);
-                let (weight, below) = (one / (one + squared.sqrt()), squared.simd_lt(low));
-                let within = squared.simd_le(high) & !below;
-                total += weight;
-                weight_below += below.select(weight, zero);
-                squared.compress(within).store_slice(&mut room[filled..][..lanes]);
-                filled += within.to_bitmask().count_ones() as usize;
-                all_below |= (below.to_bitmask() as u32) << lane;
-                all_within |= (within.to_bitmask() as u32) << lane;
+            for pair in 0..STRIP / (2 * lanes) {
+                let squares = [
+                    T::Vector::<S>::from_slice(simd, &strip[2 * pair * lanes..][..lanes]),
+                    T::Vector::<S>::from_slice(simd, &strip[(2 * pair + 1) * lanes..][..lanes]),
+                ];
+                // Two weights share one division.
+                let divisors = [one + squares[0].min(far).sqrt(), one + squares[1].min(far).sqrt()];
+                let shared = one / (divisors[0] * divisors[1]);
+                for (side, &squared) in squares.iter().enumerate() {
+                    let (lane, weight) = ((2 * pair + side) * lanes, shared * divisors[1 - side]);
+                    let below = squared.simd_lt(low);
+                    let within = squared.simd_le(high) & !below;
+                    total += weight;
+                    weight_below += below.select(weight, zero);
+                    squared.compress(within).store_slice(&mut room[filled..][..lanes]);
+                    filled += within.to_bitmask().count_ones() as usize;
+                    all_below |= (below.to_bitmask() as u32) << lane;
+                    all_within |= (within.to_bitmask() as u32) << lane;
+                }
             }
             *marks = Marks { within: all_within, earlier: n_within as u32 };
             n_below += all_below.count_ones() as usize;

@@ -14,6 +14,23 @@ pub(crate) fn least(values: &[f64]) -> f64 {
     })
 }
 
+/// Of the sums `a[i] + b[i]`: the position of the least, the least, and the next least.
+pub(crate) fn two_least(a: &[f64], b: &[f64]) -> (usize, f64, f64) {
+    with_simd!(simd => {
+        let [mut least, mut next, mut chunk_of_least] = [f64x8::splat(simd, f64::INFINITY); 3];
+        for (index, (a, b)) in a.as_chunks::<8>().0.iter().zip(b.as_chunks::<8>().0).enumerate() {
+            let sums = f64x8::from_slice(simd, a) + f64x8::from_slice(simd, b);
+            chunk_of_least = sums.simd_lt(least).select(f64x8::splat(simd, index as f64), chunk_of_least);
+            (least, next) = (least.min(sums), next.min(least.max(sums)));
+        }
+        let in_lanes = (0..8).filter(|_| a.len() >= 8).map(|lane| 8 * chunk_of_least[lane] as usize + lane);
+        in_lanes.chain(a.len() / 8 * 8..a.len()).fold((0, f64::INFINITY, next.reduce_min()), |(at, least, next), index| {
+            let sum = a[index] + b[index];
+            if sum < least { (index, sum, next.min(least)) } else { (at, least, next.min(sum)) }
+        })
+    })
+}
+
 /// The sum of the square roots.
 pub(crate) fn sum_roots(values: &[f64]) -> f64 {
     with_simd!(simd => sum_of_roots::<_, false>(simd, values))

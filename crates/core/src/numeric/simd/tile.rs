@@ -10,7 +10,7 @@ use super::Real;
 pub(crate) const STRIP: usize = 32;
 
 /// The fewest query rows of one tile.
-const GROUP: usize = 8;
+pub(super) const GROUP: usize = 8;
 
 /// Wide rows are taken this many columns at a time, which stay in the first-level cache while a tile uses them.
 const BLOCK: usize = 64;
@@ -43,37 +43,49 @@ impl Metric for Gower {
     }
 }
 
+/// The sum of absolute differences. It is [`Gower`] where no column is categorical, and takes one step less.
+pub(crate) struct Manhattan;
+
+impl Metric for Manhattan {
+    #[inline(always)]
+    fn accumulate<S: Simd, T: Real>(sum: T::Vector<S>, difference: T::Vector<S>) -> T::Vector<S> {
+        sum + difference.abs()
+    }
+}
+
 /// How many queries a tile should have, in strips of this many values. Wide references come from far caches, so all
 /// queries of a strip share each visit.
 pub(crate) fn tile_rows(strip_length: usize) -> usize {
     if strip_length > BLOCK * STRIP { STRIP } else { GROUP }
 }
 
-/// Writes the distances from these `rows` of the strip `queries`, a multiple of eight, to every row of the whole strips
-/// `references`: one row of `out` for each query.
-pub(crate) fn fill_tile<T: Real, M: Metric>(
-    queries: &[T],
-    rows: Range<usize>,
-    references: &[T],
-    out: &mut [T],
-) {
-    with_simd!(simd => {
-        // Sixteen sums fit the 32 registers of AVX-512 and NEON; the other sets have room for eight.
-        if has_many_registers(simd) {
-            fill::<_, T, M, GROUP>(simd, queries, rows, references, out);
-        } else {
-            fill::<_, T, M, { GROUP / 2 }>(simd, queries, rows, references, out);
-        }
-    });
+/// A way to compute many distances at once.
+pub(crate) trait Tiles<T> {
+    /// Writes the distances from these `rows` of the strip `queries`, a multiple of eight, to every row of the whole
+    /// strips `references`: one row of `out` for each query.
+    fn fill(queries: &[T], rows: Range<usize>, references: &[T], out: &mut [T]);
 }
 
-/// The same for one row.
+impl<T: Real, M: Metric> Tiles<T> for M {
+    fn fill(queries: &[T], rows: Range<usize>, references: &[T], out: &mut [T]) {
+        with_simd!(simd => {
+            // Sixteen sums fit the 32 registers of AVX-512 and NEON; the other sets have room for eight.
+            if has_many_registers(simd) {
+                fill::<_, T, M, GROUP>(simd, queries, rows, references, out);
+            } else {
+                fill::<_, T, M, { GROUP / 2 }>(simd, queries, rows, references, out);
+            }
+        });
+    }
+}
+
+/// Writes the distances from one row of the strip `queries`.
 pub(crate) fn fill_row<T: Real, M: Metric>(queries: &[T], row: usize, references: &[T], out: &mut [T]) {
     with_simd!(simd => fill_strips::<_, T, M>(simd, queries, row, references, out));
 }
 
 #[inline(always)]
-fn has_many_registers<S: Simd>(_: S) -> bool {
+pub(super) fn has_many_registers<S: Simd>(_: S) -> bool {
     S::f32s::LEN == 16 || cfg!(target_arch = "aarch64")
 }
 

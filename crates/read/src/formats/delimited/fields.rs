@@ -27,8 +27,8 @@ impl Dialect {
 }
 
 pub(super) struct Splitter {
-    dialect: Dialect,
-    limits: Limits,
+    pub dialect: Dialect,
+    pub limits: Limits,
     line: String,
     /// How many fields had text after their closing quote.
     pub n_loose_quotes: usize,

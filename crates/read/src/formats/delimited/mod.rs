@@ -52,11 +52,8 @@ pub(crate) fn read(
     }
     let sample = Vec::from_iter(sample.iter().filter(|line| !grid::is_rule(line)).cloned());
     let dialect = dialect::guess(&sample, delimiter, options.limits);
-    let count_rows = |width: usize| {
-        again.map_or(0, |again| again(&|stream| count_rows(stream, dialect.delimiter, width, options.limits)))
-    };
-    let mut splitter = Splitter::new(dialect, options.limits);
-    let mut sheet = grid::read(|record| splitter.next(lines, record), Some(&count_rows), options, batches)?;
+    let rows = Rows { lines, splitter: Splitter::new(dialect, options.limits), again };
+    let mut sheet = grid::read(rows, options, batches)?;
     if sheet.columns.len() == 1 && options.target != Target::Absent {
         let problem = "it has only one column, and needs a feature beside the target; if there are more, \
          pass --delimiter";
@@ -70,6 +67,36 @@ pub(crate) fn read(
     sheet.guess("format", "delimited text", "");
     sheet.guess("delimiter", dialect.delimiter_name(), "--delimiter");
     Ok(sheet)
+}
+
+struct Rows<'a, 'b> {
+    lines: &'a mut Lines<'b>,
+    splitter: Splitter,
+    again: Option<Again<'a>>,
+}
+
+impl grid::Rows for Rows<'_, '_> {
+    fn next(&mut self, record: &mut grid::Record) -> Result<bool> {
+        self.splitter.next(self.lines, record)
+    }
+
+    fn parts(&mut self, body: &grid::Body) -> Result<Vec<grid::Part>> {
+        let Splitter { dialect, limits, .. } = self.splitter;
+        let taken = self.lines.take_blocks(|lines| {
+            let mut splitter = Splitter::new(dialect, limits);
+            body.plain_part(|record| splitter.next(lines, record))
+        })?;
+        let placed = |(before, mut part): (u32, grid::Part)| {
+            part.lines.iter_mut().for_each(|line| *line = line.saturating_add(before));
+            part
+        };
+        Ok(taken.into_iter().map(placed).collect())
+    }
+
+    fn count(&self, width: usize) -> usize {
+        let Splitter { dialect, limits, .. } = self.splitter;
+        self.again.map_or(0, |again| again(&|stream| count_rows(stream, dialect.delimiter, width, limits)))
+    }
 }
 
 /// The lines that have the delimiters of a row of this width, counted until they pass the limit.

@@ -142,7 +142,7 @@ fn read_grid(filled: Filled, options: &Options, batches: Option<&mut Batches<'_>
         }
         Ok(true)
     };
-    grid::read(next, None, options, batches)
+    grid::read(next, options, batches)
 }
 
 fn field(data: &Data) -> (String, Style) {

@@ -19,8 +19,8 @@ use crate::features::meta::View;
 use crate::features::meta::information::Binned;
 use crate::features::meta::view::Intermediate;
 use crate::numeric::Matrix;
-use crate::numeric::distance::{Nearest, Pairs, Panel, WholeRow};
-use crate::numeric::simd::{Gower, Selection, count_below, count_common, each_below, least, mark_below};
+use crate::numeric::distance::{Nearest, Pairs, Panel, Reduction, WholeRow};
+use crate::numeric::simd::{Gower, Manhattan, Selection, count_below, count_common, each_below, least, mark_below};
 
 /// Distances this close, relative to their size, differ by rounding alone.
 const TIE: f64 = 1e-12;
@@ -33,6 +33,13 @@ pub(crate) struct GowerRows {
     pub x: Matrix,
     /// In order of class.
     panel: Panel<f64>,
+    has_categories: bool,
+}
+
+impl GowerRows {
+    fn reduce<R: Reduction<f64>>(&self, pairs: Pairs<'_, f64>, reduction: &R) -> Vec<R::Output> {
+        if self.has_categories { pairs.reduce::<Gower, _>(reduction) } else { pairs.reduce::<Manhattan, _>(reduction) }
+    }
 }
 
 impl Intermediate for GowerRows {
@@ -50,7 +57,8 @@ impl Intermediate for GowerRows {
             };
             values.into_iter().enumerate().for_each(|(row, value)| x.row_mut(row)[index] = value);
         }
-        Self { panel: Panel::of(&x.select_rows(&view.get::<ByClass>().order)), x }
+        let has_categories = !view.task.features().iter().all(|column| column.is_numeric());
+        Self { panel: Panel::of(&x.select_rows(&view.get::<ByClass>().order)), x, has_categories }
     }
 }
 
@@ -122,7 +130,8 @@ pub(crate) fn survey(view: &View<'_>, n_chosen: Option<usize>) -> Vec<Row> {
                 chosen,
             }
         });
-    Pairs::within(&view.get::<GowerRows>().panel).reduce::<Gower, _>(&survey)
+    let rows = view.get::<GowerRows>();
+    rows.reduce(Pairs::within(&rows.panel), &survey)
 }
 
 /// The rows at the places `own` that are among the `n_chosen` nearest.
@@ -158,7 +167,9 @@ pub(crate) struct Borderline(pub Vec<bool>);
 impl Intermediate for Borderline {
     fn compute(view: &View<'_>) -> Self {
         let (labels, mut borderline) = (view.task.labels(), vec![false; view.task.n_rows()]);
-        for (parent, child) in Panel::of(&view.get::<GowerRows>().x).spanning_tree::<Gower>() {
+        let rows = view.get::<GowerRows>();
+        let span = if rows.has_categories { Panel::spanning_tree::<Gower> } else { Panel::spanning_tree::<Manhattan> };
+        for (parent, child) in span(Panel::of(&rows.x)) {
             if labels[parent] != labels[child] {
                 (borderline[parent], borderline[child]) = (true, true);
             }
@@ -169,7 +180,8 @@ impl Intermediate for Borderline {
 
 /// N4: one synthetic row for each real one, of its class. Its categories are drawn from the class.
 pub(super) fn error_on_synthetic_rows(view: &View<'_>) -> f64 {
-    let (x, by_class, labels) = (&view.get::<GowerRows>().x, view.get::<ByClass>(), view.task.labels());
+    let (rows, by_class, labels) = (view.get::<GowerRows>(), view.get::<ByClass>(), view.task.labels());
+    let x = &rows.x;
     let (mut synthetic, mut random) = (x.clone(), stream(view.seed, "n4", 0));
     for (row, &label) in labels.iter().enumerate() {
         let between = Interpolation::draw(&by_class, label, &mut random);
@@ -182,7 +194,7 @@ pub(super) fn error_on_synthetic_rows(view: &View<'_>) -> f64 {
             };
         }
     }
-    let nearest = Pairs::between(&Panel::of(&synthetic), &Panel::of(x)).reduce::<Gower, _>(&Nearest { k: 1 });
+    let nearest = rows.reduce(Pairs::between(&Panel::of(&synthetic), &Panel::of(x)), &Nearest { k: 1 });
     nearest.iter().zip(labels).filter(|&(nearest, &label)| labels[nearest[0].1] != label).count() as f64
         / view.n_rows()
 }
@@ -207,18 +219,23 @@ fn radii(rows: &[Row]) -> Vec<f64> {
 
 /// T1 by ECoL's rule: take the ball that holds the most remaining centres, the earliest on a tie, and remove them.
 pub(super) fn count_covering_balls(view: &View<'_>) -> usize {
-    let (by_class, labels, radii) =
-        (&*view.get::<ByClass>(), view.task.labels(), radii(&view.get::<Neighbourhoods>().rows));
-    let cover = WholeRow::new(labels.len(), |place, distances: &mut [f64], (): &mut ()| {
-        let own = by_class.places(labels[by_class.order[place]] as usize);
-        let mut covered = bits::empty(own.len());
-        mark_below(&distances[own.clone()], excluding(radii[place]), &mut covered);
-        bits::insert(&mut covered, place - own.start);
-        covered
-    });
-    let balls = Pairs::within(&view.get::<GowerRows>().panel).reduce::<Gower, _>(&cover);
-    let mut n_taken = 0;
-    for balls in by_class.ranges().map(|places| &balls[places]) {
+    let (gower, rows) = (view.get::<GowerRows>(), &view.get::<Neighbourhoods>().rows);
+    let (radii, mut n_taken) = (radii(rows), 0);
+    for places in view.get::<ByClass>().ranges() {
+        // Most balls are too small to reach the nearest friend.
+        let places = Vec::from_iter(places);
+        let reaching = Vec::from_iter(places.iter().copied().filter(|&place| rows[place].friend < radii[place]));
+        let cover = WholeRow::new(places.len(), |query, distances: &mut [f64], (): &mut ()| {
+            let mut covered = bits::empty(places.len());
+            mark_below(distances, excluding(radii[reaching[query]]), &mut covered);
+            covered
+        });
+        let [queries, friends] = [&reaching, &places].map(|places| gower.panel.select(places));
+        let mut balls = vec![bits::empty(places.len()); places.len()];
+        for (place, ball) in reaching.iter().zip(gower.reduce(Pairs::between(&queries, &friends), &cover)) {
+            balls[place - places[0]] = ball;
+        }
+        balls.iter_mut().enumerate().for_each(|(index, ball)| bits::insert(ball, index));
         let mut remaining = vec![u64::MAX; balls.len().div_ceil(64)];
         // Counts only fall, so a ball whose count is still right when it comes to the top is the fullest.
         let mut queue: BinaryHeap<_> =

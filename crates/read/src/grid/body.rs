@@ -1,0 +1,74 @@
+//! What the rows below the header are, each taken alone.
+
+use super::part::Part;
+use super::{Record, Style};
+use crate::error::Result;
+use crate::meaning::is_totals_word;
+use crate::{Cells, Declared};
+
+/// The shape of a table's rows.
+pub(crate) struct Body {
+    header: Option<Record>,
+    /// For each column, whether it must see how its numbers are written.
+    needs_text: Vec<bool>,
+}
+
+impl Body {
+    pub(super) fn new(columns: &[Cells], header: Option<Record>) -> Self {
+        let needs_text = |cells: &Cells| cells.declared == Declared::Nominal || cells.written_numbers.is_some();
+        Self { header, needs_text: columns.iter().map(needs_text).collect() }
+    }
+
+    pub(super) fn width(&self) -> usize {
+        self.needs_text.len()
+    }
+
+    pub(super) fn is_comment(&self, record: &Record) -> bool {
+        let first = record.get(0);
+        (record.len() != self.width() && first.starts_with("# ")) || (record.len() == 1 && first.starts_with('#'))
+    }
+
+    /// Whether it is a lone line of prose, which is a footnote if no data follows.
+    pub(super) fn may_be_footnote(&self, record: &Record) -> bool {
+        let (is_short, first) = (record.len() < self.width(), record.get(0));
+        ((self.width() > 2 || is_short) && record.extent() == 1 && first.contains(' '))
+            || (is_short && is_totals_word(first))
+    }
+
+    pub(super) fn repeats_header(&self, record: &Record) -> bool {
+        // A header of numbers could equal a row by chance.
+        self.header.as_ref().is_some_and(|header| {
+            header.fields().eq(record.fields()) && header.fields().all(|field| field.parse::<f64>().is_err())
+        })
+    }
+
+    pub(super) fn fits(&self, record: &Record) -> bool {
+        record.len() >= self.width() && record.extent() <= self.width()
+    }
+
+    /// Adds a row that fits.
+    pub(super) fn add(&self, record: &mut Record, part: &mut Part) -> Result<()> {
+        if self.header.is_none() {
+            record.drop_closing_dot();
+        }
+        part.push(record, &self.needs_text)
+    }
+
+    /// All rows that `next` gives, or `None` if what one of them means depends on those around it.
+    pub(crate) fn plain_part(&self, mut next: impl FnMut(&mut Record) -> Result<bool>) -> Option<Part> {
+        let (mut record, mut part) = (Record::default(), Part::default());
+        while next(&mut record).ok()? {
+            if record.is_blank() && !record.is_rule() && record.styled().all(|(_, style)| style == Style::Bare) {
+                continue;
+            }
+            let is_odd = record.is_blank()
+                || record.is_rule()
+                || !self.fits(&record)
+                || self.is_comment(&record)
+                || self.may_be_footnote(&record)
+                || self.repeats_header(&record);
+            (!is_odd).then(|| self.add(&mut record, &mut part).ok())??;
+        }
+        Some(part)
+    }
+}

@@ -1,0 +1,98 @@
+//! Rows whose numbers are parsed, on their way to the columns. Threads fill parts apart from each other, and then share the
+//! columns among them.
+
+use rayon::prelude::*;
+
+use super::{Record, Style};
+use crate::Cells;
+use crate::blocks::BLOCK;
+use crate::cells::{Spelling, read_number};
+use crate::error::{Cause, Result};
+
+/// A thread takes about half its share of the columns at a time, within these limits. They lie side by side in
+/// each row.
+const COLUMNS: (usize, usize) = (8, 32);
+
+#[derive(Default)]
+pub(crate) struct Part {
+    /// For each row, its line.
+    pub lines: Vec<u32>,
+    pub(super) is_padded: bool,
+    pub(super) has_bare_cells: bool,
+    /// Row by row: each cell's number, or the position of its text in `spans`.
+    values: Vec<f64>,
+    spellings: Vec<Spelling>,
+    text: String,
+    spans: Vec<(usize, usize)>,
+}
+
+impl Part {
+    pub(super) fn is_full(&self) -> bool {
+        self.values.len() * size_of::<f64>() + self.text.len() >= BLOCK
+    }
+
+    /// Adds a row. `needs_text` says for each column whether it must see how its numbers are written.
+    pub(super) fn push(&mut self, record: &Record, needs_text: &[bool]) -> Result<()> {
+        if self.lines.is_empty() {
+            let n_cells = needs_text.len() * (1 + BLOCK / (record.text.len() + needs_text.len()));
+            (self.values, self.spellings) = (Vec::with_capacity(n_cells), Vec::with_capacity(n_cells));
+        }
+        self.lines.push(record.line);
+        self.is_padded |= record.is_padded;
+        self.has_bare_cells = self.has_bare_cells
+            || record.styled().any(|(field, style)| style != Style::Quoted && !field.is_empty());
+        for ((field, style), &needs_text) in record.styled().zip(needs_text) {
+            let number = match style {
+                _ if field.is_empty() => Some((f64::NAN, Spelling::Missing)),
+                Style::Number => {
+                    let value: f64 = field.parse().map_err(|_| Cause::at(record.line, "a number is damaged"))?;
+                    Some((value, if value.is_nan() { Spelling::Missing } else { Spelling::Plain }))
+                }
+                _ if needs_text => None,
+                _ => read_number(field.as_bytes()),
+            };
+            let (value, spelling) = number.unwrap_or_else(|| self.keep_text(field, style));
+            self.values.push(value);
+            self.spellings.push(spelling);
+        }
+        Ok(())
+    }
+
+    fn keep_text(&mut self, field: &str, style: Style) -> (f64, Spelling) {
+        self.spans.push((self.text.len(), self.text.len() + field.len()));
+        self.text.push_str(field);
+        ((self.spans.len() - 1) as f64, if style == Style::Quoted { Spelling::Literal } else { Spelling::Word })
+    }
+
+    fn pour_column(&self, index: usize, column: &mut Cells) -> Result<()> {
+        let width = self.values.len() / self.lines.len();
+        column.make_room(self.lines.len())?;
+        let spellings = self.spellings.chunks_exact(width).map(|row| row[index]);
+        let values = self.values.chunks_exact(width).map(|row| row[index]);
+        let is_text = |spelling| matches!(spelling, Spelling::Word | Spelling::Literal);
+        if spellings.clone().any(is_text) {
+            for (value, spelling) in values.zip(spellings) {
+                if is_text(spelling) {
+                    let (start, end) = self.spans[value as usize];
+                    column.push_text(&self.text[start..end], spelling == Spelling::Literal);
+                } else {
+                    column.push(value, spelling);
+                }
+            }
+        } else {
+            column.values.extend(values);
+            column.spellings.extend(spellings);
+        }
+        Ok(())
+    }
+}
+
+/// Adds the parts' cells to the columns.
+pub(super) fn pour(parts: &[Part], columns: &mut [Cells]) -> Result<()> {
+    let width = columns.len().div_ceil(2 * rayon::current_num_threads()).clamp(COLUMNS.0, COLUMNS.1);
+    columns.par_chunks_mut(width).enumerate().try_for_each(|(chunk, columns)| {
+        parts.iter().filter(|part| !part.lines.is_empty()).try_for_each(|part| {
+            (chunk * width..).zip(&mut *columns).try_for_each(|(index, column)| part.pour_column(index, column))
+        })
+    })
+}
