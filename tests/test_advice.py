@@ -93,6 +93,15 @@ def test_the_default_wins_and_its_chances_come_true(measure, least):
     assert abs(default["calibration"]["range_coverage"] - 0.8) < 0.05
 
 
+def test_similar_shows_one_table_of_a_family_unless_asked():
+    each, whole = (
+        [known["family"] for known in as_json("similar", *PENGUINS, "--top", 30, *flags)["neighbours"]]
+        for flags in ([], ["--whole-families"])
+    )
+    assert len(set(each)) == 30 > len(set(whole))
+    assert each[: len(set(whole))] == list(dict.fromkeys(whole))
+
+
 def test_compare_and_similar():
     assert as_json("compare", PENGUINS[0], *PENGUINS)["dissimilarity"] == 0
     distances = [known["dissimilarity"] for known in as_json("similar", *PENGUINS, "--top", 8)["neighbours"]]

@@ -1,4 +1,5 @@
-//! Any bytes give a task or an error, never a panic. `READER` names the reader to steer towards.
+//! Any bytes give a task or an error, never a panic. `READER` names the reader to steer towards. Delimited text must read
+//! the same whether threads split it or not.
 
 #![no_main]
 
@@ -16,5 +17,12 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let mut options = metakin_read::Options::default();
     options.limits.max_cells = 1_000_000;
     options.limits.max_line_bytes = 100_000;
-    drop(metakin_read::load_from(opening.chain(bytes), &format!("table.{}", *READER), &options));
+    let read = |options: &_| metakin_read::load_from(opening.chain(bytes), &format!("table.{}", *READER), options);
+    if let (Ok(in_parallel), "csv") = (read(&options), &**READER) {
+        // While a line is still to be skipped, rows are read one by one.
+        options.skip_rows = vec![1 << 30..=1 << 30];
+        if let Ok(one_by_one) = read(&options) {
+            assert_eq!(format!("{:?}", in_parallel.prepared), format!("{:?}", one_by_one.prepared));
+        }
+    }
 });

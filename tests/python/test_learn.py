@@ -7,7 +7,7 @@ import subprocess
 import sys
 import threading
 import time
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import closing
 from multiprocessing import get_context
 
@@ -152,4 +152,31 @@ def test_your_own_estimators_see_the_same_folds_and_may_fail(folder, local, tmp_
     assert {entry.learner for entry in found.ranking} == set(portfolio)
     assert isinstance(found.estimator("knn")[-1], KNeighborsClassifier)
     portfolio["knn"] = KNeighborsClassifier(9)
-    assert metakin.learn(folder, tmp_path / "k", portfolio=portfolio).computed == 6
+    for fault in "crashes", "hangs":
+        del portfolio[fault]
+    again = metakin.learn(folder, tmp_path / "k", portfolio=portfolio)
+    assert (again.computed, len(again.failed)) == (6 + 1, 1)
+
+
+def test_a_table_whose_work_is_lost_twice_costs_that_table_alone(folder, local, tmp_path):
+    class Losing(ThreadPoolExecutor):
+        """It loses all work on the largest table, and the first on each other one."""
+
+        sizes = ()
+
+        def submit(self, job):
+            size = len(job.args[0])
+            is_lost, self.sizes = size == max([size, *self.sizes]) or size not in self.sizes, [size, *self.sizes]
+            return super().submit(Future().result, 0) if is_lost else super().submit(job)
+
+    with Losing(2) as pool:
+        learned = metakin.learn(folder, tmp_path / "k", executor=pool)
+    assert len(learned.skipped) == 1 and "lost twice" in learned.skipped[0]
+    assert content(tmp_path / "k") == [row for row in local if row[0] != "table5"]
+
+
+def test_describe_takes_a_folder_or_a_list(folder):
+    paths = sorted(folder.glob("*.csv"))
+    each = [metakin.describe(path, groups="general").features for path in paths]
+    for tables in folder, paths:
+        assert [table.features for table in metakin.describe(tables, groups="general").datasets] == each

@@ -6,8 +6,8 @@ use std::io::Read;
 use crate::error::{Cause, Result};
 use crate::text::{Stream, decode};
 
-/// A block of about this many bytes stays in a second-level cache, with its parsed cells.
-pub(crate) const BLOCK: usize = 1 << 17;
+/// A block of about this many bytes stays in a second-level cache, with its parsed cells. A fuzzer's inputs are short.
+pub(crate) const BLOCK: usize = if cfg!(fuzzing) { 64 } else { 1 << 17 };
 
 pub(crate) struct Block {
     pub text: String,
@@ -75,7 +75,8 @@ impl<'a> Blocks<'a> {
 /// its quoted cells then lies in one block, so that blocks can be split apart from each other.
 fn outside_quotes(lines: &[u8]) -> usize {
     let is_odd = |bytes: &[u8]| memchr::memchr_iter(b'"', bytes).count() % 2 == 1;
-    let (mut is_open, mut end, earliest) = (is_odd(lines), lines.len(), lines.len().saturating_sub(BLOCK / 2));
+    let (mut is_open, mut end, earliest) =
+        (is_odd(lines), lines.len(), lines.len().saturating_sub(BLOCK / 2));
     let mut starts = memchr::memrchr_iter(b'\n', &lines[earliest..]).map(|feed| earliest + feed + 1);
     while is_open && let Some(start) = starts.next() {
         (is_open, end) = (!is_odd(&lines[start..end]), start);

@@ -245,7 +245,9 @@ pub(crate) fn read_number(text: &[u8]) -> Option<(f64, Spelling)> {
             value if value.abs() >= 1e15 => {
                 (!digits.iter().all(u8::is_ascii_digit)).then_some((value, Spelling::Plain))
             }
-            value => Some((value, if value as i64 as f64 == value { Spelling::Plain } else { Spelling::Point })),
+            value => {
+                Some((value, if value as i64 as f64 == value { Spelling::Plain } else { Spelling::Point }))
+            }
         },
         (_, read) if digits[read] == b',' && read + 1 < digits.len() && text.len() <= 32 => {
             let mut copy = [0; 32];

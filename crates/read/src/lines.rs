@@ -75,10 +75,12 @@ impl<T: AsRef<str>> LineSource for BlockLines<T> {
         if self.is_over() {
             return Ok(None);
         }
-        let ((text, length), number) = (first_line(&self.text.as_ref()[self.at..]), self.n_read.saturating_add(1));
+        let ((text, length), number) =
+            (first_line(&self.text.as_ref()[self.at..]), self.n_read.saturating_add(1));
         (self.at, self.n_read) = (self.at + length, number);
         self.limits.check_length(text.len(), || format!("line {number}"))?;
-        self.n_blank += usize::from(text.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric()));
+        self.n_blank +=
+            usize::from(text.bytes().all(|byte| byte.is_ascii() && !byte.is_ascii_alphanumeric()));
         self.check_counts()?;
         text.clone_into(line);
         Ok(Some(number))

@@ -171,7 +171,7 @@ fn broken_files_are_refused_with_cause_and_place() {
         (String::new(), "empty"),
         ("x,y\n".into(), "empty"),
         ("x\n1\n2\n3\n".into(), "only one column"),
-        ("{\"x\": [1, 2]}".into(), "JSON"),
+        ("[{\"x\": 1},\n{\"x\" 2}]".into(), "line 2"),
         (arff("2.5,c"), "line 6: 'c' is not a declared level of 'y'"),
         (arff("two,a"), "line 6: 'two' is not a number of 'x'"),
         (arff("2.5"), "line 6: this row has 1 of 2 values"),

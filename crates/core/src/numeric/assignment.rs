@@ -51,7 +51,8 @@ fn prices(costs: &[f64], n_columns: usize) -> Vec<f64> {
         }
     }
     // The columns that are left over get one price, so that the added rows tie among them and need no search.
-    let left_over = prices.iter().zip(holders).filter(|(_, holder)| holder.is_some_and(|row| row >= rows.len()));
+    let left_over =
+        prices.iter().zip(holders).filter(|(_, holder)| holder.is_some_and(|row| row >= rows.len()));
     let floor = extremes(left_over.map(|(&price, _)| price)).1;
     prices.into_iter().map(|price| price.max(floor)).collect()
 }
@@ -67,13 +68,21 @@ mod tests {
     #[test]
     fn prices_change_no_total() {
         let mut random = crate::base::random::stream(0, "test", 0);
-        for (n_rows, n_columns, levels) in [(400, 400, 1 << 20), (401, 523, 1 << 20), (400, 450, 3), (400, 400, 1)] {
-            let points = Vec::from_iter((0..n_rows + n_columns).map(|_| [0; 2].map(|_| f64::from(random.random_range(0..levels)))));
+        for (n_rows, n_columns, levels) in
+            [(400, 400, 1 << 20), (401, 523, 1 << 20), (400, 450, 3), (400, 400, 1)]
+        {
+            let points = Vec::from_iter(
+                (0..n_rows + n_columns).map(|_| [0; 2].map(|_| f64::from(random.random_range(0..levels)))),
+            );
             let (rows, columns) = points.split_at(n_rows);
-            let costs = Vec::from_iter(rows.iter().flat_map(|a| columns.iter().map(|b| (a[0] - b[0]).abs() + (a[1] - 0.8 * b[1]).abs())));
+            let costs = Vec::from_iter(
+                rows.iter()
+                    .flat_map(|a| columns.iter().map(|b| (a[0] - b[0]).abs() + (a[1] - 0.8 * b[1]).abs())),
+            );
             let assigned = assign(costs.clone(), n_columns);
             assert_eq!(HashSet::<&usize>::from_iter(&assigned).len(), n_rows);
-            let total: f64 = assigned.iter().enumerate().map(|(row, column)| costs[row * n_columns + column]).sum();
+            let total: f64 =
+                assigned.iter().enumerate().map(|(row, column)| costs[row * n_columns + column]).sum();
             let plain = lsap::get_assigned_cost(n_rows, n_columns, &costs, false).unwrap();
             assert!((total - plain).abs() <= 1e-9 * plain, "{total} for {plain}");
         }

@@ -15,7 +15,8 @@ pub(crate) struct Body {
 
 impl Body {
     pub(super) fn new(columns: &[Cells], header: Option<Record>) -> Self {
-        let needs_text = |cells: &Cells| cells.declared == Declared::Nominal || cells.written_numbers.is_some();
+        let needs_text =
+            |cells: &Cells| cells.declared == Declared::Nominal || cells.written_numbers.is_some();
         Self { header, needs_text: columns.iter().map(needs_text).collect() }
     }
 
@@ -25,7 +26,8 @@ impl Body {
 
     pub(super) fn is_comment(&self, record: &Record) -> bool {
         let first = record.get(0);
-        (record.len() != self.width() && first.starts_with("# ")) || (record.len() == 1 && first.starts_with('#'))
+        (record.len() != self.width() && first.starts_with("# "))
+            || (record.len() == 1 && first.starts_with('#'))
     }
 
     /// Whether it is a lone line of prose, which is a footnote if no data follows.
@@ -58,7 +60,10 @@ impl Body {
     pub(crate) fn plain_part(&self, mut next: impl FnMut(&mut Record) -> Result<bool>) -> Option<Part> {
         let (mut record, mut part) = (Record::default(), Part::default());
         while next(&mut record).ok()? {
-            if record.is_blank() && !record.is_rule() && record.styled().all(|(_, style)| style == Style::Bare) {
+            if record.is_blank()
+                && !record.is_rule()
+                && record.styled().all(|(_, style)| style == Style::Bare)
+            {
                 continue;
             }
             let is_odd = record.is_blank()

@@ -26,7 +26,7 @@ use crate::meaning::{drop_totals, same_name};
 use crate::{Cells, Options, Sheet, Target};
 
 /// The layout is decided from this many rows, or this many cells if that is less.
-const SAMPLE_ROWS: usize = 1000;
+const SAMPLE_ROWS: usize = if cfg!(fuzzing) { 12 } else { 1000 };
 const SAMPLE_CELLS: usize = 200_000;
 
 /// Once a table has this part of the cell limit, the rows that are still to come are counted, if that can be done.
@@ -67,7 +67,10 @@ pub(crate) fn read(
         (!record.is_blank() && !record.is_rule()) || (is_new && record.styled().eq([("", Style::Quoted)]))
     };
     let (mut sample, mut n_cells, mut record) = (Vec::new(), 0, Record::default());
-    while sample.len() < SAMPLE_ROWS && (n_cells < SAMPLE_CELLS || sample.len() < 8) && rows.next(&mut record)? {
+    while sample.len() < SAMPLE_ROWS
+        && (n_cells < SAMPLE_CELLS || sample.len() < 8)
+        && rows.next(&mut record)?
+    {
         if is_row(&record) {
             options.limits.check(1, record.len())?;
             n_cells += record.len();

@@ -45,7 +45,8 @@ impl Part {
             let number = match style {
                 _ if field.is_empty() => Some((f64::NAN, Spelling::Missing)),
                 Style::Number => {
-                    let value: f64 = field.parse().map_err(|_| Cause::at(record.line, "a number is damaged"))?;
+                    let value: f64 =
+                        field.parse().map_err(|_| Cause::at(record.line, "a number is damaged"))?;
                     Some((value, if value.is_nan() { Spelling::Missing } else { Spelling::Plain }))
                 }
                 _ if needs_text => None,
@@ -61,7 +62,10 @@ impl Part {
     fn keep_text(&mut self, field: &str, style: Style) -> (f64, Spelling) {
         self.spans.push((self.text.len(), self.text.len() + field.len()));
         self.text.push_str(field);
-        ((self.spans.len() - 1) as f64, if style == Style::Quoted { Spelling::Literal } else { Spelling::Word })
+        (
+            (self.spans.len() - 1) as f64,
+            if style == Style::Quoted { Spelling::Literal } else { Spelling::Word },
+        )
     }
 
     fn pour_column(&self, index: usize, column: &mut Cells) -> Result<()> {
@@ -92,7 +96,9 @@ pub(super) fn pour(parts: &[Part], columns: &mut [Cells]) -> Result<()> {
     let width = columns.len().div_ceil(2 * rayon::current_num_threads()).clamp(COLUMNS.0, COLUMNS.1);
     columns.par_chunks_mut(width).enumerate().try_for_each(|(chunk, columns)| {
         parts.iter().filter(|part| !part.lines.is_empty()).try_for_each(|part| {
-            (chunk * width..).zip(&mut *columns).try_for_each(|(index, column)| part.pour_column(index, column))
+            (chunk * width..)
+                .zip(&mut *columns)
+                .try_for_each(|(index, column)| part.pour_column(index, column))
         })
     })
 }

@@ -22,7 +22,9 @@ use crate::data::Task;
 use crate::data::classes::ByClass;
 use crate::numeric::Matrix;
 use crate::numeric::distance::{Pairs, Panel, Reduction, WholeRow};
-use crate::numeric::simd::{Bracket, Gathered, OnGrid, Real, Selection, SquaredEuclidean, Tiles, squared_distance};
+use crate::numeric::simd::{
+    Bracket, Gathered, OnGrid, Real, Selection, SquaredEuclidean, Tiles, squared_distance,
+};
 use crate::numeric::statistics::{counts, descending_order, extremes, sorted};
 
 /// The number of bins that the paper settles on.
@@ -179,10 +181,19 @@ impl<'a> Rows<'a> {
         };
         let moved = extremes(self.all().map(moved)).1;
         let is_sharp = step > 1e-15 && 2.0 * moved < BLUR * (norms[3 * n_rows / 4] - norms[n_rows / 4]);
-        let pass = is_sharp.then(|| Pass { rows: self, panel: Panel::on_grid(self.all(), &self.centre, step), step, moved })?;
+        let pass = is_sharp.then(|| Pass {
+            rows: self,
+            panel: Panel::on_grid(self.all(), &self.centre, step),
+            step,
+            moved,
+        })?;
         let tried = spread_places(n_rows, GRID_TRIAL_ROWS);
         let finer = self.pass::<f32>().betas_of::<SquaredEuclidean>(&tried);
-        let agrees = pass.betas_of::<OnGrid>(&tried).iter().zip(finer).all(|(own, finer)| (own - finer).abs() < GRID_TOLERANCE);
+        let agrees = pass
+            .betas_of::<OnGrid>(&tried)
+            .iter()
+            .zip(finer)
+            .all(|(own, finer)| (own - finer).abs() < GRID_TOLERANCE);
         agrees.then_some(pass)
     }
 }
@@ -251,7 +262,8 @@ impl<T: Real> Pass<'_, T> {
         let error = T::ROUNDING * (2.0 * self.rows.norms[place] + (n_columns / 2.0 + 4.0) * distance)
             + (n_columns * T::TINY).sqrt();
         // A grid's squares lose their last bit, too.
-        let blur = 2.0 * self.moved + self.step.min(self.step.powi(2) / (distance - 6.0 * self.moved).max(0.0));
+        let blur =
+            2.0 * self.moved + self.step.min(self.step.powi(2) / (distance - 6.0 * self.moved).max(0.0));
         let reach = widths * 2.0 * (error + blur + TIE * distance);
         (T::narrow((distance - reach).max(0.0).powi(2)), T::narrow((distance + reach).powi(2)))
     }

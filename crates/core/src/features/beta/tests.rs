@@ -83,9 +83,11 @@ fn every_simd_level_follows_the_definition() {
 fn a_grid_is_taken_only_where_it_keeps_the_values() {
     let (n_rows, mut random) = (MIN_GRID_SHAPE.0, stream(4, "test", 0));
     let labels = Vec::from_iter((0..n_rows).map(|_| random.random_range(0..3)));
-    let plain = Matrix::from_fn(n_rows, 15, |row, _| 0.1 * normal(&mut random) + 0.03 * f64::from(labels[row]));
+    let plain =
+        Matrix::from_fn(n_rows, 15, |row, _| 0.1 * normal(&mut random) + 0.03 * f64::from(labels[row]));
     let copies = Matrix::from_fn(n_rows, 15, |row, column| plain.row(row % 40)[column]);
-    let outlier = Matrix::from_fn(n_rows, 15, |row, column| if row == 7 { 5.0 } else { plain.row(row)[column] });
+    let outlier =
+        Matrix::from_fn(n_rows, 15, |row, column| if row == 7 { 5.0 } else { plain.row(row)[column] });
     for (x, has_grid) in [(plain, Some(true)), (copies, None), (outlier, Some(false))] {
         let rows = Rows::of_classes(&x, &labels);
         assert!(has_grid.is_none_or(|has_grid| rows.on_grid().is_some() == has_grid));

@@ -152,7 +152,8 @@ impl Splitter for RandomCuts<'_> {
             let (mut low, mut high) = (f64::INFINITY, f64::NEG_INFINITY);
             for (slot, &row) in values.iter_mut().zip(node.rows) {
                 *slot = cells[row as usize * width + column];
-                (low, high) = (if low < *slot { low } else { *slot }, if high > *slot { high } else { *slot });
+                (low, high) =
+                    (if low < *slot { low } else { *slot }, if high > *slot { high } else { *slot });
             }
             (low < high).then_some(())?;
             let threshold =
@@ -175,7 +176,10 @@ impl Splitter for RandomCuts<'_> {
 /// The purity of cutting the node, whose rows have these values; −∞ if a side is too light. `left` is room for each
 /// class's weight.
 fn purity_at(threshold: f64, values: &[f64], node: &Reached<'_>, left: &mut [u32], min_weight: u32) -> f64 {
-    let on_left = |(own, &value): (&Sample, &f64)| Sample { weight: select_unpredictable(value <= threshold, own.weight, 0), ..*own };
+    let on_left = |(own, &value): (&Sample, &f64)| Sample {
+        weight: select_unpredictable(value <= threshold, own.weight, 0),
+        ..*own
+    };
     class_weights(node.own.iter().zip(values).map(on_left), left);
     let mut sides = [(0.0, 0); 2];
     for weights in left.iter().zip(node.counts).map(|(&left, &all)| [left, all - left]) {

@@ -155,7 +155,13 @@ pub(crate) trait Splitter {
     ) -> Option<Choice>;
 
     /// Moves the rows that go left to the front, in order, and returns their number.
-    fn partition(&self, choice: Choice, columns: &[RankedColumn], rows: &mut [u32], spill: &mut [u32]) -> usize {
+    fn partition(
+        &self,
+        choice: Choice,
+        columns: &[RankedColumn],
+        rows: &mut [u32],
+        spill: &mut [u32],
+    ) -> usize {
         partition(rows, spill, &columns[choice.column].ranks, choice.last_left)
     }
 }
@@ -282,24 +288,24 @@ impl<'a> Grower<'a> {
             let total = class_weights(own.iter().copied(), &mut counts);
             constants.keep_first(n_constants);
             let reached = Reached { rows, own: &own, samples: &self.samples, counts: &counts, total };
-            let mixed =
-                depth < self.max_depth && own[0].class != own[own.len() - 1].class;
+            let mixed = depth < self.max_depth && own[0].class != own[own.len() - 1].class;
             let choice =
                 mixed.then(|| splitter.choose(self.columns, &reached, &mut constants, &mut self.sweeper));
-            tree.nodes[node] = if let Some(choice @ Choice { column, threshold, merit, .. }) = choice.flatten() {
-                let middle = range.start + splitter.partition(choice, self.columns, rows, &mut spill);
-                let left = tree.nodes.len();
-                tree.nodes.extend([unvisited.clone(), unvisited.clone()]);
-                tree.merits[column] += merit;
-                pending.push((left + 1, middle..range.end, depth + 1, constants.found.len()));
-                pending.push((left, range.start..middle, depth + 1, constants.found.len()));
-                Node::Split { column: column as u32, left: left as u32, threshold }
-            } else {
-                let first = tree.shares.len() as u32;
-                let present = (0..).zip(&counts).filter(|(_, count)| **count > 0);
-                tree.shares.extend(present.map(|(class, &count)| (class, count as f32 / total as f32)));
-                Node::Leaf(Leaf { classes: first..tree.shares.len() as u32, rows: total })
-            };
+            tree.nodes[node] =
+                if let Some(choice @ Choice { column, threshold, merit, .. }) = choice.flatten() {
+                    let middle = range.start + splitter.partition(choice, self.columns, rows, &mut spill);
+                    let left = tree.nodes.len();
+                    tree.nodes.extend([unvisited.clone(), unvisited.clone()]);
+                    tree.merits[column] += merit;
+                    pending.push((left + 1, middle..range.end, depth + 1, constants.found.len()));
+                    pending.push((left, range.start..middle, depth + 1, constants.found.len()));
+                    Node::Split { column: column as u32, left: left as u32, threshold }
+                } else {
+                    let first = tree.shares.len() as u32;
+                    let present = (0..).zip(&counts).filter(|(_, count)| **count > 0);
+                    tree.shares.extend(present.map(|(class, &count)| (class, count as f32 / total as f32)));
+                    Node::Leaf(Leaf { classes: first..tree.shares.len() as u32, rows: total })
+                };
         }
         tree
     }

@@ -123,7 +123,9 @@ impl Sweeper {
     ) -> Swept {
         // Where most values are distinct, sorting tells this with fewer trips to memory.
         let rank = |row: &u32| column.ranks[*row as usize];
-        if 2 * column.levels.len() <= column.ranks.len() && node.rows.iter().all(|row| rank(row) == rank(&node.rows[0])) {
+        if 2 * column.levels.len() <= column.ranks.len()
+            && node.rows.iter().all(|row| rank(row) == rank(&node.rows[0]))
+        {
             return Swept::Constant;
         }
         let n_classes = node.counts.len();
@@ -160,7 +162,9 @@ impl Sweeper {
                 previous = rank;
             }
         } else if P::IS_GINI && n_classes == 2 && node.rows.len() >= MIN_SCREENED_ROWS {
-            self.running.fill(self.ordered.iter().map(|&(rank, Sample { class, weight })| (rank, weight, class * weight)));
+            self.running.fill(
+                self.ordered.iter().map(|&(rank, Sample { class, weight })| (rank, weight, class * weight)),
+            );
             gini_falls(&self.running, min_weight, &mut self.falls);
             // The cuts within rounding of the best are judged as all others are.
             let bound = least(&self.falls) + 1e-9 * f64::from(node.total).powi(2);

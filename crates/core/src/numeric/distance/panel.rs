@@ -55,7 +55,10 @@ impl<T: Real> Panel<T> {
     pub(crate) fn select(&self, rows: &[usize]) -> Self {
         let mut panel = Self::zeros(rows.len(), self.n_columns());
         for (index, &row) in rows.iter().enumerate() {
-            panel.places(index).zip(self.places(row)).for_each(|(to, from)| panel.values[to] = self.values[from]);
+            panel
+                .places(index)
+                .zip(self.places(row))
+                .for_each(|(to, from)| panel.values[to] = self.values[from]);
         }
         panel
     }
@@ -101,12 +104,21 @@ impl<T: Real> Panel<T> {
 
 impl Panel<f32> {
     /// These rows less `centre`, rounded to multiples of `step`, as [`OnGrid`] takes them.
-    pub(crate) fn on_grid<'a>(rows: impl ExactSizeIterator<Item = &'a [f64]>, centre: &[f64], step: f64) -> Self {
-        let (mut panel, mut steps) = (Self::zeros(rows.len(), OnGrid::packed_width(centre.len())), Vec::new());
+    pub(crate) fn on_grid<'a>(
+        rows: impl ExactSizeIterator<Item = &'a [f64]>,
+        centre: &[f64],
+        step: f64,
+    ) -> Self {
+        let (mut panel, mut steps) =
+            (Self::zeros(rows.len(), OnGrid::packed_width(centre.len())), Vec::new());
         for (index, row) in rows.enumerate() {
             steps.clear();
-            steps.extend(row.iter().zip(centre).map(|(value, centre)| OnGrid::round((value - centre) / step)));
-            panel.places(index).zip(OnGrid::pack(&steps, step)).for_each(|(place, cell)| panel.values[place] = cell);
+            steps
+                .extend(row.iter().zip(centre).map(|(value, centre)| OnGrid::round((value - centre) / step)));
+            panel
+                .places(index)
+                .zip(OnGrid::pack(&steps, step))
+                .for_each(|(place, cell)| panel.values[place] = cell);
         }
         panel
     }

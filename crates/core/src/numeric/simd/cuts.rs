@@ -75,7 +75,8 @@ pub(crate) fn gini_falls(running: &Running, min_weight: u32, falls: &mut Vec<f64
     falls.resize(last, 0.0);
     let (total, all_seconds) = (f64::from(running.weights[last]), f64::from(running.seconds[last]));
     let (below, above, falls) = (&running.ranks[..last], &running.ranks[1..=last], &mut falls[..last]);
-    let (weights, seconds, min_weight) = (&running.weights[..last], &running.seconds[..last], f64::from(min_weight));
+    let (weights, seconds, min_weight) =
+        (&running.weights[..last], &running.seconds[..last], f64::from(min_weight));
     with_simd!(_ => {
         for index in 0..last {
             let left = f64::from(weights[index]);

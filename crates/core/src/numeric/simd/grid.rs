@@ -26,7 +26,8 @@ impl OnGrid {
     /// A row of whole steps as the cells of a strip: the worth of a unit, its squared norm, then two columns to a cell.
     pub(crate) fn pack(steps: &[i16], step: f64) -> impl Iterator<Item = f32> {
         let norm: i32 = steps.iter().map(|&own| i32::from(own).pow(2)).sum();
-        let pair = |pair: &[i16]| pair.iter().fold(0, |bits, &own| bits << 16 | u32::from(own.cast_unsigned()));
+        let pair =
+            |pair: &[i16]| pair.iter().fold(0, |bits, &own| bits << 16 | u32::from(own.cast_unsigned()));
         let bits = [norm.cast_unsigned()].into_iter().chain(steps.chunks(2).map(pair));
         [(2.0 * step * step) as f32].into_iter().chain(bits.map(f32::from_bits))
     }
@@ -50,7 +51,13 @@ fn load<S: Simd>(simd: S, cells: &[f32]) -> S::u32s {
 }
 
 #[inline(always)]
-fn fill<S: Simd, const N: usize>(simd: S, queries: &[f32], rows: Range<usize>, references: &[f32], out: &mut [f32]) {
+fn fill<S: Simd, const N: usize>(
+    simd: S,
+    queries: &[f32],
+    rows: Range<usize>,
+    references: &[f32],
+    out: &mut [f32],
+) {
     let (width, lanes) = (out.len() / rows.len(), S::f32s::LEN);
     let [unit, query_norms, query_pairs @ ..] = queries.as_chunks::<STRIP>().0 else { return };
     for (index, strip) in references.chunks_exact(queries.len()).enumerate() {
@@ -74,9 +81,11 @@ fn fill<S: Simd, const N: usize>(simd: S, queries: &[f32], rows: Range<usize>, r
                     let out = &mut out[(part * N + row) * width + index * STRIP + lane..][..2 * lanes];
                     for (side, &dot) in dots.iter().enumerate() {
                         // Half the square fits a signed number, and only those convert at once.
-                        let norms = load(simd, &norms[lane + side * lanes..]) + query_norms[first + row].to_bits();
+                        let norms =
+                            load(simd, &norms[lane + side * lanes..]) + query_norms[first + row].to_bits();
                         let halves = (norms >> 1).bitcast::<S::i32s>() - dot;
-                        (halves.to_float::<S::f32s>() * unit[0]).store_slice(&mut out[side * lanes..][..lanes]);
+                        (halves.to_float::<S::f32s>() * unit[0])
+                            .store_slice(&mut out[side * lanes..][..lanes]);
                     }
                 }
             }

@@ -20,7 +20,9 @@ use crate::features::meta::information::Binned;
 use crate::features::meta::view::Intermediate;
 use crate::numeric::Matrix;
 use crate::numeric::distance::{Nearest, Pairs, Panel, Reduction, WholeRow};
-use crate::numeric::simd::{Gower, Manhattan, Selection, count_below, count_common, each_below, least, mark_below};
+use crate::numeric::simd::{
+    Gower, Manhattan, Selection, count_below, count_common, each_below, least, mark_below,
+};
 
 /// Distances this close, relative to their size, differ by rounding alone.
 const TIE: f64 = 1e-12;
@@ -38,7 +40,11 @@ pub(crate) struct GowerRows {
 
 impl GowerRows {
     fn reduce<R: Reduction<f64>>(&self, pairs: Pairs<'_, f64>, reduction: &R) -> Vec<R::Output> {
-        if self.has_categories { pairs.reduce::<Gower, _>(reduction) } else { pairs.reduce::<Manhattan, _>(reduction) }
+        if self.has_categories {
+            pairs.reduce::<Gower, _>(reduction)
+        } else {
+            pairs.reduce::<Manhattan, _>(reduction)
+        }
     }
 }
 
@@ -168,7 +174,11 @@ impl Intermediate for Borderline {
     fn compute(view: &View<'_>) -> Self {
         let (labels, mut borderline) = (view.task.labels(), vec![false; view.task.n_rows()]);
         let rows = view.get::<GowerRows>();
-        let span = if rows.has_categories { Panel::spanning_tree::<Gower> } else { Panel::spanning_tree::<Manhattan> };
+        let span = if rows.has_categories {
+            Panel::spanning_tree::<Gower>
+        } else {
+            Panel::spanning_tree::<Manhattan>
+        };
         for (parent, child) in span(Panel::of(&rows.x)) {
             if labels[parent] != labels[child] {
                 (borderline[parent], borderline[child]) = (true, true);
@@ -224,7 +234,8 @@ pub(super) fn count_covering_balls(view: &View<'_>) -> usize {
     for places in view.get::<ByClass>().ranges() {
         // Most balls are too small to reach the nearest friend.
         let places = Vec::from_iter(places);
-        let reaching = Vec::from_iter(places.iter().copied().filter(|&place| rows[place].friend < radii[place]));
+        let reaching =
+            Vec::from_iter(places.iter().copied().filter(|&place| rows[place].friend < radii[place]));
         let cover = WholeRow::new(places.len(), |query, distances: &mut [f64], (): &mut ()| {
             let mut covered = bits::empty(places.len());
             mark_below(distances, excluding(radii[reaching[query]]), &mut covered);
