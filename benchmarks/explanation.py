@@ -29,7 +29,7 @@ def table(rng: np.random.Generator, rows: int) -> tuple[pd.DataFrame, np.ndarray
 def importances(rng: np.random.Generator) -> None:
     (known, labels), (new, truth) = table(rng, 3000), table(rng, 3000)
     for learner in "logistic_regression", "boosting", "random_forest", None:
-        estimator = metakin.AutoClassifier(learner=learner, threads=1).fit(known, labels)
+        estimator = metakin.AutoClassifier(learner=learner).fit(known, labels)
         start = time.process_time()
         ours = estimator.model_.explain(new, truth, threads=1, quiet=True).to_pandas().set_index("column")
         middle = time.process_time()

@@ -14,6 +14,8 @@ import pyarrow.csv
 
 METAKIN = Path(__file__).resolve().parent.parent / "target" / "release" / "metakin"
 
+Variables = Mapping[str, str] | None
+
 # A child's peak memory starts from its parent's, so a small process in between does the measuring.
 MEASURER = """
 import os, subprocess, sys, time
@@ -42,10 +44,10 @@ class Cost:
         return replace(self, wall=self.wall * factor, cpu=self.cpu * factor)
 
 
-def measure(command: Sequence[object], repeats: int = 1) -> Cost:
+def measure(command: Sequence[object], repeats: int = 1, variables: Variables = None) -> Cost:
     """The fastest of some runs. Peers get one BLAS thread and the processor's best kernel."""
     environment = {key: value for key, value in os.environ.items() if not key.startswith("OPENBLAS_")}
-    environment |= {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+    environment |= {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", **(variables or {})}
     costs = []
     for _ in range(repeats):
         with tempfile.NamedTemporaryFile("r") as report:
@@ -56,18 +58,23 @@ def measure(command: Sequence[object], repeats: int = 1) -> Cost:
     return min(costs, key=lambda cost: cost.wall)
 
 
-def metakin(*arguments: object, repeats: int = 1) -> Cost:
-    return measure([METAKIN, *arguments, "--quiet"], repeats)
+def metakin(*arguments: object, repeats: int = 1, variables: Variables = None) -> Cost:
+    return measure([METAKIN, *arguments, "--quiet"], repeats, variables)
 
 
-def peer(setup: str, work: str, *arguments: object, repeats: int = 1) -> Cost:
+def with_avx2(*arguments: object, repeats: int = 1) -> Cost:
+    """metakin as on a processor without AVX-512."""
+    return metakin(*arguments, repeats=repeats, variables={"METAKIN_NO_AVX512": "1"})
+
+
+def peer(setup: str, work: str, *arguments: object, repeats: int = 1, variables: Variables = None) -> Cost:
     """Python code whose times leave out `setup`, such as imports. Its memory is the whole process's."""
     clocks = "(time.perf_counter(), time.process_time())"
     report = f"print(*(b - a for a, b in zip(start, {clocks})))"
     program = f"import sys, time\n{setup}\nstart = {clocks}\n{work}\n{report}"
 
     def once() -> Cost:
-        cost = measure([sys.executable, "-W", "ignore", "-c", program, *arguments])
+        cost = measure([sys.executable, "-W", "ignore", "-c", program, *arguments], variables=variables)
         *printed, times = cost.output.splitlines()
         wall, cpu = map(float, times.split())
         return Cost(wall, cpu, cost.megabytes, "\n".join(printed))

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from harness import READ, metakin, peer, show, write_table
+from harness import READ, metakin, peer, show, with_avx2, write_table
 
 PEERS = {
     "pymfe": (READ + "from pymfe.mfe import MFE", "MFE(groups=sys.argv[2], random_state=0).fit(x, y).extract()"),
@@ -37,7 +37,10 @@ def run(folder: Path) -> None:
         path = write_table(folder, rows, columns)
         flags = ["--groups", group, "--scale", "none", "--max-rows", rows, "--threads", 1]
         ours = metakin("describe", path, *flags, repeats=3 if rows <= 5000 else 1)
-        show(f"{group}, {rows:,} × {columns}", ours, {name: peer(*PEERS[name], path, group) for name in peers})
+        theirs = {name: peer(*PEERS[name], path, group) for name in peers}
+        show(f"{group}, {rows:,} × {columns}", ours, theirs)
+        if (rows, columns) == (5000, 20):
+            show("  with AVX2", with_avx2("describe", path, *flags, repeats=3), theirs)
     for rows, columns in ((1_000_000, 50), (500, 5000)):
         ours = metakin("describe", write_table(folder, rows, columns), "--groups", "all")
         show(f"all, {rows:,} × {columns:,}", ours, {})

@@ -4,6 +4,8 @@ If METAKIN_RESULTS names a folder, results are added to it as they come, and tho
 """
 
 import os
+from concurrent.futures import ProcessPoolExecutor, as_completed
+from multiprocessing import get_context
 from pathlib import Path
 
 import numpy as np
@@ -24,19 +26,23 @@ def small_tables() -> tuple[Path, list[dict[str, str]]]:
     return folder, [entry for entry in entries[::6] if int(entry["rows"]) <= 15_000 and int(entry["classes"]) <= 12]
 
 
+def scores(kind: type[Trial], folder: Path, entry: dict[str, str], systems: list[str]) -> pd.DataFrame:
+    trial, name = kind(folder, entry), entry["file"].partition(".")[0]
+    return pd.DataFrame([{"name": name, "system": system} | trial.scores(system) for system in systems])
+
+
 def measure(
     scratch: Path, folder: Path, entries: list[dict[str, str]], systems: list[str], kind: type[Trial] = Trial
 ) -> pd.DataFrame:
-    """A row for each table, and a column for each figure and system."""
+    """A row for each table, and a column for each figure and system. Each core takes one table at a time."""
     stored = Path(os.environ.get("METAKIN_RESULTS", scratch), f"{kind.__name__}.csv")
     done = set(pd.read_csv(stored, index_col=["name", "system"]).index) if stored.exists() else set()
     names = [entry["file"].partition(".")[0] for entry in entries]
-    for name, entry in zip(names, entries, strict=True):
-        if lacking := [system for system in systems if (name, system) not in done]:
-            trial = kind(folder, entry)
-            for system in lacking:
-                row = pd.DataFrame([{"name": name, "system": system} | trial.scores(system)])
-                row.to_csv(stored, mode="a", header=not stored.exists(), index=False)
+    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
+        lacking = ([system for system in systems if (name, system) not in done] for name in names)
+        jobs = [pool.submit(scores, kind, folder, entry, own) for entry, own in zip(entries, lacking, strict=True) if own]
+        for job in as_completed(jobs):
+            job.result().to_csv(stored, mode="a", header=not stored.exists(), index=False)
     results = pd.read_csv(stored).query("system in @systems")
     return results.pivot(index="name", columns="system").loc[names]
 

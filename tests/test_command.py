@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from functools import partial
 
 import pytest
 from command import METAKIN, PENGUINS, ROOT, as_json, as_rows, refusal, run
@@ -149,4 +150,9 @@ def test_the_commands_in_the_docs_run(page, tmp_path):
     blocks = re.findall(r"```sh\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
     lines = re.findall(r"(?m)^metakin .*", "".join(blocks))
     assert lines
-    assert all(run(*line.split()[1:], cwd=tmp_path).stdout for line in lines)
+    printed = [run(*line.split()[1:], cwd=tmp_path).stdout for line in lines]
+    assert all(printed)
+    # What a page shows of the output is there, but for digits, which vary with the processor, and padding.
+    shape = partial(re.sub, r"[\d\s█-▏]+", " ")
+    for shown in "".join(re.findall(r"```text\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)).splitlines():
+        assert shape(shown.partition("…")[0]).strip() in shape("".join(printed))

@@ -53,7 +53,7 @@ def test_target_statistics_of_a_random_column_leak_nothing(learner, tmp_path):
 @pytest.mark.parametrize("learner", RICH)
 def test_a_weekday_is_learned_from_dates_that_were_never_seen(learner, tmp_path):
     days = pd.date_range("2015-01-01", periods=1600)
-    table = pd.DataFrame({"day": days, "y": days.dayofweek >= 5})
+    table = pd.DataFrame({"day": days, "y": days.day_of_week >= 5})
     assert promised_and_found(table, tmp_path, "--learner", learner)[1] > 0.99
 
 

@@ -17,7 +17,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 import scipy.sparse
-from command import PENGUINS, ROOT, as_json
+from command import PAGES, PENGUINS, ROOT, as_json
 from test_formats import random_frame
 
 FRAME = pd.read_csv(PENGUINS[0])
@@ -110,7 +110,7 @@ def test_use_after_a_fork_does_not_hang():
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/guide.md", "docs/python.md", "docs/from-pymfe.md", "docs/explain.md", "docs/onnx.md"]
+    "page", [page.relative_to(ROOT).as_posix() for page in PAGES if "```python" in page.read_text()]
 )
 def test_the_examples_in_the_docs_run(page, tmp_path):
     examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)

@@ -61,7 +61,7 @@ def local(folder):
 
 
 def test_frames_in_a_process_pool_give_what_the_command_does(folder, local, tmp_path):
-    frames = {path.stem: pd.read_csv(path, float_precision="round_trip") for path in folder.glob("*.csv")}
+    frames = {path.stem: pd.read_csv(path) for path in folder.glob("*.csv")}
     with ProcessPoolExecutor(2, get_context("spawn")) as pool:
         assert metakin.learn(frames, tmp_path / "k", executor=pool).computed == len(local)
     assert content(tmp_path / "k") == local

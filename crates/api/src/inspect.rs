@@ -4,6 +4,7 @@ use metakin_core::Task;
 use metakin_core::numeric::statistics::{extremes, mean};
 use metakin_core::table::{self, Values};
 use metakin_read::Loaded;
+use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -130,18 +131,19 @@ impl Answer {
             let (min, max) = extremes(all.iter().copied());
             Numbers { min, mean: mean(all), max }
         });
-        let mut uses = task.uses().into_iter();
+        let mut uses = task.uses();
+        let of_texts = uses.split_off(task.features().len());
         Self {
             rows: task.n_rows(),
             unlabelled_rows: prepared.unlabelled_rows,
             task: TaskSummary::of(task),
             classes: if numbers.is_some() { Vec::new() } else { Class::each(task) },
             numbers,
-            columns: task.features().iter().zip(&mut uses).map(Column::of).collect(),
+            columns: task.features().par_iter().zip(uses).map(Column::of).collect(),
             texts: task
                 .texts()
                 .iter()
-                .zip(uses)
+                .zip(of_texts)
                 .map(|text| Column { kind: "text", ..Column::of(text) })
                 .collect(),
             dropped: prepared.dropped,

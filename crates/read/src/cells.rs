@@ -102,6 +102,13 @@ impl Cells {
         matches!(self.spellings[row], Spelling::Word | Spelling::Literal).then(|| self.values[row] as usize)
     }
 
+    /// How many cells are written so.
+    pub(crate) fn count(&self, spelling: Spelling) -> usize {
+        // Counts of one byte fill a vector best.
+        let count = |run: &[Spelling]| run.iter().map(|&own| u8::from(own == spelling)).sum::<u8>();
+        self.spellings.chunks(128).map(|run| usize::from(count(run))).sum()
+    }
+
     /// Takes the cells, and leaves an empty column of the same name and type. It keeps the first `n_words` words.
     pub(crate) fn take(&mut self, n_words: usize) -> Self {
         let words = self.words.iter().take(n_words).cloned().collect();
@@ -223,21 +230,25 @@ impl Cells {
 }
 
 /// The common spellings of numbers. Rarer ones, and those whose digits a float would lose, stay words for now.
-#[inline]
+#[inline(always)]
 pub(crate) fn read_number(text: &[u8]) -> Option<(f64, Spelling)> {
     let digits = &text[usize::from((text[0] == b'-') | (text[0] == b'+'))..];
-    match digits {
-        [b'0', b'0'..=b'9', ..] => return None,
-        [b'0'..=b'9' | b'.', ..] => {}
-        _ => return None,
+    // No predictor learns a number's sign, or whether it starts with a zero, so neither has a branch of its own.
+    let (first, second) = (*digits.first()?, digits.get(1).copied().unwrap_or_default());
+    let is_code = u16::from_be_bytes([first, second]).wrapping_sub(u16::from_be_bytes(*b"00")) < 10;
+    if is_code || !matches!(first, b'0'..=b'9' | b'.') {
+        return None;
     }
-    let may_group = |mark: u8| {
-        (5..=7).contains(&digits.len())
-            && digits[digits.len() - 4] == mark
-            && digits[0] != b'0'
-            && digits[digits.len() - 3..].iter().all(u8::is_ascii_digit)
+    let may_group = |mark: u8| match digits {
+        [start @ .., own, a, b, c] if *own == mark => {
+            (1..=3).contains(&start.len())
+                && first != b'0'
+                && [a, b, c].iter().all(|digit| digit.is_ascii_digit())
+        }
+        _ => false,
     };
-    // No predictor learns the signs, so they take no branch.
+    // Past 2⁵² a float has no fraction.
+    let is_whole = |size: f64| size + 2f64.powi(52) - 2f64.powi(52) == size;
     let signed = |value: f64| f64::from_bits(value.to_bits() | u64::from(text[0] == b'-') << 63);
     match fast_float2::parse_partial::<f64, _>(digits).ok()? {
         (value, read) if read == digits.len() => match signed(value) {
@@ -245,9 +256,7 @@ pub(crate) fn read_number(text: &[u8]) -> Option<(f64, Spelling)> {
             value if value.abs() >= 1e15 => {
                 (!digits.iter().all(u8::is_ascii_digit)).then_some((value, Spelling::Plain))
             }
-            value => {
-                Some((value, if value as i64 as f64 == value { Spelling::Plain } else { Spelling::Point }))
-            }
+            value => Some((value, if is_whole(value.abs()) { Spelling::Plain } else { Spelling::Point })),
         },
         (_, read) if digits[read] == b',' && read + 1 < digits.len() && text.len() <= 32 => {
             let mut copy = [0; 32];

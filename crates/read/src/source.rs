@@ -9,7 +9,7 @@ use crate::error::{Cause, Result, excerpt};
 use crate::formats::archive::Archive;
 use crate::formats::{arff, columnar, delimited, json, libsvm, partitions, sas, spreadsheet, spss, stata};
 use crate::lines::Lines;
-use crate::text::{Stream, Text, peek};
+use crate::text::{Again, Stream, Text, peek};
 use crate::{Options, Sheet};
 
 /// Those of files that a folder of tables may hold. `json` and `zip` are left out, since such files are mostly others.
@@ -33,9 +33,6 @@ const UNREAD: &[(&[u8], &str)] = &[
 
 /// Downloads are sometimes packed twice, but an archive that holds itself must not loop.
 const MAX_LAYERS: usize = 3;
-
-/// Unpacks a source anew for a function that counts something in it.
-pub(crate) type Again<'a> = &'a dyn Fn(&dyn Fn(&mut dyn Read) -> usize) -> usize;
 
 pub(crate) fn is_known_extension(extension: &str) -> bool {
     EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(extension))

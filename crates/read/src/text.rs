@@ -10,6 +10,9 @@ use crate::error::{Cause, Result};
 
 pub(crate) type Stream<'a> = Box<dyn Read + 'a>;
 
+/// Unpacks a source anew for a function that counts something in it.
+pub(crate) type Again<'a> = &'a dyn Fn(&dyn Fn(&mut dyn Read) -> usize) -> usize;
+
 /// The first bytes, and the whole stream again.
 pub(crate) fn peek(mut stream: Stream<'_>) -> Result<(Vec<u8>, Stream<'_>)> {
     let mut head = Vec::new();

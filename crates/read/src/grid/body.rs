@@ -74,6 +74,7 @@ impl Body {
                 || self.repeats_header(&record);
             (!is_odd).then(|| self.add(&mut record, &mut part).ok())??;
         }
+        part.turn();
         Some(part)
     }
 }

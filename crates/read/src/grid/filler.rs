@@ -74,7 +74,7 @@ impl<'a> Filler<'a> {
 
     /// Moves these many of the waiting parts into the sheet.
     pub(super) fn pour(&mut self, n_parts: usize) -> Result<()> {
-        part::pour(&self.parts[..n_parts], &mut self.sheet.columns)?;
+        part::pour(&mut self.parts[..n_parts], &mut self.sheet.columns)?;
         for part in self.parts.drain(..n_parts) {
             if part.is_padded {
                 self.sheet.quirk.get_or_insert("its cells have spaces around them");

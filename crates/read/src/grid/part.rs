@@ -9,8 +9,7 @@ use crate::blocks::BLOCK;
 use crate::cells::{Spelling, read_number};
 use crate::error::{Cause, Result};
 
-/// A thread takes about half its share of the columns at a time, within these limits. They lie side by side in
-/// each row.
+/// A thread takes about half its share of the columns at a time, within these limits.
 const COLUMNS: (usize, usize) = (8, 32);
 
 #[derive(Default)]
@@ -19,16 +18,20 @@ pub(crate) struct Part {
     pub lines: Vec<u32>,
     pub(super) is_padded: bool,
     pub(super) has_bare_cells: bool,
-    /// Row by row: each cell's number, or the position of its text in `spans`.
+    /// Whether the cells stand column by column, and no longer row by row.
+    is_turned: bool,
+    /// Each cell's number, or the position of its text in `spans`.
     values: Vec<f64>,
     spellings: Vec<Spelling>,
     text: String,
     spans: Vec<(usize, usize)>,
+    /// For each column, whether any cell is in `spans`.
+    has_text: Vec<bool>,
 }
 
 impl Part {
     pub(super) fn is_full(&self) -> bool {
-        self.values.len() * size_of::<f64>() + self.text.len() >= BLOCK
+        self.is_turned || self.values.len() * size_of::<f64>() + self.text.len() >= BLOCK
     }
 
     /// Adds a row. `needs_text` says for each column whether it must see how its numbers are written.
@@ -36,12 +39,13 @@ impl Part {
         if self.lines.is_empty() {
             let n_cells = needs_text.len() * (1 + BLOCK / (record.text.len() + needs_text.len()));
             (self.values, self.spellings) = (Vec::with_capacity(n_cells), Vec::with_capacity(n_cells));
+            self.has_text = vec![false; needs_text.len()];
         }
         self.lines.push(record.line);
         self.is_padded |= record.is_padded;
         self.has_bare_cells = self.has_bare_cells
             || record.styled().any(|(field, style)| style != Style::Quoted && !field.is_empty());
-        for ((field, style), &needs_text) in record.styled().zip(needs_text) {
+        for (column, ((field, style), &needs_text)) in record.styled().zip(needs_text).enumerate() {
             let number = match style {
                 _ if field.is_empty() => Some((f64::NAN, Spelling::Missing)),
                 Style::Number => {
@@ -52,14 +56,15 @@ impl Part {
                 _ if needs_text => None,
                 _ => read_number(field.as_bytes()),
             };
-            let (value, spelling) = number.unwrap_or_else(|| self.keep_text(field, style));
+            let (value, spelling) = number.unwrap_or_else(|| self.keep_text(column, field, style));
             self.values.push(value);
             self.spellings.push(spelling);
         }
         Ok(())
     }
 
-    fn keep_text(&mut self, field: &str, style: Style) -> (f64, Spelling) {
+    fn keep_text(&mut self, column: usize, field: &str, style: Style) -> (f64, Spelling) {
+        self.has_text[column] = true;
         self.spans.push((self.text.len(), self.text.len() + field.len()));
         self.text.push_str(field);
         (
@@ -68,15 +73,26 @@ impl Part {
         )
     }
 
+    /// Sorts the cells by column. It is fastest on the thread that parsed them, whose cache still has them.
+    pub(super) fn turn(&mut self) {
+        fn turned<T: Copy>(cells: &[T], width: usize) -> Vec<T> {
+            let mut by_column = Vec::with_capacity(cells.len());
+            (0..width).for_each(|column| by_column.extend(cells.chunks_exact(width).map(|row| row[column])));
+            by_column
+        }
+        let width = self.has_text.len();
+        if !std::mem::replace(&mut self.is_turned, true) {
+            (self.values, self.spellings) = (turned(&self.values, width), turned(&self.spellings, width));
+        }
+    }
+
     fn pour_column(&self, index: usize, column: &mut Cells) -> Result<()> {
-        let width = self.values.len() / self.lines.len();
         column.make_room(self.lines.len())?;
-        let spellings = self.spellings.chunks_exact(width).map(|row| row[index]);
-        let values = self.values.chunks_exact(width).map(|row| row[index]);
-        let is_text = |spelling| matches!(spelling, Spelling::Word | Spelling::Literal);
-        if spellings.clone().any(is_text) {
-            for (value, spelling) in values.zip(spellings) {
-                if is_text(spelling) {
+        let own = index * self.lines.len()..(index + 1) * self.lines.len();
+        let (values, spellings) = (&self.values[own.clone()], &self.spellings[own]);
+        if self.has_text[index] {
+            for (&value, &spelling) in values.iter().zip(spellings) {
+                if matches!(spelling, Spelling::Word | Spelling::Literal) {
                     let (start, end) = self.spans[value as usize];
                     column.push_text(&self.text[start..end], spelling == Spelling::Literal);
                 } else {
@@ -84,15 +100,16 @@ impl Part {
                 }
             }
         } else {
-            column.values.extend(values);
-            column.spellings.extend(spellings);
+            column.values.extend_from_slice(values);
+            column.spellings.extend_from_slice(spellings);
         }
         Ok(())
     }
 }
 
 /// Adds the parts' cells to the columns.
-pub(super) fn pour(parts: &[Part], columns: &mut [Cells]) -> Result<()> {
+pub(super) fn pour(parts: &mut [Part], columns: &mut [Cells]) -> Result<()> {
+    parts.iter_mut().for_each(Part::turn);
     let width = columns.len().div_ceil(2 * rayon::current_num_threads()).clamp(COLUMNS.0, COLUMNS.1);
     columns.par_chunks_mut(width).enumerate().try_for_each(|(chunk, columns)| {
         parts.iter().filter(|part| !part.lines.is_empty()).try_for_each(|part| {

@@ -1,6 +1,6 @@
 //! Decides whether one column holds numbers, dates or categories.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use metakin_core::TaskKind;
 use metakin_core::table::Column;
@@ -101,23 +101,20 @@ fn is_tick_box(cells: &Cells, census: &Census, role: &Role, remarks: &mut Remark
 
 impl Census {
     fn of(cells: &Cells, worth: &[Option<f64>], most_distinct: usize) -> Self {
-        let (mut n_numbers, mut distinct, mut strays, mut stray_words) =
-            (0, HashSet::new(), Vec::new(), HashSet::new());
+        let (mut distinct, mut strays, mut stray_words) = (BTreeSet::new(), Vec::new(), HashSet::new());
+        let has_words = cells.count(Spelling::Word) + cells.count(Spelling::Literal) > 0;
         for row in (0..cells.len()).filter(|&row| cells.spellings[row] != Spelling::Missing) {
             match cells.word_at(row).map_or(Ok(cells.values[row]), |word| worth[word].ok_or(word)) {
-                Ok(number) => {
-                    n_numbers += 1;
-                    if distinct.len() < most_distinct {
-                        distinct.insert(number.to_bits());
-                    }
-                }
+                Ok(number) if distinct.len() < most_distinct => _ = distinct.insert(number.to_bits()),
+                Ok(_) if has_words => {}
+                Ok(_) => break,
                 Err(word) => {
                     strays.push(row);
                     stray_words.insert(word);
                 }
             }
         }
-        let has_words = !cells.words.is_empty() && (0..cells.len()).any(|row| cells.word_at(row).is_some());
+        let n_numbers = cells.len() - cells.count(Spelling::Missing) - strays.len();
         Self { n_numbers, n_distinct: distinct.len(), strays, stray_words, has_words }
     }
 

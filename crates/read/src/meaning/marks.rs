@@ -15,12 +15,11 @@ pub(super) struct Marks {
 
 impl Marks {
     pub(super) fn of(cells: &Cells) -> Self {
-        let count = |wanted| cells.spellings.iter().filter(|&&spelling| spelling == wanted).count();
         let mut marks = Self {
-            point: count(Spelling::Point),
-            comma: count(Spelling::Comma),
-            point_or_group: count(Spelling::PointOrGroup),
-            comma_or_group: count(Spelling::CommaOrGroup),
+            point: cells.count(Spelling::Point),
+            comma: cells.count(Spelling::Comma),
+            point_or_group: cells.count(Spelling::PointOrGroup),
+            comma_or_group: cells.count(Spelling::CommaOrGroup),
         };
         let unit = std::cell::LazyCell::new(|| numbers::shared_unit(cells));
         for word in

@@ -38,10 +38,11 @@ pub(super) fn numbers(
     mark: DecimalMark,
     only_words: bool,
 ) -> (Vec<f64>, usize) {
-    let Cells { mut values, spellings, .. } = cells;
     let grouping = if mark == DecimalMark::Point { Spelling::CommaOrGroup } else { Spelling::PointOrGroup };
-    let mut n_infinite = 0;
-    for (value, spelling) in values.iter_mut().zip(spellings) {
+    let is_plain =
+        !only_words && [Spelling::Word, Spelling::Literal, grouping].iter().all(|&own| cells.count(own) == 0);
+    let Cells { mut values, spellings, .. } = cells;
+    for (value, spelling) in values.iter_mut().zip(spellings).take_while(|_| !is_plain) {
         if matches!(spelling, Spelling::Word | Spelling::Literal) {
             *value = worth[*value as usize].unwrap_or(f64::NAN);
         } else if only_words {
@@ -49,10 +50,12 @@ pub(super) fn numbers(
         } else if spelling == grouping {
             *value = (*value * 1000.0).round();
         }
-        if value.is_infinite() {
-            *value = f64::NAN;
-            n_infinite += 1;
-        }
     }
+    let n_infinite = values.iter().filter(|value| value.is_infinite()).count();
+    values
+        .iter_mut()
+        .filter(|value| value.is_infinite())
+        .take(n_infinite)
+        .for_each(|value| *value = f64::NAN);
     (values, n_infinite)
 }

@@ -22,6 +22,12 @@ const BY_VALUES: f64 = 0.01;
 const HANDFUL: usize = 32;
 const MANY_TIMES: usize = 20;
 
+/// So many columns of fractions mostly tell all rows apart, which spares a look at the others.
+const FINE_COLUMNS: usize = 4;
+
+/// So many rows' hashes stay in a cache while the columns pass.
+const HASHED_AT_ONCE: usize = 1 << 14;
+
 /// The rows that have the features of an earlier one.
 pub(super) struct Repeats {
     pub count: usize,
@@ -31,9 +37,19 @@ pub(super) struct Repeats {
 
 /// Rows are compared by 64-bit hashes.
 pub(super) fn repeats(features: &[Column]) -> Repeats {
+    let is_fine =
+        |column: &&Column| matches!(&column.values, Values::Numeric(values) if values[0].fract().abs() > 0.0);
+    let fine = Vec::from_iter(features.iter().filter(is_fine).take(FINE_COLUMNS));
+    if fine.len() == FINE_COLUMNS {
+        let mut hashes = hashes_of(&fine);
+        hashes.par_sort_unstable();
+        if hashes.windows(2).all(|pair| pair[0] != pair[1]) {
+            return Repeats { count: 0, copies: None };
+        }
+    }
     let hashes = row_hashes(features);
     let mut keyed: Vec<(u64, u32)> = hashes.iter().copied().zip(0..).collect();
-    keyed.sort_unstable();
+    keyed.par_sort_unstable();
     let mut firsts = vec![0; hashes.len()];
     for equal in keyed.chunk_by(|a, b| a.0 == b.0) {
         equal.iter().for_each(|&(_, row)| firsts[row as usize] = equal[0].1);
@@ -51,14 +67,23 @@ pub(super) fn repeats(features: &[Column]) -> Repeats {
 
 /// A hash of each row. There is at least one column. Model files hold such hashes, so they must stay as they are.
 pub(crate) fn row_hashes(features: &[Column]) -> Vec<u64> {
+    hashes_of(&Vec::from_iter(features))
+}
+
+fn hashes_of(features: &[&Column]) -> Vec<u64> {
     let mut hashes = vec![0u64; features[0].n_rows()];
-    for (index, column) in features.iter().enumerate() {
-        for_each_term(column, index, |row, term| hashes[row] = hashes[row].wrapping_add(term));
-    }
+    hashes.par_chunks_mut(HASHED_AT_ONCE).enumerate().for_each(|(chunk, hashes)| {
+        for (index, column) in features.iter().enumerate() {
+            for (row, hash) in (chunk * HASHED_AT_ONCE..).zip(&mut *hashes) {
+                *hash = hash.wrapping_add(term(column, index, row));
+            }
+        }
+    });
     hashes
 }
 
 /// What a cell adds to its row's hash.
+#[inline]
 fn term(column: &Column, index: usize, row: usize) -> u64 {
     let cell = match &column.values {
         Values::Numeric(values) if values[row].is_nan() => u64::MAX,
@@ -72,10 +97,6 @@ fn term(column: &Column, index: usize, row: usize) -> u64 {
     mix(mix(cell).wrapping_add(index as u64))
 }
 
-fn for_each_term(column: &Column, index: usize, mut take: impl FnMut(usize, u64)) {
-    (0..column.n_rows()).for_each(|row| take(row, term(column, index, row)));
-}
-
 /// `probed` has some repeated rows, each with how often it occurs.
 fn is_coarse(features: &[Column], hashes: &[u64], probed: &[(usize, usize)]) -> bool {
     let n_rows = hashes.len() as f64;
@@ -85,10 +106,10 @@ fn is_coarse(features: &[Column], hashes: &[u64], probed: &[(usize, usize)]) -> 
         let own = |row: usize| term(column, index, row);
         let mut values = Tally::of(probed.iter().map(|&(row, _)| own(row)));
         let mut rests = Tally::of(probed.iter().map(|&(row, _)| hashes[row].wrapping_sub(own(row))));
-        for_each_term(column, index, |row, term| {
-            values.add(term);
-            rests.add(hashes[row].wrapping_sub(term));
-        });
+        for (row, hash) in hashes.iter().enumerate() {
+            values.add(own(row));
+            rests.add(hash.wrapping_sub(own(row)));
+        }
         let found = |&(row, _): &(usize, usize)| {
             (values.count(own(row)), rests.count(hashes[row].wrapping_sub(own(row))))
         };

@@ -9,8 +9,8 @@ pub(super) const FREE_TEXT: &str = "free text";
 
 /// Why the column can tell no row from another under this policy, if so.
 pub(super) fn uninformative(column: &Column, imputation: Imputation) -> Option<&'static str> {
-    let missing = column.n_missing();
-    if missing == column.n_rows() {
+    let has_gaps = || column.n_missing() > 0;
+    if (0..column.n_rows()).all(|row| column.is_missing(row)) {
         return Some("empty");
     }
     let constant = match &column.values {
@@ -20,13 +20,13 @@ pub(super) fn uninformative(column: &Column, imputation: Imputation) -> Option<&
             present.all(|value| Some(value) == first)
         }
         Values::Categorical { levels, .. } => {
-            levels.len() == 1 && (missing == 0 || imputation != Imputation::Level)
+            levels.len() == 1 && (imputation != Imputation::Level || !has_gaps())
         }
     };
     if constant {
         return Some(CONSTANT);
     }
-    (missing > 0 && imputation == Imputation::Drop).then_some("has missing values")
+    (imputation == Imputation::Drop && has_gaps()).then_some("has missing values")
 }
 
 /// Why the column names rows rather than describes them, if so.

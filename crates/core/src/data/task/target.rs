@@ -1,7 +1,5 @@
 //! What the target's cells are: classes, or numbers.
 
-use std::collections::HashSet;
-
 use serde::{Deserialize, Serialize};
 
 use crate::base::digits::significant;
@@ -100,8 +98,10 @@ impl Target {
             return Self::of_numbers(column);
         }
         let Values::Numeric(values) = &column.values else { return Self::of_classes(column, asked) };
-        let distinct = values.iter().map(|value| (value + 0.0).to_bits()).collect::<HashSet<_>>().len();
-        let few_whole = distinct <= FEW_CLASSES && values.iter().all(|value| value.fract() == 0.0);
+        let mut rising = sorted(values.iter().map(|value| value + 0.0));
+        rising.dedup();
+        let distinct = rising.len();
+        let few_whole = distinct <= FEW_CLASSES && rising.iter().all(|value| value.fract() == 0.0);
         let is_guessed = asked.task.is_none();
         if is_guessed && 2 * distinct > rows && !few_whole {
             if asked.needs_classes {
@@ -116,7 +116,10 @@ impl Target {
         let note = (is_guessed && distinct > MANY_CLASSES).then(|| {
             format!("the {distinct} numbers of '{target}' are taken as classes; if they are a quantity, pass --task regression")
         });
-        let categories = Column::categorical(target, (0..rows).map(|row| column.text(row)));
+        let ranks = values.iter().map(|value| rising.partition_point(|other| other < value) as u32);
+        let (codes, used) = renumber(ranks, distinct);
+        let levels = used.iter().map(|&rank| rising[rank].to_string()).collect();
+        let categories = Column { name: target, values: Values::Categorical { codes, levels } };
         Ok(Self { note, ..Self::of_classes(&categories, asked)? })
     }
 

@@ -76,15 +76,22 @@ pub(crate) fn determines_label(column: &Column, task: &Task) -> bool {
                 })
         }
         Values::Numeric(values) => {
-            let mut ranges = vec![(f64::INFINITY, f64::NEG_INFINITY); task.n_classes()];
-            for (&value, &label) in values.iter().zip(&task.labels) {
-                let range = &mut ranges[label as usize];
-                if value < range.0 || value > range.1 {
-                    *range = (range.0.min(value), range.1.max(value));
+            let ranges_of = |n_rows: usize| {
+                let mut ranges = vec![(f64::INFINITY, f64::NEG_INFINITY); task.n_classes()];
+                for (&value, &label) in values.iter().zip(&task.labels).take(n_rows) {
+                    let range = &mut ranges[label as usize];
+                    if value < range.0 || value > range.1 {
+                        *range = (range.0.min(value), range.1.max(value));
+                    }
                 }
-            }
-            ranges.sort_by(|a, b| a.0.total_cmp(&b.0));
-            ranges.windows(2).all(|pair| pair[0].1 < pair[1].0 && pair[1].0.is_finite())
+                ranges.sort_by(|a, b| a.0.total_cmp(&b.0));
+                ranges
+            };
+            // The first rows rule out most columns.
+            ranges_of(1000).windows(2).all(|pair| pair[0].1 < pair[1].0)
+                && ranges_of(values.len())
+                    .windows(2)
+                    .all(|pair| pair[0].1 < pair[1].0 && pair[1].0.is_finite())
                 && 2 * column.n_missing() < values.len()
         }
     }

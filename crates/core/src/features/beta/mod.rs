@@ -17,6 +17,8 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 use crate::base::runtime::Progress;
 use crate::data::Task;
 use crate::data::classes::ByClass;
@@ -50,6 +52,9 @@ const MIN_GRID_SHAPE: (usize, usize) = (8192, 12);
 /// The rows on which a grid is tried, and how far it may move their β: a tenth of what is promised of all rows.
 const GRID_TRIAL_ROWS: usize = 64;
 const GRID_TOLERANCE: f64 = 1e-6;
+
+/// A grid's errors mostly cancel, so a first try takes the cut to have moved by at most this part of the worst case.
+const LIKELY_SHIFT: f64 = 0.25;
 
 /// β of every row, from 0 (among strangers) towards 1 (deep in its own class); 0 for a row alone in its class.
 ///
@@ -162,7 +167,13 @@ impl<'a> Rows<'a> {
     }
 
     fn pass<T: Real>(&self) -> Pass<'_, T> {
-        Pass { rows: self, panel: Panel::from_rows(self.all(), &self.centre), step: 0.0, moved: 0.0 }
+        Pass {
+            rows: self,
+            panel: Panel::from_rows(self.all(), &self.centre),
+            step: 0.0,
+            farthest: 0.0,
+            moves: Vec::new(),
+        }
     }
 
     /// The pass on a grid, if that is faster and as good.
@@ -179,13 +190,15 @@ impl<'a> Rows<'a> {
             let steps = row.iter().zip(&self.centre).map(|(value, centre)| (value - centre) / step);
             steps.map(|steps| (steps - f64::from(OnGrid::round(steps))).powi(2)).sum::<f64>().sqrt() * step
         };
-        let moved = extremes(self.all().map(moved)).1;
-        let is_sharp = step > 1e-15 && 2.0 * moved < BLUR * (norms[3 * n_rows / 4] - norms[n_rows / 4]);
+        let moves: Vec<f64> = (0..n_rows).into_par_iter().map(|place| moved(self.row(place))).collect();
+        let farthest = extremes(moves.iter().copied()).1;
+        let is_sharp = step > 1e-15 && 2.0 * farthest < BLUR * (norms[3 * n_rows / 4] - norms[n_rows / 4]);
         let pass = is_sharp.then(|| Pass {
             rows: self,
             panel: Panel::on_grid(self.all(), &self.centre, step),
             step,
-            moved,
+            farthest,
+            moves,
         })?;
         let tried = spread_places(n_rows, GRID_TRIAL_ROWS);
         let finer = self.pass::<f32>().betas_of::<SquaredEuclidean>(&tried);
@@ -209,16 +222,18 @@ fn spread_places(n_places: usize, count: usize) -> Vec<usize> {
 struct Pass<'a, T> {
     rows: &'a Rows<'a>,
     panel: Panel<T>,
-    /// On a grid, its step and the farthest that it has moved a row; else zero.
+    /// On a grid, its step, the farthest that it has moved a row, and how far each place; else zero and none.
     step: f64,
-    moved: f64,
+    farthest: f64,
+    moves: Vec<f64>,
 }
 
 impl<T: Real> Pass<'_, T> {
     fn betas<M: Tiles<T>>(&self) -> Vec<f64> {
         let places = Vec::from_iter(0..self.panel.n_rows());
         let progress = Progress::start("β", places.len() as u64);
-        let cut = Cut { pass: self, places: &places, brackets: self.brackets::<M>() };
+        let shift = if self.step > 0.0 { LIKELY_SHIFT } else { 1.0 };
+        let cut = Cut { pass: self, places: &places, brackets: self.brackets::<M>(), shift };
         let betas = Pairs::within(&self.panel).reduce_showing::<M, _>(&cut, Some(&progress));
         let missed = Vec::from_iter(places.iter().copied().filter(|&place| betas[place].is_none()));
         let mut retried = self.betas_of::<M>(&missed).into_iter();
@@ -227,7 +242,7 @@ impl<T: Real> Pass<'_, T> {
 
     /// β at a few places, without brackets.
     fn betas_of<M: Tiles<T>>(&self, places: &[usize]) -> Vec<f64> {
-        let cut = Cut { pass: self, places, brackets: vec![open_bracket(); places.len()] };
+        let cut = Cut { pass: self, places, brackets: vec![open_bracket(); places.len()], shift: 1.0 };
         let betas = Pairs::among(&self.panel.select(places), places, &self.panel).reduce::<M, _>(&cut);
         betas.into_iter().map(|beta| beta.expect("an open bracket holds the cut")).collect()
     }
@@ -262,8 +277,8 @@ impl<T: Real> Pass<'_, T> {
         let error = T::ROUNDING * (2.0 * self.rows.norms[place] + (n_columns / 2.0 + 4.0) * distance)
             + (n_columns * T::TINY).sqrt();
         // A grid's squares lose their last bit, too.
-        let blur =
-            2.0 * self.moved + self.step.min(self.step.powi(2) / (distance - 6.0 * self.moved).max(0.0));
+        let last_bit = self.step.min(self.step.powi(2) / (distance - 6.0 * self.farthest).max(0.0));
+        let blur = self.moves.get(place).map_or(0.0, |own| own + self.farthest + last_bit);
         let reach = widths * 2.0 * (error + blur + TIE * distance);
         (T::narrow((distance - reach).max(0.0).powi(2)), T::narrow((distance + reach).powi(2)))
     }
@@ -280,12 +295,15 @@ struct Cut<'a, T> {
     /// For each query, its place and its bracket.
     places: &'a [usize],
     brackets: Vec<(T, T)>,
+    /// How far rounding may have moved the cut, as a part of the worst case. Below 1, that is checked.
+    shift: f64,
 }
 
 #[derive(Default)]
 struct Scratch<T> {
     selection: Selection<T>,
     near_cut: Gathered<T>,
+    others: Vec<usize>,
     exact: Vec<f64>,
     exact_selection: Selection<f64>,
 }
@@ -318,7 +336,8 @@ impl<T: Real> Reduction<T> for Cut<'_, T> {
         }
         let rank =
             (n_neighbours - 1).checked_sub(wide.n_below).filter(|&rank| rank < wide.distances().len())?;
-        let (low, high) = self.pass.band(place, scratch.selection.nth(wide.distances(), rank), 1.0);
+        let computed = scratch.selection.nth(wide.distances(), rank);
+        let (low, high) = self.pass.band(place, computed, self.shift.midpoint(1.0));
         if low < bracket.low || high > bracket.high {
             return None;
         }
@@ -331,10 +350,24 @@ impl<T: Real> Reduction<T> for Cut<'_, T> {
         if rows.exact {
             scratch.exact.extend(near.distances().iter().map(|&squared| squared.into()));
         } else {
-            let others = wide.places_of(near.places_of(0..near.distances().len()));
-            scratch.exact.extend(others.map(|other| squared_distance(rows.row(place), rows.row(other))));
+            scratch.others.clear();
+            scratch.others.extend(wide.places_of(near.places_of(0..near.distances().len())));
+            let others = scratch.others.iter().map(|&other| rows.row(other));
+            // Touched in a loop of their own, the rows come from far caches all at once.
+            std::hint::black_box(
+                others
+                    .clone()
+                    .flat_map(|row| row.iter().step_by(8))
+                    .fold(0, |bits, own| bits ^ own.to_bits()),
+            );
+            scratch.exact.extend(others.map(|other| squared_distance(rows.row(place), other)));
         }
         let cut = scratch.exact_selection.nth(&scratch.exact, rank - near.n_below);
+        // A little short of the half, for the rounding of these very ends.
+        let (least, most) = self.pass.band(place, computed, 0.48 * self.shift);
+        if self.shift < 1.0 && !(least.into()..=most.into()).contains(&cut) {
+            return None;
+        }
         let (first_tied, last_tied) = (cut * (1.0 - TIE).powi(2), cut * (1.0 + TIE).powi(2));
         let mut inside_weight = wide.class_weight_below + near.class_weight_below;
         let (mut places_left, mut n_tied, mut n_class_tied) = (rank + 1 - near.n_below, 0, 0);

@@ -51,7 +51,7 @@ impl Splitter for GainRatio {
             if constants.contains(index) {
                 continue;
             }
-            match sweeper.sweep(column, node, (terms, sum), min_weight) {
+            match sweeper.sweep(column, None, node, (terms, sum), min_weight) {
                 Swept::Constant => constants.insert(index),
                 Swept::Nothing => {}
                 Swept::Best(cut) => {

@@ -101,12 +101,12 @@ impl Gini {
         });
         best
     }
-}
 
-impl Splitter for Gini {
-    fn choose(
+    /// `order` gives the node's `(row, rank)` pairs by rank, for those columns of which it knows them.
+    pub(super) fn best_cut<'a>(
         &mut self,
         columns: &[RankedColumn],
+        order: impl Fn(usize) -> Option<&'a [(u32, u32)]>,
         node: &Reached<'_>,
         constants: &mut Constants,
         sweeper: &mut Sweeper,
@@ -117,6 +117,7 @@ impl Splitter for Gini {
         }
         let best_cut = |column: usize, _: &mut Stream| match sweeper.sweep(
             &columns[column],
+            order(column),
             node,
             (&Squares, sum),
             min_weight,
@@ -131,6 +132,18 @@ impl Splitter for Gini {
             threshold: columns[column].midpoint(cut.below, cut.above),
             merit,
         })
+    }
+}
+
+impl Splitter for Gini {
+    fn choose(
+        &mut self,
+        columns: &[RankedColumn],
+        node: &Reached<'_>,
+        constants: &mut Constants,
+        sweeper: &mut Sweeper,
+    ) -> Option<Choice> {
+        self.best_cut(columns, |_| None, node, constants, sweeper)
     }
 }
 
@@ -167,7 +180,13 @@ impl Splitter for RandomCuts<'_> {
         Some(Choice { column, last_left: 0, threshold, merit })
     }
 
-    fn partition(&self, choice: Choice, _: &[RankedColumn], rows: &mut [u32], spill: &mut [u32]) -> usize {
+    fn partition(
+        &mut self,
+        choice: Choice,
+        _: &[RankedColumn],
+        rows: &mut [u32],
+        spill: &mut [u32],
+    ) -> usize {
         let (cells, width) = (&self.x.values()[choice.column..], self.x.n_columns());
         partition_by(rows, spill, |row| cells[row as usize * width] <= choice.threshold)
     }

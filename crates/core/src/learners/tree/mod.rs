@@ -6,6 +6,7 @@
 mod descent;
 mod gain_ratio;
 mod gini;
+mod presorted;
 mod random_cuts;
 mod sweep;
 mod variance;
@@ -27,6 +28,7 @@ use crate::data::{Encoding, Scaling};
 use crate::numeric::Matrix;
 use crate::numeric::graph::{Tensor, Trees};
 use crate::numeric::statistics::counts;
+use presorted::Presorted;
 use sweep::{Sample, Sweeper};
 
 pub(super) const DECISION_TREE: Learner = Learner {
@@ -156,7 +158,7 @@ pub(crate) trait Splitter {
 
     /// Moves the rows that go left to the front, in order, and returns their number.
     fn partition(
-        &self,
+        &mut self,
         choice: Choice,
         columns: &[RankedColumn],
         rows: &mut [u32],
@@ -177,6 +179,8 @@ pub(crate) struct Choice {
 
 /// The rows that have reached a node.
 pub(crate) struct Reached<'a> {
+    /// How many rows the nodes to its left have.
+    start: usize,
     /// In order of class, and each one's class and weight.
     rows: &'a [u32],
     own: &'a [Sample],
@@ -257,7 +261,11 @@ impl<'a> Grower<'a> {
     /// The tree that tries every column at every node.
     pub(crate) fn grow_gini(&mut self, seed: u64) -> Tree {
         let random = crate::base::random::stream(seed, "tree", 0);
-        self.grow(&mut Gini::new(self.columns.len(), self.columns.len(), random))
+        let mut gini = Gini::new(self.columns.len(), self.columns.len(), random);
+        match self.max_depth {
+            1 => self.grow(&mut gini),
+            _ => self.grow(&mut Presorted::new(gini, self.columns, &self.samples)),
+        }
     }
 
     /// Splits until each leaf has one class, is as deep as allowed, or offers the splitter nothing.
@@ -287,7 +295,14 @@ impl<'a> Grower<'a> {
             own.extend(rows.iter().map(|&row| self.samples[row as usize]));
             let total = class_weights(own.iter().copied(), &mut counts);
             constants.keep_first(n_constants);
-            let reached = Reached { rows, own: &own, samples: &self.samples, counts: &counts, total };
+            let reached = Reached {
+                start: range.start,
+                rows,
+                own: &own,
+                samples: &self.samples,
+                counts: &counts,
+                total,
+            };
             let mixed = depth < self.max_depth && own[0].class != own[own.len() - 1].class;
             let choice =
                 mixed.then(|| splitter.choose(self.columns, &reached, &mut constants, &mut self.sweeper));
@@ -341,7 +356,7 @@ pub(super) fn partition<T: PartialOrd>(
 
 /// The same for the rows that pass a test.
 #[inline]
-fn partition_by(rows: &mut [u32], spill: &mut [u32], goes_left: impl Fn(u32) -> bool) -> usize {
+fn partition_by<R: Copy>(rows: &mut [R], spill: &mut [R], goes_left: impl Fn(R) -> bool) -> usize {
     let mut n_left = 0;
     for index in 0..rows.len() {
         let row = rows[index];

@@ -7,6 +7,14 @@ use crate::numeric::simd::{each_below, least};
 /// From this many rows of two classes on, vectors find the best cut faster than a walk does.
 const MIN_SCREENED_ROWS: usize = 24;
 
+/// Beyond this many rows the columns outgrow the near caches. A node with under this part of them is then sorted by its
+/// ranks alone, which takes a third of the trips to memory.
+const NEAR_ROWS: usize = 8000;
+const SPARSE_NODE: usize = 8;
+
+/// Up to this many rows, comparing is faster than counting digits.
+const MAX_COMPARED_ROWS: usize = 48;
+
 /// A training row as the trees see it.
 #[derive(Clone, Copy)]
 pub(crate) struct Sample {
@@ -57,6 +65,8 @@ pub(crate) struct Sweeper {
     marks: Vec<u64>,
     positions: Vec<u32>,
     histogram: Vec<u32>,
+    /// Each row's rank above its place in the node, twice over for sorting.
+    keys: [Vec<u64>; 2],
     /// A node's ranks, rising, and their samples or the running sums of those.
     ordered: Vec<(u32, Sample)>,
     running: Running,
@@ -104,6 +114,7 @@ impl Sweeper {
             marks: vec![0; n_rows.div_ceil(64)],
             positions: Vec::new(),
             histogram: Vec::new(),
+            keys: Default::default(),
             ordered: Vec::new(),
             running: Running::default(),
             falls: Vec::new(),
@@ -113,10 +124,11 @@ impl Sweeper {
 
     /// The purest cut that leaves at least `min_weight` on each side; the lowest on a tie.
     ///
-    /// `sum` is the node's sum of purity terms.
+    /// `order` has the node's `(row, rank)` pairs by rank, if they are known. `sum` is the node's sum of purity terms.
     pub(super) fn sweep<P: Purity>(
         &mut self,
         column: &RankedColumn,
+        order: Option<&[(u32, u32)]>,
         node: &Reached<'_>,
         (purity, sum): (&P, f64),
         min_weight: u32,
@@ -133,11 +145,22 @@ impl Sweeper {
         if few_levels {
             self.count(column, node);
         } else {
-            self.sort(column, node.rows);
-            // In a loop of their own, these reads from far caches overlap.
-            let ranked = self.positions.iter().map(|&position| column.sorted[position as usize]);
+            let with_sample = |(row, rank): (u32, u32)| (rank, node.samples[row as usize]);
             self.ordered.clear();
-            self.ordered.extend(ranked.map(|(row, rank)| (rank, node.samples[row as usize])));
+            // Entropy's sums feel the order of equal ranks, so it keeps to that of the column.
+            if let Some(order) = order {
+                self.ordered.extend(order.iter().copied().map(with_sample));
+            } else if P::IS_GINI
+                && column.ranks.len() > NEAR_ROWS
+                && node.rows.len() < column.ranks.len() / SPARSE_NODE
+            {
+                self.order_by_digits(column, node);
+            } else {
+                self.sort(column, node.rows);
+                // In a loop of their own, these reads from far caches overlap.
+                let ranked = self.positions.iter().map(|&position| column.sorted[position as usize]);
+                self.ordered.extend(ranked.map(with_sample));
+            }
             if self.ordered[0].0 == self.ordered[node.rows.len() - 1].0 {
                 return Swept::Constant;
             }
@@ -197,6 +220,34 @@ impl Sweeper {
             self.histogram[column.ranks[row as usize] as usize * n_classes + sample.class as usize] +=
                 sample.weight;
         }
+    }
+
+    /// Fills `ordered` by a radix sort.
+    fn order_by_digits(&mut self, column: &RankedColumn, node: &Reached<'_>) {
+        let [keys, moved] = &mut self.keys;
+        keys.clear();
+        keys.extend(
+            node.rows
+                .iter()
+                .enumerate()
+                .map(|(place, &row)| u64::from(column.ranks[row as usize]) << 32 | place as u64),
+        );
+        if keys.len() <= MAX_COMPARED_ROWS {
+            keys.sort_unstable();
+        } else {
+            moved.resize(keys.len(), 0);
+            for shift in (32..33 + column.levels.len().ilog2()).step_by(8) {
+                let (digit, mut next) = (|key: u64| usize::from((key >> shift) as u8), [0u32; 256]);
+                keys.iter().for_each(|&key| next[digit(key)] += 1);
+                next.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+                for &key in &*keys {
+                    moved[next[digit(key)] as usize] = key;
+                    next[digit(key)] += 1;
+                }
+                std::mem::swap(keys, moved);
+            }
+        }
+        self.ordered.extend(keys.iter().map(|&key| ((key >> 32) as u32, node.own[key as u32 as usize])));
     }
 
     /// Lists the rows' positions in the sorted column, rising. Unless they are few, marking each in a bit set

@@ -26,6 +26,17 @@ impl Dialect {
     }
 }
 
+/// A bit for each of up to 64 bytes that is this one. Fields are too short to repay a search for each.
+#[inline]
+fn places_of(wanted: u8, run: &[u8]) -> u64 {
+    /// It moves the lowest bit of each byte of a word into the top byte.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    let mut is_wanted = [0; 64];
+    is_wanted.iter_mut().zip(run).for_each(|(is, &byte)| *is = u8::from(byte == wanted));
+    let words = is_wanted.as_chunks::<8>().0.iter().map(|word| u64::from_le_bytes(*word));
+    words.rfold(0, |bits, word| bits << 8 | word.wrapping_mul(GATHER) >> 56)
+}
+
 pub(super) struct Splitter {
     pub dialect: Dialect,
     pub limits: Limits,
@@ -51,9 +62,13 @@ impl Splitter {
         }
         record.text.push_str(&self.line);
         let mut start = 0;
-        for end in memchr::memchr_iter(delimiter, self.line.as_bytes()).take(self.limits.max_columns) {
-            record.mark(start, end, Style::Bare);
-            start = end + 1;
+        for (first, run) in (0..).step_by(64).zip(self.line.as_bytes().chunks(64)) {
+            let mut found = places_of(delimiter, run);
+            while found != 0 && record.len() < self.limits.max_columns {
+                let end = first + found.trailing_zeros() as usize;
+                record.mark(start, end, Style::Bare);
+                (start, found) = (end + 1, found & (found - 1));
+            }
         }
         record.mark(start, self.line.len(), Style::Bare);
         Ok(true)

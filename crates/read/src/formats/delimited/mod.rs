@@ -13,7 +13,7 @@ use fields::Splitter;
 use crate::batches::Batches;
 use crate::error::{Cause, Result};
 use crate::lines::{LineSource, Lines};
-use crate::source::Again;
+use crate::text::Again;
 use crate::{DecimalMark, Limits, Options, Sheet, Target, grid};
 
 /// ASCII's unit separator, which no table has in a cell.
