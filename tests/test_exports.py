@@ -1,5 +1,6 @@
 """Tables as survey tools, statistics packages and spreadsheets write them read like the clean table."""
 
+import json
 import zipfile
 
 import numpy as np
@@ -48,6 +49,8 @@ LAYOUTS = {
     "logger": ["Device,TX-9", "Serial,0042", "Interval,10 s", "", HEADER, *LINES],
     "console": [line.replace(",", " | ") for line in [HEADER, "-----+------+-----+-------", *LINES, "(60 rows)"]],
     "markdown": [f"| {line.replace(',', ' | ')} |" for line in [HEADER, "---:,---:,:---,:---", *LINES]],
+    "fenced": ["```csv", HEADER, *LINES, "```"],
+    "units, and the file's name": [f"file,{HEADER}", *(f"may.csv,{line}" for line in ["kg,cm,-,-", *LINES])],
     "totals": [HEADER, *LINES, TOTALS],
 }
 
@@ -125,6 +128,14 @@ FORMATS = {
 def test_a_format_is_known_by_its_content(kind, clean, tmp_path):
     FORMATS[kind](tmp_path / "table")
     assert seen(tmp_path / "table") == clean
+
+
+def test_the_gaps_that_python_writes_in_json_are_missing(tmp_path):
+    table = CLEAN.replace({"north": 'a "NaN" \\', "good": "-Infinity or more"})
+    table.loc[:2, "mass"] = [np.nan, np.inf, -np.inf]
+    (tmp_path / "t.json").write_text(json.dumps(table.to_dict("records")))
+    table.to_csv(tmp_path / "t.csv", index=False)
+    assert seen(tmp_path / "t.json") == seen(tmp_path / "t.csv")
 
 
 def test_the_folders_of_partitions_are_a_column(clean, tmp_path):

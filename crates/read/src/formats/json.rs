@@ -1,6 +1,6 @@
 //! JSON: an array of records, one record a line, or the other forms that pandas writes.
 //!
-//! An absent key and `null` are missing. The fields of a nested record become columns such as `address.town`.
+//! An absent key, `null`, `NaN` and `Infinity` are missing. The fields of a nested record become columns such as `address.town`.
 
 use std::collections::HashMap;
 
@@ -21,8 +21,26 @@ fn malformed(error: serde_json::Error) -> Cause {
     Cause::NoTable(format!("it looks like JSON, and is none: {error}"))
 }
 
+/// Puts `null` for what Python writes for numbers that JSON lacks.
+fn with_nulls(text: String) -> String {
+    const WORDS: [&str; 3] = ["NaN", "Infinity", "-Infinity"];
+    if !WORDS.iter().any(|word| text.contains(word)) {
+        return text;
+    }
+    let (mut plain, mut copied, mut is_quoted, mut is_escaped) = (String::new(), 0, false, false);
+    for (place, byte) in text.bytes().enumerate() {
+        let starts = |word: &&&str| text.as_bytes()[place..].starts_with(word.as_bytes());
+        if let Some(word) = (!is_quoted && place >= copied).then(|| WORDS.iter().find(starts)).flatten() {
+            plain.extend([&text[copied..place], "null"]);
+            copied = place + word.len();
+        }
+        (is_quoted, is_escaped) = (is_quoted ^ (byte == b'"' && !is_escaped), byte == b'\\' && !is_escaped);
+    }
+    plain + &text[copied..]
+}
+
 pub(crate) fn read(bytes: Vec<u8>, options: &Options, schema: Option<&Schema>) -> Result<Sheet> {
-    let (text, mut table) = (decode(bytes).0, Table::new(options.limits, schema));
+    let (text, mut table) = (with_nulls(decode(bytes).0), Table::new(options.limits, schema));
     let mut values = serde_json::Deserializer::from_str(&text).into_iter::<&RawValue>().peekable();
     while let Some(value) = values.next() {
         let value = value.map_err(malformed)?.get();

@@ -14,6 +14,8 @@ pub(super) struct Evidence {
     novel: usize,
     /// Words that recur below, and marks for "missing".
     recurring: usize,
+    /// Those of the words that every row has, such as the name of a file.
+    constant: usize,
     /// Numbers above numbers.
     numbers: usize,
     /// Those of them that are whole, and far outside the numbers below.
@@ -48,6 +50,7 @@ impl Evidence {
                 evidence.words_over_numbers += 1;
             } else if below().any(|other| other.trim_end_matches('.') == cell.trim_end_matches('.')) {
                 evidence.recurring += 1;
+                evidence.constant += usize::from(!is_placeholder(cell) && below().all(|other| other == cell));
             } else if (1..=below().count() / 2).contains(&below().collect::<HashSet<_>>().len()) {
                 evidence.novel += 1;
             } else {
@@ -69,7 +72,7 @@ impl Evidence {
         let names = self.words_over_numbers + self.novel - self.placeholders[0];
         let is_clear = names >= 2 && (self.words_over_numbers > 0 || n_below >= ENOUGH);
         // A quantity without a unit may have `1` for one.
-        self.recurring == self.placeholders[1]
+        self.recurring == self.placeholders[1] + self.constant
             && 3 * self.numbers <= self.words_over_numbers
             && (is_clear
                 || (names == 1 && self.words_over_numbers > 0 && self.others == 0 && n_below >= ENOUGH))

@@ -24,8 +24,11 @@ pub(crate) struct Record {
 pub(crate) fn is_rule(line: &str) -> bool {
     let is_drawn =
         |letter| matches!(letter, '-' | '=' | '+' | '|' | ':' | ' ' | '\t' | ',' | ';' | '─'..='╿');
-    line.chars().all(is_drawn)
-        && ["--", "==", "──", "══", ":-", "-:", "|-|"].iter().any(|stroke| line.contains(stroke))
+    let is_fence =
+        line.strip_prefix("```").is_some_and(|kind| kind.bytes().all(|byte| byte.is_ascii_alphabetic()));
+    is_fence
+        || (line.chars().all(is_drawn)
+            && ["--", "==", "──", "══", ":-", "-:", "|-|"].iter().any(|stroke| line.contains(stroke)))
 }
 
 impl Record {
