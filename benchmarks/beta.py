@@ -8,7 +8,9 @@ from harness import READ, metakin, peer, show, with_avx2, write_table
 SCALE = READ + "x, step = (x - x.min(0)) / np.ptp(x, axis=0), int(sys.argv[2])\n"
 
 # On some processors NumPy's partition is far slower with AVX-512, so it runs both ways and the faster counts.
-NO_AVX512 = {"NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512F AVX512CD AVX512_SKX AVX512_CLX AVX512_CNL AVX512_ICL AVX512_SPR"}
+NO_AVX512 = {
+    "NPY_DISABLE_CPU_FEATURES": "X86_V4 AVX512F AVX512CD AVX512_SKX AVX512_CLX AVX512_CNL AVX512_ICL AVX512_SPR"
+}
 
 # Distances by matrix product in cache-sized blocks, and a partition for the cut. It ignores ties.
 NUMPY = """

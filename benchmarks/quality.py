@@ -40,7 +40,9 @@ def measure(
     names = [entry["file"].partition(".")[0] for entry in entries]
     with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
         lacking = ([system for system in systems if (name, system) not in done] for name in names)
-        jobs = [pool.submit(scores, kind, folder, entry, own) for entry, own in zip(entries, lacking, strict=True) if own]
+        jobs = [
+            pool.submit(scores, kind, folder, entry, own) for entry, own in zip(entries, lacking, strict=True) if own
+        ]
         for job in as_completed(jobs):
             job.result().to_csv(stored, mode="a", header=not stored.exists(), index=False)
     results = pd.read_csv(stored).query("system in @systems")
