@@ -84,7 +84,7 @@ def endless_line(path):
 
 
 def endless_rows(path):
-    path.write_bytes(gzip.compress(b"x,y\n") + gzip.compress(b"1,0\n" * 2**22) * 200)
+    path.write_bytes(gzip.compress(b"1,0,1,1,0,0,1,0\n" * 2**20) * 200)
 
 
 def huge_index(path):

@@ -4,6 +4,7 @@ use super::Record;
 use super::evidence::Evidence;
 use super::layout::Layout;
 use crate::error::excerpt;
+use crate::meaning::looks_like_number;
 use crate::{Cells, Declared, Options, Schema, Sheet};
 
 /// Qualtrics and Orange have two such rows, and some loggers three.
@@ -82,7 +83,7 @@ fn further_rows<'a>(rows: &'a [Record], width: usize, schema: Option<&Schema>) -
         schema
             .iter()
             .flat_map(|schema| &schema.features)
-            .any(|feature| feature.levels.iter().any(|level| level == cell))
+            .any(|feature| feature.levels.iter().any(|level| level.eq_ignore_ascii_case(cell)))
     };
     let is_further = |&index: &usize| {
         // Such rows may share words, so each is set against those that are sure to be data.
@@ -92,13 +93,13 @@ fn further_rows<'a>(rows: &'a [Record], width: usize, schema: Option<&Schema>) -
             || (row.extent() <= width
                 && !row.fields().any(is_level)
                 && !below.is_empty()
+                // A few new rows may be too damaged to show that its numbers stand above numbers.
+                && (schema.is_none() || below.len() >= 10 || !row.fields().any(looks_like_number))
                 && Evidence::of(row, below).is_second_header(below.len()))
     };
     let further = &rows[..(0..rows.len().min(MAX_ROWS)).take_while(is_further).count()];
     // Rows that agree in a few words and come first are a small class, if no column holds numbers.
-    let has_numbers = || {
-        rows[further.len()..].iter().take(10).any(|row| row.fields().any(crate::meaning::looks_like_number))
-    };
+    let has_numbers = || rows[further.len()..].iter().take(10).any(|row| row.fields().any(looks_like_number));
     if further.len() > 1
         && further[0].fields().zip(further[1].fields()).any(|(a, b)| a == b)
         && !has_numbers()

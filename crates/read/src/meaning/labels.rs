@@ -8,8 +8,8 @@ use super::categories::{folded, spellings};
 use crate::Cells;
 use crate::cells::Spelling;
 
-/// Short labels whose letter case never matters.
-const ANSWERS: [&str; 13] = ["y", "n", "t", "f", "m", "w", "j", "no", "ok", "ja", "si", "sí", "up"];
+/// Labels of two letters whose case never matters. Nor does that of a lone letter, such as `y` or `M`.
+const ANSWERS: [&str; 6] = ["no", "ok", "ja", "si", "sí", "up"];
 
 /// A spelling is a label of its own only if it has this many rows, and this share of those that are spelled alike.
 const MIN_ROWS: usize = 2;
@@ -31,7 +31,7 @@ pub(super) fn case_matters(cells: &Cells) -> bool {
         let common = Vec::from_iter(
             all.iter().filter(|own| own.1 >= MIN_ROWS && own.1 as f64 >= least).map(|own| own.0),
         );
-        let is_short = folded.chars().count() <= 2 && !ANSWERS.contains(&&**folded);
+        let is_short = folded.chars().count() == 2 && !ANSWERS.contains(&&**folded);
         common.iter().any(|own| *own != common[0]) && (is_short || common.iter().any(|own| is_mixed(own)))
     };
     alike.iter().any(are_codes)
