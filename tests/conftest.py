@@ -1,0 +1,5 @@
+"""With two tests at once, the peers' own threads would only wait for each other."""
+
+import os
+
+os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
