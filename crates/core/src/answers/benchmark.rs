@@ -100,8 +100,8 @@ pub struct FoldPredictions {
     pub fold: usize,
     /// The positions of the test rows in the task.
     pub rows: Vec<usize>,
-    /// For each learner, the class that it predicted for each of those rows; `None` if it failed. Under a measure with a
-    /// threshold, that was tuned on other folds.
+    /// For each learner, the class that it predicted for each of those rows; `None` if it failed. Under a measure with
+    /// a threshold, that was tuned on other folds.
     pub labels: Vec<Option<Vec<u32>>>,
     /// For each learner, those rows' probabilities; `None` if it failed, or the measure is accuracy. For a
     /// regression they are one column of predictions.
@@ -109,7 +109,8 @@ pub struct FoldPredictions {
 }
 
 impl Benchmarking {
-    /// The learners that it asks for, if the task is a classification: those of the portfolio in its order, and then any others.
+    /// The learners that it asks for, if the task is a classification: those of the portfolio in its order, and then
+    /// any others.
     pub fn chosen(&self) -> Result<Vec<&'static Learner>> {
         self.chosen_for(TaskKind::Classification)
     }

@@ -204,7 +204,8 @@ impl Measure {
         !matches!(self.basis(), Basis::Labels(_))
     }
 
-    /// The score of `predicted` against `truth`; NaN for no rows, or for a measure of regression. Of two classes, the rarer is of interest.
+    /// The score of `predicted` against `truth`; NaN for no rows, or for a measure of regression.
+    /// Of two classes, the rarer is of interest.
     pub fn score(self, truth: &[u32], predicted: &[u32]) -> f64 {
         let classes = truth.iter().chain(predicted).filter(|&&class| class != u32::MAX);
         let n_classes = classes.max().map_or(0, |&top| top as usize + 1);
@@ -298,7 +299,7 @@ impl Measure {
         }
     }
 
-    /// The regret of trailing by such a lead. For a regression, it is the share of the error that could have been saved.
+    /// The regret of trailing by such a lead. For a regression, it is the share of the error that was avoidable.
     pub(crate) fn regret(self, lead: f64) -> f64 {
         if self.is_of_numbers() { -(-lead).exp_m1() } else { lead }
     }

@@ -11,7 +11,8 @@ const CAP: f64 = 0.1;
 /// Added to the variance of one row's score, so that a perfect score is not taken as certain.
 const MIN_VARIANCE: f64 = 0.01;
 
-/// A regression's lead over the baseline, in merit, stands for as much left to gain as an error rate of this share of it.
+/// A regression's lead over the baseline, in merit, stands for as much left to gain as an error rate
+/// of this share of it.
 const ROOM_BY_LEAD: f64 = 0.2;
 
 /// One task's trial runs under one measure.

@@ -1,7 +1,7 @@
 //! How much work a search may do.
 //!
-//! Work is predicted from shapes, in about nanoseconds, so a budget of it gives the same model on every machine. Budgets
-//! are multiples of a table's *reference*, which is about what a thousand boosted trees take in other libraries.
+//! Work is predicted from shapes, in about nanoseconds, so a budget of it gives the same model on every machine.
+//! Budgets are multiples of a table's *reference*: about what a thousand boosted trees take in other libraries.
 
 use crate::learners::Shape;
 use crate::named;
@@ -34,8 +34,8 @@ impl Effort {
         (self.share() * reference(shape)).min(THOROUGH_WORK.max(THOROUGH_AT_SIZE * reference(shape)))
     }
 
-    /// The budget of a search on so many rows. It is up to four times as large where they are many, since costly learners gain
-    /// more there.
+    /// The budget of a search on so many rows. It is up to four times as large where they are many, since costly
+    /// learners gain more there.
     pub(crate) fn search_budget(self, shape: Shape) -> f64 {
         const GROWS_FROM: f64 = 4000.0;
         self.budget(shape) * (shape.rows / GROWS_FROM).clamp(1.0, 4.0)

@@ -1,8 +1,9 @@
 //! How learners are judged on rows that they have not seen.
 //!
 //! A resampling divides the rows into folds, cross-validation runs candidates on those folds, and a race does so
-//! in stages, dropping the candidates that trail. A search runs learners one after another, for a blend. A [`TTest`] tells whether two learners' scores differ, a
-//! [`Decision`] turns probabilities into classes, and a promise says what new rows will give.
+//! in stages, dropping the candidates that trail. A search runs learners one after another, for a blend. A [`TTest`]
+//! tells whether two learners' scores differ, a [`Decision`] turns probabilities into classes, and a promise says what
+//! new rows will give.
 
 mod blend;
 mod calibration;

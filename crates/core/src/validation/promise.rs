@@ -218,7 +218,8 @@ impl Evidence {
         }
     }
 
-    /// An end of Wilson's interval, or for a regression of the normal one, widened by a `further` standard error that is independent of the rows'.
+    /// An end of Wilson's interval, or for a regression of the normal one, widened by a `further` standard error
+    /// that is independent of the rows'.
     fn end(&self, merit: f64, further: f64, side: f64) -> f64 {
         if self.measure.is_of_numbers() {
             return merit

@@ -17,7 +17,9 @@ const MAX_FITS: usize = 100_000;
 const USUAL_REPEATS: usize = 10;
 const MAX_PREDICTIONS: usize = 20_000_000;
 
-/// Repeated stratified folds, which respect a task's groups, order and copies. They are numbered from 0, repeat after repeat.
+/// Repeated stratified folds, which respect a task's groups, order and copies.
+///
+/// They are numbered from 0, repeat after repeat.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Resampling {
     /// The folds of one repeat.
@@ -47,7 +49,8 @@ impl Resampling {
             || (repeats > USUAL_REPEATS && n_predictions > MAX_PREDICTIONS)
         {
             return Err(Error::Setting(format!(
-                "the predictions of {folds} folds × {repeats} repeats on {} rows are too many to keep; lower --folds or --repeats",
+                "the predictions of {folds} folds × {repeats} repeats on {} rows are too many to keep; \
+                 lower --folds or --repeats",
                 task.n_rows()
             )));
         }
@@ -67,7 +70,8 @@ impl Resampling {
         {
             return Ok(());
         }
-        let problem = "no row can be tested: none has rows to learn from that are earlier, of other groups and no copies of it";
+        let problem = "no row can be tested: none has rows to learn from that are earlier, \
+                       of other groups and no copies of it";
         Err(Error::Setting(problem.to_owned()))
     }
 

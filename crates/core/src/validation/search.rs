@@ -60,7 +60,7 @@ impl Clock {
 pub(crate) struct Search<'a> {
     pub folds: SharedFolds<'a>,
     pub loss: Loss,
-    /// The learners that have run on all folds, in order; those that were dropped after the first; and those that failed.
+    /// The learners that have run on all folds, in order; those dropped after the first; and those that failed.
     pub finished: Vec<Tried>,
     pub dropped: Vec<Tried>,
     pub failures: Vec<(&'static str, Failure)>,
@@ -194,7 +194,7 @@ impl<'a> Search<'a> {
         self.blended_by(among, |_| shares.to_vec())
     }
 
-    /// Each fold's predictions by the blend that the other folds choose, so that their score owes nothing to the choice.
+    /// Each fold's predictions by the blend that the other folds choose, so their score owes nothing to the choice.
     pub(crate) fn cross_fitted(&self, among: &[usize]) -> OutOfFold {
         let all = self.blending(among);
         self.blended_by(among, |fold| {

@@ -27,7 +27,7 @@ const MIN_CLASS_ROWS: usize = 5;
 const MAX_BINS: usize = 64;
 const ROWS_A_BIN: usize = 10;
 
-/// A column is suspect up to this error, and a leak if all the unsuspected columns together err this many times as much.
+/// A column is suspect up to this error, and a leak if the unsuspected columns together err this many times as much.
 const MAX_ERROR: f64 = 0.13;
 pub(super) const LEAD: f64 = 6.0;
 

@@ -44,9 +44,9 @@ fn wild_targets(task: &Task) -> Option<String> {
     let (&first, row) = wild.next()?;
     let [first, least, greatest] = [first, least, greatest].map(significant);
     Some(format!(
-        "In {} of the rows '{target}' is far beyond the rest, which run from {least} to {greatest}: row {} has {first}. \
-         Learners take them as the nearest of the rest, but scores count them in full. Correct them, name a code with \
-         --missing, or use --measure mae.",
+        "In {} of the rows '{target}' is far beyond the rest, which run from {least} to {greatest}: row {} has \
+         {first}. Learners take them as the nearest of the rest, but scores count them in full. Correct them, \
+         name a code with --missing, or use --measure mae.",
         1 + wild.count(),
         row + 1
     ))

@@ -19,7 +19,7 @@ use crate::numeric::statistics::{argmax, counts, descending_order, quantile, sor
 /// The chance of any alarm among the columns of two samples from one source.
 const FALSE_ALARMS: f64 = 0.01;
 
-/// A smaller shift raises no alarm, however sure it is: in a feature, and in the target.
+/// A smaller shift raises no alarm, however sure it is: in a feature or a numeric target, and in a target of classes.
 pub(super) const MIN_SHIFT: f64 = 0.1;
 const MIN_TARGET_SHIFT: f64 = 0.02;
 
@@ -193,6 +193,6 @@ fn level_moved(a: &Column, b: &Column, is_target: bool) -> String {
     }
     let weight = |[a, b]: &[f64; 2]| if is_target && both.len() == 2 { -a } else { (a - b).abs() };
     let (level, [a, b]) =
-        both.get_index(argmax(&Vec::from_iter(both.values().map(weight)))).expect("it is not empty");
+        both.get_index(argmax(&Vec::from_iter(both.values().map(weight)))).expect("cells have levels");
     format!("'{level}' {} to {}", percent(*a), percent(*b))
 }

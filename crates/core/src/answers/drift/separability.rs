@@ -55,7 +55,7 @@ impl Separability {
         let task = Probe::CloseLook.sample(&task, seed);
         let predictions = Probe::CloseLook.predictions(&task, seed);
         let roc_auc = predictions.pooled(&task, Measure::RocAuc, &predictions.labels).score;
-        // That of a half, for equal classes.
+        // The standard error of a ROC AUC of a half, for equal classes.
         let error = (3.0 * task.n_rows() as f64).sqrt().recip();
         Some(Self { roc_auc, alarm: roc_auc >= MIN_AUC.max(0.5 + ERRORS * error) })
     }

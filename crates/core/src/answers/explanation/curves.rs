@@ -1,7 +1,7 @@
 //! What probabilities are worth: ROC and precision-recall curves, calibration, and thresholds.
 //!
-//! Calibration and thresholds are about a *claim* on each row: that it is of the class of interest, or without one, that it
-//! is of its most probable class.
+//! Calibration and thresholds are about a *claim* on each row: that it is of the class of interest, or without one,
+//! that it is of its most probable class.
 
 use serde::Serialize;
 

@@ -194,7 +194,7 @@ fn pick(columns: &[Column], rows: &[usize]) -> Vec<Column> {
     columns.iter().map(|column| column.pick(rows)).collect()
 }
 
-/// The same, given the outputs `before`. Only the rows that differ are predicted anew, if that spares many.
+/// As [`outputs_with`], given the outputs `before`. Only the rows that differ are predicted anew, if that spares many.
 fn outputs_after(
     outputs: Outputs<'_>,
     columns: &[Column],

@@ -42,7 +42,9 @@ pub struct Neighbourhood {
     pub local_set: usize,
 }
 
-/// Each row's neighbourhood, in which the fifths of a regression's target stand for classes; exactly, in time that grows with the square of the rows.
+/// Each row's neighbourhood, in which the fifths of a regression's target stand for classes.
+///
+/// It is exact, and takes time that grows with the square of the rows.
 pub fn neighbourhoods(task: &Task) -> Result<Vec<Neighbourhood>> {
     task.require(2, "a row's neighbourhood")?;
     let (view, progress) = (View::new(task, Scale::MinMax, 1, 0)?, Progress::start("neighbourhoods", 3));

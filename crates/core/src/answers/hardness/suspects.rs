@@ -127,7 +127,7 @@ fn judge(task: &Task, seed: u64) -> Result<Vec<Suspect>> {
         let benefit = (recognition[rival] / recognition[labels[row] as usize].max(LEAST_DOUBT.powi(2)))
             .max(1.0)
             .powf(BENEFIT);
-        // The benefit decides who is accused. Among the accused, and among the others, the probabilities decide the order.
+        // The benefit decides who is accused. Among the accused, and among the others, probabilities set the order.
         let doubt = of_rival / (of_rival + own);
         let suspicion = if of_rival > benefit * own { doubt } else { doubt / (1.0 + doubt) };
         suspects[row] = Suspect {

@@ -14,8 +14,7 @@ use serde::Serialize;
 
 use crate::base::Result;
 use crate::base::runtime::Progress;
-use crate::experience::Quantity;
-use crate::experience::{Case, Experience, Part, family_folds, held_out, named_folds};
+use crate::experience::{Case, Experience, Part, Quantity, family_folds, held_out, named_folds};
 use crate::features::dissimilarity::Matching;
 use crate::measures::Measure;
 use crate::selectors::{Advice, Adviser, Corrected, Inputs, Selector, Tuning};

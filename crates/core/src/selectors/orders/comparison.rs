@@ -181,7 +181,8 @@ pub fn compare(tables: &[Performances], n_folds: usize, matching: Matching, seed
         meta_label: None,
     }));
     if cases.is_empty() {
-        let problem = "the knowledge base has no predictions of the 'tuned' learners; `metakin learn TABLES --portfolio tuned --knowledge FILE` makes them";
+        let problem = "the knowledge base has no predictions of the 'tuned' learners; \
+                       `metakin learn TABLES --portfolio tuned --knowledge FILE` makes them";
         return Err(Error::LacksKnowledge(problem.to_owned()));
     }
     let (folds, families) = family_folds(&Vec::from_iter(&cases), n_folds, seed)?;

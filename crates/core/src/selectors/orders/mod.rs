@@ -42,7 +42,8 @@ impl Orders {
         (!small.is_empty() && !large.is_empty()).then_some(Self { small, large, known_tables })
     }
 
-    /// The greedy orders of these tables, which are of one kind; `None` if there are none. Without tables of one size, the others stand in.
+    /// The greedy orders of these tables, which are of one kind; `None` if there are none.
+    /// Without tables of one size, the others stand in.
     #[doc(hidden)]
     pub fn learn(tables: &[Performances]) -> Option<Self> {
         let of_size = |is_large: bool| {
