@@ -6,11 +6,11 @@ class MetakinError(Exception):
 
 
 class InputError(MetakinError, ValueError):
-    """A table cannot be read, or is no classification task."""
+    """A table or a model cannot be read or used, or lacks a name that was given."""
 
 
 class MissingFileError(InputError, FileNotFoundError):
-    """A table's file does not exist."""
+    """The file of a table or a model does not exist."""
 
 
 class UsageError(MetakinError, ValueError, TypeError):

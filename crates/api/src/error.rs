@@ -81,7 +81,7 @@ pub enum ErrorKind {
     Usage,
     /// A table or another input, or a name that it lacks.
     Input,
-    /// A table's file does not exist.
+    /// The file of a table or a model does not exist.
     MissingFile,
     /// A knowledge base cannot be used, or lacks what was asked of it.
     Knowledge,

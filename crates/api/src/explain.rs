@@ -33,7 +33,7 @@ pub struct Request {
     pub model: Model,
     /// The rows, which are read as for [`predict`](crate::predict::Request::input).
     pub input: Input,
-    /// The rest.
+    /// The labels, the weights, the class of interest, and how importances are taken.
     pub settings: Settings,
 }
 
@@ -120,7 +120,7 @@ impl Request {
         let measure = settings.measure.unwrap_or(description.expectation.measure).for_kind(model.kind())?;
         let Labelled { columns, target, weights } = Labelled::read(&model, input, &settings, listener)?;
         let (classes, positive) = classes(&description, &target, settings.positive.as_ref())?;
-        // The class of the unseen ones has no probability.
+        // The class that stands for unseen labels gets a probability of 0.
         let outputs = |columns: &[&Column]| match model.points(columns) {
             own if classes.len() <= own.n_columns() => own,
             own => Matrix::from_fn(own.n_rows(), classes.len(), |row, class| {

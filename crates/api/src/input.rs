@@ -91,7 +91,8 @@ impl Input {
         ranges::MAX_LINE_BYTES.check(self.options.limits.max_line_bytes)
     }
 
-    /// Reads the rows by a schema, hands `take` a batch at a time, and passes on the notes. There is at least one batch.
+    /// Reads the rows by a schema, hands `take` a batch at a time, and passes on the notes. There is at least one
+    /// batch.
     pub(crate) fn stream<E: From<Error>>(
         self,
         applier: &Applier,

@@ -198,7 +198,7 @@ impl Predictions {
         names
     }
 
-    /// The numbers that end a row: its probabilities, or its prediction and range.
+    /// The numbers of a row, before any reasons: its probabilities, or its prediction and range.
     fn figures(&self, row: usize) -> impl Iterator<Item = f64> {
         let ranged = self.numbers.get(row).into_iter().flat_map(|own| [own.prediction, own.low, own.high]);
         self.probabilities.row(row).iter().copied().chain(ranged)

@@ -1,6 +1,6 @@
 //! `metakin._native`: what the Python package needs from Rust.
 //!
-//! Each function of `commands` and `knowledge` turns Python's keywords into a request of `metakin_api`, so Python
+//! Each function of `commands`, `model` and `knowledge` turns keywords into a request of `metakin_api`, so Python
 //! and the command give the same numbers and messages by one code path. Learning has an interface of its own, since
 //! Python decides where its jobs run.
 

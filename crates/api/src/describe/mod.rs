@@ -28,7 +28,8 @@ use crate::tabular::{Rows, Tabular};
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Request {
-    /// The tables, or folders of tables as for `learn`. One whose target is [`Target::Absent`] gets the meta-features that need none.
+    /// The tables, or folders of tables as for `learn`. One whose target is [`Target::Absent`] gets the meta-features
+    /// that need none.
     pub inputs: Vec<Input>,
     /// Groups, or the presets `default`, `conventional` and `all`. With no groups and no features: `default`,
     /// `complexity` and `beta`.

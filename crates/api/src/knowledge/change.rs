@@ -42,7 +42,8 @@ impl Remove {
 pub struct Merge {
     /// The knowledge base to change, which is made if there is none.
     pub knowledge: Option<PathBuf>,
-    /// The others' files. `shipped` and `shipped-regression` are those inside the library, unless files have those names.
+    /// The others' files. `shipped` and `shipped-regression` are those inside the library, unless files have those
+    /// names.
     pub others: Vec<PathBuf>,
 }
 

@@ -47,7 +47,7 @@ pub(crate) struct Training {
     #[serde(flatten)]
     pub expectation: Expectation,
     pub warnings: Vec<String>,
-    /// These two count classes in the pipeline's order.
+    /// This and `decision` count classes in the pipeline's order.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub positive: Option<usize>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -119,7 +119,7 @@ impl Model {
         )
     }
 
-    /// The same without ranges: the probabilities, or the prediction as the one column.
+    /// Its outputs without ranges: the probabilities, or the prediction as the one column.
     pub(crate) fn points(&self, features: &[&Column]) -> Matrix {
         let own = self.pipeline.outputs(features);
         match self.ranges.as_ref().map(|ranges| ranges.least()) {
@@ -149,7 +149,7 @@ impl Model {
         ))
     }
 
-    /// How those probabilities become classes.
+    /// How its probabilities become classes.
     pub(crate) fn decision(&self) -> Decision {
         self.training.decision.reordered(&self.labels.order)
     }

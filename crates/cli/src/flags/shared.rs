@@ -57,7 +57,8 @@ pub(crate) struct Recall {
     /// The knowledge base [default: the shipped one]
     #[arg(long, value_name = "FILE")]
     pub knowledge: Option<PathBuf>,
-    /// The learners to choose among: standard, paper, tuned (the default of `fit`), or another that the knowledge base holds
+    /// The learners to choose among: standard, paper, tuned (the default of `fit`), or another that the knowledge
+    /// base holds
     #[arg(long, value_name = "NAME")]
     pub portfolio: Option<String>,
 }

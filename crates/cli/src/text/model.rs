@@ -46,7 +46,7 @@ fn summary(model: &Description) -> String {
     text
 }
 
-/// What blending gained, and what more effort is likely to.
+/// What blending gained, and what more effort is likely to gain.
 fn gains(Answer { gains, race, description, .. }: &Answer) -> String {
     let (Gains { blend_score, loss_measure, loss, single_loss, half_work_loss, learners_left, .. }, measure) =
         (*gains, description.expectation.measure);
