@@ -27,7 +27,7 @@ impl KnowledgeBase {
         let of_size =
             |size: &str| learners(lines.iter().filter(|cells| cells[0] == size).map(|cells| cells[2])).ok();
         let orders = || Orders::new(of_size("small")?, of_size("large")?, lines[0][1].parse().ok()?);
-        orders().expect("a test reads the shipped orders")
+        orders().expect("the shipped orders list built-in learners for both sizes")
     }
 
     /// The orders that it has learned, if it has any.

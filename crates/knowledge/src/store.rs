@@ -58,9 +58,9 @@ impl KnowledgeBase {
     /// Opens a file, or makes an empty knowledge base if there is none.
     pub fn open_or_create(path: &Path) -> Result<Self> {
         // SQLite takes a file of one byte for an empty database, and would write over it.
-        let is_blank = |path: &Path| path.metadata().map_or(true, |metadata| metadata.len() != 1);
+        let has_one_byte = |path: &Path| path.metadata().is_ok_and(|metadata| metadata.len() == 1);
         let mut knowledge = Self::connect(path, OpenFlags::SQLITE_OPEN_CREATE)?;
-        if is_blank(path) && knowledge.read(|connection| pragma(connection, "page_count"))? == 0 {
+        if !has_one_byte(path) && knowledge.read(|connection| pragma(connection, "page_count"))? == 0 {
             knowledge.write(|transaction| {
                 // Another process may have got here first.
                 if pragma(transaction, "application_id")? == 0 {

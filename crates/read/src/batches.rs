@@ -48,8 +48,8 @@ impl Batches<'_> {
 }
 
 impl Schema {
-    /// Has the untyped columns keep their exact text whose levels, such as 2.1 and 2.10, may differ by that alone. Returns
-    /// the position of each feature.
+    /// Has an untyped column keep its exact text if its levels, such as 2.1 and 2.10, may differ by that alone.
+    /// Returns the position of each feature.
     pub(crate) fn declare(&self, columns: &mut [Cells]) -> Vec<Option<usize>> {
         let positions = self.find(&Vec::from_iter(columns.iter().map(|cells| &*cells.name)));
         for (feature, &position) in self.features.iter().zip(&positions) {

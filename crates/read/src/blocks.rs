@@ -71,7 +71,7 @@ impl<'a> Blocks<'a> {
     }
 }
 
-/// The length of the most of these lines that have an even number of quotes, if that spares few. A row with line breaks in
+/// The length of these lines, less the last few if that makes the number of quotes even. A row with line breaks in
 /// its quoted cells then lies in one block, so that blocks can be split apart from each other.
 fn outside_quotes(lines: &[u8]) -> usize {
     let is_odd = |bytes: &[u8]| memchr::memchr_iter(b'"', bytes).count() % 2 == 1;

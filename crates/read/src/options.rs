@@ -39,7 +39,7 @@ pub struct Options {
     pub no_trim: bool,
     /// The encoding of text, by any of its usual names.
     pub encoding: Option<String>,
-    /// The sheet of a workbook or the file of a zip archive, by name or by position from 1.
+    /// The sheet of a workbook, by name or by position from 1; or the file of a zip archive, by name.
     pub sheet: Option<String>,
     /// How to read numbers such as `1,234` and `1.234`.
     pub decimal: Option<DecimalMark>,

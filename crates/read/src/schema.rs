@@ -93,9 +93,7 @@ impl Schema {
         self.features.extend(texts);
         self
     }
-}
 
-impl Schema {
     /// The schema that also reads the target, under this name, after its features: as these classes, or as a number.
     #[doc(hidden)]
     pub fn with_target(mut self, name: &str, classes: &[String]) -> Self {

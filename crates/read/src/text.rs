@@ -31,8 +31,7 @@ pub(crate) struct Text<'a> {
 
 impl<'a> Text<'a> {
     pub(crate) fn new(stream: Stream<'a>, options: &Options) -> Result<Self> {
-        let ((head, stream), told) =
-            (peek(stream)?, options.encoding.as_deref().map(encoding_named).transpose()?);
+        let ((head, stream), told) = (peek(stream)?, told_encoding(options)?);
         let encoding =
             Encoding::for_bom(&head).map(|marked| marked.0).or(told).or_else(|| unmarked_utf16(&head));
         let mut decoding = DecodeReaderBytesBuilder::new();
@@ -54,7 +53,19 @@ pub(crate) fn decode(bytes: Vec<u8>) -> (String, Option<usize>) {
     })
 }
 
-pub(crate) fn encoding_named(name: &str) -> Result<&'static Encoding> {
+/// The text of a field of fixed width, without the spaces and zero bytes that fill it.
+pub(crate) fn decode_field(bytes: &[u8], encoding: Option<&'static Encoding>) -> String {
+    let text = encoding
+        .map_or_else(|| decode(bytes.to_vec()).0, |own| own.decode_without_bom_handling(bytes).0.into());
+    text.trim_matches([' ', '\0']).to_owned()
+}
+
+/// The encoding that the user names, if any.
+pub(crate) fn told_encoding(options: &Options) -> Result<Option<&'static Encoding>> {
+    options.encoding.as_deref().map(encoding_named).transpose()
+}
+
+fn encoding_named(name: &str) -> Result<&'static Encoding> {
     let spellings =
         [name.to_owned(), name.replace('_', "-"), name.replace(['-', '_'], ""), name.replace("-sig", "")];
     let found = spellings.iter().find_map(|label| Encoding::for_label_no_replacement(label.as_bytes()));

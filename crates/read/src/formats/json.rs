@@ -1,6 +1,7 @@
 //! JSON: an array of records, one record a line, or the other forms that pandas writes.
 //!
-//! An absent key, `null`, `NaN` and `Infinity` are missing. The fields of a nested record become columns such as `address.town`.
+//! An absent key, `null`, `NaN` and `Infinity` are missing. The fields of a nested record become columns such as
+//! `address.town`.
 
 use std::collections::HashMap;
 

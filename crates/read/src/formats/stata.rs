@@ -9,7 +9,7 @@ use dta::stata::dta::variable_type::VariableType;
 
 use super::labels::{self, DAYS_FROM_1960, ValueLabels};
 use crate::error::{Cause, Result};
-use crate::text::encoding_named;
+use crate::text::told_encoding;
 use crate::{Cells, Declared, Options, Schema, Sheet};
 
 pub(crate) fn recognises(head: &[u8]) -> bool {
@@ -26,7 +26,7 @@ fn units_a_day(variable: &Variable) -> Option<f64> {
 }
 
 pub(crate) fn read(bytes: &[u8], options: &Options, schema: Option<&Schema>) -> Result<Sheet> {
-    let told = options.encoding.as_deref().map(encoding_named).transpose()?;
+    let told = told_encoding(options)?;
     super::guarded(|| {
         let reader = told.into_iter().fold(DtaReader::new(), DtaReader::encoding).from_reader(bytes);
         let reader = reader.read_header().map_err(Cause::damaged)?;

@@ -18,11 +18,9 @@ use std::cell::Cell;
 use filler::Filler;
 use layout::Layout;
 
-use metakin_core::table::find_column;
-
 use crate::batches::Batches;
 use crate::error::Result;
-use crate::meaning::{drop_totals, same_name};
+use crate::meaning::{drop_totals, position, same_name};
 use crate::{Cells, Options, Sheet, Target};
 
 /// The layout is decided from this many rows, or this many cells if that is less.
@@ -60,10 +58,10 @@ pub(crate) fn read(
     options: &Options,
     mut batches: Option<&mut Batches<'_>>,
 ) -> Result<Sheet> {
-    // In a table of one column, a quoted empty cell is how pandas writes a missing value.
     let (is_new, has_rules) = (batches.is_some(), Cell::new(false));
     let is_row = |record: &Record| {
         has_rules.set(has_rules.get() || record.is_rule());
+        // In a table of one column, a quoted empty cell is how pandas writes a missing value.
         (!record.is_blank() && !record.is_rule()) || (is_new && record.styled().eq([("", Style::Quoted)]))
     };
     let (mut sample, mut n_cells, mut record) = (Vec::new(), 0, Record::default());
@@ -138,11 +136,7 @@ fn likely_target(Sheet { columns, target, .. }: &Sheet, options: &Options) -> Op
         options.ignore.iter().flat_map(|entry| entry.split(',')).any(|name| same_name(name, &cells.name))
     };
     match &options.target {
-        Target::Named(name) => {
-            (find_column(columns.iter().map(|cells| &*cells.name), name).ok()).or_else(|| {
-                name.trim().parse::<usize>().ok()?.checked_sub(1).filter(|&position| position < columns.len())
-            })
-        }
+        Target::Named(name) => position(columns, name).ok(),
         Target::Default => {
             target.or(columns.iter().rposition(|cells| !cells.name.is_empty() && !is_ignored(cells)))
         }

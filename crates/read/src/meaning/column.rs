@@ -34,7 +34,7 @@ pub(super) struct Interpreter<'a> {
 /// How a column's cells divide into numbers and words, given what each word is worth.
 struct Census {
     n_numbers: usize,
-    /// Counted up to a little past [`FEW_NUMBERS`], or fully for a target.
+    /// Counted up to twice [`FEW_NUMBERS`], or fully for a target.
     n_distinct: usize,
     /// The rows of words that are no numbers.
     strays: Vec<usize>,

@@ -17,6 +17,7 @@ pub(crate) use dates::DatePattern;
 pub use dates::as_text as date_as_text;
 pub(crate) use locate::same_name;
 pub(crate) use numbers::{is_missing_mark, is_placeholder, looks_like_number};
+pub(crate) use roles::position;
 pub(crate) use totals::{drop_totals, is_totals_word};
 
 use std::collections::HashMap;

@@ -175,7 +175,8 @@ fn name_columns(sheet: &mut Sheet) {
     }
 }
 
-fn position(columns: &[Cells], name: &str) -> Result<usize> {
+/// The column of this name, or else at this position from 1.
+pub(crate) fn position(columns: &[Cells], name: &str) -> Result<usize> {
     let by_number =
         || name.trim().parse::<usize>().ok()?.checked_sub(1).filter(|&position| position < columns.len());
     find_column(columns.iter().map(|cells| &*cells.name), name)

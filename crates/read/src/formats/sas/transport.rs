@@ -6,7 +6,7 @@ use memchr::memmem::find;
 
 use crate::error::{Cause, Result};
 use crate::formats::labels::{self, DAYS_FROM_1960};
-use crate::text::{decode, encoding_named};
+use crate::text::{decode_field, told_encoding};
 use crate::{Cells, Declared, Options, Schema, Sheet};
 
 const RECORD: usize = 80;
@@ -33,14 +33,8 @@ struct Variable {
 
 pub(super) fn read(bytes: &[u8], options: &Options, schema: Option<&Schema>) -> Result<Sheet> {
     let damaged = || Cause::damaged("a header of the SAS transport file is missing or wrong");
-    let told = options.encoding.as_deref().map(encoding_named).transpose()?;
-    let text = |bytes: &[u8]| {
-        let text = told.map_or_else(
-            || decode(bytes.to_vec()).0,
-            |own| own.decode_without_bom_handling(bytes).0.into_owned(),
-        );
-        text.trim_matches([' ', '\0']).to_owned()
-    };
+    let told = told_encoding(options)?;
+    let text = |bytes: &[u8]| decode_field(bytes, told);
     let count =
         |record: &[u8], place: Range<usize>| text(&record[place]).parse::<usize>().map_err(|_| damaged());
     let ((rest, member), is_long) =

@@ -11,7 +11,7 @@ use self::bytes::Bytes;
 use self::dictionary::{Dictionary, Variable};
 use super::labels::{self, ValueLabels};
 use crate::error::{Cause, Result};
-use crate::text::{decode, encoding_named};
+use crate::text::{decode_field, told_encoding};
 use crate::{Cells, Declared, Limits, Options, Schema, Sheet};
 
 /// The system's own missing value.
@@ -41,14 +41,8 @@ pub(crate) fn read(file: &[u8], options: &Options, schema: Option<&Schema>) -> R
         (bytes.integer()?, bytes.integer()?, bytes.integer()?, bytes.number()?);
     bytes.take(84)?;
     let Dictionary { variables, labels, encoding } = Dictionary::read(&mut bytes, options.limits)?;
-    let encoding = options.encoding.as_deref().map(encoding_named).transpose()?.or(encoding);
-    let text = |bytes: &[u8]| {
-        let text = encoding.map_or_else(
-            || decode(bytes.to_vec()).0,
-            |own| own.decode_without_bom_handling(bytes).0.into_owned(),
-        );
-        text.trim_matches([' ', '\0']).to_owned()
-    };
+    let encoding = told_encoding(options)?.or(encoding);
+    let text = |bytes: &[u8]| decode_field(bytes, encoding);
     let number = |unit: &[u8]| bytes.of(unit).number().unwrap_or(MISSING);
     let column = |own: &Variable<'_>| {
         let of_numbers = zero(own).map_or(Declared::Numeric, |_| Declared::Date);
@@ -149,6 +143,10 @@ struct Units<'a> {
 impl Units<'_> {
     const PADDING: u8 = 0;
     const END: u8 = 252;
+    /// The unit follows the codes, as it is.
+    const STORED: u8 = 253;
+    const SPACES: u8 = 254;
+    const SYSTEM_MISSING: u8 = 255;
 
     /// The next code, which it leaves in place.
     fn code(&mut self) -> u8 {
@@ -166,15 +164,15 @@ impl Units<'_> {
     }
 
     fn next(&mut self) -> Result<[u8; 8]> {
-        let code = if self.bias.is_some() { self.code() } else { 253 };
+        let code = if self.bias.is_some() { self.code() } else { Self::STORED };
         self.codes = self.codes.get(1..).unwrap_or_default();
         let of_number =
             |value: f64| if self.bytes.is_big_endian { value.to_be_bytes() } else { value.to_le_bytes() };
         match code {
             Self::END => Err(Cause::damaged("the SPSS file ends before its last row does")),
-            254 => Ok([b' '; 8]),
-            255 => Ok(of_number(MISSING)),
-            253 => Ok(self.bytes.take(8)?.try_into().expect("eight bytes were taken")),
+            Self::SPACES => Ok([b' '; 8]),
+            Self::SYSTEM_MISSING => Ok(of_number(MISSING)),
+            Self::STORED => Ok(self.bytes.take(8)?.try_into().expect("eight bytes were taken")),
             _ => Ok(of_number(f64::from(code) - self.bias.unwrap_or_default())),
         }
     }
