@@ -141,6 +141,8 @@ def test_the_gaps_that_python_writes_in_json_are_missing(tmp_path):
 def test_the_folders_of_partitions_are_a_column(clean, tmp_path):
     CLEAN.to_parquet(tmp_path / "table", partition_cols=["site"])
     assert sorted(seen(tmp_path / "table", "--target", "verdict")) == sorted(clean)
+    part = next((tmp_path / "table").rglob("*.parquet"))
+    assert "this is an input" in refusal("fit", tmp_path / "table", "--target", "verdict", "--output", part)
 
 
 @pytest.mark.parametrize("labels", [["RR", "Rr", "rr"], ["hid", "hId", "had"], ["042", "0042", "7"], ["2.1", "2.10"]])

@@ -237,12 +237,22 @@ class Frame:
 
     def select(self, positions: list[int]) -> NDArray[np.float64] | list[Column]:
         """These columns, for a schema that says how to read them: as one array if all are numbers."""
-        if self._array is None:
+        # In one array of floats, long integers would lose the digits that tell them apart.
+        if self._array is None or self._may_have_long_integers(self._array):
             return [self.column(index) for index in positions]
         if self._array.dtype.kind not in "fiu":
             return [_of_array(self.names[index], self._array[:, index]) for index in positions]
         takes_all = positions == list(range(len(self.names)))
         return np.asarray(self._array if takes_all else self._array[:, positions], float)
+
+    def _may_have_long_integers(self, array: NDArray[Any]) -> bool:
+        if array.dtype.kind in "iu":
+            return _has_long_integers(array)
+        if _library(self._data) != "pandas":
+            return False
+        if array.dtype.kind == "f":
+            return bool((np.abs(array) >= 2**53).any())
+        return any(type(cell) is int and abs(cell) > 2**53 for cell in array.flat)
 
     def __iter__(self) -> Iterator[Column]:
         """The columns, but for those of a sparse matrix that hold only zeros."""

@@ -58,3 +58,12 @@ def test_predict_warns_of_a_batch_unlike_the_training_rows(tmp_path, caplog):
     assert caplog.text.count("unlike the training rows") <= 1
     moved = table(1000, 1).assign(x7=lambda own: own.x7 + 0.5).to_csv()
     assert "unlike the training rows in 'x7' (shift 0." in run("predict", tmp_path / "model", "-", input=moved).stderr
+
+
+def test_rare_levels_do_not_move_when_the_rows_are_the_same(caplog):
+    a = table(1000, 0)
+    a = a.assign(town=a.town.where(a.index >= 300, [f"hamlet {row}" for row in a.index]))
+    assert {own.column: own.shift for own in metakin.compare(a, a, quiet=True).drift}["town"] == 0
+    assert alarms(a[::2], a)[0] == {} and alarms(a[::2], a[1::2])[0] == {}
+    metakin.fit(a, learner="lda", quiet=True).predict(a)
+    assert "unlike the training rows" not in caplog.text

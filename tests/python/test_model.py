@@ -151,3 +151,11 @@ def test_own_estimators_join_the_race():
     for keywords in {"estimators": [GaussianNB()]}, {"estimators": [GaussianNB], "race": True}:
         with pytest.raises(metakin.UsageError, match="estimators"):
             metakin.recommend(X, Y, **keywords)
+
+
+@pytest.mark.parametrize("other", [0, 0.5, "word"])
+def test_long_integers_stay_apart_in_a_batch_of_any_size(other):
+    codes = np.arange(200) % 2
+    frame = pd.DataFrame({"account": 2**60 + codes, "other": other, "y": np.array(["a", "b"])[codes]})
+    model = metakin.fit(frame, learner="decision_tree", categorical=["account"], quiet=True)
+    assert list(model.predict(frame[["account", "other"]][:4])) == ["a", "b", "a", "b"]

@@ -18,10 +18,12 @@ impl Destination {
     /// Refuses a path that leads to one of the `inputs` of the same work.
     pub fn new(path: &Path, inputs: &[&Path]) -> Result<Self> {
         let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        // Standard input may be a file too.
+        // Standard input may be a file too, and a folder is read by its Parquet files.
         let leads_here = |input: &&Path| {
             let input = if *input == Path::new("-") { Path::new("/dev/stdin") } else { input };
-            input.canonicalize().is_ok_and(|input| input == real && input.is_file())
+            let is_part = real.extension().is_some_and(|extension| extension == "parquet");
+            let holds = |input: PathBuf| input == real || (is_part && real.starts_with(input));
+            real.is_file() && input.canonicalize().is_ok_and(holds)
         };
         if inputs.iter().any(leads_here) {
             let problem = "this is an input, and will not be written over; name another file".to_owned();

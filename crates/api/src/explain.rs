@@ -147,15 +147,17 @@ impl Request {
         let unweighted = model.training.weight_by.as_ref().filter(|_| settings.weight_by.is_none()).map(|column| {
             format!("the promise is for rows weighted by '{column}', and these scores are not; --weight-by weights them")
         });
+        let positive = positive.map(|class| classes[class].clone());
+        let is_as_promised = scores_as_promised(&description, positive.as_ref());
         let warnings = (share_seen.and_then(seen_warning).into_iter().chain(unweighted))
-            .chain(shortfall(&description.expectation, &explanation))
+            .chain(shortfall(&description.expectation, &explanation).filter(|_| is_as_promised))
             .chain(model.drift_warning(&watch))
             .chain(description.warnings.iter().cloned());
         Ok(Answer {
             name,
             task: description.task,
             rows: target.n_rows(),
-            positive: positive.map(|class| classes[class].clone()),
+            positive,
             expectation: description.expectation,
             share_seen,
             coverage: coverage(&model, &columns, &target),
@@ -165,6 +167,18 @@ impl Request {
             model: description,
         })
     }
+}
+
+impl Answer {
+    /// Whether the promise can be held against these scores. It cannot if it is for another class of interest.
+    pub fn is_scored_as_promised(&self) -> bool {
+        scores_as_promised(&self.model, self.positive.as_ref())
+    }
+}
+
+fn scores_as_promised(model: &Description, positive: Option<&String>) -> bool {
+    let is_symmetric = model.expectation.measure == Measure::RocAuc && model.classes.len() == 2;
+    !model.expectation.measure.has_positive() || is_symmetric || positive == model.positive.as_ref()
 }
 
 impl Labelled {

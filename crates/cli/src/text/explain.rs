@@ -25,8 +25,12 @@ pub(crate) fn headline(answer: &Answer) -> String {
 pub(crate) fn summary(answer: &Answer) -> Vec<String> {
     let Expectation { measure, expected_score, low, high, baseline, .. } = answer.expectation;
     let (found, name) = (&answer.explanation, measure_for(measure, answer.positive.as_ref()));
+    let promised = match answer.is_scored_as_promised() {
+        true => String::new(),
+        false => format!(" in {}", measure_for(measure, answer.model.positive.as_ref())),
+    };
     let mut sentences = vec![format!(
-        "On these rows, {name} is {}. The promise was {} (80% range {}), and {} scored {}.",
+        "On these rows, {name} is {}. The promise{promised} was {} (80% range {}), and {} scored {}.",
         score(found, measure),
         measure.written(expected_score),
         range(measure, low, high),
@@ -65,7 +69,7 @@ pub(crate) fn score(found: &Explanation, measure: Measure) -> String {
 /// The promise, if it is in this measure.
 pub(crate) fn promise(answer: &Answer, of: Measure) -> String {
     let Expectation { measure, expected_score, low, high, .. } = answer.expectation;
-    if of == measure {
+    if of == measure && answer.is_scored_as_promised() {
         format!("{} ({})", measure.written(expected_score), range(measure, low, high))
     } else {
         String::new()

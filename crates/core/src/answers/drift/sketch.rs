@@ -15,13 +15,15 @@ const MIN_EXPECTED: f64 = 5.0;
 
 /// The counts of a column's cells. Bin 0 holds the gaps.
 ///
-/// Numbers have a bin below each cut, one at it, and one above the last. Among categories, bin 0 also holds the levels
-/// that occur once, whose share is about that of the unseen levels among further rows (Good, 1953).
+/// Numbers have a bin below each cut, one at it, and one above the last.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Sketch {
     /// `None` for categories.
     cuts: Option<Vec<f64>>,
     counts: Vec<usize>,
+    /// For categories, how many of each bin's levels occur once.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    once: Vec<usize>,
 }
 
 /// How far two samples are apart.
@@ -44,18 +46,20 @@ impl Sketch {
                     (0..n_cuts).map(|cut| rising[cut * (rising.len() - 1) / (n_cuts - 1).max(1)]),
                 );
                 cuts.dedup();
-                let empty = Self { counts: vec![0; 2 * cuts.len() + 2], cuts: Some(cuts) };
+                let empty = Self { counts: vec![0; 2 * cuts.len() + 2], cuts: Some(cuts), once: Vec::new() };
                 let mut counts = empty.blank();
                 empty.count(values.iter().copied(), &mut counts);
                 Self { counts, ..empty }
             }
             Values::Categorical { codes, levels } => {
                 let mut bins = vec![0; 1 + levels.len().min(LEVEL_BINS)];
+                let mut once = bins.clone();
                 for (code, count) in counts(codes.iter().copied(), levels.len()).into_iter().enumerate() {
-                    bins[1 + code % LEVEL_BINS] += if count > 1 { count } else { 0 };
+                    bins[1 + code % LEVEL_BINS] += count;
+                    once[1 + code % LEVEL_BINS] += usize::from(count == 1);
                 }
                 bins[0] = codes.len() - bins.iter().sum::<usize>();
-                Self { cuts: None, counts: bins }
+                Self { cuts: None, counts: bins, once }
             }
         }
     }
@@ -83,12 +87,28 @@ impl Sketch {
     /// shares of gaps and Kolmogorov and Smirnov's between the values.
     pub(crate) fn distance(&self, other: &[usize]) -> Distance {
         if self.cuts.is_none() {
-            return between_shares(&self.counts, other);
+            return between_shares(&self.expecting_unseen(other), other);
         }
         let [own_gaps, other_gaps] = [&self.counts[..], other].map(|bins| [bins[0], bins[1..].iter().sum()]);
         let (gaps, values) =
             (between_shares(&own_gaps, &other_gaps), between_ranks(&self.counts[1..], &other[1..]));
         Distance { shift: gaps.shift.max(values.shift), chance: 2.0 * gaps.chance.min(values.chance) }
+    }
+
+    /// The counts, with levels that occur once moved to bin 0 as far as they explain the other's cells there. Their
+    /// share is about that of the unseen levels among further rows (Good, 1953), and the same rows again have none.
+    fn expecting_unseen(&self, other: &[usize]) -> Vec<usize> {
+        let mut counts = self.counts.clone();
+        let Some([n, m]) = totals(&counts, other) else { return counts };
+        let unexplained = other[0] as f64 / m * n - counts[0] as f64;
+        let n_once: f64 = self.once.iter().map(|&once| once as f64).sum();
+        let share = (unexplained / n_once.max(1.0)).clamp(0.0, 1.0);
+        for (bin, &once) in (0..counts.len()).zip(&self.once) {
+            let moved = ((share * once as f64).round() as usize).min(counts[bin]);
+            counts[bin] -= moved;
+            counts[0] += moved;
+        }
+        counts
     }
 
     /// Whether it suits a column of this kind and these levels.

@@ -159,6 +159,7 @@ impl Explaining<'_> {
     fn in_words(&self, &Condition { column, span, .. }: &Condition) -> String {
         let (name, naming) = (&self.columns[column].name, self.namings[column]);
         match (span, naming) {
+            (None, Naming::Levels(_)) => format!("{name} is missing or new"),
             (None, _) => format!("{name} is missing"),
             (Some((level, _)), Naming::Levels(_)) => format!("{name} is '{}'", naming.name(level)),
             (Some((low, high)), _) if low == high => format!("{name} is {}", naming.name(low)),
