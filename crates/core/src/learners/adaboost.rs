@@ -3,12 +3,11 @@
 use serde::{Deserialize, Serialize};
 
 use super::RankedColumn;
-use super::{Boundary, Effort, Fitted, Learner, PLAIN, Predictor, Quirk, Shape, Training, load};
+use super::{Boundary, Fitted, Learner, PLAIN, Predictor, Quirk, Shape, Training, load};
 use crate::base::random::{permutation, stream};
 use crate::numeric::Matrix;
 use crate::numeric::graph::{Branch, Tensor, Trees};
-use crate::numeric::statistics::argmax;
-use crate::numeric::statistics::softmax;
+use crate::numeric::statistics::{argmax, softmax};
 
 const ROUNDS: usize = 50;
 
@@ -20,11 +19,11 @@ pub(super) const ADABOOST: Learner = Learner {
     boundary: Boundary::Additive,
     fit: |training, _, seed| fit(training, seed),
     load: load::<Stumps>,
-    cost: |shape, _, effort| cost(shape, effort),
+    cost: |shape, _, _| cost(shape),
     ..PLAIN
 };
 
-fn cost(shape: Shape, _: Effort) -> f64 {
+fn cost(shape: Shape) -> f64 {
     // Both are for one row in all rounds.
     const REWEIGHTING: f64 = 2000.0;
     const SWEEPING_A_COLUMN: f64 = 60.0;

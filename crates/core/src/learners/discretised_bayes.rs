@@ -10,8 +10,7 @@ use super::{Boundary, Fitted, Learner, PLAIN, Predictor, Settings, Training, loa
 use crate::data::{Encoding, Scaling};
 use crate::numeric::Matrix;
 use crate::numeric::graph::{Element, Tensor};
-use crate::numeric::statistics::counts;
-use crate::numeric::statistics::softmax;
+use crate::numeric::statistics::{counts, softmax};
 
 pub(super) const DISCRETISED_BAYES: Learner = Learner {
     id: "discretised_bayes",
@@ -21,7 +20,7 @@ pub(super) const DISCRETISED_BAYES: Learner = Learner {
     boundary: Boundary::Additive,
     fit: |training, _, _| training.resampled(fit),
     load: load::<DiscretisedBayes>,
-    cost: |shape, _, effort| super::gaussian_bayes::cost(shape, effort),
+    cost: |shape, _, _| super::gaussian_bayes::cost(shape),
     ..PLAIN
 };
 

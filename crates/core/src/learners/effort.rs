@@ -2,7 +2,7 @@
 //!
 //! Work is predicted from a table's shape, in units of about a nanosecond on one recent core. It is never measured,
 //! so that results are the same on every machine. Each learner's formula counts the steps of its inner loops and
-//! gives each a price. The prices are rough, since they only decide how far a trial run is cut down.
+//! gives each a price. The prices are rough, since they only decide what fits a budget.
 
 use crate::data::{Scaling, Task};
 

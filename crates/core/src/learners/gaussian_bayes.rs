@@ -2,12 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Boundary, Effort, Fitted, Learner, PLAIN, Predictor, Quirk, Shape, Training, load};
+use super::{Boundary, Fitted, Learner, PLAIN, Predictor, Quirk, Shape, Training, load};
 use crate::numeric::Matrix;
 use crate::numeric::graph::Tensor;
 use crate::numeric::linalg::{centred, column_squares, dot, within_classes};
-use crate::numeric::statistics::extremes;
-use crate::numeric::statistics::softmax;
+use crate::numeric::statistics::{extremes, softmax};
 
 /// This share of the greatest column variance is added to every variance.
 const SMOOTHING: f64 = 1e-9;
@@ -18,13 +17,13 @@ pub(super) const NAIVE_BAYES: Learner = Learner {
     scikit_learn: Some(("naive_bayes", "GaussianNB()")),
     quirks: &[Quirk::Unseeded],
     boundary: Boundary::Additive,
-    fit: |training, _, seed| fit(training, seed),
+    fit: |training, _, _| fit(training),
     load: load::<GaussianBayes>,
-    cost: |shape, _, effort| cost(shape, effort),
+    cost: |shape, _, _| cost(shape),
     ..PLAIN
 };
 
-pub(super) fn cost(shape: Shape, _: Effort) -> f64 {
+pub(super) fn cost(shape: Shape) -> f64 {
     const MOMENTS_OF_A_CELL: f64 = 4.0;
     const SCORING_A_CELL_FOR_A_CLASS: f64 = 0.25;
     shape.rows * shape.width * (MOMENTS_OF_A_CELL + SCORING_A_CELL_FOR_A_CLASS * shape.classes)
@@ -38,7 +37,7 @@ struct GaussianBayes {
     intercepts: Vec<f64>,
 }
 
-fn fit(training: &Training, _seed: u64) -> Fitted {
+fn fit(training: &Training) -> Fitted {
     let Training { x, labels, .. } = training;
     let floor = (SMOOTHING * extremes(column_squares(&centred(x))).1 / x.n_rows() as f64).max(1e-250);
     let means = training.class_means(x);

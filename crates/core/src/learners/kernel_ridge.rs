@@ -1,7 +1,8 @@
 //! Kernel ridge regression with Matérn's kernel, (1 + r) exp(−r), which learns how much each column matters.
 //!
 //! After a fit, each column is stretched by how steeply the fit changes along it, and the fit is done anew
-//! (Radhakrishnan et al., 2024, in their diagonal form). Where the rows are many, only some are centres (Nyström's method).
+//! (Radhakrishnan et al., 2024, in their diagonal form). Where the rows are many, only some are centres
+//! (Nyström's method).
 
 use serde::{Deserialize, Serialize};
 

@@ -46,15 +46,15 @@ impl Learner {
             return Ok((models.collect::<Vec<_>>().into_iter().collect::<Result<_, _>>()?, 1.0));
         };
         let learnable = Vec::from_iter(lessons.iter().filter(|lesson| lesson.training.is_learnable()));
-        let (classifiers, share) = if learnable.is_empty() {
+        let (predictors, share) = if learnable.is_empty() {
             Default::default()
         } else {
             in_step(&learnable, self.settings, deadline)
         };
-        let mut classifiers = classifiers.into_iter();
+        let mut predictors = predictors.into_iter();
         let model = |lesson: &Lesson<'_>| {
             Model::fit_on(Curve::of(self.settings), lesson.training, || {
-                Ok(classifiers.next().expect("each has one"))
+                Ok(predictors.next().expect("`in_step` fits every learnable lesson"))
             })
         };
         Ok((lessons.iter().map(model).collect::<Result<_, _>>()?, share))

@@ -43,9 +43,9 @@ pub(super) const LDA: Learner = Learner {
     scikit_learn: Some(("discriminant_analysis", "LinearDiscriminantAnalysis()")),
     quirks: &[Quirk::Unseeded, Quirk::Unweighted],
     boundary: Boundary::Linear,
-    fit: |training, _, seed| fit_discriminant(training, seed),
+    fit: |training, _, _| fit_discriminant(training),
     load: load::<Linear>,
-    cost: |shape, _, effort| discriminant_cost(shape, effort),
+    cost: |shape, _, _| discriminant_cost(shape),
     ..PLAIN
 };
 
@@ -72,7 +72,7 @@ pub(super) fn logistic_cost(shape: Shape, effort: Effort) -> f64 {
     (effort.pick(ITERATIONS).min(CONVERGED_BY) as f64).sqrt() * step
 }
 
-fn discriminant_cost(Shape { rows, width, .. }: Shape, _: Effort) -> f64 {
+fn discriminant_cost(Shape { rows, width, .. }: Shape) -> f64 {
     const CENTRING_A_CELL: f64 = 15.0;
     // Times the cube of the shorter side.
     const EIGENVECTORS: f64 = 0.7;
@@ -120,7 +120,7 @@ impl Predictor for Linear {
 /// Directions in which the standardised rows vary less than this within classes are left out.
 const SINGULAR_VALUE_FLOOR: f64 = 1e-4;
 
-fn fit_discriminant(training: &Training, _seed: u64) -> Fitted {
+fn fit_discriminant(training: &Training) -> Fitted {
     let Training { x, labels, .. } = training;
     let (n_rows, priors) = (x.n_rows() as f64, training.priors());
     let mut means = training.class_means(x);

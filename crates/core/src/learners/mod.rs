@@ -1,8 +1,8 @@
 //! Learners: classifiers and regressors with their settings.
 //!
-//! A [`Learner`] is an algorithm with its settings and its encoding. It fits a [`Training`] set and returns a [`Model`]. Every
-//! learner keeps one contract, which the tests check for each: class probabilities or a number for any row, the same
-//! model for the same seed, and no trouble from constant columns, duplicate rows or a one-row class.
+//! A [`Learner`] is an algorithm with its settings and its encoding. It fits a [`Training`] set and returns a
+//! [`Model`]. Every learner keeps one contract, which the tests check for each: class probabilities or a number for any
+//! row, the same model for the same seed, and no trouble from constant columns, duplicate rows or a one-row class.
 
 mod adaboost;
 mod booster;
@@ -79,7 +79,7 @@ pub(crate) trait Predictor: Save + Send + Sync {
     fn size(&self) -> usize;
 }
 
-/// A classifier's fields, in their order, are its part of the model file. To change them is to change that format.
+/// A predictor's fields, in their order, are its part of the model file. To change them is to change that format.
 pub(crate) trait Save {
     fn save(&self) -> Vec<u8>;
 }
@@ -90,10 +90,10 @@ impl<T: Serialize> Save for T {
     }
 }
 
-/// The classifier that these bytes hold, if they hold one and nothing else. It may not be sound.
+/// The predictor that these bytes hold, if they hold one and nothing else. It may not be sound.
 fn load<T: Predictor + DeserializeOwned + 'static>(bytes: &[u8], _: Settings) -> Loaded {
-    let (classifier, rest) = postcard::take_from_bytes::<T>(bytes).ok()?;
-    rest.is_empty().then(|| Box::new(classifier) as _)
+    let (predictor, rest) = postcard::take_from_bytes::<T>(bytes).ok()?;
+    rest.is_empty().then(|| Box::new(predictor) as _)
 }
 
 type Loaded = Option<Box<dyn Predictor>>;
@@ -129,7 +129,7 @@ pub struct Learner {
     load: fn(&[u8], Settings) -> Loaded,
     cost: fn(Shape, Settings, Effort) -> f64,
     pub(crate) cut_down: CutDown,
-    /// Python for the nearest estimator of another library, where [`scikit_learn`](Self::scikit_learn) does not say it all.
+    /// Python for the nearest estimator of another library, where `scikit_learn` does not say it all.
     nearest: Option<fn(Settings, Shape) -> String>,
     /// Whether a model keeps its fits on the folds, whose mean is steadier than one fit on all rows.
     is_bagged: bool,

@@ -34,7 +34,7 @@ impl Model {
         })
     }
 
-    /// The model of a regression, which `fit` learns on this curve of its target.
+    /// The same for any task. For a regression, `fit` learns on this curve of the target.
     pub(super) fn fit_on(
         curve: Curve,
         training: &Training,

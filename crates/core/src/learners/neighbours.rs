@@ -6,8 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use super::settings::{Allowed, Draw, ENCODING, Setting};
 use super::{
-    Boundary, Effort, Fitted, Learner, PLAIN, Predictor, Quirk, Regression, Settings, Shape, TARGET,
-    Training, load, suffix,
+    Boundary, Fitted, Learner, PLAIN, Predictor, Quirk, Regression, Settings, Shape, TARGET, Training, load,
+    suffix,
 };
 use crate::data::classes::ByClass;
 use crate::data::{Encoding, Scaling};
@@ -57,7 +57,7 @@ pub(super) const KNN: Learner = Learner {
             settings.whole(&K)
         )
     }),
-    cost: |shape, _, effort| cost(shape, effort),
+    cost: |shape, _, _| cost(shape),
     ..PLAIN
 };
 
@@ -69,11 +69,11 @@ pub(super) const WEIGHTED_KNN: Learner = Learner {
     boundary: Boundary::Smooth,
     fit: |training, _, _| training.resampled(fit_weighted),
     load: load::<Weighted>,
-    cost: |shape, _, effort| cost(shape, effort),
+    cost: |shape, _, _| cost(shape),
     ..PLAIN
 };
 
-fn cost(Shape { rows, width, .. }: Shape, _: Effort) -> f64 {
+fn cost(Shape { rows, width, .. }: Shape) -> f64 {
     const RANKING_A_PAIR: f64 = 0.2;
     const DISTANCE_IN_A_COLUMN: f64 = 0.02;
     rows * rows * (RANKING_A_PAIR + DISTANCE_IN_A_COLUMN * width)

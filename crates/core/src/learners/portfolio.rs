@@ -16,8 +16,8 @@ named! {
     /// A list of learners to choose among.
     #[derive(Default)]
     pub enum Portfolio as "portfolio" {
-        /// Native forms of scikit-learn's classifiers at their defaults, on standardised numbers and one-hot categories.
-        /// For regression, each algorithm at its defaults.
+        /// Native forms of scikit-learn's classifiers at their defaults, on standardised numbers and one-hot
+        /// categories. For regression, each algorithm at its defaults, and two on the logarithm of the target.
         #[default]
         Standard = "standard",
         /// The three learners of Chen et al., on numbers scaled to [0, 1] and one-hot categories.

@@ -1,7 +1,7 @@
 //! A support vector machine with an RBF kernel, as scikit-learn's `SVC`.
 //!
-//! C is `c` times the row's weight, and γ is `gamma` / (columns × the variance of all cells). Each pair of classes gets a machine, solved by
-//! sequential minimal optimisation to a tolerance of 10⁻³, and the class with most votes is
+//! C is `c` times the row's weight, and γ is `gamma` / (columns × the variance of all cells). Each pair of classes gets
+//! a machine, solved by sequential minimal optimisation to a tolerance of 10⁻³, and the class with most votes is
 //! predicted. A class's share is the softmax of its smallest margin against any other.
 
 use std::collections::BTreeMap;

@@ -1,8 +1,8 @@
 //! The assignment problem: a column of its own for each row, at the least total cost.
 //!
-//! `lsap` solves it exactly, by shortest paths, which grow long where many rows want the same few columns. Adding a price to
-//! each column of a square problem changes no solution, and at the prices of an auction (Bertsekas, 1988) nearly every row
-//! wants another column. So a large problem is priced first.
+//! `lsap` solves it exactly, by shortest paths, which grow long where many rows want the same few columns. Adding a
+//! price to each column of a square problem changes no solution, and at the prices of an auction (Bertsekas, 1988)
+//! nearly every row wants another column. So a large problem is priced first.
 
 use crate::base::runtime::checkpoint;
 use crate::numeric::simd::two_least;

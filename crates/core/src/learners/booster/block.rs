@@ -114,7 +114,8 @@ impl Block {
             pack(plane, low, high);
         }
         self.planes = planes;
-        // From the lowest binary digit up, a 1 sets half of the bits that are not set, and a 0 clears half of those that are.
+        // From the lowest binary digit up, a 1 sets half of the bits that are not set, and a 0 clears
+        // half of those that are.
         let digits = (share * f64::from(1 << SHARE_BITS)).round() as u32;
         let mut draw = || match digits >> SHARE_BITS {
             0 => (digits.trailing_zeros()..SHARE_BITS).fold(0, |bits, digit| {

@@ -125,8 +125,9 @@ impl Plan {
         let Self { leaves, min_leaf, bins, rows, columns, l2, noise, rate, trees, .. } = self;
         if self.is_symmetric {
             return format!(
-                "catboost.CatBoost{suffix}({trees}, learning_rate={rate:.3}, depth={}, border_count={}, l2_leaf_reg={l2}, \
-                 random_strength={noise}, rsm={columns}, bootstrap_type=\"Bernoulli\", subsample={rows})",
+                "catboost.CatBoost{suffix}({trees}, learning_rate={rate:.3}, depth={}, border_count={}, \
+                 l2_leaf_reg={l2}, random_strength={noise}, rsm={columns}, bootstrap_type=\"Bernoulli\", \
+                 subsample={rows})",
                 leaves.ilog2(),
                 bins - 1
             );

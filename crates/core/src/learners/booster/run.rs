@@ -157,8 +157,8 @@ impl<'a> Run<'a> {
 
     /// The mixes of the outputs' gradients that splits are chosen by. They are odd in number, to fill whole planes.
     ///
-    /// Several classes' gradients sum to zero, so Helmert's contrasts hold them all. Too many classes for that are mixed
-    /// with random signs, anew for each tree (Iosipoi and Vakhrushev, 2022).
+    /// Several classes' gradients sum to zero, so Helmert's contrasts hold them all. Too many classes for that are
+    /// mixed with random signs, anew for each tree (Iosipoi and Vakhrushev, 2022).
     fn mixes(&mut self) -> Vec<Vec<f32>> {
         let (n_outputs, most) = (self.ensemble.baselines.len(), 2 * MAX_PLANES - 1);
         let mut factor = |mix: usize, output: usize| match output {

@@ -68,7 +68,8 @@ impl Search<'_> {
             };
             for (lane, column) in group.columns.clone().enumerate() {
                 let merit = self.merits[cuts[lane] as usize][lane];
-                // One leaf's loss under the penalty must not hide another's gain, so a level goes on unless nothing changes.
+                // One leaf's loss under the penalty must not hide another's gain, so a level goes on
+                // unless nothing changes.
                 let change = if self.plan.is_symmetric { (merit - before).abs() } else { merit - before };
                 if change <= ROUNDING * before {
                     continue;

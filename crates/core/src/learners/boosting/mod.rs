@@ -71,7 +71,8 @@ const DIVERGED: f64 = 2.0;
 #[derive(Clone, Copy)]
 pub(crate) struct Boosting {
     pub rounds: usize,
-    /// If the training loss is diverging after `rounds`, a short run says little of a long one, so it goes on to this round.
+    /// If the training loss is diverging after `rounds`, a short run says little of a long one, so it
+    /// goes on to this round.
     pub rounds_if_diverging: usize,
     pub rate: f64,
     pub max_bins: usize,

@@ -22,7 +22,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Boundary, Effort, Fitted, Learner, PLAIN, Predictor, Quirk, RankedColumn, Settings, Shape, Training, load,
+    Boundary, Fitted, Learner, PLAIN, Predictor, Quirk, RankedColumn, Settings, Shape, Training, load,
 };
 use crate::data::{Encoding, Scaling};
 use crate::numeric::Matrix;
@@ -39,7 +39,7 @@ pub(super) const DECISION_TREE: Learner = Learner {
     boundary: Boundary::Trees,
     fit: |training, _, seed| fit_gini(training, seed),
     load: load::<Tree>,
-    cost: |shape, _, effort| cost(shape, effort),
+    cost: |shape, _, _| cost(shape),
     ..PLAIN
 };
 
@@ -51,12 +51,12 @@ pub(super) const GAIN_RATIO_TREE: Learner = Learner {
     boundary: Boundary::Trees,
     fit: |training, _, _| training.resampled(fit_gain_ratio),
     load: load::<Tree>,
-    cost: |shape, _, effort| cost(shape, effort),
+    cost: |shape, _, _| cost(shape),
     ..PLAIN
 };
 
 /// Each of about log₂(rows) levels sweeps every cell.
-fn cost(Shape { rows, width, numeric, .. }: Shape, _: Effort) -> f64 {
+fn cost(Shape { rows, width, numeric, .. }: Shape) -> f64 {
     const SWEEPING_A_CELL: f64 = 2.5;
     const ORDERING_A_NUMBER: f64 = 4.0;
     rows * rows.log2() * (SWEEPING_A_CELL * width + ORDERING_A_NUMBER * numeric)

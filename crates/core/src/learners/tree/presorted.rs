@@ -1,5 +1,5 @@
-//! The splitter of a tree that tries every column at every node. Dividing each column's order among the children then takes
-//! less time than sorting each node's rows anew.
+//! The splitter of a tree that tries every column at every node. Dividing each column's order among the children then
+//! takes less time than sorting each node's rows anew.
 
 use super::sweep::{Sample, Sweeper};
 use super::{Choice, Constants, Gini, RankedColumn, Reached, Splitter, partition, partition_by};

@@ -115,7 +115,8 @@ impl Reached<'_> {
         }
     }
 
-    /// The gain of the best cut, and the ranks on either side of it; `None` if the column is constant, or every cut leaves a side too light.
+    /// The gain of the best cut, and the ranks on either side of it; `None` if the column is constant, or every cut
+    /// leaves a side too light.
     fn best_cut(
         &self,
         column: &RankedColumn,

@@ -2,8 +2,8 @@
 //!
 //! The pass computes a cache-sized tile of distances, hands each of its rows to a [`Reduction`], and drops
 //! it, so memory never grows with the square of the row count. The pass owns blocking and threads; a
-//! [`Metric`](crate::numeric::simd::Metric) says how two rows differ, and a reduction what to keep of one query's distances. Each query
-//! is reduced by one thread in a fixed order, so results do not depend on the thread count.
+//! [`Metric`](crate::numeric::simd::Metric) says how two rows differ, and a reduction what to keep of one query's
+//! distances. Each query is reduced by one thread in a fixed order, so results do not depend on the thread count.
 
 mod panel;
 mod reductions;

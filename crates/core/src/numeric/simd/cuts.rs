@@ -68,8 +68,8 @@ impl Running {
     }
 }
 
-/// For the cut after each row but the last, the change in Gini impurity times half the square of the total weight. It is
-/// infinite between equal ranks, and where a side is too light.
+/// For the cut after each row but the last, the change in Gini impurity times half the square of the total weight.
+/// It is infinite between equal ranks, and where a side is too light.
 pub(crate) fn gini_falls(running: &Running, min_weight: u32, falls: &mut Vec<f64>) {
     let last = running.ranks.len() - 1;
     falls.resize(last, 0.0);

@@ -73,7 +73,8 @@ pub(crate) fn add_multiple(sum: &mut [f32], factor: f32, addend: &[f32]) {
 /// Makes a plane of two channels, each times its scale.
 pub(crate) fn pack(plane: &mut [i64], (low, low_scale): (&[f32], f32), (high, high_scale): (&[f32], f32)) {
     with_simd!(simd => {
-        for ((out, low), high) in plane.as_chunks_mut::<LANES>().0.iter_mut().zip(low.as_chunks().0).zip(high.as_chunks().0) {
+        let channels = low.as_chunks().0.iter().zip(high.as_chunks().0);
+        for (out, (low, high)) in plane.as_chunks_mut::<LANES>().0.iter_mut().zip(channels) {
             let low: i32x16<_> = (f32x16::load_array_ref(simd, low) * low_scale).to_int();
             let high: i32x16<_> = (f32x16::load_array_ref(simd, high) * high_scale).to_int();
             // A negative lower half borrows from the upper.

@@ -1,5 +1,5 @@
-//! Squared distances between rows that are rounded to a grid. Whole numbers of 16 bits have twice the lanes of `f32`, and their
-//! dot products are exact.
+//! Squared distances between rows that are rounded to a grid. Whole numbers of 16 bits have twice the lanes of `f32`,
+//! and their dot products are exact.
 
 use std::ops::Range;
 

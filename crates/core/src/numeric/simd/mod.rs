@@ -1,8 +1,8 @@
 //! SIMD kernels behind functions on slices.
 //!
 //! Each kernel is written once, generic over the instruction set, and chosen at run time: AVX-512, AVX2,
-//! SSE, NEON or scalar. Dispatch happens once a slice, and everything below it is `#[inline(always)]` and
-//! free of closures, since code that is not inlined would be compiled for the baseline processor.
+//! SSE, NEON or scalar. Dispatch happens once a slice, and everything below it must be inlined, closures
+//! included, since code that is not would be compiled for the baseline processor.
 
 /// Evaluates `$work` with `$simd` bound to this thread's instruction set.
 macro_rules! with_simd {

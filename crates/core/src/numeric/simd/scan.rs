@@ -24,7 +24,8 @@ pub(crate) fn two_least(a: &[f64], b: &[f64]) -> (usize, f64, f64) {
             (least, next) = (least.min(sums), next.min(least.max(sums)));
         }
         let in_lanes = (0..8).filter(|_| a.len() >= 8).map(|lane| 8 * chunk_of_least[lane] as usize + lane);
-        in_lanes.chain(a.len() / 8 * 8..a.len()).fold((0, f64::INFINITY, next.reduce_min()), |(at, least, next), index| {
+        let candidates = in_lanes.chain(a.len() / 8 * 8..a.len());
+        candidates.fold((0, f64::INFINITY, next.reduce_min()), |(at, least, next), index| {
             let sum = a[index] + b[index];
             if sum < least { (index, sum, next.min(least)) } else { (at, least, next.min(sum)) }
         })
