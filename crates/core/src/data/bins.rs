@@ -30,7 +30,8 @@ pub(crate) struct Binned {
     pub is_category: bool,
 }
 
-/// Joins neighbours of these sizes into at most `most` runs of about equal size. Returns where each but the first starts.
+/// Joins neighbours of these sizes into at most `most` runs of about equal size. Returns the start of each run but
+/// the first.
 fn run_starts(sizes: &[usize], most: usize) -> Vec<usize> {
     let (mut rows_left, mut starts, mut filled) = (sizes.iter().sum::<usize>(), Vec::new(), 0);
     for (index, &size) in sizes.iter().enumerate() {

@@ -3,7 +3,7 @@
 use crate::base::random::{permutation, stream};
 use crate::numeric::statistics::{centre_and_scale, descending_order};
 
-/// A row's values come from the other so many folds less one.
+/// The number of inner folds. A row's values come from the folds that it is not in.
 pub(super) const FOLDS: usize = 5;
 
 /// A number counts up to this many standard deviations.

@@ -109,7 +109,8 @@ impl Encoder {
         (1..=columns.len()).contains(&self.rules.len()) && self.rules.iter().zip(columns).all(fits)
     }
 
-    /// For a plain encoder, the name of each column that it makes: `size`, `colour=red`, `colour=(missing)` or `colour=(other)`.
+    /// For a plain encoder, the name of each column that it makes: `size`, `colour=red`, `colour=(missing)` or
+    /// `colour=(other)`.
     pub fn names(&self, columns: &[Column]) -> Vec<String> {
         let mut names = Vec::new();
         for (rule, column) in self.rules.iter().zip(columns) {
@@ -136,8 +137,8 @@ impl Encoder {
         self.encode_borrowed(&Vec::from_iter(columns.iter().map(Borrow::borrow)), rows)
     }
 
-    /// The same in a graph; `None` if it reads text. A numeric input has NaN for a gap. A categorical one has codes, and
-    /// comes with its number of levels, which is the code of a gap.
+    /// The same in a graph; `None` if it reads text. A numeric input has NaN for a gap. A categorical one has codes,
+    /// and comes with its number of levels, which is the code of a gap.
     pub(crate) fn export<'g>(&self, inputs: &[(Tensor<'g>, usize)]) -> Option<Tensor<'g>> {
         let mut parts = Vec::new();
         for (position, rule) in self.rules.iter().enumerate().filter(|(_, rule)| rule.width() > 0) {

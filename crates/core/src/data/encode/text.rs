@@ -100,7 +100,7 @@ impl Scorer {
 
         let regress = |fold: usize| scorer.regress(&rows, &places, inner, fold);
         let mut by_fold: Vec<Vec<f32>> = (0..=FOLDS).into_par_iter().map(regress).collect();
-        scorer.weights = by_fold.pop().expect("the last has left out no fold");
+        scorer.weights = by_fold.pop().expect("the fit on all rows follows those of the folds");
         let mut own = vec![0.0; scorer.width() * texts.len()];
         for (terms, &place) in rows.iter().zip(&places) {
             scorer.write(&mut own, place, texts, terms, &by_fold[inner.folds[place]]);

@@ -1,8 +1,8 @@
 //! Tells rows that were copied, as by oversampling or a join, from rows that repeat because few are possible.
 //!
 //! A row that repeats by chance has neighbours that differ from it in one column, or is made of common values. A
-//! copy is neither. The table is *coarse* if most of its repeated rows are explained so, or if a handful of rows make up
-//! all of it many times over.
+//! copy is neither. The table is *coarse* if most of its repeated rows are explained so, or if a handful of rows
+//! make up all of it many times over.
 
 use rayon::prelude::*;
 

@@ -41,9 +41,11 @@ const MAX_UNSCALED: f64 = 1e100;
 /// The least share of the greatest weight that a row has, so that sums of weights in an `f32` do not vanish.
 const MIN_WEIGHT: f64 = 1e-15;
 
-/// Labelled rows, perhaps with groups, an order and weights. Classes and levels are numbered by first appearance, so their names decide nothing.
+/// Labelled rows, perhaps with groups, an order and weights. Classes and levels are numbered by first appearance, so
+/// their names decide nothing.
 ///
-/// A regression has [`numbers`](Self::numbers) too. Its classes are the fifths of those, by which folds and samples are stratified.
+/// A regression has [`numbers`](Self::numbers) too. Its classes are the fifths of those, by which folds and samples
+/// are stratified.
 #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Task {
     features: Vec<Column>,
@@ -161,18 +163,18 @@ impl Task {
         self.numbers.as_ref().map(|numbers| &numbers.values[..])
     }
 
-    /// Those of these rows as learners get them: a wild one is the nearest that is not. Scores count it in full.
+    /// The targets of these rows as learners get them: a wild one is clamped to the others. Scores count it in full.
     pub(crate) fn tame_numbers(&self, rows: &[usize]) -> Option<Vec<f64>> {
         let Numbers { values, tame } = self.numbers.as_ref()?;
         Some(rows.iter().map(|&row| values[row].clamp(tame.0, tame.1)).collect())
     }
 
-    /// The least and the greatest of all those.
+    /// The least and the greatest target that is not wild.
     pub(crate) fn tame_span(&self) -> Option<(f64, f64)> {
         self.numbers.as_ref().map(|numbers| numbers.tame)
     }
 
-    /// The standard deviation of all those; 1 for classes.
+    /// The standard deviation of the targets as learners get them; 1 for classes.
     pub(crate) fn unit(&self) -> f64 {
         self.numbers.as_ref().map_or(1.0, |Numbers { values, tame }| {
             centre_and_scale(values.iter().map(|value| (value.clamp(tame.0, tame.1), 1.0))).1

@@ -35,7 +35,8 @@ impl Roles {
         Ok(roles)
     }
 
-    /// Leaves out those of these rows that have no weight. `place` says where a row stands, in words.
+    /// Leaves out the rows of weight 0, and refuses a negative weight or a gap in the weights or the order. `place`
+    /// says where a row stands, in words.
     pub(super) fn check(&self, rows: &mut Vec<usize>, place: impl Fn(usize) -> String) -> Result<()> {
         let refuse = |column: &Column, flag: &str, problem: String| {
             Err(Error::Column { column: column.name.clone(), problem: format!("{flag} needs {problem}") })

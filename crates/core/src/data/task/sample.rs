@@ -17,7 +17,7 @@ const ROWS_A_CLASS: usize = 50;
 const SHARE_FOR_RARE_CLASSES: f64 = 0.25;
 
 /// Whole groups are drawn if at least this many fit. If fewer do, each group gives some of its rows.
-pub(crate) const FEW_GROUPS: usize = 5;
+const FEW_GROUPS: usize = 5;
 
 /// How a sample is drawn.
 #[derive(Debug, Clone, Copy)]

@@ -92,7 +92,8 @@ impl Target {
         let (target, rows) = (column.name.clone(), column.n_rows());
         if asked.task == Some(TaskKind::Regression) {
             if asked.needs_classes {
-                let problem = "the measure is one of classification, and the task is a regression; choose from rmse, mae, r2, or change --task";
+                let problem = "the measure is one of classification, and the task is a regression; choose from \
+                               rmse, mae, r2, or change --task";
                 return Err(Error::Setting(problem.to_owned()));
             }
             return Self::of_numbers(column);
@@ -114,7 +115,10 @@ impl Target {
             return Ok(Self { note: Some(note), ..Self::of_numbers(column)? });
         }
         let note = (is_guessed && distinct > MANY_CLASSES).then(|| {
-            format!("the {distinct} numbers of '{target}' are taken as classes; if they are a quantity, pass --task regression")
+            format!(
+                "the {distinct} numbers of '{target}' are taken as classes; if they are a quantity, pass --task \
+                 regression"
+            )
         });
         let ranks = values.iter().map(|value| rising.partition_point(|other| other < value) as u32);
         let (codes, used) = renumber(ranks, distinct);
@@ -125,7 +129,7 @@ impl Target {
 
     fn of_classes(column: &Column, asked: Asked) -> Result<Self> {
         let Values::Categorical { codes, levels } = &column.values else {
-            unreachable!("it holds categories")
+            unreachable!("`of` has turned a numeric target into categories")
         };
         let (target, limit) = (column.name.clone(), asked.max_classes);
         match levels.len() {
@@ -134,8 +138,8 @@ impl Target {
                 Err(Error::Column {
                     column: target,
                     problem: format!(
-                        "it has {classes} distinct values in {} rows, as an identifier does, so no class repeats enough to be \
-                     learned; name another column with --target, or pass --task classification",
+                        "it has {classes} distinct values in {} rows, as an identifier does, so no class repeats \
+                         enough to be learned; name another column with --target, or pass --task classification",
                         codes.len()
                     ),
                 })
@@ -179,7 +183,7 @@ impl Target {
     }
 }
 
-/// Each row's fifth of the values, and the names of those. Equal values go by their middle, so some fifths may be empty.
+/// Each row's fifth of the values, and the fifths' names. Equal values go by their middle, so a fifth may be empty.
 fn strata(values: &[f64]) -> (Vec<u32>, Vec<String>) {
     let fifth = |rank: f64| (STRATA as f64 * (rank + 0.5) / values.len() as f64) as u32;
     let fifths = Vec::from_iter(mean_ranks(values).into_iter().map(fifth));

@@ -178,7 +178,8 @@ impl<'a> Rows<'a> {
 
     /// The pass on a grid, if that is faster and as good.
     fn on_grid(&self) -> Option<Pass<'_, f32>> {
-        /// Rounding may blur this part of the middle half of the norms. More would leave many distances to be computed again.
+        /// Rounding may blur this part of the middle half of the norms. More would leave many distances to be
+        /// computed again.
         const BLUR: f64 = 1.0 / 300.0;
         let (n_rows, n_columns) = (self.x.n_rows(), self.x.n_columns());
         if self.exact || !self.narrow || n_rows < MIN_GRID_SHAPE.0 || n_columns < MIN_GRID_SHAPE.1 {

@@ -21,6 +21,7 @@ const MOST_WORK_FOR_TALL: f64 = 1.2e9;
 /// The learners of a regression have this many encodings, and get the second figure times the work.
 const ENCODINGS_OF_REGRESSION: f64 = 4.0;
 const FOR_REGRESSION: f64 = 2.0;
+
 /// A large table is tested on at least this many of its folds.
 const MIN_FOLDS: usize = 3;
 

@@ -90,10 +90,6 @@ fn part(x: &Matrix, rows: &[usize], column: Option<usize>) -> Matrix {
     )
 }
 
-fn pick(labels: &[u32], rows: &[usize]) -> Vec<u32> {
-    rows.iter().map(|&row| labels[row]).collect()
-}
-
 /// A tree on each fold's training rows and the column that `column(fold)` names, or all.
 fn trees(view: &View<'_>, max_depth: usize, column: impl Fn(usize) -> Option<usize> + Sync) -> Vec<Tree> {
     let (task, seed, ranked) = (view.task, view.seed, &view.get::<Vec<RankedColumn>>()[..]);
@@ -111,7 +107,7 @@ fn trees(view: &View<'_>, max_depth: usize, column: impl Fn(usize) -> Option<usi
 fn stumps(view: &View<'_>, column: impl Fn(usize) -> Option<usize> + Sync) -> Vec<f64> {
     let accuracy = |(fold, (stump, split)): (usize, (&Tree, &Split))| {
         let predicted = most_probable(&stump.outputs(&part(view.x(), &split.test, column(fold))));
-        Measure::Accuracy.score(&pick(view.task.labels(), &split.test), &predicted)
+        Measure::Accuracy.score(&view.task.labels_of(&split.test), &predicted)
     };
     trees(view, 1, &column).iter().zip(view.get::<Vec<Split>>().iter()).enumerate().map(accuracy).collect()
 }
@@ -146,7 +142,7 @@ fn models(
     let accuracy = |(fold, split): (usize, &Split)| {
         let training = Training::new(
             part(x, &split.train, column(fold)),
-            &pick(task.labels(), &split.train),
+            &task.labels_of(&split.train),
             task.n_classes(),
         );
         let predicted = fit(&training).ok_or("the learner could not be fitted")?.predict(&part(
@@ -154,7 +150,7 @@ fn models(
             &split.test,
             column(fold),
         ));
-        Ok(Measure::Accuracy.score(&pick(task.labels(), &split.test), &predicted))
+        Ok(Measure::Accuracy.score(&task.labels_of(&split.test), &predicted))
     };
     view.get::<Vec<Split>>().par_iter().enumerate().map(accuracy).collect()
 }

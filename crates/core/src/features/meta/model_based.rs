@@ -87,6 +87,7 @@ pub(super) fn register(entries: &mut Vec<MetaFeature>) {
     });
 }
 
+/// z / 2^z
 fn halved(times: f64) -> f64 {
     times * (-times).exp2()
 }
