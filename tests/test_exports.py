@@ -199,3 +199,38 @@ def test_text_that_threads_split_apart_keeps_each_row_whole(tmp_path):
         file.write("1,2\n3,4,plain,a\n")
     line = 30_002 + table.note.str.count("\n").sum()
     assert f"line {line}:" in refusal("inspect", tmp_path / "t.csv", "--threads", 3)
+
+
+def test_json_of_an_array_is_read_by_columns_and_loses_no_cell(tmp_path):
+    table = CLEAN.set_axis(range(4), axis=1)
+    table.to_json(tmp_path / "t.json")
+    assert [label for label, _ in seen(tmp_path / "t.json")] == list(CLEAN.verdict)
+    CLEAN.set_axis(list("aabc"), axis=1).to_json(tmp_path / "t.json", orient="split")
+    assert "4 cells, and 'columns' only 3 distinct names" in refusal("inspect", tmp_path / "t.json")
+
+
+def test_json_whose_records_each_have_their_own_key_is_refused_early(tmp_path):
+    path = saved(tmp_path, [json.dumps({f"id{row}": 1}) for row in range(5000)], "t.jsonl")
+    assert "it is sparse" in refusal("inspect", path, "--max-cells", 20_000_000)
+
+
+@pytest.mark.parametrize("kind", ["json", "sav", "dta", "xport"])
+def test_kept_strings_stay_as_they_are_written(kind, tmp_path):
+    run("fit", saved(tmp_path, [HEADER, *LINES]), "--learner", "lda", "--output", tmp_path / "model")
+    table, path = CLEAN[:3].assign(code=["1.10", "12E3", "1.1"]), tmp_path / f"new.{kind}"
+    table.to_json(path) if kind == "json" else getattr(pyreadstat, f"write_{kind}")(table, path)
+    assert [row["code"] for row in as_rows("predict", tmp_path / "model", path, "--keep", "code")] == list(table.code)
+
+
+def test_a_labelled_column_is_made_numeric_by_its_position_too(tmp_path):
+    table = CLEAN.assign(site=CLEAN.site.factorize()[0])
+    pyreadstat.write_sav(table, tmp_path / "t.sav", variable_value_labels={"site": dict(enumerate("abc"))})
+    table.to_csv(tmp_path / "t.csv", index=False)
+    assert seen(tmp_path / "t.sav", "--numeric", 3) == seen(tmp_path / "t.csv", "--numeric", "site")
+
+
+def test_a_cell_that_starts_with_a_hash_is_a_row_of_one_column(tmp_path):
+    CLEAN[["mass", "verdict"]].to_csv(tmp_path / "t.csv", index=False)
+    run("fit", tmp_path / "t.csv", "--learner", "lda", "--output", tmp_path / "model")
+    new = saved(tmp_path, ["mass", "50", "#N/A", "# a remark", "60"], "new.csv")
+    assert len(as_rows("predict", tmp_path / "model", new)) == 3

@@ -118,16 +118,15 @@ impl Source<'_> {
         if options.sheet.is_some() {
             return Err(Cause::NoTable("it is no workbook, so --sheet does not apply".to_owned()));
         }
-        let schema = batches.as_ref().map(|batches| batches.schema);
         let sheet = match &head {
             head if columnar::is_parquet(head) => {
                 columnar::read_parquet(bytes::Bytes::from(self.whole(stream)?), options, batches)
             }
             head if columnar::is_arrow(head) => columnar::read_arrow(&self.whole(stream)?, options, batches),
-            head if spss::recognises(head) => spss::read(&self.whole(stream)?, options, schema),
-            head if stata::recognises(head) => stata::read(&self.whole(stream)?, options, schema),
+            head if spss::recognises(head) => spss::read(&self.whole(stream)?, options, batches.as_deref()),
+            head if stata::recognises(head) => stata::read(&self.whole(stream)?, options, batches.as_deref()),
             head if sas::recognises(head) => {
-                sas::read(self.whole(stream)?, Path::new(self.name), options, schema)
+                sas::read(self.whole(stream)?, Path::new(self.name), options, batches.as_deref())
             }
             _ => return self.read_text(stream, batches),
         };
@@ -189,8 +188,8 @@ impl Source<'_> {
     fn read_text(self, stream: Stream<'_>, batches: Option<&mut Batches<'_>>) -> Result<Sheet> {
         let text = Text::new(stream, self.options)?;
         if json::recognises(&text.head) {
-            let schema = batches.as_ref().map(|batches| batches.schema);
-            return without_lines(json::read(self.whole(text.stream)?, self.options, schema)?, self.options);
+            let sheet = json::read(self.whole(text.stream)?, self.options, batches.as_deref())?;
+            return without_lines(sheet, self.options);
         }
         let (options, encoding) = (&unbounded(self.options, batches.is_some()), text.encoding);
         let mut lines = Lines::new(text, options);

@@ -8,9 +8,10 @@ use std::collections::HashMap;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
+use crate::batches::Batches;
 use crate::error::{Cause, Result, excerpt};
 use crate::text::decode;
-use crate::{Cells, Declared, Limits, Options, Schema, Sheet};
+use crate::{Cells, Declared, Limits, Options, Sheet};
 
 /// Whether it opens an object, or an array of objects or arrays.
 pub(crate) fn recognises(head: &[u8]) -> bool {
@@ -40,8 +41,8 @@ fn with_nulls(text: String) -> String {
     plain + &text[copied..]
 }
 
-pub(crate) fn read(bytes: Vec<u8>, options: &Options, schema: Option<&Schema>) -> Result<Sheet> {
-    let (text, mut table) = (with_nulls(decode(bytes).0), Table::new(options.limits, schema));
+pub(crate) fn read(bytes: Vec<u8>, options: &Options, batches: Option<&Batches<'_>>) -> Result<Sheet> {
+    let (text, mut table) = (with_nulls(decode(bytes).0), Table::new(options.limits, batches));
     let mut values = serde_json::Deserializer::from_str(&text).into_iter::<&RawValue>().peekable();
     while let Some(value) = values.next() {
         let value = value.map_err(malformed)?.get();
@@ -55,7 +56,7 @@ pub(crate) fn read(bytes: Vec<u8>, options: &Options, schema: Option<&Schema>) -
         }
         match serde_json::from_str(value).map_err(malformed)? {
             Value::Object(whole) if is_alone => {
-                records(whole).into_iter().try_for_each(|record| table.add(record))?
+                records(whole)?.into_iter().try_for_each(|record| table.add(record))?
             }
             record => table.add(record)?,
         }
@@ -64,29 +65,41 @@ pub(crate) fn read(bytes: Vec<u8>, options: &Options, schema: Option<&Schema>) -
 }
 
 /// The records of an object that is all there is: those that it wraps, the rows of its columns, or itself.
-fn records(mut whole: Map<String, Value>) -> Vec<Value> {
+fn records(mut whole: Map<String, Value>) -> Result<Vec<Value>> {
     let name = |name: &Value| name.as_str().map_or_else(|| name.to_string(), str::to_owned);
     if let (Some(Value::Array(names)), Some(Value::Array(rows))) = (whole.get("columns"), whole.get("data"))
         && rows.iter().all(Value::is_array)
     {
-        let record = |row: &Value| {
-            Value::from_iter(names.iter().map(name).zip(row.as_array().into_iter().flatten().cloned()))
+        let record = |(index, row): (usize, &Value)| {
+            let cells = row.as_array().map_or(&[][..], Vec::as_slice);
+            let record = Map::from_iter(names.iter().map(name).zip(cells.iter().cloned()));
+            if record.len() < cells.len() {
+                let (row, n_cells, n_names) = (index + 1, cells.len(), record.len());
+                return Err(Cause::NoTable(format!(
+                    "JSON row {row} has {n_cells} cells, and 'columns' only {n_names} distinct names"
+                )));
+            }
+            Ok(record.into())
         };
-        return rows.iter().map(record).collect();
+        return rows.iter().enumerate().map(record).collect();
     }
     let lists = whole
         .values_mut()
         .filter_map(Value::as_array_mut)
         .filter(|list| list.first().is_some_and(Value::is_object));
     if let Some(records) = lists.max_by_key(|list| list.len()) {
-        return std::mem::take(records);
+        return Ok(std::mem::take(records));
     }
     if !whole.values().all(|value| value.is_array() || value.is_object()) {
-        return vec![whole.into()];
+        return Ok(vec![whole.into()]);
     }
-    // Rows by their numbers, or else columns by their names.
-    if whole.iter().all(|(key, value)| key.parse::<u64>().is_ok() && value.is_object()) {
-        return whole.into_values().collect();
+    // Numbered records of named fields are rows. Anything else is by columns, as pandas writes by default.
+    let is_numbered = |fields: &Map<String, Value>| fields.keys().all(|key| key.parse::<u64>().is_ok());
+    if is_numbered(&whole)
+        && whole.values().all(Value::is_object)
+        && !whole.values().filter_map(Value::as_object).all(is_numbered)
+    {
+        return Ok(whole.into_values().collect());
     }
     let mut rows = indexmap::IndexMap::<String, Map<String, Value>>::new();
     for (column, cells) in whole {
@@ -100,23 +113,32 @@ fn records(mut whole: Map<String, Value>) -> Vec<Value> {
             .into_iter()
             .for_each(|(row, cell)| drop(rows.entry(row).or_default().insert(column.clone(), cell)));
     }
-    rows.into_values().map(Value::from).collect()
+    Ok(rows.into_values().map(Value::from).collect())
 }
 
-struct Table<'a> {
+struct Table<'a, 'b> {
     /// In the order of their first cells, each with whether it has had a string.
     columns: Vec<(Cells, bool)>,
     positions: HashMap<String, usize>,
     /// A key that earlier records lacked follows the one before it, so that the last column stays the last.
     order: Vec<usize>,
     n_rows: usize,
+    n_values: usize,
     limits: Limits,
-    schema: Option<&'a Schema>,
+    batches: Option<&'a Batches<'b>>,
 }
 
-impl<'a> Table<'a> {
-    fn new(limits: Limits, schema: Option<&'a Schema>) -> Self {
-        Self { columns: Vec::new(), positions: HashMap::new(), order: Vec::new(), n_rows: 0, limits, schema }
+impl<'a, 'b> Table<'a, 'b> {
+    fn new(limits: Limits, batches: Option<&'a Batches<'b>>) -> Self {
+        Self {
+            columns: Vec::new(),
+            positions: HashMap::new(),
+            order: Vec::new(),
+            n_rows: 0,
+            n_values: 0,
+            limits,
+            batches,
+        }
     }
 
     fn add(&mut self, record: Value) -> Result<()> {
@@ -130,6 +152,7 @@ impl<'a> Table<'a> {
         self.add_fields("", record, &mut None)?;
         self.n_rows += 1;
         for (cells, _) in self.columns.iter_mut().filter(|(cells, _)| cells.len() < self.n_rows) {
+            cells.make_room(1)?;
             cells.push_missing();
         }
         self.limits.check(self.n_rows, self.columns.len())
@@ -157,6 +180,7 @@ impl<'a> Table<'a> {
                 });
             }
             cells.make_room(1)?;
+            self.n_values += 1;
             *has_strings |= value.is_string() || value.is_boolean();
             match value {
                 Value::Number(number) => match number.as_i128() {
@@ -178,9 +202,13 @@ impl<'a> Table<'a> {
         }
         let position = self.columns.len();
         self.limits.check(self.n_rows, position + 1)?;
+        // Where each record brings keys of its own, the cells grow with the square of the file's size.
+        if position.is_power_of_two() {
+            self.limits.check_sparse(self.n_rows, position, self.n_values)?;
+        }
         let mut cells = Cells::from_numbers(&name, Declared::Nothing, vec![f64::NAN; self.n_rows])
             .remembering_spellings();
-        self.schema.map(|schema| schema.declare(std::slice::from_mut(&mut cells)));
+        self.batches.inspect(|batches| batches.declare(std::slice::from_mut(&mut cells)));
         let place = self.order.iter().rposition(|&own| Some(own) == before).map_or(0, |place| place + 1);
         self.order.insert(place, position);
         self.columns.push((cells, false));

@@ -2,10 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
+use crate::batches::Batches;
 use crate::cells::Spelling;
 use crate::error::excerpt;
-use crate::meaning::same_name;
-use crate::{Cells, Declared, Options, Rule, Schema, Sheet};
+use crate::meaning::{position, same_name};
+use crate::{Cells, Declared, Options, Rule, Sheet};
 
 /// A column's labels, by the text of each code. A number's is that of `f64::to_string`.
 pub(super) type ValueLabels = HashMap<String, String>;
@@ -25,29 +26,32 @@ pub(super) fn sheet(
     format: &str,
     columns: Vec<(Cells, ValueLabels)>,
     options: &Options,
-    schema: Option<&Schema>,
+    batches: Option<&Batches<'_>>,
 ) -> Sheet {
-    let mut sheet = Sheet::default();
-    for (mut cells, labels) in columns {
+    let (mut sheet, schema) = (Sheet::default(), batches.map(|batches| batches.schema));
+    let names = Vec::from_iter(columns.iter().map(|(cells, _)| Cells::new(&cells.name, cells.declared)));
+    let chosen = |list: &[String]| {
+        let each = list.iter().flat_map(|entry| entry.split(',').chain([&**entry]));
+        HashSet::<usize>::from_iter(each.filter_map(|name| position(&names, name).ok()))
+    };
+    let (categorical, numeric) = (chosen(&options.categorical), chosen(&options.numeric));
+    for (index, (mut cells, labels)) in columns.into_iter().enumerate() {
         let codes: HashSet<String> =
             (0..cells.len()).filter(|_| !labels.is_empty()).filter_map(|row| code(&cells, row)).collect();
         let mut labelled = Vec::from_iter(codes.iter().filter_map(|code| labels.get_key_value(code)));
         labelled.sort();
-        let is_among = |names: &[String]| {
-            names.iter().flat_map(|own| own.split(',')).any(|own| same_name(own, &cells.name))
-        };
         let feature =
             schema.and_then(|schema| schema.features.iter().find(|own| same_name(&own.name, &cells.name)));
         let is_nominal = match feature {
             Some(feature) => matches!(feature.rule, Rule::Categories { .. }),
             None => {
-                is_among(&options.categorical)
-                    || (!is_among(&options.numeric) && 2 * labelled.len() > codes.len())
+                categorical.contains(&index)
+                    || (!numeric.contains(&index) && 2 * labelled.len() > codes.len())
             }
         };
         match labelled.first() {
             Some(_) if is_nominal => cells = with_labels(&cells, &labels),
-            Some((code, label)) if feature.is_none() && !is_among(&options.numeric) => sheet.notes.push(format!(
+            Some((code, label)) if feature.is_none() && !numeric.contains(&index) => sheet.notes.push(format!(
                 "in column '{}', only some codes have labels, such as {code} for '{}', so all count as they are; --missing \
                  leaves codes out",
                 cells.name,
@@ -85,9 +89,11 @@ fn with_labels(cells: &Cells, labels: &ValueLabels) -> Cells {
 }
 
 /// An empty column of strings, or of numbers that may be dates.
-pub(super) fn column(name: &str, declared: Declared, schema: Option<&Schema>) -> Cells {
+pub(super) fn column(name: &str, declared: Declared, batches: Option<&Batches<'_>>) -> Cells {
     let mut cells = Cells::new(name, declared);
     cells.written_numbers = (declared == Declared::Nothing).then(Default::default);
-    schema.map(|schema| schema.declare(std::slice::from_mut(&mut cells)));
+    if let Some(batches) = batches.filter(|_| declared == Declared::Nothing) {
+        batches.declare(std::slice::from_mut(&mut cells));
+    }
     cells
 }

@@ -8,9 +8,10 @@ use dta::stata::dta::variable::Variable;
 use dta::stata::dta::variable_type::VariableType;
 
 use super::labels::{self, DAYS_FROM_1960, ValueLabels};
+use crate::batches::Batches;
 use crate::error::{Cause, Result};
 use crate::text::told_encoding;
-use crate::{Cells, Declared, Options, Schema, Sheet};
+use crate::{Cells, Declared, Options, Sheet};
 
 pub(crate) fn recognises(head: &[u8]) -> bool {
     head.starts_with(b"<stata_dta>") || matches!(head, [102..=115, 0..=2, 1, 0, ..])
@@ -25,7 +26,7 @@ fn units_a_day(variable: &Variable) -> Option<f64> {
     }
 }
 
-pub(crate) fn read(bytes: &[u8], options: &Options, schema: Option<&Schema>) -> Result<Sheet> {
+pub(crate) fn read(bytes: &[u8], options: &Options, batches: Option<&Batches<'_>>) -> Result<Sheet> {
     let told = told_encoding(options)?;
     super::guarded(|| {
         let reader = told.into_iter().fold(DtaReader::new(), DtaReader::encoding).from_reader(bytes);
@@ -42,7 +43,7 @@ pub(crate) fn read(bytes: &[u8], options: &Options, schema: Option<&Schema>) -> 
                 VariableType::FixedString(_) | VariableType::LongString => Declared::Nothing,
                 _ => units_a_day(variable).map_or(Declared::Numeric, |_| Declared::Date),
             };
-            labels::column(variable.name(), declared, schema)
+            labels::column(variable.name(), declared, batches)
         };
         let (mut columns, units) =
             (Vec::from_iter(variables.iter().map(column)), Vec::from_iter(variables.iter().map(units_a_day)));
@@ -51,6 +52,7 @@ pub(crate) fn read(bytes: &[u8], options: &Options, schema: Option<&Schema>) -> 
         while let Some(record) =
             records.read_record().map_err(Cause::damaged)?.filter(|_| !columns.is_empty())
         {
+            metakin_core::base::runtime::checkpoint();
             Cells::reserve_row(&mut columns)?;
             for (index, (cells, value)) in columns.iter_mut().zip(record.values()).enumerate() {
                 let number = match value {
@@ -98,6 +100,6 @@ pub(crate) fn read(bytes: &[u8], options: &Options, schema: Option<&Schema>) -> 
         let labels = variables
             .iter()
             .map(|variable| sets.get(variable.value_label_name()).cloned().unwrap_or_default());
-        Ok(labels::sheet("Stata", columns.into_iter().zip(labels).collect(), options, schema))
+        Ok(labels::sheet("Stata", columns.into_iter().zip(labels).collect(), options, batches))
     })
 }

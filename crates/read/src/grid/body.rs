@@ -26,8 +26,11 @@ impl Body {
 
     pub(super) fn is_comment(&self, record: &Record) -> bool {
         let first = record.get(0);
-        (record.len() != self.width() && first.starts_with("# "))
-            || (record.len() == 1 && first.starts_with('#'))
+        // In a table of one column, `#N/A` and `#ff0000` are cells.
+        match (record.len(), self.width()) {
+            (1, 2..) => first.starts_with('#'),
+            (length, width) => (length != width || length == 1) && first.starts_with("# "),
+        }
     }
 
     /// Whether it is a lone line of prose, which is a footnote if no data follows.

@@ -9,8 +9,9 @@ use sas7bdat::catalog::normalize_format_name;
 use sas7bdat::{CellValue, ColumnMeta, Dataset, LogicalType, ValueKey, ValueLabel};
 
 use super::labels::{self, DAYS_FROM_1960, ValueLabels};
+use crate::batches::Batches;
 use crate::error::{Cause, Result};
-use crate::{Cells, Declared, Options, Schema, Sheet};
+use crate::{Cells, Declared, Options, Sheet};
 
 const MAGIC: &[u8] = b"\0\0\0\0\0\0\0\0\0\0\0\0\xc2\xea\x81\x60";
 
@@ -18,9 +19,14 @@ pub(crate) fn recognises(head: &[u8]) -> bool {
     head.starts_with(MAGIC) || transport::recognises(head)
 }
 
-pub(crate) fn read(bytes: Vec<u8>, path: &Path, options: &Options, schema: Option<&Schema>) -> Result<Sheet> {
+pub(crate) fn read(
+    bytes: Vec<u8>,
+    path: &Path,
+    options: &Options,
+    batches: Option<&Batches<'_>>,
+) -> Result<Sheet> {
     if transport::recognises(&bytes) {
-        return transport::read(&bytes, options, schema);
+        return transport::read(&bytes, options, batches);
     }
     super::guarded(|| {
         let mut dataset = Dataset::from_bytes(bytes).map_err(Cause::damaged)?;
@@ -38,7 +44,7 @@ pub(crate) fn read(bytes: Vec<u8>, path: &Path, options: &Options, schema: Optio
                 LogicalType::String | LogicalType::Bytes => Declared::Nothing,
                 _ => Declared::Date,
             };
-            labels::column(&own.name, declared, schema)
+            labels::column(&own.name, declared, batches)
         };
         let mut columns = Vec::from_iter(dataset.columns().iter().map(column));
         let visited = dataset.visit_rows(|row| {
@@ -56,7 +62,7 @@ pub(crate) fn read(bytes: Vec<u8>, path: &Path, options: &Options, schema: Optio
                 .and_then(|name| dataset.metadata().label_sets.get(&normalize_format_name(name)));
             ValueLabels::from_iter(set.into_iter().flat_map(|set| &set.labels).filter_map(entry))
         });
-        let mut sheet = labels::sheet("SAS", columns.into_iter().zip(labels).collect(), options, schema);
+        let mut sheet = labels::sheet("SAS", columns.into_iter().zip(labels).collect(), options, batches);
         catalog.inspect(|catalog| sheet.guess("value labels", catalog.display().to_string(), "--numeric"));
         Ok(sheet)
     })

@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use memchr::memmem::find;
 
+use crate::batches::Batches;
 use crate::error::{Cause, Result};
 use crate::formats::labels::{self, DAYS_FROM_1960};
 use crate::text::{decode_field, told_encoding};
-use crate::{Cells, Declared, Options, Schema, Sheet};
+use crate::{Cells, Declared, Options, Sheet};
 
 const RECORD: usize = 80;
 const HEADER: &str = "HEADER RECORD*******";
@@ -31,7 +32,7 @@ struct Variable {
     days: Option<(f64, f64)>,
 }
 
-pub(super) fn read(bytes: &[u8], options: &Options, schema: Option<&Schema>) -> Result<Sheet> {
+pub(super) fn read(bytes: &[u8], options: &Options, batches: Option<&Batches<'_>>) -> Result<Sheet> {
     let damaged = || Cause::damaged("a header of the SAS transport file is missing or wrong");
     let told = told_encoding(options)?;
     let text = |bytes: &[u8]| decode_field(bytes, told);
@@ -58,7 +59,7 @@ pub(super) fn read(bytes: &[u8], options: &Options, schema: Option<&Schema>) -> 
         let name = Some(text(&own[88..120]))
             .filter(|name| is_long && !name.is_empty())
             .unwrap_or_else(|| text(&own[8..16]));
-        columns.push(labels::column(&name, declared, schema));
+        columns.push(labels::column(&name, declared, batches));
         variables.push(Variable { place: width..width + size, is_text, days });
         width += size;
     }
@@ -77,6 +78,7 @@ pub(super) fn read(bytes: &[u8], options: &Options, schema: Option<&Schema>) -> 
     let n_rows = n_rows.ok_or_else(|| Cause::damaged("its last row is incomplete"))?;
     options.limits.check(n_rows, n_variables)?;
     for row in data.chunks(width).take(n_rows) {
+        metakin_core::base::runtime::checkpoint();
         Cells::reserve_row(&mut columns)?;
         for (cells, Variable { place, is_text, days }) in columns.iter_mut().zip(&variables) {
             match (is_text, &row[place.clone()]) {
@@ -88,20 +90,22 @@ pub(super) fn read(bytes: &[u8], options: &Options, schema: Option<&Schema>) -> 
         }
     }
     let columns = columns.into_iter().map(|cells| (cells, Default::default()));
-    Ok(labels::sheet("SAS transport", columns.collect(), options, schema))
+    Ok(labels::sheet("SAS transport", columns.collect(), options, batches))
 }
 
+/// Whole names count, since a user's format, such as `TIMEPT`, may start like one of SAS's own.
 fn days(format: &str) -> Option<(f64, f64)> {
-    let is = |names: &[&str]| names.iter().any(|name| format.starts_with(name));
-    match format {
-        _ if is(&["DATETIME", "E8601DT", "B8601DT", "IS8601DT"]) => Some((86_400.0, -DAYS_FROM_1960)),
-        _ if is(&[
-            "DATE", "DDMMYY", "MMDDYY", "YYMMDD", "E8601DA", "B8601DA", "IS8601DA", "MONYY", "WEEKDAT",
-        ]) =>
-        {
-            Some((1.0, -DAYS_FROM_1960))
+    let name = format.trim_end_matches(|own: char| own.is_ascii_digit() || own == '.');
+    // A last letter may choose the separator, as in `DDMMYYS`.
+    let plain = name.strip_suffix(['B', 'C', 'D', 'N', 'P', 'S']).filter(|stem| stem.len() == 6);
+    match (name, plain.unwrap_or(name)) {
+        ("DATETIME" | "DATEAMPM" | "DTDATE" | "E8601DT" | "E8601DN" | "B8601DT" | "IS8601DT", _) => {
+            Some((86_400.0, -DAYS_FROM_1960))
         }
-        _ => is(&["TIME", "HHMM", "TOD"]).then_some((86_400.0, 0.0)),
+        ("DATE" | "E8601DA" | "B8601DA" | "IS8601DA" | "MONYY" | "WEEKDATE" | "WEEKDATX" | "WORDDATE", _)
+        | (_, "DDMMYY" | "MMDDYY" | "YYMMDD") => Some((1.0, -DAYS_FROM_1960)),
+        ("TIME" | "TIMEAMPM" | "HHMM" | "TOD" | "E8601TM", _) => Some((86_400.0, 0.0)),
+        _ => None,
     }
 }
 

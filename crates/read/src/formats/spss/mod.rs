@@ -10,9 +10,10 @@ use std::io::Read;
 use self::bytes::Bytes;
 use self::dictionary::{Dictionary, Variable};
 use super::labels::{self, ValueLabels};
+use crate::batches::Batches;
 use crate::error::{Cause, Result};
 use crate::text::{decode_field, told_encoding};
-use crate::{Cells, Declared, Limits, Options, Schema, Sheet};
+use crate::{Cells, Declared, Limits, Options, Sheet};
 
 /// The system's own missing value.
 const MISSING: f64 = f64::MIN;
@@ -34,7 +35,7 @@ fn zero(variable: &Variable<'_>) -> Option<f64> {
     }
 }
 
-pub(crate) fn read(file: &[u8], options: &Options, schema: Option<&Schema>) -> Result<Sheet> {
+pub(crate) fn read(file: &[u8], options: &Options, batches: Option<&Batches<'_>>) -> Result<Sheet> {
     let mut bytes = Bytes { rest: file, is_big_endian: file.get(64) == Some(&0) };
     bytes.take(72)?;
     let (compression, _weight, n_rows, bias) =
@@ -49,7 +50,7 @@ pub(crate) fn read(file: &[u8], options: &Options, schema: Option<&Schema>) -> R
         labels::column(
             &text(own.name),
             if own.segments.is_empty() { of_numbers } else { Declared::Nothing },
-            schema,
+            batches,
         )
     };
     let (mut columns, mut n_declared) = (Vec::from_iter(variables.iter().map(column)), 0);
@@ -106,7 +107,7 @@ pub(crate) fn read(file: &[u8], options: &Options, schema: Option<&Schema>) -> R
         "SPSS",
         columns.into_iter().zip(variables.iter().map(labels_of)).collect(),
         options,
-        schema,
+        batches,
     );
     sheet.notes.extend(
         (n_declared > 0)
