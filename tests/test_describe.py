@@ -49,3 +49,9 @@ def test_the_reference_page_is_that_of_the_catalogue():
         [sys.executable, ROOT / "scripts" / "catalogue.py"], capture_output=True, text=True, check=True
     )
     assert page.stdout == (ROOT / "docs" / "catalogue.md").read_text(), "run scripts/catalogue.py > docs/catalogue.md"
+
+
+def test_a_raw_value_that_a_resample_lacks_does_not_fail_the_intervals():
+    flags = [*PENGUINS, "--features"]
+    last = list(as_json("describe", *flags, "leaves_branch", "--raw")["features"])[-1]
+    assert list(as_json("describe", *flags, last, "--raw", "--bootstrap", 20)["features"]) == [last]

@@ -125,6 +125,11 @@ impl Preparation {
                 "column '{name}' has {length} rows, and the first has {n_rows}"
             )));
         }
+        if let Some(position) = table.target.filter(|&position| position >= table.columns.len()) {
+            return Err(Error::Setting(format!(
+                "the target is at position {position}, past the last column"
+            )));
+        }
         let Table { mut columns, target, lines, mut dropped, mut notes } = table;
         let (kept, told_text) =
             (exact_names(&self.keep, &columns, &dropped)?, exact_names(&self.text, &columns, &dropped)?);

@@ -100,7 +100,7 @@ impl Query {
     /// Computes the meta-features.
     pub fn describe(&self, task: &Task) -> Result<Description> {
         let wanted = self.wanted(task.target().map(|_| task.kind()).as_slice())?;
-        let mut description = self.describe_once(task, &wanted)?;
+        let mut description = self.describe_once(task, &wanted, false)?;
         if self.bootstrap > 0 {
             description.intervals = self.intervals(task, &wanted)?;
             description.intervals.retain(|id, _| matches!(description.features.get(id), Some(Some(_))));
@@ -113,7 +113,7 @@ impl Query {
         Ok(description)
     }
 
-    fn describe_once(&self, task: &Task, wanted: &[Wanted]) -> Result<Description> {
+    fn describe_once(&self, task: &Task, wanted: &[Wanted], is_resample: bool) -> Result<Description> {
         let mut description = Description::default();
         let needs_sample =
             task.n_rows() > self.max_rows && wanted.iter().any(|wanted| wanted.entry.cost != Cost::Linear);
@@ -134,7 +134,9 @@ impl Query {
                 only.as_ref().and_then(|only| only.1).map_or(self.summaries.clone(), |summary| vec![summary]);
             let mut outputs = outputs(entry, &computed, &summaries);
             if let Some((id, _)) = only {
-                outputs = only_output(id, outputs, &computed)?;
+                // A resample may lack a raw value that the table has, such as that of a tree's last leaf.
+                outputs = only_output(id, outputs, &computed)
+                    .or_else(|error| is_resample.then(Vec::new).ok_or(error))?;
             }
             for (id, value) in outputs {
                 description.undefined.extend(value.err().map(|reason| (id.clone(), reason)));
@@ -166,7 +168,7 @@ impl Query {
             let mut random = stream(self.seed, "bootstrap", index);
             let draw = |&label: &u32| by_class.order[random.random_range(by_class.places(label as usize))];
             let rows: Vec<usize> = task.labels().iter().map(draw).collect();
-            for (id, value) in self.describe_once(&task.select(&rows), wanted)?.features {
+            for (id, value) in self.describe_once(&task.select(&rows), wanted, true)?.features {
                 drawn.entry(id).or_default().extend(value);
             }
             progress.advance(1);
