@@ -1,5 +1,6 @@
 """Importances beside scikit-learn's on the same model, and how often drift is found and falsely found."""
 
+import logging
 import time
 from pathlib import Path
 
@@ -62,5 +63,6 @@ def drift(rng: np.random.Generator) -> None:
 
 
 def run(_: Path) -> None:
+    logging.getLogger("metakin").disabled = True
     importances(np.random.default_rng(0))
     drift(np.random.default_rng(1))
