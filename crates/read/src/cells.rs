@@ -251,12 +251,12 @@ pub(crate) fn read_number(text: &[u8]) -> Option<(f64, Spelling)> {
     let is_whole = |size: f64| size + 2f64.powi(52) - 2f64.powi(52) == size;
     let signed = |value: f64| f64::from_bits(value.to_bits() | u64::from(text[0] == b'-') << 63);
     match fast_float2::parse_partial::<f64, _>(digits).ok()? {
-        (value, read) if read == digits.len() => match signed(value) {
+        (size, read) if read == digits.len() => match signed(size) {
             value if may_group(b'.') => Some((value, Spelling::PointOrGroup)),
-            value if value.abs() >= 1e15 => {
+            value if size >= 1e15 => {
                 (!digits.iter().all(u8::is_ascii_digit)).then_some((value, Spelling::Plain))
             }
-            value => Some((value, if is_whole(value.abs()) { Spelling::Plain } else { Spelling::Point })),
+            value => Some((value, if is_whole(size) { Spelling::Plain } else { Spelling::Point })),
         },
         (_, read) if digits[read] == b',' && read + 1 < digits.len() && text.len() <= 32 => {
             let mut copy = [0; 32];

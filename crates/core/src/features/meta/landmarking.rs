@@ -6,6 +6,7 @@
 use rand::RngExt;
 use rayon::prelude::*;
 
+use super::nearest::count_misled;
 use super::view::Intermediate;
 use super::{Cost, Group, MetaFeature, Reason, Section, UNIT, Value, View, many};
 use crate::base::random::stream;
@@ -13,9 +14,10 @@ use crate::data::classes::ByClass;
 use crate::data::strata::Split;
 use crate::learners::RankedColumn;
 use crate::learners::tree::{Grower, Tree};
-use crate::learners::{Learner, Model, Predictor, Training, most_probable, neighbours};
+use crate::learners::{Learner, Predictor, Training, most_probable};
 use crate::measures::Measure;
 use crate::numeric::Matrix;
+use crate::numeric::simd::SquaredEuclidean;
 use crate::numeric::statistics::argmax;
 
 const FOLDS: usize = 10;
@@ -37,10 +39,10 @@ const LANDMARKERS: [Landmarker; 7] = [
     }),
     ("linear_discr", "linear discriminant analysis", |view| standard(view, "lda")),
     ("naive_bayes", "Gaussian naive Bayes", |view| standard(view, "naive_bayes")),
-    ("one_nn", "the nearest neighbour", |view| models(view, |_| None, nearest)),
+    ("one_nn", "the nearest neighbour", |view| Ok(nearest(view, |_| None))),
     ("elite_nn", "the nearest neighbour on the column that a full tree finds most important", |view| {
         let extremes = &view.get::<Importance>().0;
-        models(view, |fold| Some(extremes[fold].1), nearest)
+        Ok(nearest(view, |fold| Some(extremes[fold].1)))
     }),
 ];
 
@@ -124,33 +126,26 @@ impl Intermediate for Importance {
     }
 }
 
-fn nearest(training: &Training) -> Option<Model> {
-    Model::fit(training, || neighbours::fit_nearest(training, 1)).ok()
+fn nearest(view: &View<'_>, column: impl Fn(usize) -> Option<usize> + Sync) -> Vec<f64> {
+    let (task, x) = (view.task, view.x());
+    let accuracy = |(fold, split): (usize, &Split)| {
+        let [new, known] =
+            [&split.test, &split.train].map(|rows| (part(x, rows, column(fold)), task.labels_of(rows)));
+        let n_misled =
+            count_misled::<SquaredEuclidean>((&new.0, &new.1), (&known.0, &known.1), task.n_classes());
+        (split.test.len() - n_misled) as f64 / split.test.len() as f64
+    };
+    view.get::<Vec<Split>>().par_iter().enumerate().map(accuracy).collect()
 }
 
 fn standard(view: &View<'_>, id: &str) -> Accuracies {
-    let learner = Learner::named(id).expect("the standard portfolio has it");
-    models(view, |_| None, |training| learner.fit(training, 0).ok())
-}
-
-fn models(
-    view: &View<'_>,
-    column: impl Fn(usize) -> Option<usize> + Sync,
-    fit: impl Fn(&Training) -> Option<Model> + Sync,
-) -> Accuracies {
-    let (task, x) = (view.task, view.x());
-    let accuracy = |(fold, split): (usize, &Split)| {
-        let training = Training::new(
-            part(x, &split.train, column(fold)),
-            &task.labels_of(&split.train),
-            task.n_classes(),
-        );
-        let predicted = fit(&training).ok_or("the learner could not be fitted")?.predict(&part(
-            x,
-            &split.test,
-            column(fold),
-        ));
-        Ok(Measure::Accuracy.score(&task.labels_of(&split.test), &predicted))
+    let (task, x, learner) =
+        (view.task, view.x(), Learner::named(id).expect("the standard portfolio has it"));
+    let accuracy = |split: &Split| {
+        let training =
+            Training::new(x.select_rows(&split.train), &task.labels_of(&split.train), task.n_classes());
+        let model = learner.fit(&training, 0).map_err(|_| "the learner could not be fitted")?;
+        Ok(Measure::Accuracy.score(&task.labels_of(&split.test), &model.predict(&x.select_rows(&split.test))))
     };
-    view.get::<Vec<Split>>().par_iter().enumerate().map(accuracy).collect()
+    view.get::<Vec<Split>>().par_iter().map(accuracy).collect()
 }

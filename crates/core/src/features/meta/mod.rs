@@ -13,6 +13,7 @@ pub(crate) mod information;
 mod landmarking;
 mod learner_metric;
 mod model_based;
+mod nearest;
 mod outputs;
 mod query;
 pub(crate) mod regression;

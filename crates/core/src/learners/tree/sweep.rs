@@ -142,10 +142,17 @@ impl Sweeper {
         }
         let n_classes = node.counts.len();
         let few_levels = column.levels.len() * n_classes <= node.rows.len();
+        let is_screened = P::IS_GINI && n_classes == 2 && node.rows.len() >= MIN_SCREENED_ROWS;
+        let with_sample = |(row, rank): (u32, u32)| (rank, node.samples[row as usize]);
+        let with_weights = |(rank, Sample { class, weight })| (rank, weight, class * weight);
         if few_levels {
             self.count(column, node);
+        } else if let Some(order) = order.filter(|_| is_screened) {
+            if order[0].1 == order[order.len() - 1].1 {
+                return Swept::Constant;
+            }
+            self.running.fill(order.iter().copied().map(with_sample).map(with_weights));
         } else {
-            let with_sample = |(row, rank): (u32, u32)| (rank, node.samples[row as usize]);
             self.ordered.clear();
             // Entropy's sums feel the order of equal ranks, so it keeps to that of the column.
             if let Some(order) = order {
@@ -163,6 +170,9 @@ impl Sweeper {
             }
             if self.ordered[0].0 == self.ordered[node.rows.len() - 1].0 {
                 return Swept::Constant;
+            }
+            if is_screened {
+                self.running.fill(self.ordered.iter().copied().map(with_weights));
             }
         }
         self.left.fill(0);
@@ -184,10 +194,7 @@ impl Sweeper {
                 weights.iter().enumerate().for_each(|(class, &weight)| sides.shift(class, weight));
                 previous = rank;
             }
-        } else if P::IS_GINI && n_classes == 2 && node.rows.len() >= MIN_SCREENED_ROWS {
-            self.running.fill(
-                self.ordered.iter().map(|&(rank, Sample { class, weight })| (rank, weight, class * weight)),
-            );
+        } else if is_screened {
             gini_falls(&self.running, min_weight, &mut self.falls);
             // The cuts within rounding of the best are judged as all others are.
             let bound = least(&self.falls) + 1e-9 * f64::from(node.total).powi(2);
@@ -195,7 +202,7 @@ impl Sweeper {
                 let (weight, second) = (self.running.weights[last], self.running.seconds[last]);
                 sides.shift(0, weight - second - sides.left[0]);
                 sides.shift(1, second - sides.left[1]);
-                sides.consider(self.ordered[last].0, self.ordered[last + 1].0);
+                sides.consider(self.running.ranks[last], self.running.ranks[last + 1]);
                 bound
             });
         } else {

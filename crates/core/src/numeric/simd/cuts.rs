@@ -49,7 +49,7 @@ pub(crate) fn sums_below(
 /// Rows of two classes by rising rank, with the weight of all rows so far, and of those of the second class.
 #[derive(Default)]
 pub(crate) struct Running {
-    ranks: Vec<u32>,
+    pub ranks: Vec<u32>,
     pub weights: Vec<u32>,
     pub seconds: Vec<u32>,
 }

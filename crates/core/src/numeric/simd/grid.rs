@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use fearless_simd::prelude::*;
 
-use super::tile::{GROUP, STRIP, Tiles, has_many_registers};
+use super::tile::{GROUP, STRIP, Tiles, group_at, has_many_registers};
 
 /// The square of the Euclidean distance, between rows that [`OnGrid::pack`] made.
 pub(crate) struct OnGrid;
@@ -64,25 +64,23 @@ fn fill<S: Simd, const N: usize>(
         let [_, norms, pairs @ ..] = strip.as_chunks::<STRIP>().0 else { return };
         for part in 0..rows.len() / N {
             let first = rows.start + part * N;
-            assert!(first <= STRIP - N, "the tile's queries lie in one strip");
             for half in 0..STRIP / (2 * lanes) {
                 let lane = 2 * lanes * half;
                 let mut dots = [[S::i32s::splat(simd, 0); 2]; N];
                 for (query, reference) in query_pairs.iter().zip(pairs) {
                     let left: S::i16s = load(simd, &reference[lane..]).bitcast();
                     let right: S::i16s = load(simd, &reference[lane + lanes..]).bitcast();
-                    for (row, dots) in dots.iter_mut().enumerate() {
-                        let pair: S::i16s = S::f32s::splat(simd, query[first + row]).bitcast();
+                    for (dots, &pair) in dots.iter_mut().zip(group_at::<_, N>(query, first)) {
+                        let pair: S::i16s = S::f32s::splat(simd, pair).bitcast();
                         dots[0] += left.pairwise_dot_product(pair);
                         dots[1] += right.pairwise_dot_product(pair);
                     }
                 }
-                for (row, dots) in dots.iter().enumerate() {
+                for (row, (dots, norm)) in dots.iter().zip(group_at::<_, N>(query_norms, first)).enumerate() {
                     let out = &mut out[(part * N + row) * width + index * STRIP + lane..][..2 * lanes];
                     for (side, &dot) in dots.iter().enumerate() {
                         // Half the square fits a signed number, and only those convert at once.
-                        let norms =
-                            load(simd, &norms[lane + side * lanes..]) + query_norms[first + row].to_bits();
+                        let norms = load(simd, &norms[lane + side * lanes..]) + norm.to_bits();
                         let halves = (norms >> 1).bitcast::<S::i32s>() - dot;
                         (halves.to_float::<S::f32s>() * unit[0])
                             .store_slice(&mut out[side * lanes..][..lanes]);

@@ -32,8 +32,8 @@ pub(crate) use histogram::{SideLimits, Sums, accumulate, best_split, group_colum
 pub(crate) use layer::{AdamStep, Finish, Terms, Units, combine, dots, gather, scatter};
 pub(crate) use neighbourhood::{Bracket, Gathered};
 pub(crate) use scan::{
-    count_below, count_common, count_common_with_each, each_below, least, mark_below, relax,
-    sum_inverse_roots, sum_marked, sum_roots, two_least,
+    count_below, count_common, count_joined_pairs, each_below, least, mark_below, relax, sum_inverse_roots,
+    sum_roots, two_least,
 };
 pub(crate) use select::Selection;
 pub(crate) use smo::{find_partner, update_and_find_steepest};

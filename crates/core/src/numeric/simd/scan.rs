@@ -1,17 +1,24 @@
 //! Scans over one row of distances, and over sets of rows held as bits.
 
-use fearless_simd::{f64x8, mask64x8, prelude::*};
+use fearless_simd::{f64x8, prelude::*};
+
+use super::Real;
 
 /// The least value; infinite if there is none.
-pub(crate) fn least(values: &[f64]) -> f64 {
-    with_simd!(simd => {
-        let (chunks, rest) = values.as_chunks::<8>();
-        let mut least = f64x8::splat(simd, f64::INFINITY);
-        for chunk in chunks {
-            least = least.min(f64x8::from_slice(simd, chunk));
-        }
-        rest.iter().copied().fold(least.reduce_min(), f64::min)
-    })
+pub(crate) fn least<T: Real>(values: &[T]) -> T {
+    with_simd!(simd => least_of(simd, values))
+}
+
+#[inline(always)]
+fn least_of<S: Simd, T: Real>(simd: S, values: &[T]) -> T {
+    let (lanes, mut least) = (T::Vector::<S>::LEN, [T::Vector::<S>::splat(simd, T::INFINITY); 2]);
+    let chunks = values.chunks_exact(2 * lanes);
+    let rest = chunks.remainder();
+    for chunk in chunks {
+        least[0] = least[0].min(T::Vector::<S>::from_slice(simd, &chunk[..lanes]));
+        least[1] = least[1].min(T::Vector::<S>::from_slice(simd, &chunk[lanes..]));
+    }
+    rest.iter().fold(least[0].min(least[1]).reduce_min(), |least, &own| if own < least { own } else { least })
 }
 
 /// Of the sums `a[i] + b[i]`: the position of the least, the least, and the next least.
@@ -140,38 +147,18 @@ pub(crate) fn count_common(a: &[u64], b: &[u64]) -> usize {
     with_simd!(_ => common(a, b))
 }
 
-/// The sizes of the intersections of `set` with those of `others` that are its members, summed.
-pub(crate) fn count_common_with_each(set: &[u64], others: &[Vec<u64>]) -> usize {
+/// How many pairs of the members of `set` are joined, among those rows whose `neighbours` are given.
+pub(crate) fn count_joined_pairs(set: &[u64], neighbours: &[Vec<u64>]) -> usize {
     with_simd!(_ => {
         let mut count = 0;
-        for (&word, others) in set.iter().zip(others.chunks(64)) {
-            let mut members = word;
-            while let Some(other) = others.get(members.trailing_zeros() as usize) {
-                count += common(set, other);
-                members &= members - 1;
+        for (index, (&word, neighbours)) in set.iter().zip(neighbours.chunks(64)).enumerate() {
+            let mut left = word;
+            // Each pair is counted from its later member.
+            while let Some(own) = neighbours.get(left.trailing_zeros() as usize) {
+                count += common(&set[..index], own) + (word & !left & own[index]).count_ones() as usize;
+                left &= left - 1;
             }
         }
         count
     })
-}
-
-/// For each set, the sum of its members' values.
-pub(crate) fn sum_marked(sets: &[Vec<u64>], values: &[f64]) -> Vec<f64> {
-    let mut padded = values.to_vec();
-    padded.resize(values.len().next_multiple_of(64), 0.0);
-    let mut totals = Vec::with_capacity(sets.len());
-    with_simd!(simd => {
-        let zero = f64x8::splat(simd, 0.0);
-        for set in sets {
-            let mut sums = [zero; 4];
-            for (&word, values) in set.iter().zip(padded.as_chunks::<64>().0) {
-                for index in 0..8 {
-                    let marked = mask64x8::from_bitmask(simd, word >> (8 * index) & 0xff);
-                    sums[index % 4] += marked.select(f64x8::from_slice(simd, &values[8 * index..][..8]), zero);
-                }
-            }
-            totals.push(((sums[0] + sums[1]) + (sums[2] + sums[3])).reduce_sum());
-        }
-    });
-    totals
 }

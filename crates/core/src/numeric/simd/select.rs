@@ -7,6 +7,10 @@ use super::{MAX_LANES, Real};
 /// At this size a scalar selection is as fast.
 const SMALL: usize = 4;
 
+/// From this many values on, a sample first narrows the search to those near the rank.
+const MIN_SAMPLED: usize = 1024;
+const SAMPLE: usize = 64;
+
 /// Scratch space for finding order statistics.
 #[derive(Default)]
 pub(crate) struct Selection<T> {
@@ -17,11 +21,60 @@ impl<T: Real> Selection<T> {
     /// The value that would stand at position `rank` if `values`, which hold no NaN, were sorted.
     pub(crate) fn nth(&mut self, values: &[T], rank: usize) -> T {
         assert!(rank < values.len(), "the rank is that of a value");
-        self.kept.clear();
-        self.kept.extend_from_slice(values);
-        self.kept.extend([T::ZERO; MAX_LANES]);
-        with_simd!(simd => select(simd, &mut self.kept, values.len(), rank))
+        self.kept.resize(self.kept.len().max(values.len() + MAX_LANES), T::ZERO);
+        let narrowed = (values.len() >= MIN_SAMPLED).then(|| self.keep_near(values, rank)).flatten();
+        let (length, rank) = narrowed.unwrap_or_else(|| {
+            self.kept[..values.len()].copy_from_slice(values);
+            (values.len(), rank)
+        });
+        self.select(length, rank)
     }
+
+    fn select(&mut self, length: usize, rank: usize) -> T {
+        with_simd!(simd => select(simd, &mut self.kept, length, rank))
+    }
+
+    /// Keeps the values that a sample puts near the rank. Returns their number and the rank among them, unless it missed.
+    fn keep_near(&mut self, values: &[T], rank: usize) -> Option<(usize, usize)> {
+        let share = rank as f64 / values.len() as f64;
+        let (expected, margin) =
+            (share * SAMPLE as f64, 2.0 * (SAMPLE as f64 * share * (1.0 - share)).sqrt());
+        let mut of_sample = |rank: f64| {
+            let sample = values.iter().step_by(values.len() / SAMPLE);
+            self.kept[..SAMPLE].iter_mut().zip(sample).for_each(|(kept, &value)| *kept = value);
+            (0.0..SAMPLE as f64).contains(&rank).then(|| self.select(SAMPLE, rank as usize))
+        };
+        let low = of_sample(expected - margin - 0.5).unwrap_or(T::narrow(f64::NEG_INFINITY));
+        let high = of_sample(expected + margin + 0.5).unwrap_or(T::INFINITY);
+        let (n_below, n_kept) = with_simd!(simd => keep_between(simd, values, (low, high), &mut self.kept));
+        Some((n_kept, rank.checked_sub(n_below).filter(|&rank| rank < n_kept)?))
+    }
+}
+
+/// Copies the values from `low` to `high`, both included. Returns the number of those below, and theirs.
+#[inline(always)]
+fn keep_between<S: Simd, T: Real>(
+    simd: S,
+    values: &[T],
+    (low, high): (T, T),
+    kept: &mut [T],
+) -> (usize, usize) {
+    let (lanes, mut n_below, mut n_kept) = (T::Vector::<S>::LEN, 0, 0);
+    let (lows, highs) = (T::Vector::<S>::splat(simd, low), T::Vector::<S>::splat(simd, high));
+    for chunk in values.chunks_exact(lanes) {
+        let vector = T::Vector::<S>::from_slice(simd, chunk);
+        let below = vector.simd_lt(lows);
+        let within = vector.simd_le(highs) & !below;
+        vector.compress(within).store_slice(&mut kept[n_kept..][..lanes]);
+        n_below += below.to_bitmask().count_ones() as usize;
+        n_kept += within.to_bitmask().count_ones() as usize;
+    }
+    for &value in values.chunks_exact(lanes).remainder() {
+        kept[n_kept] = value;
+        n_below += usize::from(value < low);
+        n_kept += usize::from(low <= value && value <= high);
+    }
+    (n_below, n_kept)
 }
 
 #[inline(always)]
@@ -84,10 +137,18 @@ mod tests {
     use crate::numeric::statistics::sorted;
 
     #[test]
+    fn a_misleading_sample_changes_nothing() {
+        let values = Vec::from_iter((0..2048).map(|at| f64::from(if at % 32 == 0 { at - 5000 } else { at })));
+        for (rank, expected) in sorted(values.clone()).into_iter().enumerate() {
+            assert_eq!(Selection::default().nth(&values, rank), expected);
+        }
+    }
+
+    #[test]
     fn agrees_with_sorting() {
         crate::base::runtime::at_every_simd_level(|| {
             let mut stream = crate::base::random::stream(0, "test", 0);
-            for (length, distinct) in [(1, 5), (17, 3), (100, 1), (333, 7), (2500, 100_000)] {
+            for (length, distinct) in [(1, 5), (17, 3), (100, 1), (333, 7), (1027, 4), (2501, 100_000)] {
                 let values: Vec<f64> = (0..length).map(|_| stream.random_range(0..distinct).into()).collect();
                 let narrow: Vec<f32> = values.iter().map(|&value| value as f32).collect();
                 for (rank, expected) in

@@ -20,15 +20,20 @@ const BLOCK: usize = 64;
 /// Differences are taken directly. Deriving them from norms and a dot product would be faster, but loses
 /// the exact zeros and ties that the measures depend on.
 pub(crate) trait Metric {
-    fn accumulate<S: Simd, T: Real>(sum: T::Vector<S>, difference: T::Vector<S>) -> T::Vector<S>;
+    const IS_SQUARED: bool = false;
+
+    /// The compiler does not know that `one` is 1.
+    fn accumulate<S: Simd, T: Real>(sum: T::Vector<S>, difference: T::Vector<S>, one: T) -> T::Vector<S>;
 }
 
 /// The square of the Euclidean distance.
 pub(crate) struct SquaredEuclidean;
 
 impl Metric for SquaredEuclidean {
+    const IS_SQUARED: bool = true;
+
     #[inline(always)]
-    fn accumulate<S: Simd, T: Real>(sum: T::Vector<S>, difference: T::Vector<S>) -> T::Vector<S> {
+    fn accumulate<S: Simd, T: Real>(sum: T::Vector<S>, difference: T::Vector<S>, _: T) -> T::Vector<S> {
         difference.mul_add(difference, sum)
     }
 }
@@ -38,7 +43,7 @@ pub(crate) struct Gower;
 
 impl Metric for Gower {
     #[inline(always)]
-    fn accumulate<S: Simd, T: Real>(sum: T::Vector<S>, difference: T::Vector<S>) -> T::Vector<S> {
+    fn accumulate<S: Simd, T: Real>(sum: T::Vector<S>, difference: T::Vector<S>, _: T) -> T::Vector<S> {
         sum + difference.abs().min(T::ONE)
     }
 }
@@ -48,8 +53,9 @@ pub(crate) struct Manhattan;
 
 impl Metric for Manhattan {
     #[inline(always)]
-    fn accumulate<S: Simd, T: Real>(sum: T::Vector<S>, difference: T::Vector<S>) -> T::Vector<S> {
-        sum + difference.abs()
+    fn accumulate<S: Simd, T: Real>(sum: T::Vector<S>, difference: T::Vector<S>, one: T) -> T::Vector<S> {
+        // The same sum, but the multipliers take it, while the adders are busy with differences.
+        difference.abs().mul_add(one, sum)
     }
 }
 
@@ -89,6 +95,12 @@ pub(super) fn has_many_registers<S: Simd>(_: S) -> bool {
     S::f32s::LEN == 16 || cfg!(target_arch = "aarch64")
 }
 
+/// The `N` cells of a strip's column from `first` on, a multiple of `N`. The remainder spares a check of the bounds.
+#[inline(always)]
+pub(super) fn group_at<T, const N: usize>(column: &[T; STRIP], first: usize) -> &[T; N] {
+    &column.as_chunks().0[first % STRIP / N]
+}
+
 #[inline(always)]
 fn fill<S: Simd, T: Real, M: Metric, const N: usize>(
     simd: S,
@@ -117,8 +129,7 @@ fn fill_rows<S: Simd, T: Real, M: Metric, const N: usize>(
     (out, width): (&mut [T], usize),
     resumes: bool,
 ) {
-    let lanes = T::Vector::<S>::LEN;
-    assert!(first <= STRIP - N, "the tile's queries lie in one strip");
+    let (lanes, one) = (T::Vector::<S>::LEN, std::hint::black_box(T::ONE));
     for pair in 0..STRIP / (2 * lanes) {
         let lane = 2 * lanes * pair;
         let mut sums = [[T::Vector::<S>::splat(simd, T::ZERO); 2]; N];
@@ -132,10 +143,10 @@ fn fill_rows<S: Simd, T: Real, M: Metric, const N: usize>(
         {
             let left = T::Vector::<S>::from_slice(simd, &reference[lane..][..lanes]);
             let right = T::Vector::<S>::from_slice(simd, &reference[lane + lanes..][..lanes]);
-            for (row, sums) in sums.iter_mut().enumerate() {
-                let value = T::Vector::<S>::splat(simd, query[first + row]);
-                sums[0] = M::accumulate::<S, T>(sums[0], left - value);
-                sums[1] = M::accumulate::<S, T>(sums[1], right - value);
+            for (sums, &value) in sums.iter_mut().zip(group_at::<_, N>(query, first)) {
+                let value = T::Vector::<S>::splat(simd, value);
+                sums[0] = M::accumulate::<S, T>(sums[0], left - value, one);
+                sums[1] = M::accumulate::<S, T>(sums[1], right - value, one);
             }
         }
         for (row, sums) in sums.iter().enumerate() {
@@ -155,14 +166,14 @@ fn fill_strips<S: Simd, T: Real, M: Metric>(
     references: &[T],
     out: &mut [T],
 ) {
-    let lanes = T::Vector::<S>::LEN;
+    let (lanes, one) = (T::Vector::<S>::LEN, std::hint::black_box(T::ONE));
     for (strip, out) in references.chunks_exact(queries.len()).zip(out.as_chunks_mut::<STRIP>().0) {
         let mut sums = [T::Vector::<S>::splat(simd, T::ZERO); STRIP / 2];
         for (query, reference) in queries.as_chunks::<STRIP>().0.iter().zip(strip.as_chunks::<STRIP>().0) {
             let value = T::Vector::<S>::splat(simd, query[row % STRIP]);
             for (index, sum) in sums[..STRIP / lanes].iter_mut().enumerate() {
                 let reference = T::Vector::<S>::from_slice(simd, &reference[index * lanes..][..lanes]);
-                *sum = M::accumulate::<S, T>(*sum, reference - value);
+                *sum = M::accumulate::<S, T>(*sum, reference - value, one);
             }
         }
         for (index, sum) in sums[..STRIP / lanes].iter().enumerate() {

@@ -25,3 +25,23 @@ pub(super) fn members(set: &[u64]) -> impl Iterator<Item = usize> {
             .map(move |bits| 64 * index + bits.trailing_zeros() as usize)
     })
 }
+
+/// For each set, the sum of its members' values.
+pub(super) fn sums(sets: &[Vec<u64>], values: &[f64]) -> Vec<f64> {
+    // Each byte of a word looks up the sum of its eight values.
+    let (mut totals, mut tables) = (vec![0.0; sets.len()], [[0.0; 256]; 8]);
+    for (word, values) in values.chunks(64).enumerate() {
+        for (table, values) in tables.iter_mut().zip(values.chunks(8)) {
+            for (bit, value) in values.iter().enumerate() {
+                let (without, with) = table.split_at_mut(1 << bit);
+                with.iter_mut().zip(without).for_each(|(with, without)| *with = *without + value);
+            }
+        }
+        for (total, set) in totals.iter_mut().zip(sets) {
+            let part = |byte: usize| tables[byte][usize::from((set[word] >> (8 * byte)) as u8)];
+            *total +=
+                ((part(0) + part(1)) + (part(2) + part(3))) + ((part(4) + part(5)) + (part(6) + part(7)));
+        }
+    }
+    totals
+}

@@ -13,7 +13,7 @@ use crate::features::meta::view::Intermediate;
 use crate::features::meta::{Computed, Section, UNIT, View, one, ratio};
 use crate::numeric::Matrix;
 use crate::numeric::linalg::{add_scaled, dot, leading_eigenpair};
-use crate::numeric::simd::{count_common_with_each, sum_marked};
+use crate::numeric::simd::count_joined_pairs;
 use crate::numeric::statistics::extremes;
 
 pub(super) fn register(section: &mut Section<'_>) {
@@ -38,8 +38,8 @@ pub(super) fn register(section: &mut Section<'_>) {
         move |view| {
             let paths =
                 sum(view, |rows, row| bits::size(&rows[row]) * bits::size(&rows[row]).saturating_sub(1));
-            // Each triangle is counted from each of its three edges, and closes six directed paths.
-            let closed = 2.0 * sum(view, |rows, row| count_common_with_each(&rows[row], &rows[..row]));
+            // A triangle closes six directed paths.
+            let closed = 6.0 * sum(view, |rows, row| count_joined_pairs(&rows[row], &rows[..row]));
             ratio(paths - closed, paths, "no row has two near rows of its class")
         },
     );
@@ -93,7 +93,7 @@ fn lanczos(rows: &[Vec<u64>]) -> Option<(f64, Vec<f64>)> {
     let (mut diagonal, mut beside) = (Vec::new(), Vec::new());
     loop {
         crate::base::runtime::checkpoint();
-        let mut next = sum_marked(rows, &basis[basis.len() - 1]);
+        let mut next = bits::sums(rows, &basis[basis.len() - 1]);
         diagonal.push(dot(&next, &basis[basis.len() - 1]));
         for earlier in basis.iter().rev().chain(&basis) {
             let overlap = dot(&next, earlier);

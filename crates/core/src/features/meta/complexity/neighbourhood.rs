@@ -17,9 +17,10 @@ use crate::data::table::Values;
 use crate::data::{Affine, Scaling};
 use crate::features::meta::View;
 use crate::features::meta::information::Binned;
+use crate::features::meta::nearest::count_misled;
 use crate::features::meta::view::Intermediate;
 use crate::numeric::Matrix;
-use crate::numeric::distance::{Nearest, Pairs, Panel, Reduction, WholeRow};
+use crate::numeric::distance::{Pairs, Panel, Reduction, WholeRow};
 use crate::numeric::simd::{
     Gower, Manhattan, Selection, count_below, count_common, each_below, least, mark_below,
 };
@@ -204,9 +205,8 @@ pub(super) fn error_on_synthetic_rows(view: &View<'_>) -> f64 {
             };
         }
     }
-    let nearest = rows.reduce(Pairs::between(&Panel::of(&synthetic), &Panel::of(x)), &Nearest { k: 1 });
-    nearest.iter().zip(labels).filter(|&(nearest, &label)| labels[nearest[0].1] != label).count() as f64
-        / view.n_rows()
+    let count = if rows.has_categories { count_misled::<Gower> } else { count_misled::<Manhattan> };
+    count((&synthetic, labels), (x, labels), view.task.n_classes()) as f64 / view.n_rows()
 }
 
 /// Each row's ball grows until it meets that of its nearest enemy.
