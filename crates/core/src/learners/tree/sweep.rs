@@ -70,7 +70,7 @@ pub(crate) struct Sweeper {
     /// A node's ranks, rising, and their samples or the running sums of those.
     ordered: Vec<(u32, Sample)>,
     running: Running,
-    falls: Vec<f64>,
+    falls: Vec<f32>,
     pub(super) left: Vec<u32>,
 }
 
@@ -195,9 +195,9 @@ impl Sweeper {
                 previous = rank;
             }
         } else if is_screened {
-            gini_falls(&self.running, min_weight, &mut self.falls);
+            let error = gini_falls(&self.running, min_weight, &mut self.falls);
             // The cuts within rounding of the best are judged as all others are.
-            let bound = least(&self.falls) + 1e-9 * f64::from(node.total).powi(2);
+            let bound = least(&self.falls) + 2.0 * error;
             each_below(&self.falls, bound, |last, _| {
                 let (weight, second) = (self.running.weights[last], self.running.seconds[last]);
                 sides.shift(0, weight - second - sides.left[0]);

@@ -69,21 +69,23 @@ impl Running {
 }
 
 /// For the cut after each row but the last, the change in Gini impurity times half the square of the total weight.
-/// It is infinite between equal ranks, and where a side is too light.
-pub(crate) fn gini_falls(running: &Running, min_weight: u32, falls: &mut Vec<f64>) {
+/// It is infinite between equal ranks, and where a side is too light. Returns how far rounding may have moved one.
+pub(crate) fn gini_falls(running: &Running, min_weight: u32, falls: &mut Vec<f32>) -> f32 {
     let last = running.ranks.len() - 1;
     falls.resize(last, 0.0);
-    let (total, all_seconds) = (f64::from(running.weights[last]), f64::from(running.seconds[last]));
+    let (weight, all_seconds) = (running.weights[last], running.seconds[last] as f32);
     let (below, above, falls) = (&running.ranks[..last], &running.ranks[1..=last], &mut falls[..last]);
-    let (weights, seconds, min_weight) =
-        (&running.weights[..last], &running.seconds[..last], f64::from(min_weight));
+    let (weights, seconds, total) = (&running.weights[..last], &running.seconds[..last], weight as f32);
     with_simd!(_ => {
         for index in 0..last {
-            let left = f64::from(weights[index]);
-            let (right, excess) = (total - left, f64::from(seconds[index]) * total - all_seconds * left);
-            let is_open = (below[index] != above[index]) & (left >= min_weight) & (right >= min_weight);
-            let fall = -excess * excess / (left * right);
-            falls[index] = if is_open { fall } else { f64::INFINITY };
+            let (left, right) = (weights[index], weight - weights[index]);
+            let excess = seconds[index] as f32 * total - all_seconds * left as f32;
+            let is_open = (below[index] != above[index]) & (left.min(right) >= min_weight);
+            let fall = -excess * excess / (left as f32 * right as f32);
+            falls[index] = if is_open { fall } else { f32::INFINITY };
         }
     });
+    // The excess is at most the product of the sides' weights, and off by three roundings in each of its terms.
+    let error = 3.5 * f32::EPSILON * total * total;
+    3.0 * error + error * (error / total)
 }

@@ -2,7 +2,7 @@
 
 use fearless_simd::{f64x8, prelude::*};
 
-use super::Real;
+use super::{MAX_LANES, Real};
 
 /// The least value; infinite if there is none.
 pub(crate) fn least<T: Real>(values: &[T]) -> T {
@@ -91,25 +91,34 @@ pub(crate) fn mark_below(values: &[f64], bound: f64, marks: &mut [u64]) {
 
 /// Calls `visit(position, value)` for the values below `bound`, which `visit` returns anew.
 #[inline]
-pub(crate) fn each_below(values: &[f64], mut bound: f64, mut visit: impl FnMut(usize, f64) -> f64) {
-    let (chunks, rest) = values.as_chunks::<8>();
+pub(crate) fn each_below<T: Real>(values: &[T], mut bound: T, mut visit: impl FnMut(usize, T) -> T) {
+    let (chunks, rest) = values.as_chunks::<MAX_LANES>();
     with_simd!(simd => {
         for (index, chunk) in chunks.iter().enumerate() {
-            let mut below = f64x8::from_slice(simd, chunk).simd_lt(bound).to_bitmask();
+            let mut below = bits_below(simd, chunk, bound);
             while below != 0 {
                 let lane = below.trailing_zeros() as usize;
                 below &= below - 1;
                 if chunk[lane] < bound {
-                    bound = visit(8 * index + lane, chunk[lane]);
+                    bound = visit(MAX_LANES * index + lane, chunk[lane]);
                 }
             }
         }
     });
-    for (position, &value) in (8 * chunks.len()..).zip(rest) {
+    for (position, &value) in (MAX_LANES * chunks.len()..).zip(rest) {
         if value < bound {
             bound = visit(position, value);
         }
     }
+}
+
+#[inline(always)]
+fn bits_below<S: Simd, T: Real>(simd: S, values: &[T; MAX_LANES], bound: T) -> u64 {
+    let (lanes, bound, mut bits) = (T::Vector::<S>::LEN, T::Vector::<S>::splat(simd, bound), 0);
+    for (index, chunk) in values.chunks_exact(lanes).enumerate() {
+        bits |= T::Vector::<S>::from_slice(simd, chunk).simd_lt(bound).to_bitmask() << (index * lanes);
+    }
+    bits
 }
 
 /// A step of Prim's algorithm: lowers each `reach` to its distance, noting `from` as its parent. Returns the first
