@@ -89,3 +89,30 @@ pub(crate) fn gini_falls(running: &Running, min_weight: u32, falls: &mut Vec<f32
     let error = 3.5 * f32::EPSILON * total * total;
     3.0 * error + error * (error / total)
 }
+
+#[cfg(test)]
+mod tests {
+    use rand::RngExt;
+
+    use super::*;
+
+    #[test]
+    fn a_fall_is_within_its_error_of_the_exact_one() {
+        let mut random = crate::base::random::stream(0, "test", 0);
+        for (n_rows, heaviest, share) in [(30, 1, 0.5), (5000, 3, 0.97), (2000, 2_000_000, 0.3)] {
+            let (mut running, mut falls) = (Running::default(), Vec::new());
+            running.fill((0..n_rows).map(|rank| {
+                let weight = if rank + 1 == n_rows { 1 } else { random.random_range(1..=heaviest) };
+                (rank, weight, weight * u32::from(random.random_bool(share)))
+            }));
+            let error = f64::from(gini_falls(&running, 1, &mut falls));
+            let [total, all] = [&running.weights, &running.seconds].map(|sums| i128::from(sums[falls.len()]));
+            for (index, &fall) in falls.iter().enumerate() {
+                let [left, seconds] =
+                    [&running.weights, &running.seconds].map(|sums| i128::from(sums[index]));
+                let exact = -((seconds * total - all * left).pow(2) as f64) / (left * (total - left)) as f64;
+                assert!((f64::from(fall) - exact).abs() <= error, "{n_rows} rows, cut {index}");
+            }
+        }
+    }
+}
