@@ -119,6 +119,8 @@ impl Request {
             }
             (_, fixed) => fixed.learners_for(task.kind())?.iter().collect(),
         };
+        // It comes first, so that a time limit counts it.
+        let summary = TrainingSummary::of(task);
         let Fit { pipeline, ranges, decision, positive, expectation, race, gains, warnings, notes, .. } =
             fitting.fit(task, &order)?;
         pass_on(&notes, listener);
@@ -133,7 +135,7 @@ impl Request {
             positive,
             decision,
             weight_by: task.weight_column().map(str::to_owned),
-            summary: Some(TrainingSummary::of(task).into()),
+            summary: Some(summary.into()),
         };
         let reads_text =
             pipeline.n_inputs().max(ranges.as_ref().map_or(0, Ranges::n_inputs)) > task.features().len();
