@@ -64,16 +64,16 @@ pub(crate) fn descend<L>(
     let mut block = [0; BLOCK];
     loop {
         let n_rows = block.iter_mut().zip(&mut rows).map(|(slot, row)| *slot = row).count();
-        let (mut reached, mut moving): ([u32; BLOCK], [u8; BLOCK]) =
-            ([0; _], std::array::from_fn(|slot| slot as u8));
-        let mut n_moving = n_rows;
-        while n_moving > 0 {
-            for index in 0..std::mem::take(&mut n_moving) {
-                let slot = usize::from(moving[index]) % BLOCK;
+        // A bit for each row that has not reached a leaf. In a list, each row's place would wait for the last one's step.
+        let (mut reached, mut moving) = ([0u32; BLOCK], ((1u128 << n_rows) - 1) as u64);
+        while moving != 0 {
+            let mut waiting = std::mem::take(&mut moving);
+            while waiting != 0 {
+                let slot = waiting.trailing_zeros() as usize;
+                waiting &= waiting - 1;
                 let Node::Split { column, left, threshold } = nodes[reached[slot] as usize] else { continue };
                 reached[slot] = left + u32::from(values[block[slot] * width + column as usize] > threshold);
-                moving[n_moving] = slot as u8;
-                n_moving += usize::from(matches!(nodes[reached[slot] as usize], Node::Split { .. }));
+                moving |= u64::from(matches!(nodes[reached[slot] as usize], Node::Split { .. })) << slot;
             }
         }
         for (&row, &node) in block[..n_rows].iter().zip(&reached) {
