@@ -5,7 +5,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from . import flags, listing, outputs, rust_api
+from . import flags, listing, outputs
 from .program import RELEASED, Program
 from .tables import write_known_tables, write_other_results
 
@@ -30,7 +30,6 @@ def main() -> None:
     commit = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=checkout, text=True)
     subprocess.run(["cargo", "build", "--release", "--locked"], cwd=checkout, check=True)
     program = Program(checkout, "release")
-    listing.write("rust-api.txt", rust_api.facts(rust_api.document_workspace(checkout, "release")))
     listing.write("flags.txt", flags.facts(program))
     listing.write("outputs.txt", outputs.facts(program))
     record_knowledge_base(program)

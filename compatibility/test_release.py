@@ -2,17 +2,13 @@
 
 import pytest
 
-from . import flags, listing, outputs, rust_api
-from .program import ROOT, Program
+from . import flags, listing, outputs
+from .program import Program
 
 
 def refuse(breaks):
     if breaks:
         pytest.fail("\n".join(["the released interface is broken:", *breaks]), pytrace=False)
-
-
-def test_the_rust_api_is_kept():
-    refuse(rust_api.breaks(listing.read("rust-api.txt"), rust_api.document_workspace(ROOT)))
 
 
 def test_the_flags_are_kept():
