@@ -109,7 +109,7 @@ def test_labels_come_back_as_they_were_written(labels, in_csv, tmp_path):
 def test_inspect_says_what_a_model_is_and_needs(model):
     found = as_json("inspect", model)
     assert [column["name"] for column in found["columns"]] == list(FRAME.columns[1:])
-    assert (found["format"], found["target"], found["rows"]) == (1, "species", 344)
+    assert (found["format"], found["target"], found["rows"]) == (2, "species", 344)
     assert "categories: Torgersen, Biscoe, Dream" in run("inspect", model).stdout
     assert as_rows("inspect", model)[1] == {
         "name": "bill_length_mm",

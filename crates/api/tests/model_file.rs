@@ -72,21 +72,44 @@ fn format_1_predicts_what_it_did_when_it_was_written() {
 }
 
 #[test]
+fn a_model_of_format_1_is_saved_in_format_2_with_nothing_lost() {
+    for (learner, fixture) in Fixture::all() {
+        let old = Model::from_bytes(&fixture.bytes).unwrap();
+        let bytes = old.to_bytes();
+        let new = Model::from_bytes(&bytes).unwrap();
+        assert!(bytes[8..12] == [2, 0, 0, 0] && new.to_bytes() == bytes, "{learner}");
+        assert_eq!(format!("{old:?}"), format!("{new:?}"));
+        let [old, new] = [old, new].map(|model| fixture.predict(model).unwrap());
+        assert!(old.probabilities == new.probabilities && old.numbers == new.numbers, "{learner}");
+    }
+}
+
+#[test]
 fn other_files_and_later_formats_are_refused_by_name() {
     let mut bytes = std::fs::read(fixtures().join("lda.metakin")).unwrap();
     assert!(matches!(Model::from_bytes(b"a,b\n1,2\n"), Err(ModelError::NotAModel)));
     for length in 8..bytes.len() {
         assert!(matches!(Model::from_bytes(&bytes[..length]), Err(ModelError::Damaged(_))), "{length}");
     }
-    bytes[8] = 2;
-    assert!(matches!(Model::from_bytes(&bytes), Err(ModelError::Newer { format: 2, newest: 1 })));
+    bytes[8] = 3;
+    assert!(matches!(Model::from_bytes(&bytes), Err(ModelError::Newer { format: 3, newest: 2 })));
 }
 
 #[test]
-fn a_changed_model_with_a_right_checksum_is_refused_or_gives_sound_numbers() {
+fn a_changed_model_of_format_1_with_a_right_checksum_is_refused_or_gives_sound_numbers() {
+    check_changes(<[u8]>::to_vec);
+}
+
+#[test]
+fn a_changed_model_of_format_2_with_a_right_checksum_is_refused_or_gives_sound_numbers() {
+    check_changes(|bytes| Model::from_bytes(bytes).unwrap().to_bytes());
+}
+
+/// Changes single bytes of the file that `file_of` makes of each fixture.
+fn check_changes(file_of: fn(&[u8]) -> Vec<u8>) {
     let (mut random, mut counts) = (stream(0, "test", 0), [0, 0]);
     for fixture in Fixture::all().into_values() {
-        let whole = &fixture.bytes;
+        let whole = &file_of(&fixture.bytes);
         let members = 20 + u64::from_le_bytes(whole[12..20].try_into().unwrap()) as usize;
         for round in 0..200 {
             // Sizes and indices stand thickest at the start and the end of the members.

@@ -4,7 +4,7 @@ use metakin_core::table::Dropped;
 use metakin_read::{Feature, Rule};
 use serde::Serialize;
 
-use super::file::FORMAT;
+use super::format::FORMAT;
 use super::labels::LabelType;
 use super::{Expectation, Model};
 use crate::tabular::{Rows, Tabular, to_rows};

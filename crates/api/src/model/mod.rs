@@ -1,12 +1,12 @@
 //! A model: a schema, fitted encoders and fitted learners. [`fit`](crate::fit) makes one.
 
 mod description;
-mod file;
+mod format;
 mod labels;
 mod onnx;
 
 pub use description::{Description, Member, NeededColumn};
-pub use file::{FORMAT, is_model_file};
+pub use format::{FORMAT, is_model_file};
 pub use labels::LabelType;
 pub use metakin_core::answers::fit::Expectation;
 pub use onnx::Port;

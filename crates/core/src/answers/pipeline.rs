@@ -37,13 +37,23 @@ pub(super) struct Member {
     pub model: Model,
 }
 
-/// A member as a model file holds it.
+/// A pipeline as a model file holds it. Nothing in it is checked until [`Pipeline::restore`].
+#[derive(Serialize, Deserialize)]
+pub struct StoredPipeline {
+    parts: Vec<StoredPart>,
+    calibration: Option<Calibration>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredPart {
+    encoder: Encoder,
+    members: Vec<StoredMember>,
+}
+
 #[derive(Serialize, Deserialize)]
 struct StoredMember {
     learner: String,
     weight: f64,
-    /// An empty one stands for that of the member before.
-    encoder: Encoder,
     calibration: Calibration,
     model: StoredModel,
 }
@@ -110,55 +120,54 @@ impl Pipeline {
     }
 
     /// Its part of a model file.
-    pub fn to_bytes(&self) -> Vec<u8> {
-        let mut stored = Vec::new();
-        for (encoder, members) in &self.parts {
-            let mut encoder = encoder.clone();
-            stored.extend(members.iter().map(|member| StoredMember {
-                learner: member.learner.id.to_owned(),
-                weight: member.weight,
-                encoder: std::mem::take(&mut encoder),
-                calibration: member.calibration,
-                model: member.model.store(),
-            }));
-        }
-        match self.calibration {
-            Some(calibration) => postcard::to_stdvec(&(stored, calibration)),
-            None => postcard::to_stdvec(&stored),
-        }
-        .expect("writing to memory cannot fail")
+    pub fn store(&self) -> StoredPipeline {
+        let member = |member: &Member| StoredMember {
+            learner: member.learner.id.to_owned(),
+            weight: member.weight,
+            calibration: member.calibration,
+            model: member.model.store(),
+        };
+        let parts = self.parts.iter().map(|(encoder, members)| StoredPart {
+            encoder: encoder.clone(),
+            members: members.iter().map(member).collect(),
+        });
+        StoredPipeline { parts: parts.collect(), calibration: self.calibration }
     }
 
-    /// The pipeline that these bytes hold, for columns of these kinds and levels and this many outputs.
+    /// The stored pipeline, for columns of these kinds and levels and this many outputs.
     ///
     /// # Errors
     /// What is wrong, in words, unless every index and size in it is sound.
-    pub fn from_bytes(bytes: &[u8], columns: &[Column], n_outputs: usize) -> Result<Self, String> {
-        let unreadable = "its members cannot be read";
-        let (stored, rest) = postcard::take_from_bytes::<Vec<StoredMember>>(bytes).map_err(|_| unreadable)?;
-        let calibration = match postcard::take_from_bytes::<Calibration>(rest) {
-            _ if rest.is_empty() => None,
-            Ok((calibration, [])) if calibration.is_sound(n_outputs) => Some(calibration),
-            _ => return Err(unreadable.to_owned()),
-        };
-        let total: f64 = stored.iter().map(|member| member.weight).sum();
-        if !(stored.iter().all(|member| member.weight > 0.0) && (total - 1.0).abs() < 1e-9) {
+    pub fn restore(stored: StoredPipeline, columns: &[Column], n_outputs: usize) -> Result<Self, String> {
+        let StoredPipeline { parts, calibration } = stored;
+        if calibration.is_some_and(|calibration| !calibration.is_sound(n_outputs))
+            || parts.iter().any(|part| part.members.is_empty())
+        {
+            return Err("its members cannot be read".to_owned());
+        }
+        let weights = || parts.iter().flat_map(|part| &part.members).map(|member| member.weight);
+        if !(weights().all(|weight| weight > 0.0) && (weights().sum::<f64>() - 1.0).abs() < 1e-9) {
             return Err("its members' weights do not sum to 1".to_owned());
         }
-        let mut parts: Vec<(Encoder, Vec<Member>)> = Vec::new();
-        for StoredMember { learner, weight, encoder, calibration, model } in stored {
+        let parts = parts.into_iter().map(|part| part.restore(columns, n_outputs));
+        Ok(Self { parts: parts.collect::<Result<_, _>>()?, calibration, n_outputs })
+    }
+}
+
+impl StoredPart {
+    fn restore(self, columns: &[Column], n_outputs: usize) -> Result<(Encoder, Vec<Member>), String> {
+        let Self { encoder, members } = self;
+        let is_encoder_sound = encoder.n_inputs() > 0 && encoder.is_sound(columns);
+        let member = |StoredMember { learner, weight, calibration, model }| {
             let learner = Learner::named(&learner).map_err(|error| error.to_string())?;
-            if encoder.n_inputs() > 0 {
-                parts.push((encoder, Vec::new()));
-            }
-            let misfit = || format!("its {} does not fit its columns and classes", learner.id);
-            let (encoder, members) = parts.last_mut().ok_or_else(misfit)?;
-            let is_sound = (!members.is_empty() || encoder.is_sound(columns))
+            let is_sound = is_encoder_sound
                 && (learner.encoding == Encoding::Native || !encoder.leaves_gaps())
                 && calibration.is_sound(n_outputs);
             let model = is_sound.then(|| Model::restore(model, learner, encoder.width(), n_outputs));
-            members.push(Member { learner, weight, calibration, model: model.flatten().ok_or_else(misfit)? });
-        }
-        Ok(Self { parts, calibration, n_outputs })
+            let misfit = || format!("its {} does not fit its columns and classes", learner.id);
+            Ok(Member { learner, weight, calibration, model: model.flatten().ok_or_else(misfit)? })
+        };
+        let members = members.into_iter().map(member).collect::<Result<_, String>>()?;
+        Ok((encoder, members))
     }
 }

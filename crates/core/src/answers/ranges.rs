@@ -8,7 +8,7 @@ use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
-use super::pipeline::{Member, Pipeline};
+use super::pipeline::{Member, Pipeline, StoredPipeline};
 use crate::data::Task;
 use crate::data::strata::Split;
 use crate::data::table::Column;
@@ -45,7 +45,14 @@ pub struct Ranges {
     scale: Scale,
 }
 
+/// Ranges as a model file holds them. Nothing in them is checked until [`Ranges::restore`].
 #[derive(Serialize, Deserialize)]
+pub struct StoredRanges {
+    scale: Scale,
+    booster: Option<StoredPipeline>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
 struct Scale {
     /// A spread is `constant` plus `factor` times what the booster says.
     constant: f64,
@@ -159,29 +166,28 @@ impl Ranges {
     }
 
     /// Its part of a model file.
-    pub fn to_bytes(&self) -> Vec<u8> {
-        postcard::to_stdvec(&(&self.scale, self.booster.as_ref().map(Pipeline::to_bytes)))
-            .expect("writing to memory cannot fail")
+    pub fn store(&self) -> StoredRanges {
+        StoredRanges { scale: self.scale.clone(), booster: self.booster.as_ref().map(Pipeline::store) }
     }
 
-    /// The ranges at the start of these bytes, for a model of such columns; and the bytes after them.
+    /// The stored ranges, for a model of such columns.
     ///
     /// # Errors
     /// What is wrong, in words, unless they are sound.
-    pub fn take_from_bytes<'b>(bytes: &'b [u8], columns: &[Column]) -> Result<(Self, &'b [u8]), String> {
-        let is_sound = |Scale { constant, factor, quantiles, .. }: &Scale| {
-            (0.0..=1.0).contains(constant)
-                && (0.0..f64::INFINITY).contains(factor)
-                && quantiles.len() == STEPS + 1
-                && quantiles.iter().all(|quantile| quantile.is_finite())
-        };
-        let taken = postcard::take_from_bytes::<(Scale, Option<&[u8]>)>(bytes)
-            .ok()
-            .filter(|((scale, _), _)| is_sound(scale));
-        let ((scale, booster), rest) = taken.ok_or("its ranges cannot be read")?;
+    pub fn restore(
+        StoredRanges { scale, booster }: StoredRanges,
+        columns: &[Column],
+    ) -> Result<Self, String> {
+        let is_sound = (0.0..=1.0).contains(&scale.constant)
+            && (0.0..f64::INFINITY).contains(&scale.factor)
+            && scale.quantiles.len() == STEPS + 1
+            && scale.quantiles.iter().all(|quantile| quantile.is_finite());
+        if !is_sound {
+            return Err("its ranges cannot be read".to_owned());
+        }
         let columns = [&[first_column(Vec::new())], columns].concat();
-        let booster = booster.map(|bytes| Pipeline::from_bytes(bytes, &columns, 1)).transpose()?;
-        Ok((Self { booster, scale }, rest))
+        let booster = booster.map(|stored| Pipeline::restore(stored, &columns, 1)).transpose()?;
+        Ok(Self { booster, scale })
     }
 }
 

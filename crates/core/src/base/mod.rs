@@ -8,6 +8,8 @@ mod named;
 pub mod random;
 #[doc(hidden)]
 pub mod runtime;
+#[doc(hidden)]
+pub mod stored;
 
 pub use error::{Error, Result};
 #[doc(inline)]

@@ -44,7 +44,7 @@ use serde::de::DeserializeOwned;
 use settings::{ENCODING, Settings};
 use transform::{Curve, TARGET};
 
-use crate::base::Error;
+use crate::base::{Error, stored};
 use crate::data::{Encoding, TaskKind};
 use crate::numeric::Matrix;
 use crate::numeric::graph::Tensor;
@@ -79,21 +79,20 @@ pub(crate) trait Predictor: Save + Send + Sync {
     fn size(&self) -> usize;
 }
 
-/// A predictor's fields, in their order, are its part of the model file. To change them is to change that format.
+/// A predictor's fields, by their names, are its part of the model file. A new one needs `#[serde(default)]`.
 pub(crate) trait Save {
     fn save(&self) -> Vec<u8>;
 }
 
 impl<T: Serialize> Save for T {
     fn save(&self) -> Vec<u8> {
-        postcard::to_stdvec(self).expect("writing to memory cannot fail")
+        stored::encode(self)
     }
 }
 
 /// The predictor that these bytes hold, if they hold one and nothing else. It may not be sound.
 fn load<T: Predictor + DeserializeOwned + 'static>(bytes: &[u8], _: Settings) -> Loaded {
-    let (predictor, rest) = postcard::take_from_bytes::<T>(bytes).ok()?;
-    rest.is_empty().then(|| Box::new(predictor) as _)
+    stored::decode::<T>(bytes).map(|predictor| Box::new(predictor) as _)
 }
 
 type Loaded = Option<Box<dyn Predictor>>;

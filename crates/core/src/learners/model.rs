@@ -1,9 +1,10 @@
 //! A fitted learner, in terms of its task: all its classes, or the units of its target.
 
 use serde::{Deserialize, Serialize};
+use serde_bytes::ByteBuf;
 
 use super::transform::{Curve, Transform};
-use super::{Failure, Fitted, Learner, Predictor, Save, Training, most_probable};
+use super::{Failure, Fitted, Learner, Predictor, Training, most_probable};
 use crate::numeric::Matrix;
 use crate::numeric::graph::Tensor;
 
@@ -18,12 +19,14 @@ pub struct Model {
     transform: Option<Transform>,
 }
 
-/// A model as a file holds it. A regression's predictor is its transform, and then the predictor itself if it has one.
+/// A model as a file holds it.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct StoredModel {
     seen_classes: Vec<usize>,
     priors: Vec<f64>,
-    predictor: Option<Vec<u8>>,
+    transform: Option<Transform>,
+    /// Encoded on its own, since the learner decides its type.
+    predictor: Option<ByteBuf>,
 }
 
 impl Model {
@@ -108,9 +111,12 @@ impl Model {
     }
 
     pub(crate) fn store(&self) -> StoredModel {
-        let predictor = self.predictor.as_ref().map(|predictor| predictor.save());
-        let predictor = self.transform.map(|transform| (transform, &predictor).save()).or(predictor);
-        StoredModel { seen_classes: self.seen_classes.clone(), priors: self.priors.clone(), predictor }
+        StoredModel {
+            seen_classes: self.seen_classes.clone(),
+            priors: self.priors.clone(),
+            transform: self.transform,
+            predictor: self.predictor.as_ref().map(|predictor| predictor.save().into()),
+        }
     }
 
     /// The stored model of this learner, if it can predict rows of this width among this many classes, of
@@ -121,16 +127,15 @@ impl Model {
         width: usize,
         n_classes: usize,
     ) -> Option<Self> {
-        let StoredModel { seen_classes, priors, predictor } = stored;
+        let StoredModel { seen_classes, priors, transform, predictor } = stored;
         let is_sound = seen_classes.is_sorted_by(|a, b| a < b)
             && seen_classes.last().is_some_and(|&last| last < n_classes)
             && priors.len() == seen_classes.len()
             && priors.iter().all(|prior| (f64::MIN_POSITIVE..=1.0).contains(prior));
-        let (transform, predictor, load) = if n_classes == 1 {
-            let (transform, predictor) = postcard::from_bytes::<(Transform, _)>(&predictor?).ok()?;
-            (Some(transform.is_sound().then_some(transform)?), predictor, learner.regression?.load)
-        } else {
-            (None, predictor, learner.load)
+        let load = match (transform, n_classes) {
+            (Some(transform), 1) if transform.is_sound() => learner.regression?.load,
+            (None, 2..) => learner.load,
+            _ => return None,
         };
         let can_predict = width > 0 && (seen_classes.len() > 1 || transform.is_some());
         let predictor = match predictor {

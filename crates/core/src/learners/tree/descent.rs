@@ -7,6 +7,7 @@ use crate::numeric::graph::{Branch, Trees};
 
 /// A node. The root comes first, and the children of a split stand side by side, after it.
 #[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[serde(from = "StoredNode<L>", into = "StoredNode<L>", bound(serialize = "L: Clone + Serialize"))]
 pub(crate) enum Node<L> {
     /// Rows whose value does not exceed the threshold go left.
     Split {
@@ -15,6 +16,33 @@ pub(crate) enum Node<L> {
         threshold: f64,
     },
     Leaf(L),
+}
+
+/// A node as a model file holds it. A forest has so many that names for their fields would triple its size.
+#[derive(Serialize, Deserialize)]
+enum StoredNode<L> {
+    #[serde(rename = "s")]
+    Split(u32, u32, f64),
+    #[serde(rename = "l")]
+    Leaf(L),
+}
+
+impl<L> From<StoredNode<L>> for Node<L> {
+    fn from(stored: StoredNode<L>) -> Self {
+        match stored {
+            StoredNode::Split(column, left, threshold) => Self::Split { column, left, threshold },
+            StoredNode::Leaf(leaf) => Self::Leaf(leaf),
+        }
+    }
+}
+
+impl<L> From<Node<L>> for StoredNode<L> {
+    fn from(node: Node<L>) -> Self {
+        match node {
+            Node::Split { column, left, threshold } => Self::Split(column, left, threshold),
+            Node::Leaf(leaf) => Self::Leaf(leaf),
+        }
+    }
 }
 
 /// Whether every row of this width reaches a leaf, and every leaf fits.

@@ -63,10 +63,23 @@ fn cost(Shape { rows, width, numeric, .. }: Shape) -> f64 {
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(from = "[u32; 3]", into = "[u32; 3]")]
 pub(crate) struct Leaf {
     /// A range of [`Tree::shares`].
     classes: Range<u32>,
     pub rows: u32,
+}
+
+impl From<[u32; 3]> for Leaf {
+    fn from([start, end, rows]: [u32; 3]) -> Self {
+        Self { classes: start..end, rows }
+    }
+}
+
+impl From<Leaf> for [u32; 3] {
+    fn from(Leaf { classes, rows }: Leaf) -> Self {
+        [classes.start, classes.end, rows]
+    }
 }
 
 /// A fitted tree.

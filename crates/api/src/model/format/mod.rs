@@ -1,11 +1,14 @@
 //! The model file, as docs/models.md describes it.
 
+mod v1;
+
 use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use metakin_core::answers::pipeline::Pipeline;
-use metakin_core::answers::ranges::Ranges;
+use metakin_core::answers::pipeline::{Pipeline, StoredPipeline};
+use metakin_core::answers::ranges::{Ranges, StoredRanges};
+use metakin_core::base::stored;
 use metakin_read::{Applier, Feature, Schema};
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +18,7 @@ use crate::destination::Destination;
 use crate::error::{Error, ModelError, Result};
 
 /// The format that this release writes. It reads this one and all earlier ones.
-pub const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 2;
 
 /// The first byte is no ASCII, so that no table starts so.
 const MAGIC: &[u8; 8] = b"\x89METAKIN";
@@ -27,6 +30,14 @@ struct Header {
     label_type: LabelType,
     training: Training,
     schema: Schema,
+}
+
+/// What follows the header.
+#[derive(Serialize, Deserialize)]
+struct Fitted {
+    pipeline: StoredPipeline,
+    /// Those of a regression.
+    ranges: Option<StoredRanges>,
 }
 
 /// Whether this is a file that starts as a model does. A pipe is none, since looking would use it up.
@@ -48,9 +59,10 @@ impl Model {
         };
         let header = serde_json::to_vec(&header).expect("the header has string keys only");
         let length = (header.len() as u64).to_le_bytes();
-        let ranges = self.ranges.as_ref().map(|ranges| ranges.to_bytes()).unwrap_or_default();
+        let fitted =
+            Fitted { pipeline: self.pipeline.store(), ranges: self.ranges.as_deref().map(Ranges::store) };
         let mut bytes =
-            [MAGIC, &FORMAT.to_le_bytes()[..], &length, &header, &ranges, &self.pipeline.to_bytes()].concat();
+            [MAGIC, &FORMAT.to_le_bytes()[..], &length, &header, &stored::encode(&fitted)].concat();
         bytes.extend(*blake3::hash(&bytes).as_bytes());
         bytes
     }
@@ -63,18 +75,28 @@ impl Model {
         let (format, rest) = rest.split_first_chunk().ok_or_else(cut_off)?;
         let (rest, checksum) = rest.split_last_chunk::<{ blake3::OUT_LEN }>().ok_or_else(cut_off)?;
         // A later format may keep its checksum otherwise, so the format is looked at first.
-        match u32::from_le_bytes(*format) {
+        let format = u32::from_le_bytes(*format);
+        match format {
             0 => return Err(damaged("it states no format")),
-            FORMAT => {}
-            format => return Err(ModelError::Newer { format, newest: FORMAT }),
+            1..=FORMAT => {}
+            _ => return Err(ModelError::Newer { format, newest: FORMAT }),
         }
         if blake3::hash(&bytes[..bytes.len() - checksum.len()]) != *checksum {
             return Err(damaged("its checksum does not match, so it was cut off or changed"));
         }
         let (length, rest) = rest.split_first_chunk().ok_or_else(cut_off)?;
         let length = usize::try_from(u64::from_le_bytes(*length)).ok();
-        let (header, members) =
-            length.and_then(|length| rest.split_at_checked(length)).ok_or_else(cut_off)?;
+        let (header, fitted) = length.and_then(|length| rest.split_at_checked(length)).ok_or_else(cut_off)?;
+        if format == 1 {
+            let (header, fitted) = v1::convert(header, fitted).map_err(ModelError::Damaged)?;
+            return Self::from_parts(&header, &fitted);
+        }
+        Self::from_parts(header, fitted)
+    }
+
+    /// The model of this header and these fitted parts, both in the newest format.
+    fn from_parts(header: &[u8], fitted: &[u8]) -> std::result::Result<Self, ModelError> {
+        let damaged = |problem: &str| ModelError::Damaged(problem.to_owned());
         let Header { classes, label_type, training, schema } = serde_json::from_slice(header)
             .map_err(|error| damaged(&format!("its header cannot be read: {error}")))?;
         if schema.features.is_empty() {
@@ -96,14 +118,15 @@ impl Model {
         if training.summary.as_ref().is_some_and(|summary| !summary.is_sound(&columns)) {
             return Err(damaged("its summary of the training rows does not fit its columns"));
         }
-        let taken = is_regression
-            .then(|| Ranges::take_from_bytes(members, &columns))
-            .transpose()
-            .map_err(ModelError::Damaged)?;
-        let (ranges, members) =
-            taken.map_or((None, members), |(ranges, rest)| (Some(Arc::new(ranges)), rest));
+        let Fitted { pipeline, ranges } =
+            stored::decode(fitted).ok_or_else(|| damaged("its members cannot be read"))?;
+        if ranges.is_some() != is_regression {
+            return Err(damaged("its ranges cannot be read"));
+        }
+        let ranges = ranges.map(|stored| Ranges::restore(stored, &columns).map(Arc::new));
+        let ranges = ranges.transpose().map_err(ModelError::Damaged)?;
         let pipeline =
-            Pipeline::from_bytes(members, &columns, classes.len().max(1)).map_err(ModelError::Damaged)?;
+            Pipeline::restore(pipeline, &columns, classes.len().max(1)).map_err(ModelError::Damaged)?;
         Ok(Self {
             applier: Arc::new(Applier::new(schema)),
             pipeline: Arc::new(pipeline),
