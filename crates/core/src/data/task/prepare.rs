@@ -40,9 +40,9 @@ pub struct Preparation {
     /// Whether a table needs no feature if it has text. Only some learners can use such a task.
     #[doc(hidden)]
     pub accepts_text_alone: bool,
-    /// Whether the target holds classes or numbers. If `None`, it holds numbers if they are mostly distinct.
+    /// Whether the target holds classes or numbers. If `None`, its values and the features decide.
     pub task: Option<TaskKind>,
-    /// Whether a measure of classification was named, so that a regression is refused.
+    /// Whether a measure of classification was named, so that numbers are classes unless they are mostly distinct.
     #[doc(hidden)]
     pub needs_classes: bool,
     /// Whether to fill [`Prepared::uninformative`].
@@ -149,14 +149,6 @@ impl Preparation {
                 purpose: "a labelled table",
             });
         }
-        let Target { labels, classes, numbers, note } = match &target {
-            Some(target) => Target::of(
-                &target.select(&rows),
-                Asked { task: self.task, needs_classes: self.needs_classes, max_classes: self.max_classes },
-            )?,
-            None => Target::absent(rows.len()),
-        };
-        notes.extend(note);
 
         let screened: Vec<_> = (columns.into_par_iter())
             .map(|column| match told_text.contains(&column.name) && !column.is_numeric() {
@@ -182,6 +174,17 @@ impl Preparation {
                 }
             }
         }
+        let asked = Asked {
+            task: self.task,
+            needs_classes: self.needs_classes,
+            names_class: self.positive.is_some(),
+            max_classes: self.max_classes,
+        };
+        let Target { labels, classes, numbers, note } = match &target {
+            Some(target) => Target::of(&target.select(&rows), &features, asked)?,
+            None => Target::absent(rows.len()),
+        };
+        notes.extend(note);
         let unused = Vec::from_iter(dropped.iter().filter(|own| own.reason != screen::FREE_TEXT).cloned());
         let unused = (!unused.is_empty()).then(|| format!("dropped {}", warnings::list_dropped(&unused)));
         if features.is_empty() && (texts.is_empty() || !self.accepts_text_alone) {

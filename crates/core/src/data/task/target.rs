@@ -70,6 +70,8 @@ impl Numbers {
 pub(super) struct Asked {
     pub task: Option<TaskKind>,
     pub needs_classes: bool,
+    /// Whether a class of interest was named.
+    pub names_class: bool,
     pub max_classes: usize,
 }
 
@@ -88,7 +90,7 @@ impl Target {
     }
 
     /// The column has no gaps.
-    pub(super) fn of(column: &Column, asked: Asked) -> Result<Self> {
+    pub(super) fn of(column: &Column, _features: &[Column], asked: Asked) -> Result<Self> {
         let (target, rows) = (column.name.clone(), column.n_rows());
         if asked.task == Some(TaskKind::Regression) {
             if asked.needs_classes {
@@ -114,7 +116,7 @@ impl Target {
             );
             return Ok(Self { note: Some(note), ..Self::of_numbers(column)? });
         }
-        let note = (is_guessed && distinct > MANY_CLASSES).then(|| {
+        let note = (is_guessed && !asked.names_class && distinct > MANY_CLASSES).then(|| {
             format!(
                 "the {distinct} numbers of '{target}' are taken as classes; if they are a quantity, pass --task \
                  regression"
