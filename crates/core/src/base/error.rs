@@ -21,6 +21,11 @@ pub enum Error {
     )]
     ContinuousTarget { target: String, distinct: usize, rows: usize },
     #[error(
+        "the {distinct} whole numbers of the target '{target}' may be codes of classes or a quantity, and the table \
+         does not show which; pass --task classification or --task regression"
+    )]
+    AmbiguousTarget { target: String, distinct: usize },
+    #[error(
         "the target '{target}' has {classes} classes, above the limit of {limit}; check --target, pass --task \
          regression if it is a quantity, or raise --max-classes"
     )]

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use metakin_core::Preparation;
 use metakin_core::table::find_column;
 
+use super::labels::Writing;
 use crate::cells::Spelling;
 use crate::error::{Cause, Result};
 use crate::{Cells, Declared, Options, Sheet, Target};
@@ -12,6 +13,7 @@ use crate::{Cells, Declared, Options, Sheet, Target};
 /// What the user and the format say of one column.
 #[derive(Clone, Default)]
 pub(super) struct Role {
+    /// Whether it is the target and its cells may be labels. A target of dates or measurements is read as a feature is.
     pub is_target: bool,
     /// Numeric or nominal, if the user says so.
     pub told: Option<Declared>,
@@ -117,7 +119,14 @@ impl Roles {
                     format!("it cannot be the target ({})", cells[target].set_aside.unwrap_or("empty"));
                 return Err(Cause::Column { column: cells[target].name.clone(), problem });
             }
-            (columns[target].is_target, columns[target].dropped) = (true, None);
+            let (cells, role) = (&cells[target], &mut columns[target]);
+            let is_nominal = role.told.unwrap_or(cells.declared) == Declared::Nominal;
+            let writing = if is_nominal { Writing::Labels } else { Writing::of(cells, options) };
+            (role.is_target, role.dropped) = (matches!(writing, Writing::Labels | Writing::Codes), None);
+            if preparation.task.is_none() {
+                preparation.task = writing.task();
+                sheet.notes.extend(writing.note(&cells.name));
+            }
         }
         Ok(Self { columns, target, preparation })
     }

@@ -1,12 +1,17 @@
 //! What the target's cells are: classes, or numbers.
 
+mod guess;
+mod outliers;
+mod witnesses;
+
+use guess::{FEW_CLASSES, Tally};
 use serde::{Deserialize, Serialize};
 
 use crate::base::digits::significant;
 use crate::base::{Error, Result};
 use crate::data::table::{Column, Values, renumber};
 use crate::named;
-use crate::numeric::statistics::{extremes, mean_ranks, sorted};
+use crate::numeric::statistics::{extremes, mean_ranks};
 
 named! {
     /// What is predicted.
@@ -20,48 +25,29 @@ named! {
     }
 }
 
-/// A numeric target of up to this many whole numbers holds classes, however few its rows. With more than the second
-/// number of classes, it may well be a quantity.
-const FEW_CLASSES: usize = 10;
-const MANY_CLASSES: usize = 15;
-
 /// The rows of a regression are put in this many strata by their target.
 const STRATA: usize = 5;
 
 /// Beyond these sizes, squared errors overflow or vanish.
 const SAFE_SIZES: std::ops::Range<f64> = 1e-100..1e100;
 
-/// A number is wild if it lies this many times the span of the middle nine tenths beyond them. That takes so many rows.
-const WILD_SPANS: f64 = 50.0;
-const MIN_ROWS_TO_TELL: usize = 20;
-
 /// The target of a regression.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(super) struct Numbers {
     pub values: Vec<f64>,
-    /// The least and the greatest that are not wild.
+    /// The least and the greatest that are no outliers. Learners get the values clipped to these.
     pub tame: (f64, f64),
 }
 
 impl Numbers {
+    /// Numbers whose outliers are told by the values alone.
     pub(super) fn new(values: Vec<f64>) -> Self {
-        let mut rising = sorted(values.iter().copied());
-        // A value that most rows have, as zero may be, says nothing of how the others spread.
-        let middle = rising[rising.len() / 2];
-        if 2 * rising.iter().filter(|&&value| value == middle).count() > rising.len() {
-            rising.dedup_by(|a, b| *a == middle && *b == middle);
-        }
-        let tail = rising.len() / 20;
-        let (low, high) = (rising[tail], rising[rising.len() - 1 - tail]);
-        let reach = if rising.len() < MIN_ROWS_TO_TELL || low == high {
-            f64::INFINITY
-        } else {
-            WILD_SPANS * (high - low)
-        };
-        Self {
-            values,
-            tame: extremes(rising.into_iter().filter(|value| (low - reach..=high + reach).contains(value))),
-        }
+        Self::beside(values, &[])
+    }
+
+    /// Numbers of which a far one is no outlier if these features explain it.
+    pub(super) fn beside(values: Vec<f64>, features: &[Column]) -> Self {
+        Self { tame: outliers::span_without_outliers(&values, features), values }
     }
 }
 
@@ -89,8 +75,8 @@ impl Target {
         Self { labels: vec![0; n_rows], classes: vec![String::new()], numbers: None, note: None }
     }
 
-    /// The column has no gaps.
-    pub(super) fn of(column: &Column, _features: &[Column], asked: Asked) -> Result<Self> {
+    /// The target that a column without missing values holds. The features have the same rows.
+    pub(super) fn of(column: &Column, features: &[Column], asked: Asked) -> Result<Self> {
         let (target, rows) = (column.name.clone(), column.n_rows());
         if asked.task == Some(TaskKind::Regression) {
             if asked.needs_classes {
@@ -98,30 +84,36 @@ impl Target {
                                rmse, mae, r2, or change --task";
                 return Err(Error::Setting(problem.to_owned()));
             }
-            return Self::of_numbers(column);
+            return Self::regression(column, features);
         }
         let Values::Numeric(values) = &column.values else { return Self::of_classes(column, asked) };
-        let mut rising = sorted(values.iter().map(|value| value + 0.0));
-        rising.dedup();
-        let distinct = rising.len();
-        let few_whole = distinct <= FEW_CLASSES && rising.iter().all(|value| value.fract() == 0.0);
-        let is_guessed = asked.task.is_none();
-        if is_guessed && 2 * distinct > rows && !few_whole {
-            if asked.needs_classes {
+        let tally = Tally::of(values);
+        let (rising, distinct) = (&tally.values, tally.values.len());
+        let mut note = None;
+        if asked.task.is_none() && (asked.needs_classes || asked.names_class) {
+            if tally.is_continuous() {
                 return Err(Error::ContinuousTarget { target, distinct, rows });
             }
-            let note = format!(
-                "'{target}' has {distinct} distinct numbers in {rows} rows, so the task is a regression; --task \
-                 classification takes them as classes"
-            );
-            return Ok(Self { note: Some(note), ..Self::of_numbers(column)? });
+        } else if asked.task.is_none() {
+            match tally.guess(&target, features) {
+                None => return Err(Error::AmbiguousTarget { target, distinct }),
+                Some(TaskKind::Regression) => {
+                    let note = format!(
+                        "the {distinct} distinct numbers of '{target}' are taken as a quantity, so the task is a \
+                         regression; --task classification takes them as classes"
+                    );
+                    return Ok(Self { note: Some(note), ..Self::regression(column, features)? });
+                }
+                Some(TaskKind::Classification) => {
+                    note = (distinct > FEW_CLASSES).then(|| {
+                        format!(
+                            "the {distinct} numbers of '{target}' are taken as classes; if they are a quantity, \
+                             pass --task regression"
+                        )
+                    });
+                }
+            }
         }
-        let note = (is_guessed && !asked.names_class && distinct > MANY_CLASSES).then(|| {
-            format!(
-                "the {distinct} numbers of '{target}' are taken as classes; if they are a quantity, pass --task \
-                 regression"
-            )
-        });
         let ranks = values.iter().map(|value| rising.partition_point(|other| other < value) as u32);
         let (codes, used) = renumber(ranks, distinct);
         let levels = used.iter().map(|&rank| rising[rank].to_string()).collect();
@@ -151,7 +143,7 @@ impl Target {
         }
     }
 
-    fn of_numbers(column: &Column) -> Result<Self> {
+    fn regression(column: &Column, features: &[Column]) -> Result<Self> {
         let refusal = |problem: String| Error::Column { column: column.name.clone(), problem };
         let values = match &column.values {
             Values::Numeric(values) => values.clone(),
@@ -181,7 +173,7 @@ impl Target {
             )));
         }
         let (labels, classes) = strata(&values);
-        Ok(Self { labels, classes, numbers: Some(Numbers::new(values)), note: None })
+        Ok(Self { labels, classes, numbers: Some(Numbers::beside(values, features)), note: None })
     }
 }
 
@@ -207,13 +199,5 @@ mod tests {
         let (labels, names) = strata(&[0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 2.0, 7.5, 9.0]);
         assert_eq!(labels, [0, 0, 0, 0, 0, 0, 1, 1, 2, 2]);
         assert_eq!(names, ["fifth 2: 0 to 0", "fifth 4: 1 to 2", "fifth 5: 7.500 to 9"]);
-    }
-
-    #[test]
-    fn only_values_far_beyond_the_rest_are_wild() {
-        let with =
-            |rest: &[f64]| Numbers::new((0..100).map(f64::from).chain(rest.iter().copied()).collect()).tame;
-        assert_eq!(with(&[900.0, 1e9, -1e7]), (0.0, 900.0));
-        assert_eq!(with(&[0.0; 5000]), (0.0, 99.0), "rare values among many zeros are not wild");
     }
 }

@@ -1,8 +1,12 @@
 //! Tells labels that only look alike from spellings of one label.
 
+mod writing;
+
 use std::collections::HashMap;
 
 use metakin_core::numeric::statistics::counts;
+
+pub(super) use writing::Writing;
 
 use super::categories::{folded, spellings};
 use crate::Cells;
