@@ -11,7 +11,7 @@ from ._knowledge import KnowledgeBase
 from ._learn import learn
 from ._model import Model, fit, load
 from ._native import __version__
-from .errors import InputError, KnowledgeError, MetakinError, MissingFileError, UsageError
+from .errors import InputError, KnowledgeError, MetakinError, MissingFileError, ModelWarning, UsageError
 from .options import PredictionOptions, ReadingOptions
 
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ __all__ = [
     "MetakinError",
     "MissingFileError",
     "Model",
+    "ModelWarning",
     "PredictionOptions",
     "ReadingOptions",
     "UsageError",

@@ -57,6 +57,7 @@ def recommend(
     t_test: TTest = "corrected",
     matching: Matching = "optimal",
     scale: Scale | None = None,
+    independent_rows: bool = False,
     ignore: Columns | None = None,
     seed: int = 0,
     threads: int | None = None,
@@ -81,6 +82,7 @@ def recommend(
         t_test: The test of differences between learners, from which meta-labels follow.
         matching: How the dissimilarity pairs columns.
         scale: The scale of meta-features. That of the knowledge base takes precedence.
+        independent_rows: Whether new rows are like these rows, so that no groups and no time are sought.
         ignore: Columns that are no features.
         seed: The seed of every random choice.
         threads: The number of threads. By default, one for each core.
@@ -246,6 +248,7 @@ def benchmark(
     max_rows: int | None = None,
     predictions: bool = False,
     timings: bool = False,
+    independent_rows: bool = False,
     ignore: Columns | None = None,
     seed: int = 0,
     threads: int | None = None,
@@ -270,6 +273,7 @@ def benchmark(
         predictions: Whether to give each row's fold and out-of-fold predictions. The result then has `predictions` in
             place of `results`.
         timings: Whether to time one fit, and the prediction of one fold.
+        independent_rows: Whether new rows are like these rows, so that no groups and no time are sought.
         ignore: Columns that are no features.
         seed: The seed of every random choice.
         threads: The number of threads. By default, one for each core.
@@ -336,6 +340,7 @@ def report(
     t_test: TTest = "corrected",
     matching: Matching = "optimal",
     scale: Scale | None = None,
+    independent_rows: bool = False,
     ignore: Columns | None = None,
     seed: int = 0,
     threads: int | None = None,
@@ -358,6 +363,7 @@ def report(
         t_test: The test of differences between learners, from which meta-labels follow.
         matching: How the dissimilarity pairs columns.
         scale: The scale of meta-features. That of the knowledge base takes precedence.
+        independent_rows: Whether new rows are like these rows, so that no groups and no time are sought.
         ignore: Columns that are no features.
         seed: The seed of every random choice.
         threads: The number of threads. By default, one for each core.

@@ -11,6 +11,7 @@ from . import _native
 from ._call import call_bare, keywords_and_table, keywords_of, log_notes, table_of
 from ._frames import cell_at
 from ._knowledge import Knowledge
+from ._native import Model as NativeModel
 from .errors import UsageError
 from .options import ColumnKey, Columns, Effort, FilePath, Measure, Portfolio, PredictionOptions, ReadingOptions
 from .results import Entry, Explanation, Exported, Result
@@ -24,6 +25,13 @@ _READERS: dict[str, Callable[[str], Any]] = {
 }
 _TYPES: dict[type, str] = {str: "text", int: "integer", float: "number", bool: "boolean"}
 
+# The attributes that a model's description gives, and those that only fitting does.
+_DESCRIBED = (
+    *("task", "measure", "expected_score", "low", "high", "baseline", "estimate_for", "like_training_rows"),
+    *("threshold", "members", "holds", "warnings"),
+)
+_OF_FITTING = ("race", "gains", "notes")
+
 
 def _array(labels: Sequence[Any]) -> NDArray[Any]:
     """Numbers and truth values in an array of their type, and anything else as it is."""
@@ -34,42 +42,70 @@ def _array(labels: Sequence[Any]) -> NDArray[Any]:
 class Model:
     """Everything that is needed to predict new rows. `fit` and `load` give one. It pickles.
 
+    Its attributes describe it, and cannot be set.
+
     Attributes:
         task: "classification" or "regression".
         classes: The labels in rising order, with the type that they had. Probabilities come in this order. A regression
             has none.
         columns: The names of the columns that it needs.
         measure: The measure of the scores.
-        expected_score: The score to expect on new rows from the same source.
+        expected_score: The score to expect on new rows.
         low: The lower end of its 80% range.
         high: The upper end.
-        baseline: The score of the best answer that is the same for every row.
+        baseline: The score of the best answer that is the same for every row; for series, that of each one's recent mean.
+        estimate_for: The rows that those scores are for, such as "like-training-rows" or "unseen-groups".
+        like_training_rows: Where groups or a time were found: `expected_score`, `low` and `high` for rows like the
+            training rows.
         positive: The class of interest, if the measure or its threshold has one.
         threshold: The probability above which `predict` answers that class, if the measure has a threshold.
         members: Its learners, each with `learner` and `weight`.
+        holds: What it holds of its training table.
         warnings: What should make you doubt it.
         race: How the learners fared in choosing it; empty for a model that was loaded.
         gains: What blending and searching gained; None for a model that was loaded.
         notes: What reading and fitting had to say; empty for a model that was loaded.
     """
 
-    def __init__(self, native: _native.Model) -> None:
-        self._native, self._description = native, Result(native.describe())
-        found = vars(self._description)
-        self.task: str = found["task"]
-        self.classes: NDArray[Any] = _array([_READERS[found["label_type"]](label) for label in found["classes"]])
-        self.columns: list[str] = [column.name for column in found["columns"]]
-        self.measure: str = found["measure"]
-        self.expected_score: float = found["expected_score"]
-        self.low: float = found["low"]
-        self.high: float = found["high"]
-        self.baseline: float = found["baseline"]
-        self.threshold: float | None = found["threshold"]
-        self.members: list[Entry] = found["members"]
-        self.warnings: list[str] = found["warnings"]
-        self.race: list[Entry] = []
-        self.gains: Entry | None = None
-        self.notes: list[str] = []
+    task: str
+    classes: NDArray[Any]
+    columns: list[str]
+    measure: str
+    expected_score: float
+    low: float
+    high: float
+    baseline: float
+    estimate_for: str
+    like_training_rows: Entry | None
+    threshold: float | None
+    members: list[Entry]
+    holds: Entry
+    warnings: list[str]
+    race: list[Entry]
+    gains: Entry | None
+    notes: list[str]
+    _native: NativeModel
+    _description: Result
+
+    def __init__(self, native: NativeModel) -> None:
+        description = Result(native.describe())
+        found = vars(description)
+        vars(self).update(
+            {name: found.get(name) for name in _DESCRIBED},
+            _native=native,
+            _description=description,
+            classes=_array([_READERS[found["label_type"]](label) for label in found["classes"]]),
+            columns=[column.name for column in found["columns"]],
+            race=[],
+            gains=None,
+            notes=[],
+        )
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise AttributeError(f"setting {name!r} would not change what the model predicts, so a Model cannot be changed")
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(vars(Model(state["_native"])), **{name: state[name] for name in ("classes", *_OF_FITTING)})
 
     @property
     def positive(self) -> Any:
@@ -89,8 +125,9 @@ class Model:
     ) -> NDArray[np.float64]:
         """For each row, the probability of each of the `classes`. A row's depend on that row alone.
 
-        A cell that cannot be read, or is a level that the model has not seen, counts as missing, with a note.
-        Another note names the columns in which 30 or more rows are clearly unlike the training rows.
+        A cell that cannot be read, or is a level that the model has not seen, counts as missing, with a note. But a
+        column that matters is refused if none of its filled cells can be read. Another note names the columns in which
+        30 or more rows are clearly unlike the training rows, or in which fewer rows have values far outside those.
 
         Args:
             data: A table of any kind that `fit` takes. Columns are found by name, and others are passed over. An
@@ -217,7 +254,7 @@ def load(path: FilePath) -> Model:
     Args:
         path: A file that `Model.save` or the command's `fit` wrote.
     """
-    return Model(_native.Model.load(path))
+    return Model(NativeModel.load(path))
 
 
 def fit(
@@ -233,6 +270,8 @@ def fit(
     portfolio: Portfolio | None = None,
     knowledge: Knowledge | None = None,
     exportable: bool = False,
+    keep_rows: bool = False,
+    independent_rows: bool = False,
     ignore: Columns | None = None,
     seed: int = 0,
     threads: int | None = None,
@@ -254,6 +293,8 @@ def fit(
         portfolio: The learners to choose among; "tuned" by default.
         knowledge: A knowledge base or its path. By default, the shipped one.
         exportable: Whether to leave out what `Model.export` would refuse: columns of free text.
+        keep_rows: Whether the model may hold training rows, as kNN does, and levels that one row alone has.
+        independent_rows: Whether new rows are like these rows, so that no groups and no time are sought.
         ignore: Columns that are no features.
         seed: The seed of every random choice.
         threads: The number of threads. By default, one for each core.
@@ -273,7 +314,7 @@ def fit(
         names = [name or f"unnamed_{index + 1}" for index, name in enumerate(frame.names)]
         cells = frame.cells(names.index(answer["target"])) if labels is None else y
         model = _with_labels(native, answer["classes"], [cell_at(cells, row) for row in first_rows])
-    model.race, model.gains, model.notes = answer["race"], answer["gains"], answer["notes"]
+    vars(model).update({name: answer[name] for name in _OF_FITTING})
     log_notes([] if quiet else [*model.notes, *model.warnings])
     if output is not None:
         model.save(output)
@@ -285,11 +326,11 @@ def fit_coded(data: Any, labels: list[Any], **keywords: Any) -> Model:
     coded = fit(data, **keywords)
     own = [labels[int(code)] for code in coded.classes]
     model = _with_labels(coded._native, [str(label).strip() for label in own], own)
-    model.race, model.gains, model.notes = coded.race, coded.gains, coded.notes
+    vars(model).update({name: getattr(coded, name) for name in _OF_FITTING})
     return model
 
 
-def _with_labels(native: _native.Model, names: list[str], cells: list[Any]) -> Model:
+def _with_labels(native: NativeModel, names: list[str], cells: list[Any]) -> Model:
     """The model whose classes are these cells of the target, which the reader knew by these names."""
     # A class that is spelled in several ways goes by the most frequent, which need not be the first.
     labels = [
@@ -303,5 +344,5 @@ def _with_labels(native: _native.Model, names: list[str], cells: list[Any]) -> M
             [str(label) for label in labels], _TYPES.get(types.pop(), "text") if len(types) == 1 else "text"
         )
     )
-    model.classes = _array([by_text[text] for text in model.to_dict()["classes"]])
+    vars(model)["classes"] = _array([by_text[text] for text in model.to_dict()["classes"]])
     return model

@@ -1,6 +1,7 @@
 """What metakin's scikit-learn estimators do with their parameters and their input."""
 
-from collections.abc import Mapping
+import warnings
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from sklearn.utils.validation import check_consistent_length, validate_data
 from ._call import ROLES
 from ._frames import Column, Frame, is_frame
 from ._pipeline import position_of
-from .errors import InputError
+from .errors import InputError, ModelWarning
 
 # Below this, no learner can be told from another.
 MIN_ROWS = 10
@@ -22,6 +23,20 @@ _READING = "ignore keep categorical numeric text missing not_missing impute deci
 
 
 class Estimator(BaseEstimator):  # type: ignore[misc]
+    # A pickled estimator may lack these parameters.
+    independent_rows = keep_rows = False
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        is_own = name.startswith("_") or name.endswith("_") or name in self._get_param_names()
+        if not (is_own or callable(getattr(type(self), name, None))):
+            raise AttributeError(f"{type(self).__name__} has no parameter {name!r}, so setting it would do nothing")
+        super().__setattr__(name, value)
+
+    def _warn(self, messages: Iterable[str]) -> None:
+        """Raises each as a warning of the caller of `fit`."""
+        for message in messages:
+            warnings.warn(message, ModelWarning, stacklevel=3)
+
     def _keep(self, parameters: Mapping[str, Any]) -> None:
         """Stores the ``locals()`` of a constructor as they are."""
         self.__dict__.update({name: value for name, value in parameters.items() if name != "self"})
@@ -55,7 +70,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def _keywords(self, *cells: Any) -> dict[str, Any]:
         """`cells` are the rows' groups, order and weights. Where they are None, the parameters may name a column."""
         state = self.random_state
-        keywords = {name: getattr(self, name) for name in [*_READING, "measure", "knowledge", "portfolio"]}
+        keywords = {name: getattr(self, name) for name in [*_READING, "measure", "knowledge", "portfolio", "independent_rows"]}
         keywords["seed"] = int(state.randint(2**31) if isinstance(state, np.random.RandomState) else state or 0)
         keywords |= {name: getattr(self, name) if own is None else own for name, own in zip(ROLES, cells, strict=True)}
         return keywords | {"threads": self._threads(), "quiet": True}
@@ -64,7 +79,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         """The further keywords of `metakin.fit`."""
         if n_rows < MIN_ROWS:
             raise InputError(f"too few rows: n_samples={n_rows}, and a model needs at least {MIN_ROWS}")
-        return {"learner": self.learner, "effort": self.effort, "time_limit": self.time_limit}
+        return {name: getattr(self, name) for name in ("learner", "effort", "time_limit", "keep_rows")}
 
     def _threads(self) -> int | None:
         return int(self.n_jobs) if self.n_jobs and self.n_jobs > 0 else None

@@ -19,3 +19,7 @@ class UsageError(MetakinError, ValueError, TypeError):
 
 class KnowledgeError(MetakinError, RuntimeError):
     """A knowledge base cannot be used, or lacks what was asked of it."""
+
+
+class ModelWarning(UserWarning):
+    """An estimator has found a reason to doubt its model, such as a column that gives the label away."""

@@ -58,8 +58,8 @@ class ReadingOptions(TypedDict, total=False):
     """How to read a table. Whatever is left unset is guessed, and `metakin.inspect` shows the guesses.
 
     Attributes:
-        task: Whether the target holds classes or a quantity. By default it is a regression if its numbers are mostly
-            distinct, or the measure is one of regression.
+        task: Whether the target holds classes or a quantity. By default, as the measure, its values and the features
+            show.
         positive: The class of interest; by default the rarer of two.
         group_by: The column of groups, or each row's group. No group is both learned from and tested.
         order_by: The column of dates or numbers that orders the rows, or each row's. Models are tested on later rows.

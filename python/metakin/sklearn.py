@@ -24,17 +24,21 @@ __all__ = ["SVC", "AutoClassifier", "AutoRegressor", "MetakinClassifier", "Prepa
 class AutoClassifier(Classifier):
     """The model of `metakin.fit` as a scikit-learn estimator. It needs ten rows and two classes.
 
+    The model's warnings are raised as `metakin.ModelWarning`.
+
     Args:
         measure: What the model should be good at.
         learner: The one learner to fit, in place of a blend.
         effort: How much work goes into the model. By default "normal", or no bound with a time limit.
         time_limit: The seconds after which the model must be ready.
+        keep_rows: Whether the model may hold training rows, as kNN does, and levels that one row alone has.
         portfolio: The learners to choose among; "tuned" by default.
         knowledge: A knowledge base or its path; the shipped one by default.
         random_state: The seed of every random choice.
         n_jobs: The number of threads; one for each core by default.
         positive: The class of interest; by default the rarer of two.
         group_by, order_by, weight_by: The columns of `X` that give the rows' groups, order and weights.
+        independent_rows: Whether new rows are like these rows, so that no groups and no time are sought.
         ignore, keep, categorical, numeric, text, missing, not_missing, impute, decimal, dates, case_sensitive: How to
             read the table, as in `metakin.ReadingOptions`.
 
@@ -49,6 +53,7 @@ class AutoClassifier(Classifier):
         learner: str | None = None,
         effort: Effort | None = None,
         time_limit: float | None = None,
+        keep_rows: bool = False,
         portfolio: str | None = None,
         knowledge: Any = None,
         random_state: int | np.random.RandomState | None = 0,
@@ -57,6 +62,7 @@ class AutoClassifier(Classifier):
         group_by: ColumnKey | None = None,
         order_by: ColumnKey | None = None,
         weight_by: ColumnKey | None = None,
+        independent_rows: bool = False,
         ignore: Columns | None = None,
         keep: Columns | None = None,
         categorical: Columns | None = None,
@@ -75,6 +81,7 @@ class AutoClassifier(Classifier):
         """The keywords give each row's group, time and weight, in place of a column."""
         X, codes, keywords = self._start(X, y, group_by, order_by, weight_by)
         self.model_ = fit_coded(X, self.classes_.tolist(), **keywords, **self._of_model(len(codes)))
+        self._warn(self.model_.warnings)
         return self
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
@@ -107,6 +114,7 @@ class AutoRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
         learner: str | None = None,
         effort: Effort | None = None,
         time_limit: float | None = None,
+        keep_rows: bool = False,
         portfolio: str | None = None,
         knowledge: Any = None,
         random_state: int | np.random.RandomState | None = 0,
@@ -114,6 +122,7 @@ class AutoRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
         group_by: ColumnKey | None = None,
         order_by: ColumnKey | None = None,
         weight_by: ColumnKey | None = None,
+        independent_rows: bool = False,
         ignore: Columns | None = None,
         keep: Columns | None = None,
         categorical: Columns | None = None,
@@ -132,6 +141,7 @@ class AutoRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
         y = validate_data(self, y=y, y_numeric=True).astype(float)
         X, keywords = self._table(X, y), self._keywords(group_by, order_by, weight_by)
         self.model_ = fit(X, y, task="regression", **keywords, **self._of_model(len(y)))
+        self._warn(self.model_.warnings)
         return self
 
     def predict(self, X: Any) -> NDArray[np.float64]:
@@ -157,6 +167,7 @@ class MetakinClassifier(Classifier):
         n_jobs: The threads that choosing may use; all by default.
         positive: The class of interest; by default the rarer of two.
         group_by, order_by, weight_by: The columns of `X` that give the rows' groups, order and weights.
+        independent_rows: Whether new rows are like these rows, so that no groups and no time are sought.
         ignore, keep, categorical, numeric, text, missing, not_missing, impute, decimal, dates, case_sensitive: How to
             read the table, as in `metakin.ReadingOptions`.
 
@@ -179,6 +190,7 @@ class MetakinClassifier(Classifier):
         group_by: ColumnKey | None = None,
         order_by: ColumnKey | None = None,
         weight_by: ColumnKey | None = None,
+        independent_rows: bool = False,
         ignore: Columns | None = None,
         keep: Columns | None = None,
         categorical: Columns | None = None,
@@ -207,6 +219,7 @@ class MetakinClassifier(Classifier):
         if len(used) >= MIN_ROWS and len(np.unique(used)) > 1:
             try:
                 self.recommendation_ = recommend(X, race=self.race, **keywords)
+                self._warn(self.recommendation_.warnings)
             except InputError as error:
                 if "no usable feature column" not in str(error):
                     raise

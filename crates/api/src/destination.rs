@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use atomic_write_file::AtomicWriteFile;
+
 use crate::error::{Error, Result};
 
 /// A file to write. Make it before the work, so that a path which is refused wastes none.
@@ -37,13 +39,15 @@ impl Destination {
         let tried = match self.real.metadata() {
             Ok(metadata) if metadata.is_dir() => Err(std::io::ErrorKind::IsADirectory.into()),
             Ok(metadata) if !metadata.is_file() => Ok(()),
-            _ => self.temporary().map(drop),
+            _ => AtomicWriteFile::open(&self.real).and_then(AtomicWriteFile::discard),
         };
         tried.map_err(|error| self.failure(error))?;
         Ok(self)
     }
 
-    /// Writes a temporary file in the same folder, then renames it. A failure leaves an older file as it was.
+    /// Writes a temporary file in the same folder, then renames it. A failure leaves an older file as it was, and
+    /// success keeps that file's permissions. Where the file system allows, the temporary file has no name until it is
+    /// whole, so that an interrupted program leaves nothing behind.
     pub fn write(&self, content: &[u8]) -> Result<()> {
         self.write_with(|write| write(content))
     }
@@ -59,16 +63,9 @@ impl Destination {
             let mut file = File::create(&self.real).map_err(failure)?;
             return fill(&mut |piece| file.write_all(piece).map_err(failure));
         }
-        let mut file = self.temporary().map_err(failure)?;
+        let mut file = AtomicWriteFile::open(&self.real).map_err(failure)?;
         fill(&mut |piece| file.write_all(piece).map_err(failure))?;
-        file.as_file().sync_all().map_err(failure)?;
-        file.persist(&self.real).map(drop).map_err(|error| failure(error.error))
-    }
-
-    fn temporary(&self) -> std::io::Result<tempfile::NamedTempFile> {
-        let folder =
-            self.real.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        tempfile::Builder::new().make_in(folder, |path| File::create_new(path))
+        file.commit().map_err(failure)
     }
 
     fn failure(&self, error: std::io::Error) -> Error {

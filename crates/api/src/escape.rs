@@ -1,5 +1,8 @@
 //! Text from a user's file, made safe to show: no terminal acts on it, and no spreadsheet runs it.
 
+#[doc(hidden)]
+pub use metakin_core::base::shell;
+
 /// Writes control codes, and the marks that reverse a line's direction, as visible escapes.
 pub fn controls(text: &str) -> String {
     escape(text, |_| true, "\\x", 2)
@@ -10,11 +13,19 @@ pub fn json_controls(json: &str) -> String {
     escape(json, |letter| letter != '\n', "\\u", 4)
 }
 
-/// A cell that no spreadsheet runs as a formula: an apostrophe marks it as text. Numbers stay as they are.
+/// Whether a spreadsheet might run the text. A number is safe. So is a sign before letters alone, as in `+ve`: it may
+/// show an error, but calls nothing.
+pub(crate) fn is_formula(text: &str) -> bool {
+    let is_signed_word =
+        text.strip_prefix(['+', '-']).is_some_and(|rest| rest.chars().all(char::is_alphabetic));
+    text.trim_start().starts_with(['=', '+', '-', '@'])
+        && !is_signed_word
+        && !text.parse::<f64>().is_ok_and(f64::is_finite)
+}
+
+/// A cell that no spreadsheet runs as a formula: an apostrophe marks it as text.
 pub(crate) fn csv_cell(text: &str) -> String {
-    let is_formula =
-        text.trim_start().starts_with(['=', '+', '-', '@']) && !text.parse::<f64>().is_ok_and(f64::is_finite);
-    format!("{}{}", if is_formula { "'" } else { "" }, controls(text))
+    format!("{}{}", if is_formula(text) { "'" } else { "" }, controls(text))
 }
 
 fn escape(text: &str, applies: impl Fn(char) -> bool, prefix: &str, digits: usize) -> String {

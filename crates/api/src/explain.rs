@@ -75,7 +75,7 @@ pub struct Answer {
     pub classes: Vec<String>,
     /// The class of interest, if there is one.
     pub positive: Option<String>,
-    /// What `fit` promised.
+    /// What `fit` promised, but with the baseline of these rows: the best answer that is the same for all of them.
     #[serde(flatten)]
     pub expectation: Expectation,
     /// About what share of the rows the model was fitted on; `None` if it keeps no summary of those.
@@ -153,12 +153,14 @@ impl Request {
             .chain(shortfall(&description.expectation, &explanation).filter(|_| is_as_promised))
             .chain(model.drift_warning(&watch))
             .chain(description.warnings.iter().cloned());
+        let mut expectation = description.expectation;
+        expectation.baseline = explaining.baseline(expectation.measure);
         Ok(Answer {
             name,
             task: description.task,
             rows: target.n_rows(),
             positive,
-            expectation: description.expectation,
+            expectation,
             share_seen,
             coverage: coverage(&model, &columns, &target),
             warnings: warnings.collect(),
@@ -187,6 +189,7 @@ impl Labelled {
         let (applier, mut columns) =
             (Applier::new(settings.schema(model)).with_labels_at(n_features), Vec::<Column>::new());
         input.stream(&applier, &[], listener, |rows| {
+            model.check_readable(&rows).map_err(|cause| cause.of(&location))?;
             if columns.is_empty() {
                 columns = rows.features;
             } else {

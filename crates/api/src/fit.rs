@@ -4,8 +4,6 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use metakin_core::answers::fit::{Fit, Fitting};
-use metakin_core::answers::ranges::Ranges;
-use metakin_core::answers::training_summary::TrainingSummary;
 use metakin_core::learners::Learner;
 use metakin_core::{Measure, Portfolio};
 use serde::Serialize;
@@ -45,6 +43,8 @@ pub struct Request {
     pub portfolio: Option<String>,
     /// Whether to leave out what [`export`](crate::export) would refuse: columns of free text.
     pub exportable: bool,
+    /// Whether the model may hold training rows, and levels that one row alone has.
+    pub keep_rows: bool,
     /// The seed of every random choice.
     pub seed: u64,
 }
@@ -83,6 +83,7 @@ impl Request {
             knowledge: None,
             portfolio: None,
             exportable: false,
+            keep_rows: false,
             seed: 0,
         }
     }
@@ -91,6 +92,7 @@ impl Request {
     pub fn run(mut self, listener: Listener<'_>) -> Result<Answer> {
         let mut fitting = Fitting::default();
         (fitting.measure, fitting.effort, fitting.seed) = (self.measure, self.effort, self.seed);
+        fitting.keeps_lone_levels = self.keep_rows;
         if let Some(seconds) = self.time_limit {
             if !(seconds > 0.0 && seconds <= MAX_SECONDS) {
                 return Err(Error::invalid(
@@ -111,43 +113,47 @@ impl Request {
         for name in if self.exportable { loaded.prepared.task.drop_texts() } else { Vec::new() } {
             listener(&format!("left out '{name}', since ONNX cannot express a model of free text"));
         }
-        let task = &loaded.prepared.task;
-        let order = match (learner, portfolio) {
+        let task = loaded.prepared.task;
+        let mut order = match (learner, portfolio) {
             (Some(learner), _) => vec![learner],
             (_, Portfolio::Tuned) => {
-                recall::orders(self.knowledge.as_deref(), task.kind(), listener)?.of(task)
+                recall::orders(self.knowledge.as_deref(), task.kind(), listener)?.of(&task)
             }
             (_, fixed) => fixed.learners_for(task.kind())?.iter().collect(),
         };
-        // It comes first, so that a time limit counts it.
-        let summary = TrainingSummary::of(task);
-        let Fit { pipeline, ranges, decision, positive, expectation, race, gains, warnings, notes, .. } =
-            fitting.fit(task, &order)?;
+        if !self.keep_rows && learner.is_none() {
+            order.iter_mut().for_each(|learner| *learner = learner.without_rows());
+        }
+        let first_row = |class: usize| {
+            Some(task.source_rows()[task.labels().iter().position(|&label| label as usize == class)?])
+        };
+        let (first_rows, classes) =
+            (Vec::from_iter((0..task.n_classes()).map(first_row)), task.classes().to_vec());
+        let (rows, weight_by) = (task.n_rows(), task.weight_column().map(str::to_owned));
+        let Fit {
+            blend, levels, summary, decision, positive, expectation, race, gains, warnings, notes, ..
+        } = fitting.fit(task, &order)?;
         pass_on(&notes, listener);
-        let release = env!("CARGO_PKG_VERSION").to_owned();
-        let positive = task.classes().iter().position(|class| Some(class) == positive.as_ref());
         let training = Training {
-            release,
-            rows: task.n_rows(),
+            release: env!("CARGO_PKG_VERSION").to_owned(),
+            rows,
             seed: self.seed,
             expectation,
             warnings,
-            positive,
+            positive: classes.iter().position(|class| Some(class) == positive.as_ref()),
             decision,
-            weight_by: task.weight_column().map(str::to_owned),
+            weight_by,
             summary: Some(summary.into()),
+            pools_lone_levels: !self.keep_rows,
         };
-        let reads_text =
-            pipeline.n_inputs().max(ranges.as_ref().map_or(0, Ranges::n_inputs)) > task.features().len();
-        let schema = loaded.schema.with_texts(if reads_text { loaded.texts } else { Vec::new() });
-        let model = Model::new(schema, pipeline, ranges, loaded.labels, loaded.labels_are_text, training);
+        let texts = if blend.n_inputs() > levels.len() { loaded.texts } else { Vec::new() };
+        let mut schema = loaded.schema.with_texts(texts);
+        schema.features.iter_mut().zip(levels).for_each(|(feature, levels)| feature.levels = levels);
+        let model = Model::new(schema, blend, loaded.labels, loaded.labels_are_text, training);
         destination.map_or(Ok(()), |destination| destination.write(&model.to_bytes()))?;
-        let first_row = |&class: &usize| {
-            Some(task.source_rows()[task.labels().iter().position(|&label| label as usize == class)?])
-        };
         Ok(Answer {
             description: model.describe(),
-            first_rows: model.class_order().iter().filter_map(first_row).collect(),
+            first_rows: model.class_order().iter().filter_map(|&class| first_rows[class]).collect(),
             model,
             race,
             gains,
@@ -173,11 +179,14 @@ impl Tabular for Answer {
     fn rows(&self) -> Rows<'_> {
         Box::new(self.description.members.iter().map(|member| {
             let mut row = to_row(member);
-            to_row(&self.description.expectation)
-                .as_object()
-                .into_iter()
-                .flatten()
-                .for_each(|(key, value)| row[key] = value.clone());
+            for (key, value) in to_row(&self.description.expectation).as_object().into_iter().flatten() {
+                match value.as_object() {
+                    Some(parts) => {
+                        parts.iter().for_each(|(part, own)| row[format!("{key}.{part}")] = own.clone())
+                    }
+                    None => row[key] = value.clone(),
+                }
+            }
             row
         }))
     }

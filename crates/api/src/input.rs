@@ -60,6 +60,12 @@ impl Input {
         self
     }
 
+    /// Says whether new rows are like these rows. If so, no groups and no time are sought, and folds are random.
+    pub fn with_independent_rows(mut self, are_independent: bool) -> Self {
+        self.options.preparation.independent_rows = are_independent;
+        self
+    }
+
     /// Reads the table for a request with this measure.
     pub(crate) fn load_for(self, measure: Measure, listener: Listener<'_>) -> Result<Loaded> {
         self.scored_by(Some(measure).filter(|&own| own != Measure::default())).load(listener)
@@ -87,6 +93,12 @@ impl Input {
     }
 
     pub(crate) fn check(&self) -> Result<()> {
+        let asked = &self.options.preparation;
+        for (setting, column) in [("group_by", &asked.group_by), ("order_by", &asked.order_by)] {
+            if asked.independent_rows && column.is_some() {
+                return Err(Error::conflict("independent_rows", setting));
+            }
+        }
         ranges::HEADER_ROW.check(self.options.header_row)?;
         ranges::MAX_LINE_BYTES.check(self.options.limits.max_line_bytes)
     }

@@ -153,7 +153,10 @@ impl KnowledgeBase {
             .map(|portfolio| format!(" --portfolio {portfolio}"))
             .unwrap_or_default();
         let task = if kind == TaskKind::Regression { " --task regression" } else { "" };
-        format!("metakin learn TABLES --knowledge {}{flag}{task}", self.path().unwrap_or("FILE"))
+        format!(
+            "metakin learn TABLES --knowledge {}{flag}{task}",
+            metakin_core::base::shell::path(self.path().unwrap_or("FILE"))
+        )
     }
 }
 

@@ -96,6 +96,12 @@ impl<'py> Call<'py> {
         Ok((input.scored_by(measure), measure.unwrap_or_default()))
     }
 
+    /// The table and the measure of a command that scores learners on it, which also takes `independent_rows`.
+    pub(crate) fn validated_input(&mut self, table: Table<'py>) -> PyResult<(Input, Measure)> {
+        let (input, measure) = self.scored_input(table)?;
+        Ok((input.with_independent_rows(self.keywords.switch("independent_rows")?), measure))
+    }
+
     /// A table, which has this name if it is in memory.
     pub(crate) fn named_input(&self, name: &str, table: Table<'py>, reading: Reading) -> PyResult<Input> {
         let (mut input, header) = table.into_input(name, &reading)?;

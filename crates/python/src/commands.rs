@@ -14,7 +14,7 @@ use crate::reading::Reading;
 use crate::tables::Table;
 
 fn advice<'py>(table: Table<'py>, call: &mut Call<'py>) -> PyResult<api::recommend::Request> {
-    let (input, measure) = call.scored_input(table)?;
+    let (input, measure) = call.validated_input(table)?;
     let (mut request, keywords) = (api::recommend::Request::new(input), &mut call.keywords);
     (request.race, request.selector) = (keywords.switch("race")?, keywords.optional("selector")?);
     request.measure = measure;
@@ -118,7 +118,7 @@ pub(crate) fn hardness<'py>(table: Table<'py>, mut call: Call<'py>) -> PyResult<
 
 #[pyfunction]
 pub(crate) fn benchmark<'py>(table: Table<'py>, mut call: Call<'py>) -> PyResult<Bound<'py, PyAny>> {
-    let (input, measure) = call.scored_input(table)?;
+    let (input, measure) = call.validated_input(table)?;
     let (mut request, keywords) = (api::benchmark::Request::new(input), &mut call.keywords);
     keywords.set("portfolio", &mut request.portfolio)?;
     (request.learners, request.max_rows) = (keywords.list("learners")?, keywords.optional("max_rows")?);

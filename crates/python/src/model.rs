@@ -27,11 +27,12 @@ pub(crate) fn fit<'py>(
     table: Table<'py>,
     mut call: Call<'py>,
 ) -> PyResult<(Bound<'py, PyAny>, Model, Vec<usize>)> {
-    let (input, measure) = call.scored_input(table)?;
+    let (input, measure) = call.validated_input(table)?;
     let (mut request, keywords) = (api::fit::Request::new(input), &mut call.keywords);
     (request.learner, request.seed) = (keywords.optional("learner")?, call.seed);
     (request.effort, request.time_limit) = (keywords.optional("effort")?, keywords.optional("time_limit")?);
     (request.measure, request.exportable) = (measure, keywords.switch("exportable")?);
+    request.keep_rows = keywords.switch("keep_rows")?;
     (request.knowledge, request.portfolio) = (keywords.path("knowledge")?, keywords.optional("portfolio")?);
     if let Some(output) = keywords.path("output")? {
         // Python writes the file once the labels have their types. A path that would fail is refused now.

@@ -42,6 +42,9 @@ pub struct Feature {
     pub rule: Rule,
     /// Its categories, if it has any.
     pub levels: Vec<String>,
+    /// Words that several training rows had in place of a number, such as `refused`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub blanks: Vec<String>,
 }
 
 /// How the cells of a column are read.
@@ -130,7 +133,7 @@ impl Schema {
 impl Feature {
     /// A feature of this name that is read by this rule. It has no levels yet.
     pub fn new(name: impl Into<String>, rule: Rule) -> Self {
-        Self { name: name.into(), repeats: None, rule, levels: Vec::new() }
+        Self { name: name.into(), repeats: None, rule, levels: Vec::new(), blanks: Vec::new() }
     }
 
     /// A column of its kind and levels, without rows.

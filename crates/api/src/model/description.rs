@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::format::FORMAT;
 use super::labels::LabelType;
-use super::{Expectation, Model};
+use super::{Contents, Expectation, Model};
 use crate::tabular::{Rows, Tabular, to_rows};
 
 /// What `inspect` says of a model.
@@ -38,6 +38,12 @@ pub struct Description {
     pub balance: Option<f64>,
     /// The learners that it blends.
     pub members: Vec<Member>,
+    /// Where groups or a time were found: the learners of the blend that serves rows like the training rows, if those
+    /// have one of their own.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub members_for_training_like_rows: Vec<Member>,
+    /// What it holds of its training table.
+    pub holds: Contents,
     /// The columns that it needs.
     pub columns: Vec<NeededColumn>,
     /// The columns of its training table that it does not use.
@@ -99,6 +105,7 @@ impl Model {
     pub fn describe(&self) -> Description {
         let (schema, training) = (self.schema(), self.training.clone());
         let member = |(learner, weight): (&str, f64)| Member { learner: learner.to_owned(), weight };
+        let familiar = self.blend.for_familiar_rows().into_iter();
         let mut missing = schema.missing.clone();
         missing.dedup();
         Description {
@@ -115,7 +122,9 @@ impl Model {
                 .map(|(_, class)| class.clone()),
             threshold: training.decision.threshold(),
             balance: training.decision.exponent(),
-            members: self.pipeline.members().map(member).collect(),
+            members: self.blend.members().map(member).collect(),
+            members_for_training_like_rows: familiar.flat_map(|blend| blend.members()).map(member).collect(),
+            holds: self.contents(),
             columns: schema.features.iter().map(NeededColumn::of).collect(),
             dropped: schema.dropped.clone(),
             missing,

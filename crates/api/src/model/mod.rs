@@ -1,22 +1,26 @@
 //! A model: a schema, fitted encoders and fitted learners. [`fit`](crate::fit) makes one.
 
+mod contents;
 mod description;
 mod format;
 mod labels;
+mod new_rows;
 mod onnx;
 
+pub use contents::Contents;
 pub use description::{Description, Member, NeededColumn};
 pub use format::{FORMAT, is_model_file};
 pub use labels::LabelType;
 pub use metakin_core::answers::fit::Expectation;
+pub use metakin_core::answers::new_rows::{ExpectedScore, NewRows};
 pub use onnx::Port;
 
 use std::fmt;
 use std::sync::Arc;
 
-use metakin_core::answers::pipeline::Pipeline;
-use metakin_core::answers::ranges::{Ranged, Ranges};
-use metakin_core::answers::training_summary::{TrainingSummary, Watch};
+use metakin_core::answers::blend::Blend;
+use metakin_core::answers::ranges::Ranged;
+use metakin_core::answers::training_summary::TrainingSummary;
 use metakin_core::table::Column;
 use metakin_core::validation::Decision;
 use metakin_core::{Matrix, TaskKind};
@@ -30,9 +34,7 @@ use labels::Labels;
 #[derive(Clone)]
 pub struct Model {
     applier: Arc<Applier>,
-    pipeline: Arc<Pipeline>,
-    /// Those of a regression, which has no labels.
-    ranges: Option<Arc<Ranges>>,
+    blend: Arc<Blend>,
     labels: Labels,
     pub(crate) training: Training,
 }
@@ -47,7 +49,7 @@ pub(crate) struct Training {
     #[serde(flatten)]
     pub expectation: Expectation,
     pub warnings: Vec<String>,
-    /// This and `decision` count classes in the pipeline's order.
+    /// This and `decision` count classes in the blend's order.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub positive: Option<usize>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -57,6 +59,9 @@ pub(crate) struct Training {
     pub weight_by: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub summary: Option<Arc<TrainingSummary>>,
+    /// Whether levels that one row alone had were left out.
+    #[serde(default)]
+    pub pools_lone_levels: bool,
 }
 
 fn is_default(decision: &Decision) -> bool {
@@ -64,22 +69,21 @@ fn is_default(decision: &Decision) -> bool {
 }
 
 impl Model {
-    /// `labels` name the pipeline's classes, in its order.
+    /// `labels` name the blend's classes, in its order.
     pub(crate) fn new(
         schema: Schema,
-        pipeline: Pipeline,
-        ranges: Option<Ranges>,
+        blend: Blend,
         labels: Vec<String>,
         are_text: bool,
         training: Training,
     ) -> Self {
         let (applier, labels) = (Arc::new(Applier::new(schema)), Labels::infer(labels, are_text));
-        Self { applier, pipeline: Arc::new(pipeline), ranges: ranges.map(Arc::new), labels, training }
+        Self { applier, blend: Arc::new(blend), labels, training }
     }
 
     /// Whether it predicts classes or numbers.
     pub fn kind(&self) -> TaskKind {
-        if self.ranges.is_some() { TaskKind::Regression } else { TaskKind::Classification }
+        if self.blend.is_regression() { TaskKind::Regression } else { TaskKind::Classification }
     }
 
     /// The classes as the training rows wrote them, in rising order. Probabilities come in this order. A regression
@@ -112,41 +116,22 @@ impl Model {
     /// For each row of features that its schema has read, the probability of each class; and for a regression the
     /// prediction, with a range of this level.
     pub(crate) fn outputs(&self, features: &[Column], level: f64) -> (Matrix, Vec<Ranged>) {
-        let own = self.pipeline.outputs(features);
-        (
-            self.in_order(&own),
-            self.ranges.as_ref().map_or(Vec::new(), |ranges| ranges.around(own.values(), features, level)),
-        )
+        let features = Vec::from_iter(features);
+        match self.blend.is_regression() {
+            true => (Matrix::zeros(features[0].n_rows(), 0), self.blend.ranged(&features, level)),
+            false => (self.points(&features), Vec::new()),
+        }
     }
 
     /// Its outputs without ranges: the probabilities, or the prediction as the one column.
     pub(crate) fn points(&self, features: &[&Column]) -> Matrix {
-        let own = self.pipeline.outputs(features);
-        match self.ranges.as_ref().map(|ranges| ranges.least()) {
-            Some(least) => Matrix::from_fn(own.n_rows(), 1, |row, _| own.row(row)[0].max(least)),
-            None => self.in_order(&own),
-        }
+        let own = self.blend.outputs(features);
+        if self.blend.is_regression() { own } else { self.in_order(&own) }
     }
 
     fn in_order(&self, outputs: &Matrix) -> Matrix {
         let order = &self.labels.order;
         Matrix::from_fn(outputs.n_rows(), order.len(), |row, class| outputs.row(row)[order[class]])
-    }
-
-    /// A warning, if the rows that were watched are unlike the training rows.
-    pub(crate) fn drift_warning(&self, watch: &Watch) -> Option<String> {
-        const NAMED: usize = 5;
-        let drifted = Some(self.training.summary.as_ref()?.drifted(watch)).filter(|all| !all.is_empty())?;
-        let named = drifted
-            .iter()
-            .take(NAMED)
-            .map(|&(column, shift)| format!("'{}' (shift {shift:.2})", self.schema().features[column].name));
-        let more = (drifted.len() > NAMED).then(|| format!("{} more", drifted.len() - NAMED));
-        Some(format!(
-            "these rows are unlike the training rows in {}, so the expected score may not hold; `compare` on the two \
-             tables shows the drift",
-            Vec::from_iter(named.chain(more)).join(", ")
-        ))
     }
 
     /// How its probabilities become classes.

@@ -46,7 +46,7 @@ impl Model {
             let is_level = element == Element::String;
             cells.push((
                 if is_level { input.look_up(self.applier.spellings(index), n_levels) } else { input },
-                n_levels,
+                is_level.then_some(n_levels),
             ));
             inputs.push(Port::new(feature.name.clone(), element, Some(1), meaning));
         }
@@ -59,17 +59,17 @@ impl Model {
             ));
         };
         let (blended, classes) =
-            (self.pipeline.export(&cells).ok_or_else(|| self.reads_text())?, self.classes());
+            (self.blend.export(&cells, level).ok_or_else(|| self.reads_text())?, self.classes());
         let mut metadata = vec![("task".to_owned(), self.kind().to_string())];
-        if let Some(ranges) = &self.ranges {
-            let ends = ranges.export(blended, &cells, level).ok_or_else(|| self.reads_text())?;
+        if self.blend.is_regression() {
             let meanings = ["the predicted number", "the lower end of its range", "the upper end"];
-            for ((name, meaning), end) in ["prediction", "low", "high"].into_iter().zip(meanings).zip(ends) {
+            for ((name, meaning), end) in ["prediction", "low", "high"].into_iter().zip(meanings).zip(blended)
+            {
                 output(name, end.reshape(&[]), Element::Double, None, meaning);
             }
             metadata.push(("level".to_owned(), level.to_string()));
         } else {
-            let probabilities = blended.columns(self.class_order().iter().copied());
+            let probabilities = blended[0].columns(self.class_order().iter().copied());
             let integers: Option<Vec<i64>> = classes.iter().map(|class| class.parse().ok()).collect();
             let (labels, element) = match integers.filter(|_| self.label_type() == LabelType::Integer) {
                 Some(integers) => (graph.integers(integers), Element::Int64),

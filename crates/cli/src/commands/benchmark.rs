@@ -3,7 +3,7 @@
 use metakin_api::benchmark::Request;
 use metakin_api::{Portfolio, ranges};
 
-use crate::flags::{Folds, Judging, Table, count, one_of};
+use crate::flags::{Folds, Judging, ScoredTable, count, one_of};
 use crate::output::Context;
 
 #[derive(clap::Args)]
@@ -28,7 +28,7 @@ pub(crate) struct Flags {
     #[arg(long, conflicts_with = "predictions")]
     timings: bool,
     #[command(flatten)]
-    table: Table,
+    table: ScoredTable,
 }
 
 impl Flags {

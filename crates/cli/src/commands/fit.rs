@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use metakin_api::Measure;
 use metakin_api::fit::{Effort, Request};
 
-use crate::flags::{Recall, Table, one_of};
+use crate::flags::{Recall, ScoredTable, one_of};
 use crate::output::Context;
 
 #[derive(clap::Args)]
@@ -28,10 +28,13 @@ pub(crate) struct Flags {
     /// Leave out what `export` would refuse: columns of free text
     #[arg(long)]
     exportable: bool,
+    /// The model may hold training rows, as kNN does, and levels that one row alone has
+    #[arg(long)]
+    keep_rows: bool,
     #[command(flatten)]
     recall: Recall,
     #[command(flatten)]
-    table: Table,
+    table: ScoredTable,
 }
 
 impl Flags {
@@ -43,6 +46,7 @@ impl Flags {
             (self.recall.knowledge, self.recall.portfolio, context.seed);
         (request.effort, request.time_limit, request.exportable) =
             (self.effort, self.time_limit, self.exportable);
+        request.keep_rows = self.keep_rows;
         context.print(&request.run(context.listener)?)
     }
 }

@@ -3,8 +3,8 @@
 use std::io::{IsTerminal, Write};
 use std::path::PathBuf;
 
-use metakin_api::predict::Request;
-use metakin_api::{Destination, Error, Input, Model, escape, ranges};
+use metakin_api::predict::{Format as Rows, Request};
+use metakin_api::{Destination, Input, Model, ranges};
 
 use crate::flags::{Cells, count};
 use crate::output::{Context, Format};
@@ -24,7 +24,7 @@ pub(crate) struct Flags {
     /// Name for each row the N columns that moved its prediction most
     #[arg(long, value_name = "N", value_parser = count(ranges::REASONS))]
     reasons: Option<usize>,
-    /// The file to write [default: standard output]
+    /// The file to write, in the format of its name: .csv, .tsv, .json, .jsonl or .parquet [default: standard output]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
     #[command(flatten, next_help_heading = "Reading")]
@@ -34,6 +34,9 @@ pub(crate) struct Flags {
 impl Flags {
     pub(super) fn run(self, context: &Context<'_>) -> anyhow::Result<()> {
         let inputs = [&*self.model, &*self.file];
+        let named = self.output.as_deref().map(Rows::of).transpose()?.flatten();
+        let format =
+            named.unwrap_or(if matches!(context.format, Format::Json) { Rows::Json } else { Rows::Csv });
         let destination = self.output.map(|path| Destination::new(&path, &inputs)?.check()).transpose()?;
         let mut request = Request::new(
             Model::load(&self.model)?,
@@ -41,14 +44,14 @@ impl Flags {
         );
         (request.keep, request.level, request.reasons) = (self.keep, self.level, self.reasons);
         if let Some(destination) = destination {
-            return Ok(destination.write_with(|write| stream(request, context, write))?);
+            return Ok(destination.write_with(|write| request.write(format, context.listener, write))?);
         }
         let mut stdout = std::io::stdout().lock();
         if stdout.is_terminal() {
             context.terminal.end_progress();
         }
-        let written =
-            stream(request, context, &mut |piece| Ok::<(), anyhow::Error>(stdout.write_all(piece)?));
+        let written = request
+            .write(format, context.listener, &mut |piece| Ok::<(), anyhow::Error>(stdout.write_all(piece)?));
         let Err(error) = written.and_then(|()| Ok(stdout.flush()?)) else { return Ok(()) };
         match error.downcast::<std::io::Error>() {
             Ok(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
@@ -56,25 +59,4 @@ impl Flags {
             Err(error) => Err(error),
         }
     }
-}
-
-/// Writes each batch as it comes. The text is CSV too.
-fn stream<E: From<Error>>(
-    request: Request,
-    context: &Context<'_>,
-    write: &mut dyn FnMut(&[u8]) -> Result<(), E>,
-) -> Result<(), E> {
-    if !matches!(context.format, Format::Json) {
-        return request.stream(context.listener, |batch| write(&batch.csv()));
-    }
-    let mut separator = "";
-    request.stream(context.listener, |batch| {
-        let mut text = if batch.rows_before == 0 { "{\"predictions\": [" } else { "" }.to_owned();
-        for row in batch.rows() {
-            text +=
-                &format!("{}\n  {}", std::mem::replace(&mut separator, ","), serde_json::Value::from(row));
-        }
-        write(escape::json_controls(&text).as_bytes())
-    })?;
-    write(b"\n]}\n")
 }

@@ -3,7 +3,7 @@
 use metakin_api::Selector;
 use metakin_api::recommend::Request;
 
-use crate::flags::{Judging, KnownScale, Pairing, Recall, Table, one_of};
+use crate::flags::{Judging, KnownScale, Pairing, Recall, ScoredTable, one_of};
 use crate::output::Context;
 
 #[derive(clap::Args)]
@@ -23,7 +23,7 @@ pub(crate) struct Flags {
     #[command(flatten)]
     scale: KnownScale,
     #[command(flatten)]
-    table: Table,
+    table: ScoredTable,
 }
 
 impl Flags {

@@ -34,6 +34,23 @@ impl Table {
     }
 }
 
+/// One table on which learners are scored, and how to read it.
+#[derive(Args)]
+pub(crate) struct ScoredTable {
+    /// New rows are like these rows: look for no groups and no time, and use random folds
+    #[arg(long)]
+    independent_rows: bool,
+    #[command(flatten)]
+    table: Table,
+}
+
+impl ScoredTable {
+    /// The input of a command that was given this measure, if any.
+    pub(crate) fn scored_by(self, measure: Option<Measure>) -> Input {
+        self.table.scored_by(measure).with_independent_rows(self.independent_rows)
+    }
+}
+
 /// How to read a table.
 #[derive(Args)]
 #[command(next_help_heading = "Reading")]
@@ -41,7 +58,7 @@ pub(crate) struct Reading {
     /// The column of labels [default: what the format declares, else the last column]
     #[arg(long, short, value_name = "COLUMN")]
     target: Option<String>,
-    /// Whether the target holds classes or a quantity [default: regression if its numbers are mostly distinct]
+    /// Whether the target holds classes or a quantity [default: as its values and the features show]
     #[arg(long, value_parser = one_of::<TaskKind>(TaskKind::NAMES))]
     task: Option<TaskKind>,
     /// The class of interest [default: the rarer of two]

@@ -1,6 +1,7 @@
 //! The text of `benchmark`.
 
 use metakin_api::benchmark::{Answer, Benchmark, Predictions};
+use metakin_api::model::NewRows;
 use metakin_api::{Portfolio, Tabular};
 
 use super::pieces::{TextTable, difference, duration, headline, measure_for, warnings};
@@ -37,9 +38,13 @@ impl Text for Answer {
             Some(label) => format!("\nMeta-label {label}. Superior: {}.", benchmark.superior.join(" and ")),
             None => "\nNo meta-label: the t-tests contradict each other.".to_owned(),
         };
-        let Benchmark { folds, repeats, .. } = benchmark;
+        let Benchmark { folds, repeats, estimate_for, .. } = benchmark;
+        let on_rows = match estimate_for {
+            NewRows::LikeTrainingRows => String::new(),
+            rows => format!(" on {}", rows.in_words()),
+        };
         format!(
-            "{}\n{repeats} × {folds}-fold cross-validation, {} t-test\n{}\n{table}{label}",
+            "{}\n{repeats} × {folds}-fold cross-validation{on_rows}, {} t-test\n{}\n{table}{label}",
             headline(&self.task),
             benchmark.t_test,
             warnings(&benchmark.warnings),

@@ -1,7 +1,7 @@
 //! The text of `explain`, and the sentences that its page shares.
 
 use metakin_api::explain::{Answer, Dependence, Explanation, Importance, Slice};
-use metakin_api::model::Expectation;
+use metakin_api::model::{Expectation, NewRows};
 use metakin_api::{Measure, escape};
 
 use super::pieces::{
@@ -29,13 +29,17 @@ pub(crate) fn summary(answer: &Answer) -> Vec<String> {
         true => String::new(),
         false => format!(" in {}", measure_for(measure, answer.model.positive.as_ref())),
     };
+    let on_rows = match answer.expectation.estimate_for {
+        NewRows::LikeTrainingRows => String::new(),
+        rows => format!(" for {}", rows.in_words()),
+    };
     let mut sentences = vec![format!(
-        "On these rows, {name} is {}. The promise{promised} was {} (80% range {}), and {} scored {}.",
+        "On these rows, {name} is {}, and {} scores {}. The promise{promised} was {} (80% range {}){on_rows}.",
         score(found, measure),
-        measure.written(expected_score),
-        range(measure, low, high),
         measure.baseline_answer(),
         measure.written(baseline),
+        measure.written(expected_score),
+        range(measure, low, high),
     )];
     let floor = found.importances.first().map_or(0.0, |first| first.drop / 10.0);
     let leading = found.importances.iter().filter(|own| own.drop > own.sd.max(floor)).take(3);

@@ -1,10 +1,11 @@
 //! The text of `fit`, and of `inspect` on a model.
 
+use metakin_api::escape;
 use metakin_api::fit::{Answer, Gains};
-use metakin_api::model::{Description, Expectation, NeededColumn};
+use metakin_api::model::{Contents, Description, Expectation, NeededColumn};
 
 use super::pieces::{
-    TextTable, aim, counted, measure_for, percent, range, significant, spread, threshold, warnings,
+    TextTable, aim, counted, familiar, measure_for, percent, range, significant, spread, threshold, warnings,
 };
 use super::rendering::Text;
 
@@ -18,22 +19,26 @@ fn first_few(names: &[String]) -> String {
 
 /// What the model is and what to expect of it.
 fn summary(model: &Description) -> String {
-    let Expectation { measure, expected_score, low, high, baseline, .. } = model.expectation;
+    let Expectation {
+        measure, expected_score, low, high, baseline, estimate_for, like_training_rows, ..
+    } = model.expectation;
     let members = match &model.members[..] {
         [one] => one.learner.clone(),
         all => format!("a blend of {} learners", all.len()),
     };
     let mut text = format!(
         "{}, {}, {}\n\n\
-         The model is {members}. Expect about {} {} on new rows (80% range {}).\n\
-         For comparison, {} scores {}.\n",
+         The model is {members}. Expect about {} {} on {} (80% range {}).\n\
+         {}For comparison, {} scores {}.\n",
         counted(model.rows, "row"),
         counted(model.columns.len(), "feature"),
         aim(model.classes.len(), model.target.as_deref().unwrap_or_default()),
         measure.written(expected_score),
         measure_for(measure, model.positive.as_ref()),
+        estimate_for.in_words(),
         range(measure, low, high),
-        measure.baseline_answer(),
+        like_training_rows.map(|own| familiar(measure, own) + "\n").unwrap_or_default(),
+        estimate_for.baseline_answer(measure),
         measure.written(baseline),
     );
     text.extend(threshold(model.positive.as_ref(), model.threshold).map(|sentence| sentence + "\n"));
@@ -42,8 +47,31 @@ fn summary(model: &Description) -> String {
             "To favour rare classes, it divides each probability by the class's share to the power {power}.\n"
         )
     }));
+    text += &contents(&model.holds);
     text += &warnings(&model.warnings);
     text
+}
+
+/// What the model gives away of its training table.
+fn contents(Contents { training_rows, levels, lone_levels, ids, words, .. }: &Contents) -> String {
+    let named =
+        |columns: &[String]| first_few(&Vec::from_iter(columns.iter().map(|name| format!("'{name}'"))));
+    let which = if *lone_levels { "levels" } else { "levels of two rows or more" };
+    let parts = [
+        (!levels.is_empty()).then(|| format!("the {which} in {}, with statistics of each", named(levels))),
+        (!ids.is_empty()).then(|| format!("hashes of the ids in {}", named(ids))),
+        (!words.is_empty()).then(|| format!("weights of the repeated words in {}", named(words))),
+        Some("each column's range and deciles".to_owned()),
+    ];
+    let rows = match &training_rows[..] {
+        [] => "no training rows, but".to_owned(),
+        holders => format!(
+            "training rows (in {}), so share it as you would the data. It also holds",
+            holders.join(", ")
+        ),
+    };
+    escape::controls(&format!("It holds {rows} {}.", Vec::from_iter(parts.into_iter().flatten()).join("; ")))
+        + "\n"
 }
 
 /// What blending gained, and what more effort is likely to gain.
@@ -90,10 +118,9 @@ impl Text for Answer {
             let score = alone.map(|alone| spread(self.description.expectation.measure, alone.mean, alone.sd));
             table.row([percent(member.weight), score.unwrap_or_default(), member.learner.clone()]);
         }
-        let written = self
-            .output
-            .as_ref()
-            .map(|path| format!("Wrote {path}. `metakin predict {path} FILE` predicts new rows."));
+        let written = self.output.as_ref().map(|path| {
+            format!("Wrote {path}. `metakin predict {} FILE` predicts new rows.", escape::shell::path(path))
+        });
         format!("{}\n{table}\n{}{}", summary(&self.description), gains(self), written.unwrap_or_default())
     }
 }
@@ -108,9 +135,9 @@ impl Text for Description {
         let unused = Vec::from_iter(self.dropped.iter().map(|column| column.name.clone()));
         let lists = [("Classes", &self.classes), ("Also missing", &self.missing), ("Not used", &unused)];
         let lists = lists.into_iter().filter(|(_, names)| !names.is_empty());
-        let lists = String::from_iter(lists.map(|(title, names)| {
-            metakin_api::escape::controls(&format!("{title}: {}", first_few(names))) + "\n"
-        }));
+        let lists = String::from_iter(
+            lists.map(|(title, names)| escape::controls(&format!("{title}: {}", first_few(names))) + "\n"),
+        );
         let mut members = TextTable::new(&[">weight", "learner"]);
         self.members.iter().for_each(|member| members.row([percent(member.weight), member.learner.clone()]));
         format!(

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use comfy_table::{CellAlignment, Table, presets};
+use metakin_api::model::ExpectedScore;
 pub(crate) use metakin_api::significant;
 use metakin_api::{Measure, Quantity, TaskSummary, escape};
 
@@ -142,4 +143,13 @@ pub(crate) fn headline(task: &TaskSummary) -> String {
 pub(crate) fn aim(classes: usize, target: &str) -> String {
     let what = if classes == 0 { "regression of".to_owned() } else { counted(classes, "class") + " in" };
     format!("{what} '{}'", escape::controls(target))
+}
+
+/// The sentence on what to expect of rows like the training rows.
+pub(crate) fn familiar(
+    measure: Measure,
+    ExpectedScore { expected_score, low, high, .. }: ExpectedScore,
+) -> String {
+    let (score, range) = (measure.written(expected_score), range(measure, low, high));
+    format!("On rows like the training rows, expect about {score} (80% range {range}).")
 }

@@ -1,11 +1,12 @@
 //! The text of `recommend`.
 
 use metakin_api::Measure;
+use metakin_api::model::NewRows;
 use metakin_api::recommend::{Answer, Ranked, Recommendation};
 
 use super::pieces::{
-    TextTable, bar, counted, duration, headline, measure_for, percent, range, regret, significant, spread,
-    threshold, warnings,
+    TextTable, bar, counted, duration, familiar, headline, measure_for, percent, range, regret, significant,
+    spread, threshold, warnings,
 };
 use super::rendering::Text;
 
@@ -58,7 +59,14 @@ pub(crate) fn ranking_columns(
 }
 
 /// The first choice and its closest rivals, in a few sentences.
-pub fn verdict(Recommendation { ranking, measure, positive, quantity, .. }: &Recommendation) -> String {
+pub fn verdict(advice: &Recommendation) -> String {
+    let Recommendation { ranking, measure, positive, quantity, estimate_for, like_training_rows, .. } =
+        advice;
+    let on_rows = match estimate_for {
+        NewRows::LikeTrainingRows => String::new(),
+        rows => format!(" on {}", rows.in_words()),
+    };
+    let familiar = like_training_rows.map(|own| format!(" {}", familiar(*measure, own))).unwrap_or_default();
     let (first, rest, named) = (&ranking[0], &ranking[1..], measure_for(*measure, positive.as_ref()));
     let expected = first
         .forecast
@@ -87,7 +95,7 @@ pub fn verdict(Recommendation { ranking, measure, positive, quantity, .. }: &Rec
         ),
         _ => format!(" Too close to call: {}.", rivals.join(", ")),
     };
-    format!("Use {}{score}.{}{rivals}", first.learner, threshold.unwrap_or_default())
+    format!("Use {}{score}{on_rows}.{familiar}{}{rivals}", first.learner, threshold.unwrap_or_default())
 }
 
 impl Text for Answer {

@@ -3,7 +3,9 @@
 use serde::Serialize;
 
 use super::alarms::{alarms, pooling};
+use super::new_rows::NewRows;
 use super::recommendation::positive;
+use super::structure::Structure;
 use crate::base::{Error, Result};
 use crate::data::{Task, TaskKind};
 use crate::learners::{Failure, Learner, Portfolio};
@@ -46,6 +48,8 @@ pub struct Benchmark {
     pub measure: Measure,
     /// The class of interest, if the measure or its threshold has one.
     pub positive: Option<String>,
+    /// The rows that the folds stand for.
+    pub estimate_for: NewRows,
     /// The folds of one repeat.
     pub folds: usize,
     /// How often the rows were dealt.
@@ -159,11 +163,18 @@ impl Benchmarking {
         Ok((names, learners.into_iter().map(|learner| learner as &Entrant<'_>).chain(own).collect()))
     }
 
+    /// The groups and the time that the folds respect. Groups that were found need not fill every fold.
+    fn structure(&self, task: &Task) -> Result<Structure> {
+        Resampling::of(self.portfolio, self.folds, self.repeats, self.seed).check(task)?;
+        Ok(Structure::find(task, self.measure.for_kind(task.kind())?, self.seed))
+    }
+
     /// Rows in an order alone can be divided in one way only, so by default they get one repeat.
     fn validation<'a>(&self, task: &'a Task) -> Result<CrossValidation<'a>> {
         let repeats = self.repeats.or((task.times().is_some() && task.groups().is_none()).then_some(1));
         let resampling = Resampling::of(self.portfolio, self.folds, repeats, self.seed);
-        Ok(CrossValidation::new(task, resampling)?.under(self.measure.for_kind(task.kind())?))
+        resampling.check_some_fold(task)?;
+        Ok(CrossValidation::of_any_size(task, resampling).under(self.measure.for_kind(task.kind())?))
     }
 
     /// What each of the [`chosen`](Self::chosen) learners says of each row when its fold is held out.
@@ -177,7 +188,9 @@ impl Benchmarking {
         task: &Task,
         estimators: &[&dyn Estimator],
     ) -> Result<Vec<FoldPredictions>> {
-        let ((_, entrants), validation) = (self.entrants(task.kind(), estimators)?, self.validation(task)?);
+        let (_, entrants) = self.entrants(task.kind(), estimators)?;
+        let task = &*self.structure(task)?.applied(task);
+        let validation = self.validation(task)?;
         let (results, n_folds) =
             (validation.run_all("cross-validation", &entrants), validation.resampling.folds);
         let mut all = Vec::new();
@@ -215,6 +228,8 @@ impl Benchmarking {
     /// Cross-validates the learners and the caller's own estimators, on the same folds.
     pub fn run_with(&self, task: &Task, estimators: &[&dyn Estimator]) -> Result<Benchmark> {
         let (&Self { portfolio, t_test, seed, .. }, measure) = (self, self.measure.for_kind(task.kind())?);
+        let structure = self.structure(task)?;
+        let task = &*structure.applied(task);
         let validation = self.validation(task)?;
         let Resampling { folds: n_folds, repeats, .. } = validation.resampling;
         if t_test == TTest::Paper && repeats < 2 {
@@ -275,7 +290,7 @@ impl Benchmarking {
         let (results, superior) = (order.iter().map(result).collect(), superior.collect());
         let failed =
             |(name, outcome): (&&str, &Outcome)| Some(format!("{name} failed: {}", outcome.as_ref().err()?));
-        let mut warnings = alarms(task, measure, seed);
+        let mut warnings = alarms(task, &structure, measure, seed);
         warnings.extend(pooling(task, self.chosen_for(task.kind())?));
         warnings.extend(names.iter().zip(&outcomes).filter_map(failed));
         Ok(Benchmark {
@@ -283,6 +298,7 @@ impl Benchmarking {
             portfolio,
             measure,
             positive: positive(task, measure),
+            estimate_for: NewRows::of(task),
             folds: n_folds,
             repeats,
             seed,

@@ -21,7 +21,7 @@ const BLOCK_CELLS: usize = 1 << 18;
 const BLOCK_ROWS: (usize, usize) = (64, 1 << 14);
 
 /// From typed columns to the probability of each class, or to a regression's one number.
-pub struct Pipeline {
+pub(super) struct Pipeline {
     /// Each encoder, and the fits that read its columns.
     pub(super) parts: Vec<(Encoder, Vec<Member>)>,
     /// That of the blend, if there is more than one learner.
@@ -39,7 +39,7 @@ pub(super) struct Member {
 
 /// A pipeline as a model file holds it. Nothing in it is checked until [`Pipeline::restore`].
 #[derive(Serialize, Deserialize)]
-pub struct StoredPipeline {
+pub(super) struct StoredPipeline {
     parts: Vec<StoredPart>,
     calibration: Option<Calibration>,
 }
@@ -60,7 +60,7 @@ struct StoredMember {
 
 impl Pipeline {
     /// Each learner and its weight, the heaviest first.
-    pub fn members(&self) -> impl Iterator<Item = (&'static str, f64)> {
+    pub(super) fn members(&self) -> impl Iterator<Item = (&'static str, f64)> {
         let mut weights = IndexMap::<&'static str, f64>::new();
         for member in self.parts.iter().flat_map(|(_, members)| members) {
             *weights.entry(member.learner.id).or_default() += member.weight;
@@ -70,8 +70,28 @@ impl Pipeline {
         weights.sorted_by(|_, a, _, b| b.total_cmp(a))
     }
 
+    /// Each distinct learner, with its whole weight and its calibration.
+    pub(super) fn recipe(&self) -> Vec<(&'static Learner, (f64, Calibration))> {
+        let mut recipe = IndexMap::new();
+        for &Member { learner, weight, calibration, .. } in self.parts.iter().flat_map(|(_, members)| members)
+        {
+            recipe.entry(learner.id).or_insert((learner, (0.0, calibration))).1.0 += weight;
+        }
+        recipe.into_values().collect()
+    }
+
+    /// The learner of each fit.
+    pub(super) fn learners(&self) -> impl Iterator<Item = &'static Learner> {
+        self.parts.iter().flat_map(|(_, members)| members).map(|member| member.learner)
+    }
+
+    /// The positions of the columns by which its encoders tell series.
+    pub(super) fn series_columns(&self) -> impl Iterator<Item = usize> {
+        self.parts.iter().flat_map(|(encoder, _)| encoder.series_columns())
+    }
+
     /// How many columns it reads: the task's features, and perhaps its columns of text after them.
-    pub fn n_inputs(&self) -> usize {
+    pub(super) fn n_inputs(&self) -> usize {
         self.parts.iter().map(|(encoder, _)| encoder.n_inputs()).max().unwrap_or(0)
     }
 
@@ -79,7 +99,7 @@ impl Pipeline {
     ///
     /// # Panics
     /// Unless the columns are equally long, and have the kinds and levels of that task's features.
-    pub fn outputs(&self, columns: &[impl Borrow<Column> + Sync]) -> Matrix {
+    pub(super) fn outputs(&self, columns: &[impl Borrow<Column> + Sync]) -> Matrix {
         let n_rows = columns.first().map_or(0, |column| column.borrow().n_rows());
         let widest = self.parts.iter().map(|(encoder, _)| encoder.width()).fold(self.n_outputs, usize::max);
         let block_rows = (BLOCK_CELLS / widest).clamp(BLOCK_ROWS.0, BLOCK_ROWS.1);
@@ -105,8 +125,7 @@ impl Pipeline {
     }
 
     /// The same in a graph; `None` if it reads text. An input has numbers, or codes and its number of levels.
-    #[doc(hidden)]
-    pub fn export<'g>(&self, inputs: &[(Tensor<'g>, usize)]) -> Option<Tensor<'g>> {
+    pub(super) fn export<'g>(&self, inputs: &[(Tensor<'g>, Option<usize>)]) -> Option<Tensor<'g>> {
         let mut terms = Vec::new();
         for (encoder, members) in &self.parts {
             let x = encoder.export(inputs)?;
@@ -120,7 +139,7 @@ impl Pipeline {
     }
 
     /// Its part of a model file.
-    pub fn store(&self) -> StoredPipeline {
+    pub(super) fn store(&self) -> StoredPipeline {
         let member = |member: &Member| StoredMember {
             learner: member.learner.id.to_owned(),
             weight: member.weight,
@@ -138,7 +157,11 @@ impl Pipeline {
     ///
     /// # Errors
     /// What is wrong, in words, unless every index and size in it is sound.
-    pub fn restore(stored: StoredPipeline, columns: &[Column], n_outputs: usize) -> Result<Self, String> {
+    pub(super) fn restore(
+        stored: StoredPipeline,
+        columns: &[Column],
+        n_outputs: usize,
+    ) -> Result<Self, String> {
         let StoredPipeline { parts, calibration } = stored;
         if calibration.is_some_and(|calibration| !calibration.is_sound(n_outputs))
             || parts.iter().any(|part| part.members.is_empty())

@@ -3,16 +3,13 @@
 use std::borrow::Cow;
 
 use crate::data::{Sampling, Task};
-use crate::learners::boosting::{Boosting, GRADIENT_BOOSTING};
 use crate::learners::forest::Forest;
-use crate::learners::{Effort, Learner, Model, Shape};
+use crate::learners::{Learner, Model, Shape};
 use crate::validation::{Attempt, Candidate, CrossValidation, Entrant, Fold, OutOfFold, Resampling};
 
 const FOREST: Forest = Forest { n_trees: 16, ..Forest::RANDOM };
-const BOOSTING: Boosting = Boosting { rounds: 40, rate: 0.2, ..Boosting::DEFAULT };
-/// Their like for a regression.
-const REGRESSORS: [&str; 2] =
-    ["random_forest:trees=16:min_leaf=2", "boosting:shape=leafwise:leaves=31:rate=0.2:trees=40"];
+const REGRESSION_FOREST: &str = "random_forest:trees=16:min_leaf=2";
+const BOOSTER: &str = "boosting:shape=leafwise:leaves=31:rate=0.2:trees=40:patience=0";
 const FOLDS: usize = 5;
 
 /// The sizes of sample that are tried, to keep within a probe's work.
@@ -25,31 +22,31 @@ const MIN_GROUPS: usize = 60;
 pub(super) enum Probe {
     /// A small forest, for a first look.
     Glance,
-    /// Short boosting on more rows, which is better at using one column to tell rows' sources apart.
+    /// Short boosting on more rows. It has each level's target statistics, so one column can tell it a row's group.
     CloseLook,
 }
 
-impl Candidate for Probe {
+/// The forest of a glance at a classification.
+struct SmallForest;
+
+impl Candidate for SmallForest {
     type Output = Attempt;
 
     fn run(&self, fold: &Fold<'_>) -> Attempt {
-        let fit = || match self {
-            Self::Glance => FOREST.fit(&fold.training, fold.seed),
-            Self::CloseLook => BOOSTING.fit(&fold.training, fold.seed),
-        };
-        Ok(fold.predict(&Model::fit(&fold.training, fit)?))
+        Ok(fold.predict(&Model::fit(&fold.training, || FOREST.fit(&fold.training, fold.seed))?))
     }
+}
+
+fn learner(id: &str) -> &'static Learner {
+    Learner::named(id).expect("each setting is allowed")
 }
 
 impl Probe {
     /// Whether one fold of this shape is within its work, in the units of a learner's cost.
     fn affords(self, shape: Shape) -> bool {
-        let share_of_rounds = BOOSTING.rounds as f64 / Boosting::DEFAULT.rounds as f64;
         match self {
             Self::Glance => shape.preparation() + FOREST.cost(shape) <= 10e6,
-            Self::CloseLook => {
-                shape.preparation() + share_of_rounds * GRADIENT_BOOSTING.cost(shape, Effort::FULL) <= 50e6
-            }
+            Self::CloseLook => shape.preparation() + learner(BOOSTER).full_cost(shape) <= 30e6,
         }
     }
 
@@ -65,8 +62,11 @@ impl Probe {
     pub(super) fn predictions(self, task: &Task, seed: u64) -> OutOfFold {
         let validation = CrossValidation::of_any_size(task, Resampling { folds: FOLDS, repeats: 1, seed });
         let mut predictions = OutOfFold::default();
-        let regressor = task.numbers().and_then(|_| Learner::named(REGRESSORS[self as usize]).ok());
-        let entrant = regressor.map_or(&self as &Entrant<'_>, |learner| learner as _);
+        let entrant: &Entrant<'_> = match (self, task.numbers()) {
+            (Self::Glance, None) => &SmallForest,
+            (Self::Glance, Some(_)) => learner(REGRESSION_FOREST),
+            (Self::CloseLook, _) => learner(BOOSTER),
+        };
         for fold in validation.run_all("checking", &[entrant]) {
             fold.outputs.iter().flatten().for_each(|predicted| predictions.add(&fold.test_rows, predicted));
         }

@@ -39,7 +39,7 @@ pub struct Ranged {
 }
 
 /// From a prediction and its row to its range.
-pub struct Ranges {
+pub(super) struct Ranges {
     /// It reads the prediction, and then the model's columns.
     booster: Option<Pipeline>,
     scale: Scale,
@@ -47,7 +47,7 @@ pub struct Ranges {
 
 /// Ranges as a model file holds them. Nothing in them is checked until [`Ranges::restore`].
 #[derive(Serialize, Deserialize)]
-pub struct StoredRanges {
+pub(super) struct StoredRanges {
     scale: Scale,
     booster: Option<StoredPipeline>,
 }
@@ -116,48 +116,66 @@ impl Ranges {
                 constant,
                 factor,
                 quantiles: quantiles(scaled.zip(truth.weights.iter().copied()).collect()),
-                is_positive: extremes(task.numbers().into_iter().flatten().copied()).0 >= 0.0,
+                is_positive: false,
             },
         }
     }
 
+    /// Takes the quantiles from a finished model's predictions for held-out rows of a task, which have these columns.
+    pub(super) fn measure(&mut self, held_out: &OutOfFold, task: &Task, columns: &[&Column]) {
+        let (truth, predicted) =
+            (held_out.truth(task), held_out.probabilities.as_ref().map_or(&[][..], |own| own.values()));
+        let errors = truth.numbers.iter().zip(predicted).map(|(number, predicted)| number - predicted);
+        let scaled = errors.zip(self.spreads(predicted, columns)).map(|(error, spread)| error / spread);
+        self.scale.quantiles = quantiles(scaled.zip(truth.weights.iter().copied()).collect());
+    }
+
+    /// The ranges that never go below zero if no target of this task does.
+    pub(super) fn bounded_as(mut self, task: &Task) -> Self {
+        self.scale.is_positive = extremes(task.numbers().into_iter().flatten().copied()).0 >= 0.0;
+        self
+    }
+
     /// The least that a prediction may be.
-    pub fn least(&self) -> f64 {
+    pub(super) fn least(&self) -> f64 {
         self.scale.reaches(0.0).1
     }
 
     /// How many of the model's columns it reads.
-    pub fn n_inputs(&self) -> usize {
+    pub(super) fn n_inputs(&self) -> usize {
         self.booster.as_ref().map_or(0, |booster| booster.n_inputs() - 1)
     }
 
-    /// For the rows of these columns, which got these predictions: ranges that hold this share of true numbers.
-    pub fn around(&self, predictions: &[f64], columns: &[Column], level: f64) -> Vec<Ranged> {
+    /// The spread of each row of these columns, which got these predictions.
+    fn spreads(&self, predictions: &[f64], columns: &[&Column]) -> Vec<f64> {
         let Scale { constant, factor, .. } = &self.scale;
+        let Some(booster) = &self.booster else { return vec![*constant; predictions.len()] };
         let first = first_column(predictions.iter().map(|own| own + self.scale.nudge()).collect());
-        let sizes = self
-            .booster
-            .as_ref()
-            .map(|booster| booster.outputs(&Vec::from_iter([&first].into_iter().chain(columns))));
+        let sizes = booster.outputs(&[&[&first], columns].concat());
+        sizes.values().iter().map(|size| constant + factor * size.max(0.0)).collect()
+    }
+
+    /// For the rows of these columns, which got these predictions: ranges that hold this share of true numbers.
+    pub(super) fn around(&self, predictions: &[f64], columns: &[&Column], level: f64) -> Vec<Ranged> {
         let (reaches, least) = self.scale.reaches(level);
-        let ranged = |(row, &prediction): (usize, &f64)| {
-            let spread = constant + sizes.as_ref().map_or(0.0, |sizes| factor * sizes.row(row)[0].max(0.0));
+        let ranged = |(prediction, spread): (&f64, f64)| {
             let [prediction, low, high] = reaches.map(|reach| (prediction + reach * spread).max(least));
             Ranged { prediction, low, high }
         };
-        predictions.iter().enumerate().map(ranged).collect()
+        predictions.iter().zip(self.spreads(predictions, columns)).map(ranged).collect()
     }
 
     /// The same in a graph: the predictions, and the two ends. See [`Pipeline::export`].
-    #[doc(hidden)]
-    pub fn export<'g>(
+    pub(super) fn export<'g>(
         &self,
         predictions: Tensor<'g>,
-        inputs: &[(Tensor<'g>, usize)],
+        inputs: &[(Tensor<'g>, Option<usize>)],
         level: f64,
     ) -> Option<[Tensor<'g>; 3]> {
         let sizes = match &self.booster {
-            Some(booster) => booster.export(&[&[(predictions + self.scale.nudge(), 0)], inputs].concat())?,
+            Some(booster) => {
+                booster.export(&[&[(predictions + self.scale.nudge(), None)], inputs].concat())?
+            }
             None => predictions.repeat(&[0.0]),
         };
         let (spreads, (reaches, least)) =
@@ -166,7 +184,7 @@ impl Ranges {
     }
 
     /// Its part of a model file.
-    pub fn store(&self) -> StoredRanges {
+    pub(super) fn store(&self) -> StoredRanges {
         StoredRanges { scale: self.scale.clone(), booster: self.booster.as_ref().map(Pipeline::store) }
     }
 
@@ -174,7 +192,7 @@ impl Ranges {
     ///
     /// # Errors
     /// What is wrong, in words, unless they are sound.
-    pub fn restore(
+    pub(super) fn restore(
         StoredRanges { scale, booster }: StoredRanges,
         columns: &[Column],
     ) -> Result<Self, String> {

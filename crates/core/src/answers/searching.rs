@@ -1,5 +1,6 @@
 //! A search on a table or a sample of it, as `fit` and the `tuned` recommendation run it.
 
+use std::borrow::Cow;
 use std::time::Instant;
 
 use super::recommendation::Measured;
@@ -11,6 +12,7 @@ use crate::measures::Measure;
 use crate::numeric::statistics::deviation;
 use crate::validation::{CrossValidation, Effort, Loss, Resampling, Search, SharedFolds, Tried};
 
+#[derive(Clone, Copy)]
 pub(super) struct Searching {
     pub measure: Measure,
     pub max_rows: usize,
@@ -21,20 +23,29 @@ pub(super) struct Searching {
 }
 
 impl Searching {
-    /// What `conclude` makes of the search, in which at least one learner has finished.
+    /// The rows to search on: a sample of the task, or of those of its rows that are given.
+    pub(super) fn sample<'a>(&self, task: &'a Task, among: Option<&[usize]>) -> Cow<'a, Task> {
+        task.sample_for_model(among, self.max_rows, derive(self.seed, "raced rows", 0))
+    }
+
+    /// The folds of such a sample.
+    pub(super) fn validation<'a>(&self, sample: &'a Task) -> Result<CrossValidation<'a>> {
+        let resampling = Resampling::of(Portfolio::Tuned, None, None, derive(self.seed, "race", 0));
+        resampling.check_some_fold(sample)?;
+        Ok(CrossValidation::of_any_size(sample, resampling))
+    }
+
+    /// What `conclude` makes of the search on such a sample, in which at least one learner has finished.
     pub(super) fn run<T>(
         &self,
-        task: &Task,
+        sample: &Task,
         order: &[&'static Learner],
         conclude: impl FnOnce(Search<'_>) -> Result<T>,
     ) -> Result<T> {
-        order.iter().try_for_each(|learner| learner.check(task.kind()))?;
-        let sample = task.sample_for_model(self.max_rows, derive(self.seed, "raced rows", 0));
-        let resampling = Resampling::of(Portfolio::Tuned, None, None, derive(self.seed, "race", 0));
-        resampling.check_some_fold(&sample)?;
-        let validation = CrossValidation::of_any_size(&sample, resampling);
+        order.iter().try_for_each(|learner| learner.check(sample.kind()))?;
+        let validation = self.validation(sample)?;
         let budget =
-            self.effort.map_or(f64::INFINITY, |effort| effort.search_budget(Shape::with_text(&sample)));
+            self.effort.map_or(f64::INFINITY, |effort| effort.search_budget(Shape::with_text(sample)));
         let splits = validation.usable_splits();
         let search = Search::run(
             SharedFolds::new(validation, &splits),

@@ -1,11 +1,18 @@
 //! What a model keeps of its training rows: enough to notice new rows that are unlike them, or the very same.
 
+use std::collections::BTreeMap;
+
+use rand::RngExt;
+use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::drift::{MIN_SHIFT, Sketch};
-use crate::data::table::Column;
+use super::explanation::Outputs;
+use crate::base::random::stream;
+use crate::data::table::{Column, MISSING, Values};
 use crate::data::{Task, row_hashes};
+use crate::numeric::Matrix;
 use crate::numeric::statistics::sorted;
 
 /// Numbers are cut at their deciles and ends.
@@ -17,9 +24,11 @@ pub(super) const TYPICAL: usize = 5;
 /// The least so many hashes of rows are kept, which makes them a random sample that any other table can draw too.
 const HASHES: usize = 2048;
 
-/// Fewer rows than this say nothing of their source. Of one batch, at most the second number are counted.
+/// Fewer rows than this say nothing of their source.
 const MIN_ROWS: usize = 30;
-const MAX_ROWS_OF_A_BATCH: usize = 8192;
+
+/// A number is far if it lies beyond the training rows' by this share of their span.
+const FAR: f64 = 0.5;
 
 /// The distribution of each feature, and a sample of the rows' hashes.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -38,6 +47,29 @@ pub struct TrainingSummary {
 pub struct Watch {
     counts: Vec<Vec<usize>>,
     n_rows: usize,
+    /// For each column that has one, the first far number among the first few rows.
+    far: BTreeMap<usize, Far>,
+}
+
+/// A number that is far outside those of the training rows.
+#[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
+pub struct Far {
+    /// The position of its column.
+    pub column: usize,
+    /// Its row, counted from 0.
+    pub row: usize,
+    /// The number.
+    pub value: f64,
+    /// The least and the greatest of the training rows.
+    pub span: [f64; 2],
+}
+
+impl Watch {
+    /// If the rows are too few to show drift: the first far number of each column.
+    pub fn far(&self) -> Vec<Far> {
+        self.far.values().copied().filter(|_| self.n_rows < MIN_ROWS).collect()
+    }
 }
 
 fn short_hashes(features: &[Column]) -> Vec<u32> {
@@ -73,27 +105,73 @@ impl TrainingSummary {
     /// Counts a batch of rows, as the model's schema has read them.
     pub fn watch(&self, columns: &[Column], watch: &mut Watch) {
         let n_rows = columns.first().map_or(0, Column::n_rows);
-        if watch.n_rows + n_rows < MIN_ROWS {
-            return;
-        }
         if watch.counts.is_empty() {
             watch.counts = self.sketches.iter().map(Sketch::blank).collect();
         }
-        watch.n_rows += n_rows;
-        // The golden ratio spreads rows evenly without following any period of theirs.
-        let spread = |draw: usize| ((draw as f64 * 0.618_033_988_749_895).fract() * n_rows as f64) as usize;
-        let row = |draw: usize| if n_rows <= MAX_ROWS_OF_A_BATCH { draw } else { spread(draw) };
-        for ((sketch, column), counts) in self.sketches.iter().zip(columns).zip(&mut watch.counts) {
-            sketch.count((0..n_rows.min(MAX_ROWS_OF_A_BATCH)).map(|draw| column.cell(row(draw))), counts);
+        let is_small = watch.n_rows + n_rows < MIN_ROWS;
+        for (position, ((sketch, column), counts)) in
+            self.sketches.iter().zip(columns).zip(&mut watch.counts).enumerate()
+        {
+            sketch.count(column.cells(), counts);
+            let Some(&[least, .., greatest]) = sketch.cuts().filter(|_| is_small) else { continue };
+            let reach = FAR * (greatest - least);
+            if let Some(row) = column.cells().position(|cell| cell < least - reach || cell > greatest + reach)
+            {
+                let far = Far {
+                    column: position,
+                    row: watch.n_rows + row,
+                    value: column.cell(row),
+                    span: [least, greatest],
+                };
+                watch.far.entry(position).or_insert(far);
+            }
         }
+        watch.n_rows += n_rows;
+    }
+
+    /// Whether the outputs of a model of such columns clearly change when the ones at these positions do. It is tried
+    /// on made-up rows, whose cells are drawn from all over the training rows' range.
+    pub fn matters(&self, outputs: Outputs<'_>, columns: &[Column], positions: &[usize]) -> bool {
+        const ROWS: usize = 128;
+        // The change, as a share of that between two such rows.
+        const CLEAR: f64 = 0.03;
+        let draw = |position: usize, round: usize| {
+            let (column, random) = (&columns[position], &mut stream(round as u64, "made-up rows", position));
+            let values = match &column.values {
+                Values::Numeric(_) => {
+                    let cuts = self.sketches.get(position).and_then(Sketch::cuts).unwrap_or_default();
+                    Values::Numeric(
+                        (0..ROWS).map(|_| cuts.choose(random).copied().unwrap_or(f64::NAN)).collect(),
+                    )
+                }
+                Values::Categorical { levels, .. } => {
+                    let mut code = || {
+                        if levels.is_empty() { MISSING } else { random.random_range(0..levels.len() as u32) }
+                    };
+                    Values::Categorical { codes: (0..ROWS).map(|_| code()).collect(), levels: Vec::new() }
+                }
+            };
+            Column { name: column.name.clone(), values }
+        };
+        let with = |round: &dyn Fn(usize) -> usize| {
+            outputs(&Vec::from_iter(&Vec::from_iter(
+                (0..columns.len()).map(|position| draw(position, round(position))),
+            )))
+        };
+        let first = with(&|_| 0);
+        let change = |other: Matrix| {
+            first.values().iter().zip(other.values()).map(|(a, b)| (a - b).abs()).sum::<f64>()
+        };
+        change(with(&|position| usize::from(positions.contains(&position)))) > CLEAR * change(with(&|_| 1))
     }
 
     /// The positions of the columns that are clearly unlike the training rows', with their shifts, the largest first.
     pub fn drifted(&self, watch: &Watch) -> Vec<(usize, f64)> {
         let distances =
             self.sketches.iter().zip(&watch.counts).map(|(sketch, counts)| sketch.distance(counts));
-        let alarming =
-            distances.enumerate().filter(|(_, own)| own.is_alarming(MIN_SHIFT, self.sketches.len()));
+        let alarming = distances
+            .enumerate()
+            .filter(|(_, own)| watch.n_rows >= MIN_ROWS && own.is_alarming(MIN_SHIFT, self.sketches.len()));
         let mut drifted = Vec::from_iter(alarming.map(|(column, distance)| (column, distance.shift)));
         drifted.sort_by(|a, b| b.1.total_cmp(&a.1));
         drifted

@@ -2,10 +2,10 @@
 
 use statrs::distribution::{ContinuousCDF, Normal};
 
-use super::alarms::alarms;
+use super::new_rows::NewRows;
 use super::recommendation::race::promises;
 use super::recommendation::reasons::{imbalance, no_better_than_baseline};
-use super::recommendation::{Forecast, Ranked, Recommendation, Request, code, positive};
+use super::recommendation::{Forecast, Ranked, Recommendation, Request, code, dependent, growth, positive};
 use super::searching::{self, Searching};
 use crate::base::Result;
 use crate::data::Task;
@@ -19,15 +19,21 @@ impl Request {
     /// Ranks the `tuned` learners by running them in the order that experience gives, at `normal` effort on a sample,
     /// or in a race at `thorough`.
     pub fn recommend_tuned(&self, task: &Task, orders: &Orders) -> Result<Recommendation> {
+        let task = &*task.written_out();
         task.require(MIN_ROWS, "a recommendation")?;
-        let (measure, seed) = (self.measure.for_kind(task.kind())?, self.seed);
+        let measure = self.measure.for_kind(task.kind())?;
+        dependent::advise(task, measure, self.seed, |task| self.rank_tuned(task, orders, measure))
+    }
+
+    fn rank_tuned(&self, task: &Task, orders: &Orders, measure: Measure) -> Result<Recommendation> {
+        let seed = self.seed;
         let (effort, of_sample) =
             if self.race { (Effort::Thorough, Effort::Thorough) } else { (Effort::Normal, Effort::Quick) };
         let searching =
             Searching { measure, max_rows: of_sample.max_rows(), effort: Some(effort), deadline: None, seed };
-        searching.run(task, &orders.of(task), |search| {
-            let (sample, mut warnings) = (search.folds.task(), alarms(task, measure, seed));
-            let (ranking, baseline) = Self::ranking(task, measure, &search, &mut warnings);
+        searching.run(&searching.sample(task, None), &orders.of(task), |search| {
+            let (sample, mut warnings) = (search.folds.task(), Vec::new());
+            let (ranking, baseline) = self.ranking(task, measure, &search, &mut warnings);
             warnings.extend(imbalance(task, measure, false).into_iter().chain(searching::failures(&search)));
             let (first, rows) = (&ranking[0], sample.n_rows());
             let reasons = [
@@ -50,6 +56,8 @@ impl Request {
                 measure,
                 positive: positive(task, measure),
                 baseline: Some(baseline),
+                estimate_for: NewRows::of(task),
+                like_training_rows: None,
                 known_datasets: orders.known_tables,
                 meta_label: None,
                 reasons: reasons.into_iter().flatten().collect(),
@@ -67,6 +75,7 @@ impl Request {
 
     /// The learners that ran, and the baseline.
     fn ranking(
+        &self,
         task: &Task,
         measure: Measure,
         search: &Search<'_>,
@@ -76,7 +85,9 @@ impl Request {
         let finished =
             Vec::from_iter(measured[..search.finished.len()].iter().map(|(tried, _)| &tried.bag.predictions));
         let standings = Standings::of(search.folds.validation, measure, &finished);
-        let (evidence, promises) = promises(&standings, measure, task);
+        let sampled_rows = search.folds.task().n_rows() as f64;
+        let holdout = growth::holdout(task, measured[0].0.learner, sampled_rows, measure, self.seed);
+        let (evidence, promises) = promises(&standings, measure, task, holdout);
         warnings.extend(no_better_than_baseline(&evidence, measure));
         let forecast = |place: usize| {
             let Promise { expected_score, low, high } = *promises.get(place)?;

@@ -9,6 +9,8 @@ pub mod random;
 #[doc(hidden)]
 pub mod runtime;
 #[doc(hidden)]
+pub mod shell;
+#[doc(hidden)]
 pub mod stored;
 
 pub use error::{Error, Result};

@@ -25,6 +25,17 @@ pub(crate) struct Dependence {
     pub copies: Option<Vec<u32>>,
     /// Later rows have greater numbers.
     pub times: Option<Vec<u32>>,
+    /// Only rows in an order have series.
+    pub series: Option<Series>,
+}
+
+/// Groups that recur through time, such as shops. New rows are later rows of the same ones, so folds do not part them.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Series {
+    /// The column that names them, or the two that do so together.
+    pub columns: Vec<String>,
+    /// Rows of one series share a number.
+    pub ids: Vec<u32>,
 }
 
 impl Dependence {
@@ -34,10 +45,12 @@ impl Dependence {
             groups: self.groups.as_ref().map(sets),
             copies: self.copies.as_ref().map(sets).filter(|copies| n_sets(copies) < rows.len()),
             times: (self.times.as_ref()).map(|times| ranks(rows.iter().map(|&row| f64::from(times[row])))),
+            series: (self.series.as_ref())
+                .map(|own| Series { columns: own.columns.clone(), ids: sets(&own.ids) }),
         }
     }
 
-    /// Whether the user has given groups or an order.
+    /// Whether there are groups or an order.
     pub(crate) fn is_given(&self) -> bool {
         self.groups.is_some() || self.times.is_some()
     }
@@ -92,13 +105,38 @@ impl Dependence {
         split
     }
 
-    /// About a tenth of the rows, on which a learner can watch itself while it learns from all the others.
+    /// About a tenth of the rows, on which a learner can be validated while it learns from all the others.
+    ///
+    /// With an order they are stretches from within the period, since the newest rows matter most to learn from. Where
+    /// times are too few for that, there are none.
     pub(crate) fn hold_out_tenth(&self, labels: &[u32], seed: u64) -> Split {
-        match (&self.groups, &self.times) {
-            (None, Some(_)) => self.split(labels, 5, seed, 0),
-            _ => Self { times: None, ..self.clone() }.split(labels, 10, seed, 0),
+        if self.groups.is_some() || self.times.is_none() {
+            return Self { times: None, ..self.clone() }.split(labels, 10, seed, 0);
         }
+        let stretches = self.clusters(labels.len());
+        let sizes = counts(stretches.iter().copied(), n_sets(&stretches));
+        let is_held_out = |stretch: usize| {
+            stretch % 10 == 4 && stretch + 1 < sizes.len() && 10 * sizes[stretch] <= labels.len()
+        };
+        let (test, train) = (0..labels.len()).partition(|&row| is_held_out(stretches[row] as usize));
+        Split { train, test }
     }
+}
+
+/// A number for each distinct pair of numbers.
+pub(crate) fn joined(first: &[u32], second: &[u32]) -> Vec<u32> {
+    let mut pairs = indexmap::IndexSet::new();
+    first.iter().zip(second).map(|pair| pairs.insert_full(pair).0 as u32).collect()
+}
+
+/// The share of the latest tenth of the rows whose set has a row in the earlier half.
+pub(crate) fn share_seen_before(ids: &[u32], times: &[u32]) -> f64 {
+    const TENTHS: usize = 5;
+    let stretches = stretches(times, TENTHS);
+    let of =
+        |wanted: usize| ids.iter().zip(&stretches).filter(move |(_, own)| **own == wanted).map(|(&id, _)| id);
+    let earlier = counts(of(TENTHS), n_sets(ids));
+    of(0).filter(|&id| earlier[id as usize] > 0).count() as f64 / of(0).count() as f64
 }
 
 /// The number of distinct numbers in a list without gaps.
@@ -198,6 +236,7 @@ mod tests {
                 groups: ids(case & 1 != 0, 30),
                 copies: ids(case & 2 != 0, 900),
                 times: ids(case & 4 != 0, 50),
+                series: None,
             };
             let mut tested = Vec::new();
             for fold in 0..5 {
@@ -228,6 +267,16 @@ mod tests {
             assert_eq!(counts(test.iter().map(|&row| labels[row]), 2), [32, 8]);
         }
         assert_ne!(dependence.split(&labels, 5, 0, 0), dependence.split(&labels, 5, 0, 5));
+    }
+
+    #[test]
+    fn validation_rows_are_never_the_newest() {
+        let held_out = |rows_a_time: u32| {
+            let times = Some((0..4000).map(|row| row / rows_a_time).collect());
+            Dependence { times, ..Dependence::default() }.hold_out_tenth(&[0; 4000], 0).test
+        };
+        assert_eq!(held_out(1), [400..500, 1400..1500, 2400..2500, 3400..3500].map(Vec::from_iter).concat());
+        assert_eq!(held_out(1400), [0; 0]);
     }
 
     #[test]

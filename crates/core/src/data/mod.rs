@@ -4,6 +4,8 @@ pub(crate) mod bins;
 pub(crate) mod classes;
 pub(crate) mod dependence;
 mod encode;
+pub(crate) mod key;
+pub(crate) mod recent;
 #[doc(hidden)]
 pub mod strata;
 pub mod table;
@@ -17,4 +19,4 @@ pub use table::Table;
 #[doc(hidden)]
 pub use task::{Hints, Variant};
 pub use task::{Preparation, Prepared, Task, TaskKind};
-pub(crate) use task::{Sampling, determines_label, groups_of, is_id_like, row_hashes, words_of};
+pub(crate) use task::{Sampling, determines_label, groups_of, row_hashes, words_of};

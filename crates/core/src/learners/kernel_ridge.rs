@@ -2,10 +2,11 @@
 //!
 //! After a fit, each column is stretched by how steeply the fit changes along it, and the fit is done anew
 //! (Radhakrishnan et al., 2024, in their diagonal form). Where the rows are many, only some are centres
-//! (Nyström's method).
+//! (Nyström's method). With `basis=means`, no row is a centre.
 
 use serde::{Deserialize, Serialize};
 
+use super::centres::{self, BASIS, uses_means};
 use super::settings::{Allowed, Draw, ROBUST_ENCODING, Setting};
 use super::{
     Boundary, Fitted, Learner, PLAIN, Predictor, Regression, Settings, Shape, TARGET, Training, load,
@@ -48,6 +49,9 @@ const CENTRES: Setting = Setting {
 /// Up to this many times as many rows as `centres` are all centres, since that is no more work.
 const ALL_UP_TO: f64 = 2.5;
 
+/// On means, there is at most one centre for so many rows.
+const ROWS_A_CENTRE: f64 = 1.5;
+
 /// The kernel is computed for so many rows at a time.
 const BATCH: usize = 1024;
 
@@ -58,7 +62,7 @@ pub(super) const KERNEL_RIDGE: Learner = Learner {
     id: "kernel_ridge",
     encoding: Encoding::Robust,
     boundary: Boundary::Smooth,
-    settings: Settings::of(&[PENALTY, GAMMA, ROUNDS, CENTRES, ROBUST_ENCODING, TARGET]),
+    settings: Settings::of(&[PENALTY, GAMMA, ROUNDS, CENTRES, ROBUST_ENCODING, TARGET, BASIS]),
     classifies: false,
     regression: Some(Regression { fit, load: load::<Machine> }),
     cost: |shape, settings, _| cost(shape, settings),
@@ -73,7 +77,11 @@ pub(super) const KERNEL_RIDGE: Learner = Learner {
 };
 
 fn n_centres(n_rows: f64, settings: Settings) -> f64 {
-    if n_rows <= ALL_UP_TO * settings.real(&CENTRES) { n_rows } else { settings.real(&CENTRES) }
+    match settings.real(&CENTRES) {
+        most if uses_means(settings) => (n_rows / ROWS_A_CENTRE).ceil().min(most),
+        most if n_rows <= ALL_UP_TO * most => n_rows,
+        most => most,
+    }
 }
 
 fn cost(Shape { rows, width, .. }: Shape, settings: Settings) -> f64 {
@@ -123,8 +131,10 @@ fn stretched(mut x: Matrix, stretches: &[f64]) -> Matrix {
 
 fn fit(training: &Training, settings: Settings, seed: u64) -> Fitted {
     let (x, targets) = (&training.x, training.targets(settings));
-    let mut rows = permutation(x.n_rows(), &mut stream(seed, "centres", 0));
-    rows.truncate(n_centres(x.n_rows() as f64, settings) as usize);
+    let (random, n_centres) =
+        (&mut stream(seed, "centres", 0), n_centres(x.n_rows() as f64, settings) as usize);
+    let rows = permutation(x.n_rows(), random);
+    let all_rows = (n_centres == rows.len() && !uses_means(settings)).then_some(&rows[..]);
     let (variances, mut stretches) = (column_squares(&centred(x)), vec![1.0; x.n_columns()]);
     for round in 0.. {
         // Two rows are then typically `gamma` apart.
@@ -132,10 +142,13 @@ fn fit(training: &Training, settings: Settings, seed: u64) -> Fitted {
             / x.n_rows() as f64;
         let unit = if squared > 1e-20 { settings.real(&GAMMA) / squared.sqrt() } else { 0.0 };
         stretches.iter_mut().for_each(|stretch| *stretch *= unit);
-        let centres = stretched(x.select_rows(&rows), &stretches);
+        let centres = match uses_means(settings) {
+            true => centres::basis(&stretched(x.clone(), &stretches), &rows, n_centres, random),
+            false => stretched(x.select_rows(&rows[..n_centres]), &stretches),
+        };
         let mut machine = Machine { stretches, centres: Panel::of(&centres), coefficients: Vec::new() };
         machine.coefficients = machine
-            .solve(training, &targets, (&rows, &centres), settings.real(&PENALTY))
+            .solve(training, &targets, (all_rows, &centres), settings.real(&PENALTY))
             .ok_or("its equations have no solution")?;
         if round == settings.whole(&ROUNDS) {
             return Ok(Box::new(machine));
@@ -146,23 +159,23 @@ fn fit(training: &Training, settings: Settings, seed: u64) -> Fitted {
 }
 
 impl Machine {
-    /// The coefficients of the centres, which are these rows of the training set.
+    /// The coefficients of the centres. If those are all the training rows, `all_rows` gives their order.
     fn solve(
         &self,
         training: &Training,
         targets: &[f64],
-        (rows, centres): (&[usize], &Matrix),
+        (all_rows, centres): (Option<&[usize]>, &Matrix),
         penalty: f64,
     ) -> Option<Vec<f64>> {
         let mut among = kernel(centres, &self.centres);
-        if rows.len() == training.n_rows() {
+        if let Some(rows) = all_rows {
             rows.iter()
                 .enumerate()
                 .for_each(|(place, &row)| among.row_mut(place)[place] += penalty / training.weight(row));
             return solve_penalised(among, JITTER, &Vec::from_iter(rows.iter().map(|&row| targets[row])));
         }
         among.values_mut().iter_mut().for_each(|value| *value *= penalty);
-        let mut sums = vec![0.0; rows.len()];
+        let mut sums = vec![0.0; centres.n_rows()];
         for batch in Vec::from_iter(0..training.n_rows()).chunks(BATCH) {
             let mut own = kernel(&stretched(training.x.select_rows(batch), &self.stretches), &self.centres);
             for (place, &row) in batch.iter().enumerate() {

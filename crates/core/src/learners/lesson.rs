@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::settings::Settings;
 use super::{Curve, Failure, Learner, Model, Predictor, Training};
+use crate::data::Task;
 use crate::numeric::Matrix;
 
 /// What one fit is given.
@@ -23,6 +24,19 @@ pub(crate) struct Watched<'a> {
     /// Empty unless it is a regression.
     pub numbers: Vec<f64>,
     pub weights: Vec<f32>,
+}
+
+impl<'a> Watched<'a> {
+    /// These rows of a task, which are encoded as `x`.
+    pub(crate) fn of(task: &Task, rows: &[usize], x: &'a Matrix) -> Self {
+        let weights = rows.iter().map(|&row| task.weight(row) as f32).collect();
+        Self {
+            x,
+            labels: task.labels_of(rows),
+            numbers: task.tame_numbers(rows).unwrap_or_default(),
+            weights,
+        }
+    }
 }
 
 /// Fits each lesson, and ends at the deadline with what it has. It also gives the share of its usual cost that it took.

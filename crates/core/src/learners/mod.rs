@@ -7,6 +7,7 @@
 mod adaboost;
 mod booster;
 pub(crate) mod boosting;
+mod centres;
 mod discretised_bayes;
 mod effort;
 pub(crate) mod forest;

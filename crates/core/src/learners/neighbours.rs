@@ -4,18 +4,20 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::centres::{self, BASIS, uses_means};
 use super::settings::{Allowed, Draw, ENCODING, Setting};
 use super::{
     Boundary, Fitted, Learner, PLAIN, Predictor, Quirk, Regression, Settings, Shape, TARGET, Training, load,
     suffix,
 };
+use crate::base::random::stream;
 use crate::data::classes::ByClass;
 use crate::data::{Encoding, Scaling};
 use crate::numeric::Matrix;
 use crate::numeric::distance::{Nearest, NearestRounded, Pairs, Panel, Reduction, WIDE, nearest_of_wide};
 use crate::numeric::graph::{Element, Tensor};
 use crate::numeric::simd::{SquaredEuclidean, sum_inverse_roots};
-use crate::numeric::statistics::weighted_mean;
+use crate::numeric::statistics::{argmax, weighted_mean};
 
 /// This is added to a distance that is divided by.
 const LEAST_DISTANCE: f64 = 1e-9;
@@ -39,14 +41,17 @@ pub(super) const KNN: Learner = Learner {
     scikit_learn: Some(("neighbors", "KNeighborsClassifier()")),
     quirks: &[Quirk::Unseeded, Quirk::Unweighted],
     boundary: Boundary::Smooth,
-    fit: |training, settings, _| {
-        let voting = training.resampled(|rows| Voting::new(rows, settings.whole(&K)));
+    fit: |training, settings, seed| {
+        let voting = match uses_means(settings) {
+            true => Voting::on_means(training, settings.whole(&K), seed),
+            false => training.resampled(|rows| Voting::new(rows, settings.whole(&K))),
+        };
         Ok(if settings.whole(&VOTES) == 0 { Box::new(voting) } else { Box::new(ByDistance(voting)) })
     },
     load: |bytes, settings| [load::<Voting>, load::<ByDistance>][settings.whole(&VOTES)](bytes, settings),
-    settings: Settings::of(&[K, VOTES, ENCODING, TARGET]),
+    settings: Settings::of(&[K, VOTES, ENCODING, TARGET, BASIS]),
     regression: Some(Regression {
-        fit: |training, settings, _| Ok(Box::new(Averaging::new(training, settings))),
+        fit: |training, settings, seed| Ok(Box::new(Averaging::new(training, settings, seed))),
         load: load::<Averaging>,
     }),
     nearest: Some(|settings, shape| {
@@ -132,6 +137,11 @@ impl References {
     }
 }
 
+/// The number of near means that stand for `k` near rows.
+fn k_of_means(k: usize) -> usize {
+    1 + k.div_ceil(centres::MIN_ROWS)
+}
+
 fn by_distance(squared: f64) -> f64 {
     1.0 / (squared.sqrt() + LEAST_DISTANCE)
 }
@@ -147,13 +157,29 @@ struct Averaging {
 }
 
 impl Averaging {
-    fn new(training: &Training, settings: Settings) -> Self {
+    fn new(training: &Training, settings: Settings, seed: u64) -> Self {
         let targets = training.targets(settings).into_iter().enumerate();
+        let targets = Vec::from_iter(targets.map(|(row, target)| (target, training.weight(row))));
+        let (x, k, is_by_distance) = (&training.x, settings.whole(&K), settings.whole(&VOTES) == 1);
+        if !uses_means(settings) {
+            return Self { references: References::of(x), targets, k, is_by_distance };
+        }
+        let cells = centres::cells(
+            x,
+            &Vec::from_iter(0..x.n_rows()),
+            centres::MIN_ROWS,
+            &mut stream(seed, "centres", 0),
+        );
+        let of_cell = |rows: &Vec<usize>| {
+            let own = || rows.iter().map(|&row| targets[row]);
+            (weighted_mean(own()), own().map(|(_, weight)| weight).sum())
+        };
+        let targets = if cells.is_empty() { vec![(0.0, 1.0)] } else { cells.iter().map(of_cell).collect() };
         Self {
-            references: References::of(&training.x),
-            targets: targets.map(|(row, target)| (target, training.weight(row))).collect(),
-            k: settings.whole(&K),
-            is_by_distance: settings.whole(&VOTES) == 1,
+            references: References::of(&centres::means(x, &cells)),
+            targets,
+            k: k_of_means(k),
+            is_by_distance,
         }
     }
 
@@ -252,6 +278,23 @@ impl Voting {
     fn new(training: &Training, k: usize) -> Self {
         let (references, labels) = (References::of(&training.x), training.labels.clone());
         Self { references, labels, n_classes: training.n_classes(), k }
+    }
+
+    /// The means of each class's cells vote, each as often as its weight says. A class of under five rows has no vote.
+    fn on_means(training: &Training, k: usize, seed: u64) -> Self {
+        let (x, random, mut cells) = (&training.x, &mut stream(seed, "centres", 0), Vec::new());
+        for rows in training.rows_by_class() {
+            let mut owed = 0.5;
+            for cell in centres::cells(x, &rows, centres::MIN_ROWS, random) {
+                owed += cell.iter().map(|&row| training.weight(row)).sum::<f64>() / cell.len() as f64;
+                cells.extend(std::iter::repeat_n(cell, owed as usize));
+                owed = owed.fract();
+            }
+        }
+        let mut labels = Vec::from_iter(cells.iter().map(|rows| training.labels[rows[0]]));
+        labels.extend(cells.is_empty().then(|| argmax(&training.priors()) as u32));
+        let references = References::of(&centres::means(x, &cells));
+        Self { references, labels, n_classes: training.n_classes(), k: k_of_means(k) }
     }
 
     fn exported_votes<'g>(&self, x: Tensor<'g>, is_by_distance: bool) -> Tensor<'g> {

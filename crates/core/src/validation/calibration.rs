@@ -89,15 +89,29 @@ impl Temperature {
     pub(crate) fn fit(probabilities: &Matrix, truth: &Truth) -> Self {
         let (smallest, mut exponent) = (extremes(probabilities.values().iter().copied()).0, 1.0);
         let with_floor = |floor: f64| {
-            let mut logs = probabilities.clone();
-            logs.values_mut().iter_mut().for_each(|value| *value = (*value + floor).ln());
             let loss;
-            (exponent, loss) = best_exponent(&logs, truth, exponent);
+            (exponent, loss) = best_exponent(&logs(probabilities, floor), truth, exponent);
             (loss, Self { floor, exponent, uniform: 1.0 / (truth.labels.len() + 1) as f64 })
         };
         // A floor far below every probability changes nothing.
         let floors = FLOORS.into_iter().filter(|&floor| floor == FLOORS[0] || 10.0 * floor > smallest);
         floors.map(with_floor).min_by(|a, b| a.0.total_cmp(&b.0)).expect("there are floors").1
+    }
+
+    /// For each fold of these rows, about the calibration that the other folds give. It is one step of Newton's method
+    /// from this one, which was fitted on them all.
+    pub(super) fn without_each(self, folds: &[(Matrix, Truth)]) -> Vec<Self> {
+        let of_fold = |(probabilities, truth): &(Matrix, Truth)| {
+            loss_and_derivatives(&logs(probabilities, self.floor), truth, self.exponent)
+        };
+        let sums = Vec::from_iter(folds.iter().map(of_fold));
+        let without = |own: &[f64; 3]| {
+            let [slope, curvature] =
+                [1, 2].map(|order| sums.iter().map(|sum| sum[order]).sum::<f64>() - own[order]);
+            let exponent = self.exponent - slope / curvature.max(f64::MIN_POSITIVE);
+            Self { exponent: exponent.clamp(self.exponent / 2.0, 2.0 * self.exponent), ..self }
+        };
+        sums.iter().map(without).collect()
     }
 
     fn apply(self, probabilities: &mut [f64]) {
@@ -113,6 +127,12 @@ impl Temperature {
             && (0.0..=MAX_LOG_EXPONENT.exp()).contains(&self.exponent)
             && (0.0..=1.0).contains(&self.uniform)
     }
+}
+
+fn logs(probabilities: &Matrix, floor: f64) -> Matrix {
+    let mut logs = probabilities.clone();
+    logs.values_mut().iter_mut().for_each(|value| *value = (*value + floor).ln());
+    logs
 }
 
 /// The exponent of least loss, and that loss, by Newton's method from this one. The loss is convex in the exponent.

@@ -35,7 +35,7 @@ pub(crate) use effort::reference;
 pub use estimator::{Estimates, Estimator, FoldRows};
 pub(crate) use loss::Loss;
 pub(crate) use out_of_fold::{OutOfFold, Predicted, results};
-pub(crate) use promise::{Estimate, Evidence, Promise, Z};
+pub(crate) use promise::{Estimate, Evidence, Holdout, Promise, Z};
 pub(crate) use race::Race;
 pub(crate) use resampling::MIN_ROWS;
 #[doc(hidden)]

@@ -12,7 +12,7 @@ use crate::learners::most_probable;
 use crate::measures::{Measure, Scored, Truth};
 use crate::numeric::Matrix;
 
-/// A calibration is fitted on at most this many rows.
+/// Each learner's calibration is fitted on at most this many rows.
 const CALIBRATION_ROWS: usize = 3000;
 
 /// What was predicted for a fold's test rows, and the seconds that it took to fit and to predict.
@@ -86,20 +86,50 @@ impl OutOfFold {
         (Truth::of(task, places.iter().map(|&place| self.rows[place])), probabilities)
     }
 
-    /// The calibration of its probabilities, if it has any.
-    pub(crate) fn calibration(&self, task: &Task, loss: Loss) -> Option<Calibration> {
-        if let Some(numbers) = task.tame_numbers(&self.rows) {
-            let predicted = self.probabilities.as_ref()?.values();
-            return Some(Calibration::Line(Line::fit(predicted, &numbers, &self.truth(task).weights, loss)));
-        }
-        let step = self.rows.len().div_ceil(CALIBRATION_ROWS).max(1);
-        let (truth, probabilities) = self.part(task, &Vec::from_iter((0..self.rows.len()).step_by(step)));
-        Some(Calibration::Temperature(Temperature::fit(&probabilities?, &truth)))
+    /// The calibration of its outputs, and those outputs with each fold calibrated by the other folds alone. `None` if
+    /// it has no outputs.
+    pub(crate) fn cross_calibrated(&self, task: &Task, loss: Loss) -> Option<(Calibration, Self)> {
+        self.cross_calibrated_on(CALIBRATION_ROWS, task, loss)
     }
 
-    pub(crate) fn calibrated(&self, calibration: Calibration) -> Self {
+    /// As [`cross_calibrated`](Self::cross_calibrated), with probabilities calibrated on at most this many rows.
+    pub(crate) fn cross_calibrated_on(
+        &self,
+        max_rows: usize,
+        task: &Task,
+        loss: Loss,
+    ) -> Option<(Calibration, Self)> {
+        let (mut outputs, n_rows) = (self.probabilities.clone()?, self.rows.len());
+        let (whole, mut by_fold): (_, Vec<_>) = if let Some(numbers) = task.tame_numbers(&self.rows) {
+            let weights = self.truth(task).weights;
+            let without = |fold: &Range<usize>| {
+                let [predicted, numbers, weights] = [outputs.values(), &numbers, &weights]
+                    .map(|all| [&all[..fold.start], &all[fold.end..]].concat());
+                Calibration::Line(Line::fit(&predicted, &numbers, &weights, loss))
+            };
+            (without(&(0..0)), self.folds.iter().filter(|fold| fold.len() < n_rows).map(without).collect())
+        } else {
+            let step = n_rows.div_ceil(max_rows).max(1);
+            let part = |places: &Range<usize>| {
+                let places = Vec::from_iter(places.clone().filter(|place| place % step == 0));
+                (outputs.select_rows(&places), Truth::of(task, places.iter().map(|&place| self.rows[place])))
+            };
+            let (probabilities, truth) = part(&(0..n_rows));
+            let whole = Temperature::fit(&probabilities, &truth);
+            let by_fold = whole.without_each(&Vec::from_iter(self.folds.iter().map(part)));
+            (Calibration::Temperature(whole), by_fold.into_iter().map(Calibration::Temperature).collect())
+        };
+        by_fold.resize(self.folds.len(), whole);
+        for (fold, calibration) in self.folds.iter().zip(by_fold) {
+            fold.clone().for_each(|place| calibration.apply(outputs.row_mut(place)));
+        }
+        Some((whole, Self { probabilities: Some(outputs), ..self.clone() }))
+    }
+
+    /// The predictions after this calibration, if there is one.
+    pub(crate) fn calibrated(&self, calibration: Option<Calibration>) -> Self {
         let mut calibrated = self.clone();
-        if let Some(probabilities) = &mut calibrated.probabilities {
+        if let Some((probabilities, calibration)) = calibrated.probabilities.as_mut().zip(calibration) {
             (0..self.rows.len()).for_each(|place| calibration.apply(probabilities.row_mut(place)));
         }
         calibrated

@@ -22,6 +22,13 @@ const INFLATION: f64 = 1.1;
 const GAIN: f64 = 0.12;
 const GAIN_SPREAD: f64 = 0.1;
 
+/// The gain is expected only until the rows have grown by this factor, since the room that is left may all be noise.
+/// More must be measured on a [`Holdout`].
+const MAX_GROWTH: f64 = 2.0;
+
+/// A fold trains on this share of the rows.
+const TRAINED: f64 = 0.8;
+
 /// This share of a forecast's error bears on new rows. The rest is the luck of the folds that it was judged by.
 const OF_FORECAST: f64 = 0.5;
 
@@ -60,6 +67,13 @@ pub(crate) struct Estimate {
     pub rows: f64,
 }
 
+/// What a model that learned from more rows than the folds' did has scored on rows that it had not seen.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Holdout {
+    pub evidence: Evidence,
+    pub training_rows: f64,
+}
+
 /// What a race says of how far its scores can be trusted.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Evidence {
@@ -77,6 +91,8 @@ pub(crate) struct Evidence {
     /// variance of 1 over this.
     rows: f64,
     table_rows: f64,
+    /// Whether new rows are later ones. More of the earlier rows are not expected to help with those.
+    is_ordered: bool,
 }
 
 impl Evidence {
@@ -133,6 +149,7 @@ impl Evidence {
                 of_one_row => (of_one_row / variance).max(1.0).min(most_rows),
             },
             table_rows: table.n_rows() as f64,
+            is_ordered: task.times().is_some(),
         }
     }
 
@@ -170,6 +187,7 @@ impl Evidence {
             optimism,
             rows,
             table_rows: table.n_rows() as f64,
+            is_ordered: task.times().is_some(),
         }
     }
 
@@ -185,27 +203,75 @@ impl Evidence {
     }
 
     /// The promise of each learner that the choice was among. They keep their order.
-    pub(crate) fn promises(&self, estimates: &[Estimate]) -> Vec<Promise> {
+    fn promises(&self, estimates: &[Estimate]) -> Vec<Promise> {
         let best = extremes(estimates.iter().map(|estimate| estimate.merit)).1;
-        estimates.iter().map(|&estimate| self.promise(estimate, best)).collect()
+        let promise = |estimate: &Estimate| {
+            let (merit, further) = self.grown(*estimate, best, self.table_rows);
+            self.promise(merit, further)
+        };
+        estimates.iter().map(promise).collect()
     }
 
-    fn promise(&self, Estimate { merit, spread, rows }: Estimate, best: f64) -> Promise {
-        /// A fold trains on this share of the rows.
-        const TRAINED: f64 = 0.8;
-        let baseline = self.measure.merit(self.baseline);
+    /// The promises of learners whose first may also have been scored on a holdout, and all the evidence together.
+    ///
+    /// What the folds forecast for the holdout and what it gave are weighed by their precisions, so a holdout with few
+    /// rows of a rare class counts for little. The other learners keep their distances from the first.
+    pub(crate) fn promises_with(
+        &self,
+        estimates: &[Estimate],
+        holdout: Option<Holdout>,
+    ) -> (Self, Vec<Promise>) {
+        let Some((Holdout { evidence: seen, training_rows }, &first)) = holdout.zip(estimates.first()) else {
+            return (*self, self.promises(estimates));
+        };
+        let best = extremes(estimates.iter().map(|estimate| estimate.merit)).1;
+        let (forecast, further) = self.grown(first, best, training_rows);
+        // Both variances are those of a score between the two, since a perfect score shows none.
+        let middle = forecast.midpoint(seen.leader);
+        let of_one_row =
+            if self.measure.is_of_numbers() { 1.0 } else { (middle * (1.0 - middle)).max(1e-12) };
+        let forecast_rows = 1.0 / (INFLATION.powi(2) / self.rows + further.powi(2) / of_one_row);
+        let rows = forecast_rows + seen.rows;
+        let leader = forecast + seen.rows / rows * (seen.leader - forecast);
+        let both = Self { leader, rows, optimism: 0.0, trust: self.trust.max(seen.trust), ..*self };
+        let promise = |&Estimate { merit, spread, .. }: &Estimate| {
+            let moved = self.measure.possible(leader + merit - first.merit);
+            let room = both.room(moved, self.table_rows / training_rows);
+            // The learning curve goes on, at half the slope that was seen.
+            let slope = (leader - first.merit) / (training_rows / (TRAINED * first.rows)).ln().max(1.0);
+            let gain =
+                (0.5 * slope * (self.table_rows / training_rows).ln().min(1.0)).clamp(0.0, GAIN * room);
+            let spread = if merit == first.merit { 0.0 } else { OF_FORECAST * spread };
+            both.promise(moved + gain, spread.hypot(gain))
+        };
+        (both, estimates.iter().map(promise).collect())
+    }
+
+    /// The room for improvement of a learner with this merit, times the logarithm of the rows' growth.
+    fn room(&self, merit: f64, growth: f64) -> f64 {
+        let most = if self.measure.is_of_numbers() { MAX_ROOM } else { 1.0 - merit };
+        growth.ln().max(0.0) * (merit - self.measure.merit(self.baseline)).clamp(0.0, most)
+    }
+
+    /// A learner's merit without its optimism once it learns from this many rows, and the standard error of that
+    /// which the rows' own leaves out.
+    fn grown(&self, Estimate { merit, spread, rows }: Estimate, best: f64, training_rows: f64) -> (f64, f64) {
         // The further a learner trails, the less its score owes to being among the best.
         let optimism = self.optimism * (-(best - merit) / (2.0 * self.optimism).max(1e-12)).exp();
-        let most_room = if self.measure.is_of_numbers() { MAX_ROOM } else { 1.0 - merit };
-        let room = (self.table_rows / (TRAINED * rows)).ln() * (merit - baseline).clamp(0.0, most_room);
-        let corrected = self.measure.possible(merit - optimism + GAIN * room);
+        let growth = training_rows / (TRAINED * rows);
+        let gain = if self.is_ordered { 0.0 } else { GAIN * self.room(merit, growth.min(MAX_GROWTH)) };
+        let further = (OF_FORECAST * spread).hypot(GAIN_SPREAD * self.room(merit, growth));
+        (self.measure.possible(merit - optimism + gain), further)
+    }
+
+    fn promise(&self, corrected: f64, further: f64) -> Promise {
+        let baseline = self.measure.merit(self.baseline);
         let (guessing, by_luck) = self.guessing;
         let expected = if corrected > baseline {
             baseline + self.trust * (corrected - baseline)
         } else {
             corrected + (guessing - corrected).max(0.0) * (1.0 - beyond(guessing - corrected, by_luck))
         };
-        let further = (OF_FORECAST * spread).hypot(GAIN_SPREAD * room);
         let (low, high) =
             (self.end(expected, further, -1.0), self.end(expected.max(corrected), further, 1.0));
         let [low, high] = [low, high].map(|end| self.measure.score_of(end));

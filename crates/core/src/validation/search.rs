@@ -26,7 +26,7 @@ const FAR_BEHIND: f64 = 1.1;
 const SLOWNESS: f64 = 2.0;
 const CAUTION: f64 = 1.5;
 
-/// A learner that has run, with its predictions calibrated.
+/// A learner that has run, with each fold's predictions calibrated by the other folds.
 pub(crate) struct Tried {
     pub learner: &'static Learner,
     pub bag: Bag,
@@ -79,8 +79,9 @@ impl Tried {
         loss: Loss,
         work_so_far: f64,
     ) -> Self {
-        let calibration = bag.predictions.calibration(task, loss).expect("shared folds want probabilities");
-        bag.predictions = bag.predictions.calibrated(calibration);
+        let calibration;
+        (calibration, bag.predictions) =
+            bag.predictions.cross_calibrated(task, loss).expect("shared folds want probabilities");
         Self { learner, results: bag.predictions.results(task), bag, calibration, work_so_far }
     }
 }

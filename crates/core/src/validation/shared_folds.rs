@@ -72,10 +72,8 @@ impl<'a> SharedFolds<'a> {
         };
         let folds = &self.encoded.entry(learner.encoding).or_insert_with(encode)[range];
         let lessons = Vec::from_iter(folds.iter().map(|fold| {
-            let weights = fold.test_rows.iter().map(|&row| task.weight(row) as f32).collect();
-            let numbers = task.tame_numbers(fold.test_rows).unwrap_or_default();
-            let watched = Watched { x: &fold.test, labels: task.labels_of(fold.test_rows), numbers, weights };
-            Lesson { training: &fold.training, watched: Some(watched), seed: fold.seed }
+            let watched = Some(Watched::of(task, fold.test_rows, &fold.test));
+            Lesson { training: &fold.training, watched, seed: fold.seed }
         }));
         let (models, share) = learner.fit_each(&lessons, deadline)?;
         let predicted: Vec<Predicted> =

@@ -1,12 +1,18 @@
 //! Decides which rows below the header are data.
 
 use super::part::{self, Part};
-use super::{Body, Record, layout};
+use super::{Body, Record, Style, layout};
 use crate::error::{Result, excerpt};
 use crate::{BadRows, Options, Sheet};
 
 /// More lines of prose than this are no footnotes.
 const MAX_FOOTNOTES: usize = 20;
+
+pub(super) enum Held {
+    Prose(Record),
+    /// A row of empty cells, on this line.
+    Empty(u32),
+}
 
 pub(super) struct Filler<'a> {
     pub sheet: Sheet,
@@ -15,8 +21,11 @@ pub(super) struct Filler<'a> {
     body: &'a Body,
     options: &'a Options,
     n_rows: usize,
-    /// Lone lines of prose. They are footnotes if no data follows.
-    pub held: Vec<Record>,
+    /// What is no part of the table if no data follows, and how many lines of prose are among that.
+    pub held: Vec<Held>,
+    n_prose: usize,
+    /// How many new rows of empty cells there were, and the line of the first.
+    empty_rows: Option<(usize, u32)>,
     n_repeated_headers: usize,
     /// How many rows of another length were skipped, and the line of the first.
     bad_rows: Option<(usize, u32)>,
@@ -25,19 +34,46 @@ pub(super) struct Filler<'a> {
 impl<'a> Filler<'a> {
     pub(super) fn new(sheet: Sheet, body: &'a Body, options: &'a Options) -> Self {
         let (parts, held, bad_rows) = Default::default();
-        Self { sheet, parts, body, options, n_rows: 0, held, n_repeated_headers: 0, bad_rows }
+        Self {
+            sheet,
+            parts,
+            body,
+            options,
+            n_rows: 0,
+            held,
+            n_prose: 0,
+            empty_rows: None,
+            n_repeated_headers: 0,
+            bad_rows,
+        }
     }
 
     pub(super) fn add(&mut self, record: &mut Record) -> Result<()> {
         if self.body.is_comment(record) {
             return Ok(());
         }
-        if self.body.may_be_footnote(record) && self.held.len() < MAX_FOOTNOTES {
-            self.held.push(record.clone());
+        if self.body.is_empty_row(record) {
+            self.held.push(Held::Empty(record.line));
             return Ok(());
         }
-        for mut held in std::mem::take(&mut self.held) {
-            self.push(&mut held)?;
+        if self.body.may_be_footnote(record, !self.held.is_empty()) && self.n_prose < MAX_FOOTNOTES {
+            self.held.push(Held::Prose(record.clone()));
+            self.n_prose += 1;
+            return Ok(());
+        }
+        self.n_prose = 0;
+        for held in std::mem::take(&mut self.held) {
+            let mut record = match held {
+                Held::Prose(record) => record,
+                Held::Empty(line) => {
+                    self.empty_rows.get_or_insert((0, line)).0 += 1;
+                    let mut record = Record::default();
+                    record.line = line;
+                    (0..self.body.width()).for_each(|_| record.push("", Style::Bare));
+                    record
+                }
+            };
+            self.push(&mut record)?;
         }
         if self.body.repeats_header(record) {
             self.n_repeated_headers += 1;
@@ -87,7 +123,12 @@ impl<'a> Filler<'a> {
     }
 
     pub(super) fn finish(mut self) -> Sheet {
-        if let Some(first) = self.held.first() {
+        if let Some((count, line)) = self.empty_rows {
+            self.sheet.notes.push(format!(
+                "{count} row(s) have only empty cells, the first on line {line}; all their values count as missing"
+            ));
+        }
+        if let Some(Held::Prose(first)) = self.held.iter().find(|held| matches!(held, Held::Prose(_))) {
             let (line, start) = (first.line, excerpt(first.get(0)));
             self.sheet.notes.push(format!("skipped the text below the table, from line {line} ('{start}')"));
         }

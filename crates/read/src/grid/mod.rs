@@ -15,13 +15,14 @@ pub(crate) use record::{Record, Style, is_rule};
 
 use std::cell::Cell;
 
+use body::FirstColumn;
 use filler::Filler;
 use layout::Layout;
 
 use crate::batches::Batches;
 use crate::error::Result;
 use crate::meaning::{drop_totals, position, same_name};
-use crate::{Cells, Options, Sheet, Target};
+use crate::{Cells, Options, Rule, Sheet, Target};
 
 /// The layout is decided from this many rows, or this many cells if that is less.
 const SAMPLE_ROWS: usize = if cfg!(fuzzing) { 12 } else { 1000 };
@@ -65,7 +66,10 @@ pub(crate) fn read(
         (!record.is_blank() && !record.is_rule()) || (is_new && record.styled().eq([("", Style::Quoted)]))
     };
     let (mut sample, mut n_cells, mut record) = (Vec::new(), 0, Record::default());
+    // New rows of empty cells say nothing of the layout. Each is kept with the number of sampled rows before it.
+    let mut empty = Vec::new();
     while sample.len() < SAMPLE_ROWS
+        && empty.len() < SAMPLE_CELLS / record.len().max(1)
         && (n_cells < SAMPLE_CELLS || sample.len() < 8)
         && rows.next(&mut record)?
     {
@@ -73,6 +77,8 @@ pub(crate) fn read(
             options.limits.check(1, record.len())?;
             n_cells += record.len();
             sample.push(record.clone());
+        } else if is_new && !sample.is_empty() && record.len() > 1 && record.is_blank() {
+            empty.push((sample.len(), record.clone()));
         }
     }
     let (schema, has_header) =
@@ -82,25 +88,33 @@ pub(crate) fn read(
         None => Layout::of(&sample, has_header, options.header_row.is_some())?,
     };
     let (mut sheet, n_above) = header::start(&sample, &layout, options, schema);
-    match &batches {
-        Some(batches) => batches.declare(&mut sheet.columns),
-        None => {
-            if let Some(target) = likely_target(&sheet, options) {
-                sheet.columns[target].written_numbers = Some(Default::default());
-            }
+    let first_column = batches.as_ref().map(|batches| {
+        batches.declare(&mut sheet.columns);
+        let positions = batches.schema.find(&Vec::from_iter(sheet.columns.iter().map(|cells| &*cells.name)));
+        let feature = positions.iter().position(|&own| own == Some(0)).or(sheet.is_unnamed.then_some(0));
+        match feature.map(|feature| &batches.schema.features[feature].rule) {
+            Some(Rule::Numbers { .. } | Rule::Dates { .. }) => FirstColumn::Numbers,
+            Some(Rule::Text) => FirstColumn::Text,
+            _ => FirstColumn::Other,
         }
+    });
+    if let Some(target) = likely_target(&sheet, options).filter(|_| !is_new) {
+        sheet.columns[target].written_numbers = Some(Default::default());
     }
-    let body = Body::new(&sheet.columns, layout.has_header.then(|| sample[layout.n_titles].clone()));
+    let header = layout.has_header.then(|| sample[layout.n_titles].clone());
+    let body = Body::new(&sheet.columns, header, first_column);
     let mut filler = Filler::new(sheet, &body, options);
-    for record in &mut sample[n_above..] {
-        filler.add(record)?;
-    }
+    empty.retain(|(before, record)| *before >= n_above && body.is_empty_row(record));
+    let mut first_rows =
+        Vec::from_iter(empty.into_iter().chain(sample.into_iter().enumerate().skip(n_above)));
+    first_rows.sort_by_key(|(before, _)| *before);
+    first_rows.iter_mut().try_for_each(|(_, record)| filler.add(record))?;
     let (width, mut more, mut is_counted) = (body.width(), true, false);
     while more {
         let parts = if filler.held.is_empty() { rows.parts(&body)? } else { Vec::new() };
         if parts.is_empty() {
             more = rows.next(&mut record)?;
-            if more && is_row(&record) {
+            if more && (is_row(&record) || body.is_empty_row(&record)) {
                 filler.add(&mut record)?;
             }
         }

@@ -5,6 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use metakin_core::TaskKind;
 use metakin_core::table::Column;
 
+use super::codes::{are_lettered_ids, padded_code, repeated_words};
 use super::dates::Readings;
 use super::labels::{Twins, case_matters, has_long_integer};
 use super::marks::Marks;
@@ -18,6 +19,9 @@ use crate::{Cells, DateOrder, DecimalMark, Declared, Guess, Joining, Options, Ru
 /// The marks for "missing" that pandas knows as well.
 const PANDAS_MARKS: [&str; 12] =
     ["NA", "N/A", "n/a", "NaN", "nan", "-nan", "-NaN", "null", "NULL", "<NA>", "#N/A", "#NA"];
+
+/// A schema keeps this many of the words that a numeric column has in place of numbers.
+const MAX_BLANKS: usize = 20;
 
 /// What the whole sheet lends to the reading of each column.
 pub(super) struct Interpreter<'a> {
@@ -56,26 +60,6 @@ fn written_labels(cells: &Cells, worth: &[Option<f64>], mark: DecimalMark) -> Ha
         labels.entry((value + 0.0).to_string()).or_insert_with(|| text.to_string());
     }
     labels
-}
-
-/// A cell such as `02134`, if the column has one and no fraction, and the source does not declare it to be numeric.
-fn padded_code(cells: &Cells) -> Option<&str> {
-    let is_padded = |word: &str| {
-        word.len() > 1 && word.starts_with('0') && word.bytes().all(|byte| byte.is_ascii_digit())
-    };
-    let is_whole = |spelling: &Spelling| {
-        matches!(spelling, Spelling::Missing | Spelling::Plain | Spelling::Word | Spelling::Literal)
-    };
-    let has_fraction = |word: &str| word.parse::<f64>().is_ok_and(|number| number.fract() > 0.0);
-    if cells.declared != Declared::Nothing || !cells.words.iter().any(|word| is_padded(word)) {
-        return None;
-    }
-    let first = (0..cells.len())
-        .filter_map(|row| Some(&*cells.words[cells.word_at(row)?]))
-        .find(|word| is_padded(word));
-    first.filter(|_| {
-        cells.spellings.iter().all(is_whole) && !cells.words.iter().any(|word| has_fraction(word))
-    })
 }
 
 /// Whether a column of one number and gaps tells rows apart by those gaps: a survey writes the number of a choice
@@ -226,7 +210,8 @@ impl<'a> Interpreter<'a> {
             }
         }
         let name = &cells.name;
-        if !census.is_numeric(&cells, may_hold_classes)
+        if (!census.is_numeric(&cells, may_hold_classes)
+            || (!role.is_target && are_lettered_ids(&cells, &census.strays)))
             && role.told.is_none()
             && cells.declared != Declared::Date
         {
@@ -240,6 +225,11 @@ impl<'a> Interpreter<'a> {
             return Ok(self.categories(cells, role, remarks));
         }
         if !census.strays.is_empty() {
+            remarks.blanks = repeated_words(&cells, &census.strays)
+                .into_iter()
+                .take(MAX_BLANKS)
+                .map(str::to_owned)
+                .collect();
             remarks.notes.push(format!(
                 "column '{name}' is numeric, so {} cell(s) that are no numbers are missing ({}); --categorical keeps \
                  them, and --missing accepts them",

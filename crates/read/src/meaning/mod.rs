@@ -2,6 +2,7 @@
 
 mod apply;
 mod categories;
+mod codes;
 mod column;
 mod dates;
 mod labels;
@@ -40,6 +41,8 @@ struct Remarks {
     guesses: Vec<Guess>,
     /// Why pandas and scikit-learn would read it otherwise, if they would.
     quirk: Option<&'static str>,
+    /// See [`Feature::blanks`].
+    blanks: Vec<String>,
     /// For a target: how its numbers were written, by the names that a task gives them.
     written_labels: HashMap<String, String>,
 }
@@ -212,7 +215,11 @@ pub(crate) fn interpret(sheet: &mut Sheet, options: &Options) -> Result<Interpre
         } else {
             hints.dates.extend(matches!(rule, Rule::Dates { .. }).then(|| column.name.clone()));
             quirks.push(remarks.quirk.or(quirk));
-            schema.features.push(Feature { repeats, ..Feature::new(&column.name, rule) });
+            schema.features.push(Feature {
+                repeats,
+                blanks: remarks.blanks,
+                ..Feature::new(&column.name, rule)
+            });
         }
         columns.push(column);
         notes.extend(remarks.notes);

@@ -6,8 +6,7 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use metakin_core::answers::pipeline::{Pipeline, StoredPipeline};
-use metakin_core::answers::ranges::{Ranges, StoredRanges};
+use metakin_core::answers::blend::Blend;
 use metakin_core::base::stored;
 use metakin_read::{Applier, Feature, Schema};
 use serde::{Deserialize, Serialize};
@@ -32,14 +31,6 @@ struct Header {
     schema: Schema,
 }
 
-/// What follows the header.
-#[derive(Serialize, Deserialize)]
-struct Fitted {
-    pipeline: StoredPipeline,
-    /// Those of a regression.
-    ranges: Option<StoredRanges>,
-}
-
 /// Whether this is a file that starts as a model does. A pipe is none, since looking would use it up.
 pub fn is_model_file(path: &Path) -> bool {
     let mut start = [0; MAGIC.len()];
@@ -59,8 +50,7 @@ impl Model {
         };
         let header = serde_json::to_vec(&header).expect("the header has string keys only");
         let length = (header.len() as u64).to_le_bytes();
-        let fitted =
-            Fitted { pipeline: self.pipeline.store(), ranges: self.ranges.as_deref().map(Ranges::store) };
+        let fitted = self.blend.store();
         let mut bytes =
             [MAGIC, &FORMAT.to_le_bytes()[..], &length, &header, &stored::encode(&fitted)].concat();
         bytes.extend(*blake3::hash(&bytes).as_bytes());
@@ -118,22 +108,9 @@ impl Model {
         if training.summary.as_ref().is_some_and(|summary| !summary.is_sound(&columns)) {
             return Err(damaged("its summary of the training rows does not fit its columns"));
         }
-        let Fitted { pipeline, ranges } =
-            stored::decode(fitted).ok_or_else(|| damaged("its members cannot be read"))?;
-        if ranges.is_some() != is_regression {
-            return Err(damaged("its ranges cannot be read"));
-        }
-        let ranges = ranges.map(|stored| Ranges::restore(stored, &columns).map(Arc::new));
-        let ranges = ranges.transpose().map_err(ModelError::Damaged)?;
-        let pipeline =
-            Pipeline::restore(pipeline, &columns, classes.len().max(1)).map_err(ModelError::Damaged)?;
-        Ok(Self {
-            applier: Arc::new(Applier::new(schema)),
-            pipeline: Arc::new(pipeline),
-            ranges,
-            labels,
-            training,
-        })
+        let blend = stored::decode(fitted).ok_or_else(|| damaged("its members cannot be read"))?;
+        let blend = Blend::restore(blend, &columns, classes.len().max(1)).map_err(ModelError::Damaged)?;
+        Ok(Self { applier: Arc::new(Applier::new(schema)), blend: Arc::new(blend), labels, training })
     }
 
     /// Reads a model's file.

@@ -8,6 +8,7 @@ use std::borrow::Cow;
 use rayon::prelude::*;
 
 use crate::answers::probe::Probe;
+use crate::base::shell::quoted;
 use crate::data::table::{Column, Values};
 use crate::data::{Sampling, Task, determines_label};
 use crate::measures::{Confusion, Measure, Truth};
@@ -43,7 +44,8 @@ pub(super) fn sample(task: &Task, seed: u64) -> Cow<'_, Task> {
 pub(super) fn alarm(name: &str, evidence: &str) -> String {
     format!(
         "Column '{name}' all but gives the label away, so it may be a leak: {evidence}. If it is not known before \
-         the label is, pass --ignore '{name}'."
+         the label is, pass --ignore {}.",
+        quoted(name)
     )
 }
 

@@ -1,12 +1,11 @@
 //! Alarms: what makes a score on a table say little about new rows. Each names a column, the evidence and the remedy.
 
-mod candidates;
-mod flattery;
 mod leaks;
 mod leaks_of_numbers;
 #[cfg(test)]
 mod tests;
 
+use super::structure::Structure;
 use crate::base::digits::significant;
 use crate::base::random::derive;
 use crate::base::runtime::Progress;
@@ -21,17 +20,15 @@ const LISTED: usize = 3;
 /// Pooling is said if it touches at least this share of the rows.
 const POOLED_SHARE: f64 = 0.01;
 
-/// The alarms of a task.
-pub(crate) fn alarms(task: &Task, measure: Measure, seed: u64) -> Vec<String> {
+/// The alarms of a task in which this structure was found.
+pub(crate) fn alarms(task: &Task, structure: &Structure, measure: Measure, seed: u64) -> Vec<String> {
     if task.features().is_empty() {
         return Vec::new();
     }
     let (seed, _stage) = (derive(seed, "alarms", 0), Progress::start("checking", 1));
-    let (named, flattery): (Vec<&str>, Vec<String>) =
-        flattery::alarms(task, measure, seed).into_iter().unzip();
-    let leaks =
-        if measure.is_of_numbers() { leaks_of_numbers::alarms } else { leaks::alarms }(task, &named, seed);
-    [listed(leaks, "all but give the label away"), flattery, Vec::from_iter(wild_targets(task))].concat()
+    let find_leaks = if measure.is_of_numbers() { leaks_of_numbers::alarms } else { leaks::alarms };
+    let leaks = listed(find_leaks(task, &structure.columns(), seed), "all but give the label away");
+    [leaks, structure.warnings.clone(), Vec::from_iter(wild_targets(task))].concat()
 }
 
 fn wild_targets(task: &Task) -> Option<String> {

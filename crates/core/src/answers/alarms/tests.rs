@@ -22,7 +22,8 @@ fn numbers(name: &str, value: impl FnMut(usize) -> f64) -> Column {
 
 fn alarms_of(mut columns: Vec<Column>, labels: &[bool], preparation: Preparation) -> Vec<String> {
     columns.push(Column::categorical("y", labels.iter().map(|label| Some(label.to_string()))));
-    alarms(&preparation.apply(Table::new(columns)).unwrap().task, Measure::Accuracy, 0)
+    let task = preparation.apply(Table::new(columns)).unwrap().task;
+    alarms(&task, &Structure::find(&task, Measure::Accuracy, 0), Measure::Accuracy, 0)
 }
 
 fn assert_one(alarms: &[String], words: &str) {

@@ -64,6 +64,11 @@ impl Sketch {
         }
     }
 
+    /// For numbers: its cuts, from the least to the greatest.
+    pub(crate) fn cuts(&self) -> Option<&[f64]> {
+        self.cuts.as_deref()
+    }
+
     /// Its bins, without any rows.
     pub(crate) fn blank(&self) -> Vec<usize> {
         vec![0; self.counts.len()]

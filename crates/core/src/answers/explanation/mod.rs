@@ -136,6 +136,11 @@ impl Judged {
 }
 
 impl Explaining<'_> {
+    /// The score on these rows of the best answer that is the same for all of them.
+    pub fn baseline(&self, measure: Measure) -> f64 {
+        measure.baseline(&self.truth(&Vec::from_iter(0..self.target.n_rows())))
+    }
+
     /// Does the work.
     pub fn run(&self) -> Explanation {
         let rows = Vec::from_iter(0..self.target.n_rows());

@@ -8,10 +8,11 @@ use crate::answers::searching::cannot_fit;
 use crate::base::Result;
 use crate::base::random::derive;
 use crate::base::runtime::Progress;
+use crate::data::strata::Split;
 use crate::data::{Encoder, Encoding, Task};
-use crate::learners::{Learner, Lesson, Shape, Training};
+use crate::learners::{Learner, Lesson, Shape, Training, Watched};
 use crate::numeric::statistics::argmax;
-use crate::validation::{Calibration, Search, Tried};
+use crate::validation::{Search, Tried};
 
 /// On a table of more cells than this, only learners that keep them in bins are tried.
 const MAX_DENSE_CELLS: f64 = 1e7;
@@ -22,6 +23,8 @@ const WORTH_STARTING: f64 = 0.3;
 /// The whole table, and the work and time that fitting on it may take.
 pub(super) struct Members<'a> {
     pub task: &'a Task,
+    /// The rows that members learn from, and those held out, if any are.
+    pub holdout: Option<&'a Split>,
     pub shape: Shape,
     pub budget: f64,
     pub deadline: Option<Instant>,
@@ -68,15 +71,14 @@ impl Members<'_> {
         }
     }
 
-    /// The pipeline of these finished learners with these shares.
+    /// The pipeline of these finished learners with these shares. Their blend is not yet calibrated.
     ///
     /// A bagged learner keeps its fits on the folds, unless those lack rows that matter: all beyond a sample, or the
-    /// latest. Any other is fitted anew on all rows, if there is time.
+    /// latest. Any other is fitted anew on all rows but the holdout, if there is time.
     pub(super) fn fit(
         &self,
         mut search: Search<'_>,
         shares: impl Iterator<Item = (usize, f64)>,
-        calibration: Option<Calibration>,
         notes: &mut Vec<String>,
     ) -> Result<Pipeline> {
         let (task, sample) = (self.task, search.folds.task());
@@ -98,17 +100,20 @@ impl Members<'_> {
 
         // Members by encoding, and by fold unless they are fitted on all rows.
         let mut parts = BTreeMap::<(Encoding, Option<usize>), Vec<Member>>::new();
-        let (mut wholes, rows) =
-            (BTreeMap::<Encoding, (Encoder, Training)>::new(), Vec::from_iter(0..task.n_rows()));
+        let mut wholes = BTreeMap::<Encoding, (Encoder, Training)>::new();
+        let rows = self.holdout.map_or_else(|| Vec::from_iter(0..task.n_rows()), |split| split.train.clone());
         let mut late = Vec::new();
         for (Tried { learner, bag, calibration, .. }, weight) in chosen {
             let encoding = learner.encoding;
             let least = if wholes.contains_key(&encoding) { 0.0 } else { self.shape.preparation() }
                 + self.work(learner) * if learner.learns_in_step() { WORTH_STARTING } else { 1.0 };
             if is_refitted(learner) && search.clock.allows(least, self.deadline) {
-                let (_, training) =
+                let (encoder, training) =
                     wholes.entry(encoding).or_insert_with(|| Training::of_rows(task, &rows, encoding));
-                let lesson = Lesson { training, watched: None, seed: derive(self.seed, "model", 0) };
+                let held_out = self.holdout.filter(|_| learner.learns_in_step()).map(|split| &split.test);
+                let held_out = held_out.map(|rows| (rows, encoder.encode(&task.inputs(), rows)));
+                let watched = held_out.as_ref().map(|(rows, x)| Watched::of(task, rows, x));
+                let lesson = Lesson { training, watched, seed: derive(self.seed, "model", 0) };
                 let fitted = learner
                     .fit_each(&[lesson], self.deadline)
                     .map_err(|failure| cannot_fit(learner.id, &failure))?;
@@ -130,10 +135,13 @@ impl Members<'_> {
             }
         }
         if is_sampled {
+            let measured =
+                self.holdout.map(|split| format!(", and measured the model on {} others", split.test.len()));
             notes.push(format!(
-                "searched on a stratified sample of {} of the {} rows",
+                "searched on a stratified sample of {} of the {} rows{}",
                 sample.n_rows(),
-                task.n_rows()
+                task.n_rows(),
+                measured.unwrap_or_default()
             ));
         }
         if !late.is_empty() {
@@ -148,7 +156,7 @@ impl Members<'_> {
         };
         Ok(Pipeline {
             parts: parts.into_iter().map(part).collect(),
-            calibration,
+            calibration: None,
             n_outputs: task.n_outputs(),
         })
     }

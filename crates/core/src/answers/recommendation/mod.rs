@@ -2,6 +2,8 @@
 
 #[doc(hidden)]
 pub mod code;
+pub(crate) mod dependent;
+pub(crate) mod growth;
 pub(crate) mod race;
 pub(crate) mod reasons;
 
@@ -13,7 +15,8 @@ pub use crate::selectors::Forecast;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use crate::answers::alarms::{alarms, pooling};
+use crate::answers::alarms::pooling;
+use crate::answers::new_rows::{ExpectedScore, NewRows};
 use crate::answers::similar::{Neighbour, neighbours};
 use crate::base::{Error, Result};
 use crate::data::Task;
@@ -27,7 +30,7 @@ use crate::learners::{Learner, Portfolio, Shape};
 use crate::measures::Measure;
 use crate::numeric::ridge::{Example, Ridge};
 use crate::selectors::{Selector, Tuning};
-use crate::validation::{Decision, Estimate, Estimator, Evidence, MIN_ROWS, Promise, TTest, Z};
+use crate::validation::{Decision, Estimate, Estimator, Evidence, Holdout, MIN_ROWS, Promise, TTest, Z};
 
 /// The known tables that a recommendation names.
 const NEIGHBOURS: usize = 3;
@@ -67,6 +70,11 @@ pub struct Recommendation {
     pub positive: Option<String>,
     /// The score of the best answer that is the same for every row, if trial runs or a race were held.
     pub baseline: Option<f64>,
+    /// The rows that the expected scores are for.
+    pub estimate_for: NewRows,
+    /// Where groups or a time were found: what the first choice scores on rows like the training rows.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub like_training_rows: Option<ExpectedScore>,
     /// The number of known tasks behind it.
     pub known_datasets: usize,
     /// Every learner, best first.
@@ -156,8 +164,10 @@ impl Request {
         experience: &Experience,
         estimators: &[&dyn Estimator],
     ) -> Result<Recommendation> {
+        let task = &*task.written_out();
         task.require(MIN_ROWS, "a recommendation")?;
-        Self { measure: self.measure.for_kind(task.kind())?, ..*self }.rank(task, experience, estimators)
+        let request = Self { measure: self.measure.for_kind(task.kind())?, ..*self };
+        dependent::advise(task, request.measure, self.seed, |task| request.rank(task, experience, estimators))
     }
 
     /// The measure is one of the task's kind.
@@ -182,24 +192,10 @@ impl Request {
         let (cases, mut notes) = experience.cases(&parts, measure, self.t_test)?;
         let cases: Vec<&Case<'_>> = cases.iter().collect();
         notes.extend(fallback.into_iter().chain(experience.sampling_note(task, &parts)));
-        if !self.race
-            && selector == Selector::Landmarks
-            && task.n_rows() > 2 * experience.settings_of(parts[0]).max_rows
-        {
-            notes.push(
-                "expected scores are carried over from a sample of that size; --race measures what more rows gain"
-                    .to_owned(),
-            );
-        }
         let tuning = Tuning { matching: self.matching, seed: self.seed };
-        let (profiled, ((adviser, nearest), alarms)) = rayon::join(
+        let (profiled, (adviser, nearest)) = rayon::join(
             || self.profile(task, experience, selector),
-            || {
-                (
-                    (selector.fit(&cases, tuning), self.nearest_known(task, experience)),
-                    alarms(task, measure, self.seed),
-                )
-            },
+            || (selector.fit(&cases, tuning), self.nearest_known(task, experience)),
         );
         let ((profile, trials), (neighbours, is_outlier)) = (profiled?, nearest.unwrap_or_default());
         let advice = adviser.advise(&profile);
@@ -226,12 +222,21 @@ impl Request {
         let mut ranking: Vec<Ranked> = advice.ranking().into_iter().map(ranked).collect();
         let (mut evidence, mut failures) = (None, Vec::new());
         if let Some((trials, landmarks)) = trials.as_ref().zip(landmarks.as_ref()) {
-            promise(&mut ranking, &trials.evidence, measure, landmarks.rows());
+            let first = built_in(&ranking[0].learner).filter(|_| !self.race);
+            let holdout = first
+                .and_then(|first| growth::holdout(task, first, landmarks.sampled_rows(), measure, self.seed));
+            evidence = Some(promise(&mut ranking, trials.evidence, holdout, measure, landmarks.rows()));
+            let rows =
+                holdout.map_or(landmarks.rows(), |holdout| holdout.training_rows.max(landmarks.rows()));
+            notes.extend((!self.race && task.n_rows() as f64 > 2.0 * rows).then(|| {
+                format!(
+                    "expected scores are carried over from {rows} rows; --race measures what all rows give"
+                )
+            }));
             let failed =
                 |(id, failure): (&str, &Option<_>)| Some(race::failed(id, "a trial run", failure.as_ref()?));
             failures
                 .extend(standard.iter().map(|learner| learner.id).zip(&trials.failures).filter_map(failed));
-            evidence = Some(trials.evidence);
         }
         if self.race {
             let (of_race, failed) =
@@ -255,11 +260,12 @@ impl Request {
             measure,
             positive: positive(task, measure),
             baseline: evidence.map(|evidence| evidence.baseline),
+            estimate_for: NewRows::of(task),
+            like_training_rows: None,
             known_datasets: cases.len(),
             meta_label: advice.meta_label,
             reasons: facts.reasons(),
             warnings: [
-                alarms,
                 pooling(task, standard.iter().filter(|_| shape.is_none())),
                 facts.warnings(is_outlier, cases.len()),
                 failures,
@@ -303,17 +309,23 @@ impl Request {
     }
 }
 
-/// Turns forecasts of cross-validation on this many rows into promises for new rows.
-fn promise(ranking: &mut [Ranked], evidence: &Evidence, measure: Measure, rows: f64) {
+/// Turns forecasts of cross-validation on this many rows into promises for new rows. The holdout is that of the first
+/// learner. Returns all the evidence.
+fn promise(
+    ranking: &mut [Ranked],
+    evidence: Evidence,
+    holdout: Option<Holdout>,
+    measure: Measure,
+    rows: f64,
+) -> Evidence {
     let estimate = |Forecast { expected_score, low, high, .. }: Forecast| {
         let spread = (measure.merit(high) - measure.merit(low)).abs() / (2.0 * Z);
         Estimate { merit: measure.merit(expected_score), spread, rows }
     };
     let estimates = Vec::from_iter(ranking.iter().filter_map(|ranked| ranked.forecast.map(estimate)));
-    ranking
-        .iter_mut()
-        .zip(evidence.promises(&estimates))
-        .for_each(|(ranked, promise)| ranked.promise(promise));
+    let (evidence, promises) = evidence.promises_with(&estimates, holdout);
+    ranking.iter_mut().zip(promises).for_each(|(ranked, promise)| ranked.promise(promise));
+    evidence
 }
 
 /// The name of the class of interest, if it matters under this measure.

@@ -10,7 +10,8 @@ use crate::learners::{Failure, Portfolio};
 use crate::measures::Measure;
 use crate::numeric::statistics::deviation;
 use crate::validation::{
-    CrossValidation, Entrant, Estimate, Estimator, Evidence, Promise, Race, Resampling, Standings, estimator,
+    CrossValidation, Entrant, Estimate, Estimator, Evidence, Holdout, Promise, Race, Resampling, Standings,
+    estimator,
 };
 
 const FOLDS: usize = 5;
@@ -78,15 +79,17 @@ fn failures<'a>(standings: &Standings<'_>, names: impl Iterator<Item = &'a str>)
     names.enumerate().filter_map(warning).collect()
 }
 
-/// What the race on a sample of this table, or on all of it, promises for each candidate.
+/// What the race on a sample of this table, or on all of it, promises for each candidate. The holdout is that of
+/// the first.
 pub(crate) fn promises(
     standings: &Standings<'_>,
     measure: Measure,
     table: &Task,
+    holdout: Option<Holdout>,
 ) -> (Evidence, Vec<Promise>) {
     let (evidence, rows) = (Evidence::of(standings, measure, table), standings.task().n_rows() as f64);
     let estimate = |score: f64| Estimate { merit: measure.merit(score), spread: 0.0, rows };
-    (evidence, evidence.promises(&Vec::from_iter(standings.estimates(measure).into_iter().map(estimate))))
+    evidence.promises_with(&Vec::from_iter(standings.estimates(measure).into_iter().map(estimate)), holdout)
 }
 
 /// Races these candidates on all rows of the task.
@@ -144,7 +147,7 @@ pub(super) fn rerank(
     };
     let standings = race(task, &raced.iter().map(entrant).collect::<Result<Vec<_>>>()?, measure, seed)?;
     let warnings = failures(&standings, raced.iter().map(|ranked| &*ranked.learner));
-    let (evidence, promises) = promises(&standings, measure, task);
+    let (evidence, promises) = promises(&standings, measure, task, None);
     for (candidate, measured) in Measured::of_each(&standings, measure).into_iter().enumerate() {
         raced[candidate].measured = Some(measured);
         raced[candidate].promise(promises[candidate]);

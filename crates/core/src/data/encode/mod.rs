@@ -8,6 +8,7 @@ mod inner;
 mod pieces;
 mod plain;
 mod rich;
+mod series;
 mod statistics;
 #[cfg(test)]
 mod tests;
@@ -83,6 +84,17 @@ impl Encoder {
             .any(|rule| matches!(rule, Rule::Pieces(pieces) if pieces.iter().any(Piece::leaves_gaps)))
     }
 
+    /// The positions of the columns by which it tells series.
+    pub(crate) fn series_columns(&self) -> impl Iterator<Item = usize> {
+        let pieces = self
+            .rules
+            .iter()
+            .flat_map(|rule| if let Rule::Pieces(pieces) = rule { &pieces[..] } else { &[] });
+        let series =
+            pieces.filter_map(|piece| if let Piece::Recent(recent) = piece { Some(recent) } else { None });
+        series.flat_map(|recent| recent.key.positions())
+    }
+
     /// The number of columns that it reads, which are the first so many.
     pub(crate) fn n_inputs(&self) -> usize {
         self.rules.len()
@@ -139,7 +151,7 @@ impl Encoder {
 
     /// The same in a graph; `None` if it reads text. A numeric input has NaN for a gap. A categorical one has codes,
     /// and comes with its number of levels, which is the code of a gap.
-    pub(crate) fn export<'g>(&self, inputs: &[(Tensor<'g>, usize)]) -> Option<Tensor<'g>> {
+    pub(crate) fn export<'g>(&self, inputs: &[(Tensor<'g>, Option<usize>)]) -> Option<Tensor<'g>> {
         let mut parts = Vec::new();
         for (position, rule) in self.rules.iter().enumerate().filter(|(_, rule)| rule.width() > 0) {
             match rule {

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::calendar::Cycle;
 use super::plain::{Affine, Levels};
+use super::series::RecentStatistics;
 use super::statistics::Statistics;
 use super::text::Scorer;
 use crate::data::table::{Column, MISSING, Values};
@@ -16,7 +17,7 @@ const DEVIATIONS: f64 = 1.5;
 /// A clipped number approaches this many standard deviations.
 const CLIP: f64 = 3.0;
 
-/// Variants are stored by position, so new ones go last.
+/// One way to make numbers of a column.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) enum Piece {
     /// The number itself, with NaN for a gap.
@@ -35,6 +36,8 @@ pub(super) enum Piece {
     Indicators(Levels),
     /// Of the column's levels, or of their pairs with those of the column at this position.
     Statistics(Option<usize>, Statistics),
+    /// Of the series that the column names, alone or with another.
+    Recent(RecentStatistics),
     Text(Scorer),
 }
 
@@ -67,6 +70,7 @@ impl Piece {
             Self::Wave(_) => 2,
             Self::Indicators(levels) => levels.width,
             Self::Statistics(_, statistics) => statistics.width,
+            Self::Recent(recent) => recent.width(),
             Self::Text(scorer) => scorer.width(),
             _ => 1,
         }
@@ -78,6 +82,7 @@ impl Piece {
             (Self::Statistics(partner, statistics), _) => {
                 statistics.values(&keys(column, partner.map(|partner| all[partner]), rows))
             }
+            (Self::Recent(recent), _) => recent.values(all, rows),
             (Self::Text(scorer), _) => scorer.values(&texts(column, rows)),
             (Self::Code(levels), _) => {
                 let slots = rows.iter().map(|&row| levels.slot(codes(column)[row]));
@@ -122,7 +127,11 @@ impl Piece {
     }
 
     /// Its values in a graph, for the column at this position; `None` for text.
-    pub(super) fn export<'g>(&self, position: usize, inputs: &[(Tensor<'g>, usize)]) -> Option<Tensor<'g>> {
+    pub(super) fn export<'g>(
+        &self,
+        position: usize,
+        inputs: &[(Tensor<'g>, Option<usize>)],
+    ) -> Option<Tensor<'g>> {
         let cells = inputs[position].0;
         Some(match self {
             Self::Raw => cells,
@@ -147,6 +156,7 @@ impl Piece {
             Self::Statistics(partner, statistics) => {
                 statistics.export(&Vec::from_iter([position].iter().chain(partner).map(|&own| inputs[own])))
             }
+            Self::Recent(recent) => recent.export(inputs),
             Self::Text(_) => return None,
         })
     }
@@ -164,6 +174,7 @@ impl Piece {
                     && partner
                         .is_none_or(|partner| all.get(partner).is_some_and(|column| !column.is_numeric()))
             }
+            (Self::Recent(recent), _) => recent.is_sound(all.len()),
             (Self::Text(scorer), Values::Categorical { .. }) => scorer.is_sound(),
             _ => false,
         }

@@ -8,8 +8,10 @@ use super::calendar::Cycle;
 use super::inner::Inner;
 use super::pieces::{Piece, keys, texts};
 use super::plain::{Affine, Imputation, LEVEL_CAP, Levels, Scaling};
+use super::series::RecentStatistics;
 use super::statistics::Statistics;
 use super::text::Scorer;
+use crate::data::key::GroupKey;
 use crate::data::table::{Column, Values};
 use crate::numeric::statistics::extremes;
 
@@ -46,6 +48,10 @@ pub(crate) struct Source<'a> {
     /// The names of the columns that hold dates.
     pub dates: &'a [String],
     pub imputation: Imputation,
+    /// If the table has series: the names of the columns that tell them, and every row's time.
+    pub series: Option<(&'a [String], &'a [u32])>,
+    /// Whether a pair of levels that one row alone has gets no statistics.
+    pub pools_lone_levels: bool,
     pub rows: &'a [usize],
     /// Makes their inner folds, which most tables have no need of.
     pub inner: Box<dyn Fn() -> Inner + Sync + 'a>,
@@ -85,10 +91,20 @@ impl Source<'_> {
                 add(piece, values);
             }
             let most_levels = if encoding == Encoding::Native { FEW_LEVELS } else { LEVEL_CAP };
-            let alone = (n_levels(column) > most_levels).then_some(None);
-            for partner in alone.into_iter().chain(self.partners(index).into_iter().map(Some)) {
+            let mut is_plain = n_levels(column) > most_levels;
+            if let Some((names, times)) = self.series.filter(|(names, _)| names[0] == column.name)
+                && let Some(key) = GroupKey::of(names, &self.columns)
+            {
+                let (recent, values) = RecentStatistics::fit(key, (&self.columns, times), self.rows, inner());
+                add(Piece::Recent(recent), values);
+                is_plain &= names.len() > 1;
+            }
+            for partner in
+                is_plain.then_some(None).into_iter().chain(self.partners(index).into_iter().map(Some))
+            {
                 let keys = keys(column, partner.map(|partner| self.columns[partner]), self.rows);
-                let (statistics, values) = Statistics::fit(&keys, inner());
+                let min_rows = if partner.is_some() && self.pools_lone_levels { 2 } else { 1 };
+                let (statistics, values) = Statistics::fit(&keys, inner(), min_rows);
                 add(Piece::Statistics(partner, statistics), values);
             }
             (pieces, taken)

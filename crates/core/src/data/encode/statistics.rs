@@ -7,7 +7,7 @@ use crate::numeric::Matrix;
 use crate::numeric::graph::Tensor;
 
 /// The largest so many classes get a column.
-const MAX_CLASSES: usize = 8;
+pub(super) const MAX_CLASSES: usize = 8;
 
 /// A level's rows are joined by this many of the classes' overall shares, at least and at most.
 const SMOOTHING: (f64, f64) = (1.0, 50.0);
@@ -43,8 +43,9 @@ impl Tally {
 }
 
 impl Statistics {
-    /// The statistics of the training rows' keys, and those rows' own values, column after column.
-    pub(super) fn fit(keys: &[u64], inner: &Inner) -> (Self, Vec<f64>) {
+    /// The statistics of the training rows' keys, and those rows' own values, column after column. It keeps the
+    /// keys that have at least `min_rows` rows.
+    pub(super) fn fit(keys: &[u64], inner: &Inner, min_rows: usize) -> (Self, Vec<f64>) {
         let (priors, n_rows) = (inner.priors(MAX_CLASSES), keys.len());
         let mut keyed: Vec<(u64, usize)> = keys.iter().copied().zip(0..).collect();
         keyed.sort_unstable();
@@ -58,7 +59,7 @@ impl Statistics {
         let smoothing = smoothing(&whole, priors, priors.iter().map(|&prior| inner.variance(prior)).sum());
         let overall = Vec::from_iter(priors.iter().map(|&prior| inner.link(prior)));
         let value = |tally: &Tally, share_of_rows: f64, output: usize| match priors.get(output) {
-            _ if tally.rows == 0.0 => 0.0,
+            _ if tally.rows < min_rows as f64 => 0.0,
             Some(prior) => {
                 inner.link((tally.classes[output] + smoothing * prior) / (tally.weight + smoothing))
                     - overall[output]
@@ -77,8 +78,9 @@ impl Statistics {
                 }
             }
         }
-        let values = whole.iter().flat_map(|tally| (0..width).map(|output| value(tally, 1.0, output) as f32));
-        (Self { keys: levels().map(|level| level[0].0).collect(), values: values.collect(), width }, own)
+        let kept = || levels().zip(&whole).filter(|(level, _)| level.len() >= min_rows);
+        let values = kept().flat_map(|(_, tally)| (0..width).map(|output| value(tally, 1.0, output) as f32));
+        (Self { keys: kept().map(|(level, _)| level[0].0).collect(), values: values.collect(), width }, own)
     }
 
     /// The values of new rows with these keys, column after column.
@@ -91,14 +93,14 @@ impl Statistics {
     }
 
     /// The same in a graph, from the codes of a column or of two, each with its number of levels.
-    pub(super) fn export<'g>(&self, columns: &[(Tensor<'g>, usize)]) -> Tensor<'g> {
+    pub(super) fn export<'g>(&self, columns: &[(Tensor<'g>, Option<usize>)]) -> Tensor<'g> {
         const BASE: i64 = 1 << 31;
         let graph = columns[0].0.graph;
         let key = |key: &u64| {
             let codes = columns.iter().zip([*key as u32, (key >> 32) as u32]);
-            codes
-                .rev()
-                .fold(0, |key, ((_, n_levels), code)| key * BASE + i64::from(code).min(*n_levels as i64))
+            codes.rev().fold(0, |key, ((_, n_levels), code)| {
+                key * BASE + i64::from(code).min(n_levels.unwrap_or(0) as i64)
+            })
         };
         let keys =
             columns.get(1).map_or(columns[0].0, |(other, _)| *other * graph.integers([BASE]) + columns[0].0);

@@ -5,6 +5,8 @@
 //! that a model may see.
 
 mod copies;
+mod counts;
+mod lone_levels;
 mod prepare;
 mod roles;
 mod sample;
@@ -17,7 +19,7 @@ pub(crate) use copies::row_hashes;
 pub use prepare::{Hints, Preparation, Prepared};
 pub(crate) use roles::groups_of;
 pub(crate) use sample::Sampling;
-pub(crate) use screen::{is_id_like, words_of};
+pub(crate) use screen::words_of;
 pub use target::TaskKind;
 pub use variants::Variant;
 pub(crate) use warnings::determines_label;
@@ -63,6 +65,8 @@ pub struct Task {
     /// Their mean is 1.
     weights: Option<Vec<f64>>,
     weight_column: Option<String>,
+    /// The sum of the weights as they were given, if all were whole numbers.
+    total_count: Option<f64>,
     positive: Option<u32>,
     #[serde(default)]
     pub(crate) hints: Hints,
@@ -94,6 +98,7 @@ impl Task {
             dependence: Dependence::default(),
             weights: None,
             weight_column: None,
+            total_count: None,
             positive: None,
             hints: Hints::default(),
         };
@@ -148,6 +153,8 @@ impl Task {
             n_features: self.features.len(),
             dates: &self.hints.dates,
             imputation: self.imputation,
+            series: self.dependence.series.as_ref().map(|series| &series.columns[..]).zip(self.times()),
+            pools_lone_levels: self.hints.pools_lone_levels,
             rows,
             inner: Box::new(inner),
         }
@@ -323,6 +330,7 @@ impl Task {
             dependence: self.dependence.select(rows),
             weights: self.weights.as_ref().map(|weights| rows.iter().map(|&row| weights[row]).collect()),
             weight_column: self.weight_column.clone(),
+            total_count: None,
             positive: (0..)
                 .zip(&used)
                 .find(|(_, old)| self.positive == Some(**old as u32))
@@ -331,6 +339,14 @@ impl Task {
         };
         task.normalise_weights();
         task
+    }
+
+    /// The task with other groups, copies, times or series.
+    pub(crate) fn with_dependence(&self, dependence: &Dependence) -> Cow<'_, Self> {
+        match self.dependence == *dependence {
+            true => Cow::Borrowed(self),
+            false => Cow::Owned(Self { dependence: dependence.clone(), ..self.clone() }),
+        }
     }
 
     /// The task without the features that fail a test; `None` if none is left.

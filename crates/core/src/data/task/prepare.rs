@@ -31,6 +31,8 @@ pub struct Preparation {
     pub order_by: Option<String>,
     /// The column of row weights, for fitting and scoring. It is no feature.
     pub weight_by: Option<String>,
+    /// Whether new rows are like these rows, so that no groups and no time are sought.
+    pub independent_rows: bool,
     /// The class of interest; the rarer of two if `None`.
     pub positive: Option<String>,
     /// Columns that are not in the table, for `group_by`, `order_by` and `weight_by` to name.
@@ -50,13 +52,17 @@ pub struct Preparation {
     pub hands_back_uninformative: bool,
 }
 
-/// What a reader knows beyond the table, which may show that rows are grouped or ordered.
+/// What is known beyond the table: what may show that rows are grouped or ordered, and how they are to be treated.
 #[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Hints {
     /// Columns that were read, but are no features.
     pub spare: Vec<Column>,
     /// The names of the columns that hold dates.
     pub dates: Vec<String>,
+    /// Whether the user says that the rows are independent.
+    pub are_independent: bool,
+    /// Whether a model is to hold no level, and no pair of levels, that one row alone has.
+    pub pools_lone_levels: bool,
 }
 
 impl Hints {
@@ -64,6 +70,7 @@ impl Hints {
         Self {
             spare: self.spare.iter().map(|column| column.select(rows)).collect(),
             dates: self.dates.clone(),
+            ..*self
         }
     }
 }
@@ -79,6 +86,7 @@ impl Default for Preparation {
             group_by,
             order_by,
             weight_by,
+            independent_rows: false,
             positive,
             beside,
             text,
@@ -158,6 +166,7 @@ impl Preparation {
             .collect();
         let (mut features, mut texts, mut hints) = (Vec::new(), Vec::new(), hints.select(&rows));
         let mut uninformative = Vec::new();
+        hints.are_independent = self.independent_rows;
         for outcome in screened {
             match outcome {
                 Ok(feature) => features.push(feature),
@@ -213,6 +222,7 @@ impl Preparation {
             dependence: Dependence { copies: repeats.copies, ..Dependence::default() },
             weights: None,
             weight_column: None,
+            total_count: None,
             positive: None,
             hints,
         };

@@ -97,6 +97,7 @@ impl Roles {
             task.dependence.times = Some(at_least_two(column, "--order-by", ranks(values.iter().copied()))?);
         }
         if let Some(Column { name, values: Values::Numeric(values) }) = weights {
+            task.total_count = values.iter().all(|value| value.fract() == 0.0).then(|| values.iter().sum());
             (task.weights, task.weight_column) = (Some(values), Some(name));
             task.normalise_weights();
         }

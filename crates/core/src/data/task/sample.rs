@@ -44,16 +44,26 @@ impl Task {
     }
 
     /// As [`sample_for_scoring`](Self::sample_for_scoring), but classes and levels keep their numbers. So what is
-    /// fitted on it can predict the rows of the whole table.
-    pub(crate) fn sample_for_model(&self, max_rows: usize, seed: u64) -> Cow<'_, Self> {
-        let Cow::Owned(mut sample) = self.sample_for_scoring(max_rows, seed) else {
-            return Cow::Borrowed(self);
-        };
-        let mut places = self.source_rows.iter().enumerate();
-        let rows = Vec::from_iter(
-            sample.source_rows.iter().filter_map(|wanted| Some(places.find(|(_, own)| *own == wanted)?.0)),
-        );
-        for (own, whole) in sample.features.iter_mut().zip(&self.features) {
+    /// fitted on it can predict the rows of the whole table. It is drawn `among` some of the rows, if those are given.
+    pub(crate) fn sample_for_model(
+        &self,
+        among: Option<&[usize]>,
+        max_rows: usize,
+        seed: u64,
+    ) -> Cow<'_, Self> {
+        let sampling = Sampling { max_rows, favours_rare_classes: true, min_groups: FEW_GROUPS, seed };
+        let Some(among) = among else { return self.draw_by(Self::select_with_codes, sampling) };
+        let labels = Self::from_columns(Vec::new(), &self.labels_of(among));
+        let (places, is_biased) =
+            Self { dependence: self.dependence.select(among), ..labels }.sampled_rows(sampling);
+        let rows = Vec::from_iter(places.iter().map(|&place| among[place]));
+        Cow::Owned(self.sample_of(Self::select_with_codes, &rows, is_biased))
+    }
+
+    /// The task of these rows, in which classes and levels keep their numbers.
+    pub(crate) fn select_with_codes(&self, rows: &[usize]) -> Self {
+        let mut part = self.select(rows);
+        for (own, whole) in part.features.iter_mut().zip(&self.features) {
             if let Values::Categorical { codes, levels } = &whole.values {
                 own.values = Values::Categorical {
                     codes: rows.iter().map(|&row| codes[row]).collect(),
@@ -61,22 +71,26 @@ impl Task {
                 };
             }
         }
-        Cow::Owned(Self {
-            labels: self.labels_of(&rows),
-            classes: self.classes.clone(),
-            positive: self.positive,
-            ..sample
-        })
+        Self { labels: self.labels_of(rows), classes: self.classes.clone(), positive: self.positive, ..part }
     }
 
     pub(crate) fn draw(&self, sampling: Sampling) -> Cow<'_, Self> {
+        self.draw_by(Self::select, sampling)
+    }
+
+    fn draw_by(&self, select: fn(&Self, &[usize]) -> Self, sampling: Sampling) -> Cow<'_, Self> {
         if self.n_rows() <= sampling.max_rows {
             return Cow::Borrowed(self);
         }
         let (rows, is_biased) = self.sampled_rows(sampling);
-        let mut sample = self.select(&rows);
+        Cow::Owned(self.sample_of(select, &rows, is_biased))
+    }
+
+    /// The task of these rows. If some class has more than its share of them, weights make up for that.
+    fn sample_of(&self, select: fn(&Self, &[usize]) -> Self, rows: &[usize], is_biased: bool) -> Self {
+        let mut sample = select(self, rows);
         if is_biased {
-            let (all, drawn) = (self.class_counts(), counts(self.labels_of(&rows), self.n_classes()));
+            let (all, drawn) = (self.class_counts(), counts(self.labels_of(rows), self.n_classes()));
             let weight = |&row: &usize| {
                 let class = self.labels[row] as usize;
                 self.weight(row) * all[class] as f64 / drawn[class] as f64
@@ -84,19 +98,21 @@ impl Task {
             sample.weights = Some(rows.iter().map(weight).collect());
             sample.normalise_weights();
         }
-        Cow::Owned(sample)
+        sample
     }
 
     /// The rows in rising order, and whether a class got more than its share.
     fn sampled_rows(&self, sampling: Sampling) -> (Vec<usize>, bool) {
         let Sampling { max_rows, favours_rare_classes, min_groups, seed } = sampling;
-        let (sizes, share) = (self.class_counts(), max_rows as f64 / self.n_rows() as f64);
+        let (sizes, share) = (self.class_counts(), (max_rows as f64 / self.n_rows() as f64).min(1.0));
         let room = (SHARE_FOR_RARE_CLASSES * max_rows as f64) as usize / (sizes.len() - 1).max(1);
         let floor = if favours_rare_classes { room.clamp(1, ROWS_A_CLASS) } else { 1 };
         let floors = Vec::from_iter(sizes.iter().map(|&size| size.min(floor)));
         let is_rare = |class: usize| floor > 1 && share * (sizes[class] as f64) < floors[class] as f64;
         let is_biased = (0..sizes.len()).any(is_rare);
-        let groups = self.dependence.groups.as_deref().map(members);
+        // A series that lacks rows would seem to have an older past than it has.
+        let series = self.dependence.series.as_ref().map(|series| &series.ids);
+        let groups = self.dependence.groups.as_ref().or(series).map(|ids| members(ids));
         if let Some(groups) = groups.filter(|groups| share * groups.len() as f64 >= min_groups as f64) {
             return (self.whole_groups(groups, &floors, max_rows, seed), is_biased);
         }

@@ -72,7 +72,7 @@ fn numeric_identifier(name: &str, values: &[f64]) -> Option<&'static str> {
 }
 
 /// Whether the name is empty or like `id`, `row_number`, `PassengerId` or `Unnamed: 0`.
-pub(crate) fn is_id_like(name: &str) -> bool {
+fn is_id_like(name: &str) -> bool {
     const ANYWHERE: &[&str] =
         &["id", "uuid", "guid", "idx", "identifier", "unnamed", "rowid", "rownames", "userid"];
     const LAST: &[&str] = &["no", "nr", "num", "number", "key", "code"];

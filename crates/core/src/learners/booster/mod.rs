@@ -61,37 +61,42 @@ fn boost(
     let (mut runs, shelves): (Vec<_>, _) =
         (lessons.par_iter().map(|lesson| Run::new(lesson, plan)).collect(), Shelves::new());
     let is_regression = lessons[0].training.is_regression();
-    let is_watched = pooled_loss(&runs).is_some();
+    let is_watched = pooled_loss(runs.iter().map(Run::watched_loss)).is_some();
     let (most, stride) = if is_watched { (plan.max_trees, STRIDE) } else { (plan.trees, 1) };
     let is_late = || deadline.is_some_and(|deadline| Instant::now() >= deadline);
-    // The least loss and the last that clearly fell, each after how many trees.
-    let (mut n_trees, mut least, mut fallen) = (0, (f64::INFINITY, most), (f64::INFINITY, 0));
+    // The last loss that clearly fell, after how many trees; and each run's own loss after each number of trees.
+    let (mut n_trees, mut fallen, mut history) = (0, (f64::INFINITY, 0), Vec::new());
     while n_trees < most && (n_trees == 0 || !is_late()) {
         let more = stride.min(most - n_trees);
         runs.par_iter_mut().with_max_len(1).for_each(|run| {
             (0..more).take_while(|&tree| tree == 0 || !is_late()).for_each(|_| run.add_tree(&shelves));
         });
         n_trees += more;
-        let Some(loss) = pooled_loss(&runs) else { continue };
-        if loss < least.0 {
-            least = (loss, n_trees);
-        }
+        let losses = Vec::from_iter(runs.iter().map(Run::watched_loss));
+        let Some(loss) = pooled_loss(losses.iter().copied()) else { continue };
+        history.push((n_trees, losses));
         if loss < fallen.0 * (1.0 - RELATIVE_FALL) - if is_regression { 0.0 } else { ABSOLUTE_FALL } {
             fallen = (loss, n_trees);
         } else if n_trees - fallen.1 >= plan.patience {
             break;
         }
     }
-    let finished = |run: Run<'_>| {
+    let finished = |(own, run): (usize, Run<'_>)| {
+        // A fold keeps the trees that suit the other folds, so its own score owes nothing to that choice.
+        let loss = |(n_trees, losses): &(usize, Vec<Option<[f64; 2]>>)| {
+            let others = losses[..own].iter().chain(&losses[own + 1..]).copied();
+            Some((pooled_loss(others).or(pooled_loss([losses[own]]))?, *n_trees))
+        };
+        let least = history.iter().filter_map(loss).min_by(|a, b| a.0.total_cmp(&b.0));
         let mut ensemble = run.ensemble;
-        ensemble.trees.truncate(least.1);
+        ensemble.trees.truncate(least.map_or(most, |least| least.1));
         if is_regression { Box::new(Numeric(ensemble)) as Box<dyn Predictor> } else { Box::new(ensemble) }
     };
-    (runs.into_iter().map(finished).collect(), n_trees as f64 / plan.trees as f64)
+    (runs.into_iter().enumerate().map(finished).collect(), n_trees as f64 / plan.trees as f64)
 }
 
-fn pooled_loss(runs: &[Run<'_>]) -> Option<f64> {
-    let [loss, weight] =
-        runs.iter().filter_map(Run::watched_loss).reduce(|a, b| [a[0] + b[0], a[1] + b[1]])?;
+/// The mean loss of some runs, from each one's sums of losses and of weights.
+fn pooled_loss(sums: impl IntoIterator<Item = Option<[f64; 2]>>) -> Option<f64> {
+    let [loss, weight] = sums.into_iter().flatten().reduce(|a, b| [a[0] + b[0], a[1] + b[1]])?;
     (weight > 0.0).then_some(loss / weight)
 }

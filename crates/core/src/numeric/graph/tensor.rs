@@ -161,14 +161,21 @@ impl<'g> Tensor<'g> {
 
     /// Of strings: each one's code, or `default`.
     pub fn look_up(self, codes: Vec<(String, u32)>, default: usize) -> Self {
-        let (keys, codes) = codes.into_iter().map(|(key, code)| (key, i64::from(code))).unzip();
+        let (mut keys, mut codes): (Vec<_>, Vec<_>) =
+            codes.into_iter().map(|(key, code)| (key, i64::from(code))).unzip();
+        if keys.is_empty() {
+            // The operator needs a key.
+            (keys, codes) = (vec![String::new()], vec![default as i64]);
+        }
         self.encode(Attribute::strings("keys_strings", keys), codes, default)
     }
 
     /// Of whole numbers: each one's position among these, or else their count.
     pub(crate) fn position_among(self, keys: Vec<i64>) -> Self {
         let count = keys.len();
-        self.encode(Attribute::ints("keys_int64s", keys), (0..count as i64).collect(), count)
+        // The operator needs a key.
+        let keys = if keys.is_empty() { vec![0] } else { keys };
+        self.encode(Attribute::ints("keys_int64s", keys), (0..count.max(1) as i64).collect(), count)
     }
 
     fn encode(self, keys: Attribute, codes: Vec<i64>, default: usize) -> Self {

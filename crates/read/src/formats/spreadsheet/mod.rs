@@ -125,15 +125,17 @@ fn filled_cells(workbook: &mut Workbook<'_>, name: &str, limits: Limits) -> Resu
     Ok(filled)
 }
 
-/// Reads the rows and columns that have any cell.
+/// Reads the columns that have any cell, from the first row that has one to the last.
 fn read_grid(filled: Filled, options: &Options, batches: Option<&mut Batches<'_>>) -> Result<Sheet> {
     let columns: BTreeSet<u32> = filled.iter().map(|(at, _)| at.1).collect();
-    let mut rows = filled.chunk_by(|a, b| a.0.0 == b.0.0);
+    let mut rows = filled.chunk_by(|a, b| a.0.0 == b.0.0).peekable();
+    let mut lines = filled.first().map_or(0, |(at, _)| at.0)..;
     let next = |record: &mut Record| {
         metakin_core::base::runtime::checkpoint();
-        let Some(row) = rows.next() else { return Ok(false) };
+        let Some(line) = lines.next().filter(|_| rows.peek().is_some()) else { return Ok(false) };
+        let row = rows.next_if(|row| row[0].0.0 == line).unwrap_or_default();
         record.clear();
-        record.line = row[0].0.0 + 1;
+        record.line = line + 1;
         for column in &columns {
             let (text, style) = row
                 .binary_search_by_key(column, |(at, _)| at.1)

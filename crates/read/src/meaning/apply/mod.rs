@@ -28,6 +28,9 @@ pub struct Rows {
     pub kept: Vec<Column>,
     /// The rows of the source before these.
     pub rows_before: usize,
+    /// The features that have filled cells in the source so far, of which none could be read: each one's position, and
+    /// the problem in words.
+    pub unreadable: Vec<(usize, String)>,
 }
 
 /// A schema, made ready to read one batch of rows after another.
@@ -254,7 +257,7 @@ impl Applier {
         let interpreter = Interpreter::plain(&marks, &sheet.lines);
         let doubted = self.schema.doubted_marks(&all, told);
         let mut features = Vec::with_capacity(all.len());
-        for (index, (mut cells, Feature { name, rule, .. })) in
+        for (index, (mut cells, Feature { name, rule, blanks, .. })) in
             all.into_iter().zip(&self.schema.features).enumerate()
         {
             let mut report = |problem: Problem, row: usize, cell: &dyn Fn() -> String| {
@@ -289,10 +292,18 @@ impl Applier {
                     let (codes, levels) = categories::spellings(&cells);
                     Values::Categorical { codes, levels }
                 }
-                _ => Values::Numeric(read_numbers(cells, rule, told, doubted[index], report)),
+                _ => {
+                    let is_known = cells.values.iter().any(|value| value.is_infinite())
+                        || cells.words.iter().any(|word| blanks.iter().any(|blank| **blank == **word));
+                    let numbers = read_numbers(cells, rule, told, doubted[index], report);
+                    if is_known || numbers.iter().any(|number| !number.is_nan()) {
+                        unused.readable.insert(index);
+                    }
+                    Values::Numeric(numbers)
+                }
             };
             features.push(Column { name: name.clone(), values });
         }
-        Ok(Rows { features, kept, rows_before: sheet.rows_before })
+        Ok(Rows { features, kept, rows_before: sheet.rows_before, unreadable: self.unreadable(unused) })
     }
 }

@@ -1,6 +1,6 @@
 //! Counts the cells of new rows that could not be used, and says so.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Applier;
 use crate::{Feature, Rule};
@@ -13,6 +13,8 @@ const MAX_NOTES: usize = 12;
 pub struct Unused {
     /// By feature, and by what was wrong: how many cells, and the first with its place.
     pub(super) cells: BTreeMap<(usize, Problem), (usize, String)>,
+    /// The features of numbers or dates of which some cell was understood.
+    pub(super) readable: BTreeSet<usize>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -25,6 +27,21 @@ pub(super) enum Problem {
 }
 
 impl Applier {
+    /// See [`Rows::unreadable`](super::Rows::unreadable).
+    pub(super) fn unreadable(&self, unused: &Unused) -> Vec<(usize, String)> {
+        let problem = |(&(index, problem), (_, first)): (&(usize, Problem), &(usize, String))| {
+            let (kind, flag) = match self.schema.features[index].rule {
+                Rule::Dates { .. } => ("dates", "pass --dates if day and month are in another order, "),
+                _ => ("numbers", ""),
+            };
+            (problem == Problem::Unreadable && !unused.readable.contains(&index)).then(|| {
+                let remedy = format!("correct them, {flag}or name them with --missing if they mean that there is none");
+                (index, format!("the model needs {kind} here, and none of its cells is one, the first being {first}; {remedy}"))
+            })
+        };
+        unused.cells.iter().filter_map(problem).collect()
+    }
+
     /// A note on each column that had cells which could not be used.
     pub fn notes(&self, unused: &Unused) -> Vec<String> {
         let note = |(&(index, problem), (count, first)): (&(usize, Problem), &(usize, String))| {

@@ -8,6 +8,7 @@ use guess::{FEW_CLASSES, Tally};
 use serde::{Deserialize, Serialize};
 
 use crate::base::digits::significant;
+use crate::base::shell::quoted;
 use crate::base::{Error, Result};
 use crate::data::table::{Column, Values, renumber};
 use crate::named;
@@ -152,8 +153,8 @@ impl Target {
                     level.parse().ok().filter(|value: &f64| value.is_finite()).ok_or_else(|| {
                         refusal(format!(
                             "regression needs a number in each row, and it has '{level}'; name another column with \
-                             --target, or pass --numeric '{}' to leave out the rows that have none",
-                            column.name
+                             --target, or pass --numeric {} to leave out the rows that have none",
+                            quoted(&column.name)
                         ))
                     })
                 };

@@ -4,10 +4,13 @@
 //! a machine, solved by sequential minimal optimisation to a tolerance of 10⁻³, and the class with most votes is
 //! predicted. A class's share is the softmax of its smallest margin against any other.
 
+mod reduced;
+
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::centres::{BASIS, uses_means};
 use super::settings::{Allowed, Draw, ENCODING, Setting};
 use super::{Boundary, Fitted, Learner, PLAIN, Predictor, Quirk, Settings, Shape, Training, load};
 use crate::data::classes::ByClass;
@@ -36,8 +39,8 @@ pub(super) const RBF_SVM: Learner = Learner {
     scikit_learn: Some(("svm", "SVC()")),
     quirks: &[Quirk::Unseeded, Quirk::ScoresOnly],
     boundary: Boundary::Smooth,
-    fit: |training, settings, _| fit(training, settings),
-    settings: Settings::of(&[C, GAMMA, ENCODING]),
+    fit,
+    settings: Settings::of(&[C, GAMMA, ENCODING, BASIS]),
     nearest: Some(|settings, shape| {
         format!(
             "sklearn.svm.SVC(C={:?}, gamma={:.2e})",
@@ -46,7 +49,9 @@ pub(super) const RBF_SVM: Learner = Learner {
         )
     }),
     load: load::<Machines>,
-    cost: |shape, settings, _| cost(shape, settings.real(&C)),
+    cost: |shape, settings, _| {
+        if uses_means(settings) { reduced::cost(shape) } else { cost(shape, settings.real(&C)) }
+    },
     ..PLAIN
 };
 
@@ -80,10 +85,13 @@ struct Machines {
     n_classes: usize,
 }
 
-fn fit(training: &Training, settings: Settings) -> Fitted {
+fn fit(training: &Training, settings: Settings, seed: u64) -> Fitted {
     let (x, n_classes) = (&training.x, training.n_classes());
     let spread = variance(x.values()) * (x.values().len() - 1) as f64 / x.n_rows() as f64;
     let gamma = settings.real(&GAMMA) as f32 / if spread > 1e-30 { spread as f32 } else { 1.0 };
+    if uses_means(settings) {
+        return reduced::fit(training, settings, gamma, seed);
+    }
     let (by_class, origin) = (ByClass::new(&training.labels, n_classes), vec![0.0; x.n_columns()]);
     let (mut support, mut place_of_row) = (Vec::new(), vec![None; x.n_rows()]);
     let (mut machines, mut memory) = (Vec::new(), Vec::new());

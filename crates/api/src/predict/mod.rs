@@ -1,17 +1,19 @@
 //! `predict`: what are these rows?
 
+mod formats;
+
+pub use formats::Format;
+
 use metakin_core::answers::explanation::reasons;
 use metakin_core::answers::training_summary::Watch;
 use metakin_core::table::Column;
 use metakin_core::validation::Decision;
 use metakin_core::{Matrix, TaskKind};
-use serde_json::{Map, Value};
 
 pub use metakin_core::answers::explanation::Reason;
 pub use metakin_core::answers::ranges::Ranged;
 
 use crate::error::{Error, Result};
-use crate::escape::csv_cell;
 use crate::input::{Input, Listener, pass_on};
 use crate::model::Model;
 use crate::ranges;
@@ -76,8 +78,9 @@ impl Request {
         let names =
             self.reasons.iter().flat_map(|_| &model.schema().features).map(|feature| feature.name.clone());
         let named = (names.collect(), self.reasons.unwrap_or(0).min(model.schema().features.len()));
-        let summary = model.training.summary.as_deref();
+        let (summary, location) = (model.training.summary.as_deref(), self.input.location());
         self.input.stream(model.applier(), &self.keep, listener, |rows| {
+            model.check_readable(&rows).map_err(|cause| Error::from(cause.of(&location)))?;
             let (probabilities, numbers) = model.outputs(&rows.features, level);
             summary.inspect(|summary| summary.watch(&rows.features, &mut watch));
             let mut batch = Predictions {
@@ -197,62 +200,4 @@ impl Predictions {
         }
         names
     }
-
-    /// The numbers of a row, before any reasons: its probabilities, or its prediction and range.
-    fn figures(&self, row: usize) -> impl Iterator<Item = f64> {
-        let ranged = self.numbers.get(row).into_iter().flat_map(|own| [own.prediction, own.low, own.high]);
-        self.probabilities.row(row).iter().copied().chain(ranged)
-    }
-
-    /// Its rows as CSV, after the header if they are the input's first.
-    pub fn csv(&self) -> Vec<u8> {
-        let write = || {
-            let (mut writer, mut number) = (csv::Writer::from_writer(Vec::new()), Vec::new());
-            if self.rows_before == 0 {
-                writer.write_record(self.columns().iter().map(|name| csv_cell(name)))?;
-            }
-            let classes = Vec::from_iter(self.classes.iter().map(|class| cell(class)));
-            let mut choices = self.choices();
-            for row in 0..self.probabilities.n_rows() {
-                writer.write_field((self.rows_before + row + 1).to_string())?;
-                for column in &self.kept {
-                    writer.write_field(cell(&column.text(row).unwrap_or_default()))?;
-                }
-                choices.next().map_or(Ok(()), |class| writer.write_field(&classes[class]))?;
-                for figure in self.figures(row) {
-                    number.clear();
-                    serde_json::to_writer(&mut number, &figure)?;
-                    writer.write_field(&number)?;
-                }
-                for (column, effect) in self.reasons_of(row) {
-                    writer.write_field(cell(column))?;
-                    writer.write_field(serde_json::to_vec(&effect)?)?;
-                }
-                writer.write_record(None::<&[u8]>)?;
-            }
-            Ok::<_, Box<dyn std::error::Error>>(writer.into_inner()?)
-        };
-        write().expect("records of equal length can be written to memory")
-    }
-
-    /// Its rows as the command's JSON has them.
-    pub fn rows(&self) -> impl Iterator<Item = Map<String, Value>> {
-        let (names, mut labels) = (self.columns(), self.labels());
-        (0..self.probabilities.n_rows()).map(move |row| {
-            let kept = self.kept.iter().map(|column| column.text(row).into());
-
-            let cells = [(self.rows_before + row + 1).into()]
-                .into_iter()
-                .chain(kept)
-                .chain(labels.next().map(Value::from))
-                .chain(self.figures(row).map(Value::from))
-                .chain(self.reasons_of(row).flat_map(|(column, effect)| [column.into(), effect.into()]));
-            names.iter().cloned().zip(cells).collect()
-        })
-    }
-}
-
-/// A cell that no spreadsheet runs. A lone sign, which is a common label, is no formula and stays as it is.
-fn cell(text: &str) -> String {
-    if matches!(text, "+" | "-") { text.to_owned() } else { csv_cell(text) }
 }

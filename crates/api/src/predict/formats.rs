@@ -1,0 +1,209 @@
+//! Predictions as the content of a file, a batch at a time.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use arrow_array::{ArrayRef, Float64Array, Int64Array, RecordBatch, StringArray};
+use parquet::arrow::ArrowWriter;
+use parquet::basic::Compression;
+use parquet::file::properties::WriterProperties;
+use serde_json::{Map, Value};
+
+use super::{Predictions, Request};
+use crate::error::{Error, Result};
+use crate::escape::{csv_cell, is_formula, json_controls};
+use crate::input::Listener;
+use crate::model::LabelType;
+
+const IN_MEMORY: &str = "rows of one layout can be written to memory";
+
+/// A format in which predictions are written.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// Text with commas.
+    Csv,
+    /// Text with tabs.
+    Tsv,
+    /// One object, whose `predictions` list the rows.
+    Json,
+    /// An object on each line.
+    JsonLines,
+    /// Parquet.
+    Parquet,
+}
+
+impl Format {
+    /// The format that a file's name stands for; `None` if it names none.
+    ///
+    /// # Errors
+    /// If the name is that of a table in a format which cannot be written.
+    pub fn of(path: &Path) -> Result<Option<Self>> {
+        let extension = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+        Ok(Some(match &*extension {
+            "csv" => Self::Csv,
+            "tsv" | "tab" => Self::Tsv,
+            "json" => Self::Json,
+            "jsonl" | "ndjson" => Self::JsonLines,
+            "parquet" | "pq" => Self::Parquet,
+            "txt" | "dat" | "data" => return Ok(None),
+            _ if metakin_read::has_table_extension(path) => {
+                let advice = "predictions are written as .csv, .tsv, .json, .jsonl or .parquet";
+                return Err(Error::invalid("output", path.display(), advice));
+            }
+            _ => return Ok(None),
+        }))
+    }
+}
+
+impl Request {
+    /// Hands `write` the predictions in this format, piece by piece, so that memory does not grow with a file's rows.
+    pub fn write<E: From<Error>>(
+        self,
+        format: Format,
+        listener: Listener<'_>,
+        write: &mut dyn FnMut(&[u8]) -> std::result::Result<(), E>,
+    ) -> std::result::Result<(), E> {
+        let (label_type, mut parquet, mut guarded) = (self.model.label_type(), None, None);
+        self.stream(listener, |batch| match format {
+            Format::Csv | Format::Tsv => {
+                guarded = guarded.take().or_else(|| batch.first_formula());
+                write(&batch.delimited(if format == Format::Csv { b',' } else { b'\t' }))
+            }
+            Format::Json | Format::JsonLines => write(batch.json(format).as_bytes()),
+            Format::Parquet => {
+                let rows = batch.record_batch(label_type);
+                let writer = parquet.get_or_insert_with(|| {
+                    let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
+                    ArrowWriter::try_new(Vec::new(), rows.schema(), Some(properties)).expect(IN_MEMORY)
+                });
+                writer.write(&rows).and_then(|()| writer.flush()).expect(IN_MEMORY);
+                // The writer counts its bytes itself, so those so far can be taken from under it.
+                write(&std::mem::take(writer.inner_mut()))
+            }
+        })?;
+        if let Some(text) = guarded {
+            listener(&format!(
+                "cells such as '{text}' get an apostrophe before them, so that no spreadsheet runs them; JSON and \
+                 Parquet have them exactly"
+            ));
+        }
+        match parquet {
+            Some(writer) => write(&writer.into_inner().expect(IN_MEMORY)),
+            None if format == Format::Json => write(b"\n]}\n"),
+            None => Ok(()),
+        }
+    }
+}
+
+impl Predictions {
+    /// The numbers of a row, before any reasons: its probabilities, or its prediction and range.
+    fn figures(&self, row: usize) -> impl Iterator<Item = f64> {
+        let ranged = self.numbers.get(row).into_iter().flat_map(|own| [own.prediction, own.low, own.high]);
+        self.probabilities.row(row).iter().copied().chain(ranged)
+    }
+
+    /// The first class or kept cell that a spreadsheet would run.
+    fn first_formula(&self) -> Option<String> {
+        let kept =
+            self.kept.iter().flat_map(|column| (0..column.n_rows()).filter_map(|row| column.text(row)));
+        let has_formula = self.classes.iter().any(|class| is_formula(class));
+        let labels = has_formula.then(|| self.labels().map(str::to_owned)).into_iter().flatten();
+        labels.chain(kept).find(|text| is_formula(text))
+    }
+
+    /// Its rows as CSV, after the header if they are the input's first.
+    pub fn csv(&self) -> Vec<u8> {
+        self.delimited(b',')
+    }
+
+    fn delimited(&self, delimiter: u8) -> Vec<u8> {
+        let write = || {
+            let mut writer = csv::WriterBuilder::new().delimiter(delimiter).from_writer(Vec::new());
+            if self.rows_before == 0 {
+                writer.write_record(self.columns().iter().map(|name| csv_cell(name)))?;
+            }
+            let classes = Vec::from_iter(self.classes.iter().map(|class| csv_cell(class)));
+            let (mut choices, mut number) = (self.choices(), Vec::new());
+            for row in 0..self.probabilities.n_rows() {
+                writer.write_field((self.rows_before + row + 1).to_string())?;
+                for column in &self.kept {
+                    writer.write_field(csv_cell(&column.text(row).unwrap_or_default()))?;
+                }
+                choices.next().map_or(Ok(()), |class| writer.write_field(&classes[class]))?;
+                for figure in self.figures(row) {
+                    number.clear();
+                    serde_json::to_writer(&mut number, &figure)?;
+                    writer.write_field(&number)?;
+                }
+                for (column, effect) in self.reasons_of(row) {
+                    writer.write_field(csv_cell(column))?;
+                    writer.write_field(serde_json::to_vec(&effect)?)?;
+                }
+                writer.write_record(None::<&[u8]>)?;
+            }
+            Ok::<_, Box<dyn std::error::Error>>(writer.into_inner()?)
+        };
+        write().expect(IN_MEMORY)
+    }
+
+    /// Its rows as the command's JSON has them.
+    pub fn rows(&self) -> impl Iterator<Item = Map<String, Value>> {
+        let (names, mut labels) = (self.columns(), self.labels());
+        (0..self.probabilities.n_rows()).map(move |row| {
+            let cells = [(self.rows_before + row + 1).into()]
+                .into_iter()
+                .chain(self.kept.iter().map(|column| column.text(row).into()))
+                .chain(labels.next().map(Value::from))
+                .chain(self.figures(row).map(Value::from))
+                .chain(self.reasons_of(row).flat_map(|(column, effect)| [column.into(), effect.into()]));
+            names.iter().cloned().zip(cells).collect()
+        })
+    }
+
+    /// Its part of a text in either JSON format.
+    fn json(&self, format: Format) -> String {
+        let is_list = format == Format::Json;
+        let mut text = if is_list && self.rows_before == 0 { "{\"predictions\": [" } else { "" }.to_owned();
+        for (row, number) in self.rows().map(Value::from).zip(self.rows_before..) {
+            text += &match is_list {
+                true => format!("{}\n  {row}", if number > 0 { "," } else { "" }),
+                false => format!("{row}\n"),
+            };
+        }
+        json_controls(&text)
+    }
+
+    /// Its rows in typed columns. Classes that are all whole numbers, written plainly, are integers.
+    fn record_batch(&self, label_type: LabelType) -> RecordBatch {
+        let rows = || 0..self.probabilities.n_rows();
+        let numbers = |cell: &dyn Fn(usize) -> Option<f64>| {
+            Arc::new(Float64Array::from_iter(rows().map(cell))) as ArrayRef
+        };
+        let texts = |cell: &dyn Fn(usize) -> Option<String>| {
+            Arc::new(StringArray::from_iter(rows().map(cell))) as ArrayRef
+        };
+        let integers = |cells: Vec<i64>| Arc::new(Int64Array::from(cells)) as ArrayRef;
+        let mut columns = vec![integers(rows().map(|row| (self.rows_before + row + 1) as i64).collect())];
+        columns.extend(self.kept.iter().map(|column| texts(&|row| column.text(row))));
+        let plain = |class: &String| class.parse::<i64>().ok().filter(|whole| whole.to_string() == *class);
+        match self.classes.iter().map(plain).collect::<Option<Vec<i64>>>() {
+            _ if self.classes.is_empty() => {
+                columns.extend((0..3).map(|figure| numbers(&|row| self.figures(row).nth(figure))));
+            }
+            Some(whole) if label_type == LabelType::Integer => {
+                columns.push(integers(self.choices().map(|class| whole[class]).collect()));
+            }
+            _ => columns.push(Arc::new(StringArray::from_iter_values(Vec::from_iter(self.labels())))),
+        }
+        columns.extend(
+            (0..self.classes.len()).map(|class| numbers(&|row| Some(self.probabilities.row(row)[class]))),
+        );
+        for rank in 0..self.named.1 {
+            columns.push(texts(&|row| Some(self.reasons_of(row).nth(rank)?.0.to_owned())));
+            columns.push(numbers(&|row| Some(self.reasons_of(row).nth(rank)?.1)));
+        }
+        let named = self.columns().into_iter().zip(columns).map(|(name, cells)| (name, cells, true));
+        RecordBatch::try_from_iter_with_nullable(named).expect(IN_MEMORY)
+    }
+}
