@@ -38,7 +38,7 @@ def trials(table: pd.DataFrame, target: str, measure: str, rng: np.random.Genera
     for size in SIZES * (DRAWS[measure] // len(SIZES)):
         drawn, others = np.split(rng.permutation(len(y))[: size + NEW_ROWS], [size])
         train, others = (x.iloc[drawn], y.iloc[drawn]), others[y.iloc[others].isin(y.iloc[drawn])]
-        keywords: dict[str, Any] = {"measure": measure, "quiet": True}
+        keywords: dict[str, Any] = {"measure": measure, "independent_rows": True, "quiet": True}
         advice, model = metakin.recommend(*train, **keywords), metakin.fit(*train, **keywords)
         pipeline = advice.estimator().fit(*train)
         promises: list[Any] = [advice.ranking[0], model]

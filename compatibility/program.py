@@ -12,8 +12,8 @@ RELEASED = ROOT / "compatibility" / "released"
 class Program:
     """The `metakin` command that was built in a checkout."""
 
-    def __init__(self, checkout: Path = ROOT, profile: str = "quick") -> None:
-        self.path = checkout.resolve() / "target" / profile / "metakin"
+    def __init__(self, checkout: Path = ROOT) -> None:
+        self.path = checkout.resolve() / "target" / "quick" / "metakin"
 
     def text(self, *arguments: object, folder: Path | None = None) -> str:
         command = [str(self.path), *map(str, arguments)]

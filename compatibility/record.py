@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from . import flags, listing, outputs
-from .program import RELEASED, Program
+from .program import RELEASED, ROOT, Program
 from .tables import write_known_tables, write_other_results
 
 
@@ -28,8 +28,12 @@ def main() -> None:
     parser.add_argument("checkout", type=Path, help="a git checkout of the release, which is built if need be")
     checkout = parser.parse_args().checkout.resolve()
     commit = subprocess.check_output(["git", "rev-parse", "HEAD"], cwd=checkout, text=True)
-    subprocess.run(["cargo", "build", "--release", "--locked"], cwd=checkout, check=True)
-    program = Program(checkout, "release")
+    subprocess.run(["scripts/build"], cwd=checkout, check=True)
+    program, python = Program(checkout), checkout / ".venv" / "bin" / "python"
+    names = subprocess.check_output([python, "-m", "compatibility.python_names"], cwd=ROOT, text=True)
+    listing.write("python.txt", names.splitlines())
+    if not (stored := RELEASED / f"stored-{commit[:7]}").exists():
+        subprocess.run([python, "-m", "compatibility.stored", stored], cwd=ROOT, check=True)
     listing.write("flags.txt", flags.facts(program))
     listing.write("outputs.txt", outputs.facts(program))
     record_knowledge_base(program)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from . import flags, listing, outputs
+from . import flags, listing, outputs, python_names
 from .program import Program
 
 
@@ -17,3 +17,7 @@ def test_the_flags_are_kept():
 
 def test_the_json_keys_and_csv_columns_are_kept():
     refuse(listing.lost(listing.read("outputs.txt"), outputs.facts(Program())))
+
+
+def test_the_python_names_are_kept():
+    refuse(listing.lost(listing.read("python.txt"), python_names.facts()))

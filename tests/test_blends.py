@@ -73,7 +73,8 @@ def test_own_tables_give_an_own_order_which_fit_follows_and_evaluate_judges(tabl
     for flags in own, own[:1]:
         run("knowledge", "export", tmp_path / "order.csv", *flags)
         orders.append(list(pd.read_csv(tmp_path / "order.csv").query("size == 'small'").learner))
-    raced = {entry["learner"] for entry in as_json("fit", table[0], "--output", tmp_path / "m", *own)["race"]}
+    said = as_json("fit", table[0], "--output", tmp_path / "m", "--keep-rows", *own)
+    raced = {entry["learner"] for entry in said["race"]}
     assert orders[0][0] in raced and raced <= set(orders[0]) and not raced <= set(orders[1])
 
     judged = pd.DataFrame(as_json("evaluate", *own, "--folds=2")["orders"]).set_index(["order", "budget"])

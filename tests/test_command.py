@@ -156,3 +156,10 @@ def test_the_commands_in_the_docs_run(page, tmp_path):
     shape = partial(re.sub, r"[\d\s█-▏]+", " ")
     for shown in "".join(re.findall(r"```text\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)).splitlines():
         assert shape(shown.partition("…")[0]).strip() in shape("".join(printed))
+
+
+def test_the_readmes_commands_run_on_a_quantity_too(tmp_path):
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    lines = re.findall(r"(?m)^metakin .*", (ROOT / "README.md").read_text().replace("species", "body_mass_g"))
+    printed = [run(*line.split()[1:], cwd=tmp_path).stdout for line in lines]
+    assert "regression of 'body_mass_g'" in printed[0] and printed[1].startswith("row,prediction,low,high")

@@ -37,10 +37,9 @@ def fit_and_predict(folder, train, new, *flags):
 
 def test_the_task_is_guessed_said_and_overridden(tmp_path):
     path = save(friedman(60), tmp_path)
-    assert (
-        "--task classification" in run("inspect", path).stderr and "--task regression" in run("inspect", *MASS).stderr
-    )
-    assert [as_json("inspect", *table)["task"] for table in ([path], MASS)] == ["regression", "classification"]
+    for table in [path], MASS:
+        assert "--task classification" in run("inspect", *table).stderr
+        assert as_json("inspect", *table)["task"] == "regression"
     assert len(as_json("inspect", path, "--task=classification")["classes"]) == 60
     assert as_json("inspect", *MASS, "--task=regression")["numbers"]["min"] == 2700
     assert as_json("benchmark", *MASS, "--measure=mae", "--learners=ridge")["task"] == "regression"
@@ -146,7 +145,7 @@ def test_advice_tells_a_line_from_a_curve_and_noise_from_both(tmp_path):
     assert said["ranking"][0]["expected_score"] <= 0 and "Nothing clearly beats" in said["warnings"][0]
 
 
-def test_leaks_groups_and_drift_raise_alarms_and_their_flags_mend_the_promise(tmp_path):
+def test_leaks_groups_and_drift_raise_alarms_and_the_promise_is_that_of_their_flags(tmp_path):
     table, rng = friedman(600), np.random.default_rng(3)
 
     def said(table, *flags):
@@ -161,7 +160,8 @@ def test_leaks_groups_and_drift_raise_alarms_and_their_flags_mend_the_promise(tm
     for odd, flag, column in (visits, "--group-by", "patient"), (drifting, "--order-by", "date"):
         plain = said(odd)
         assert f"{flag} '{column}'" in plain["warnings"][0]
-        assert said(odd, flag, column)["expected_score"] > 1.3 * plain["expected_score"]
+        independent = said(odd, "--independent-rows")["expected_score"]
+        assert plain["expected_score"] == said(odd, flag, column)["expected_score"] > 1.3 * independent
 
 
 def test_beta_is_that_of_a_naive_reference_with_ties(tmp_path):

@@ -34,10 +34,15 @@ def test_a_sample_and_its_folds_keep_groups_whole(visits, tmp_path):
 
 
 def test_ordered_folds_are_stretches_of_the_later_half(visits, tmp_path):
-    rows = with_folds(visits, tmp_path, "--order-by=day")
+    rows = with_folds(visits.drop(columns="patient"), tmp_path, "--order-by=day")
     days = rows.groupby("fold").day.agg(["min", "max"])
     assert (days["max"].to_numpy()[1:] < days["min"].to_numpy()[:-1]).all()
     assert len(rows) == (visits.day >= days["min"].min()).sum() == pytest.approx(400, abs=10)
+
+
+def test_an_order_does_not_end_the_search_for_groups(visits, tmp_path):
+    said = as_json("benchmark", *saved(visits, tmp_path), "--learners=lda", "--order-by=day")
+    assert said["estimate_for"] == "later-rows-of-unseen-groups"
 
 
 def test_copies_share_a_fold(visits, tmp_path):

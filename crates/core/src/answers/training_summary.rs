@@ -8,7 +8,6 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::drift::{MIN_SHIFT, Sketch};
-use super::explanation::Outputs;
 use crate::base::random::stream;
 use crate::data::table::{Column, MISSING, Values};
 use crate::data::{Task, row_hashes};
@@ -131,7 +130,12 @@ impl TrainingSummary {
 
     /// Whether the outputs of a model of such columns clearly change when the ones at these positions do. It is tried
     /// on made-up rows, whose cells are drawn from all over the training rows' range.
-    pub fn matters(&self, outputs: Outputs<'_>, columns: &[Column], positions: &[usize]) -> bool {
+    pub fn matters(
+        &self,
+        outputs: &dyn Fn(&[&Column]) -> Matrix,
+        columns: &[Column],
+        positions: &[usize],
+    ) -> bool {
         const ROWS: usize = 128;
         // The change, as a share of that between two such rows.
         const CLEAR: f64 = 0.03;

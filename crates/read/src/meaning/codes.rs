@@ -47,3 +47,12 @@ pub(super) fn are_lettered_ids(cells: &Cells, strays: &[usize]) -> bool {
     let repeated = std::collections::HashSet::<&str>::from_iter(repeated_words(cells, strays));
     2 * words().filter(|word| repeated.contains(word)).count() > strays.len()
 }
+
+/// Whether what looks like a unit is a capital letter that closes a few such ids. Most cells would have a unit.
+pub(super) fn is_letter_of_ids(cells: &Cells, unit: &str) -> bool {
+    let has_it = |&row: &usize| cells.word_at(row).is_some_and(|word| cells.words[word].ends_with(unit));
+    matches!(unit.as_bytes(), [b'A'..=b'Z']) && {
+        let rows = Vec::from_iter((0..cells.len()).filter(has_it));
+        3 * rows.len() < cells.len() - cells.count(Spelling::Missing) && are_lettered_ids(cells, &rows)
+    }
+}

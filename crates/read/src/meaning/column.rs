@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use metakin_core::TaskKind;
 use metakin_core::table::Column;
 
-use super::codes::{are_lettered_ids, padded_code, repeated_words};
+use super::codes::{are_lettered_ids, is_letter_of_ids, padded_code, repeated_words};
 use super::dates::Readings;
 use super::labels::{Twins, case_matters, has_long_integer};
 use super::marks::Marks;
@@ -161,7 +161,9 @@ impl<'a> Interpreter<'a> {
         let may_hold_classes = role.is_target && task != Some(TaskKind::Regression);
         // Labels such as `10mg` name classes, unless they are too many for that.
         let is_quantity = !may_hold_classes || (task.is_none() && 2 * cells.words.len() > cells.len());
-        let unit = shared_unit(&cells).filter(|_| is_quantity).map(str::to_owned);
+        let unit = shared_unit(&cells)
+            .filter(|unit| is_quantity && (role.told.is_some() || !is_letter_of_ids(&cells, unit)))
+            .map(str::to_owned);
         let mark = self.decimal_mark(marks);
         let mut worth: Vec<Option<f64>> =
             cells.words.iter().map(|word| rules::number(word, mark, unit.as_deref())).collect();

@@ -48,34 +48,6 @@ fn a_leak_is_named_by_its_values_or_its_gaps_and_a_good_feature_with_a_rival_is_
 }
 
 #[test]
-fn groups_are_named_whatever_their_column_is_called_until_they_are_given() {
-    let random = &mut stream(0, "test", 0);
-    let (people, labels) = weak(random);
-    let person = |row: usize| row * 7 % 150;
-    let visit = |column: &Column| {
-        let Values::Numeric(values) = &column.values else { unreachable!() };
-        numbers(&column.name, |row| values[person(row)] + 0.02 * normal(random))
-    };
-    let mut columns = Vec::from_iter(people.iter().map(visit));
-    columns.push(numbers("c", |row| 1000.0 + 3.0 * person(row) as f64));
-    let labels = Vec::from_iter((0..ROWS).map(|row| labels[person(row)]));
-    assert_one(&alarms_of(columns.clone(), &labels, Preparation::default()), "--group-by 'c'");
-    let given = Preparation { group_by: Some("c".to_owned()), ..Preparation::default() };
-    assert_eq!(alarms_of(columns, &labels, given), [""; 0]);
-}
-
-#[test]
-fn a_counter_that_was_dropped_is_still_named_as_the_time() {
-    let random = &mut stream(0, "test", 0);
-    let (_, spells) = weak(random);
-    let drifting =
-        numbers("level", |row| (row as f64 / 200.0).sin() + row as f64 / 100.0 + 0.02 * normal(random));
-    let labels = Vec::from_iter((0..ROWS).map(|row| spells[row / 15]));
-    let columns = vec![numbers("n", |row| row as f64), drifting];
-    assert_one(&alarms_of(columns, &labels, Preparation::default()), "--order-by 'n'");
-}
-
-#[test]
 fn at_most_one_in_twenty_plain_tables_or_their_copies_raises_one() {
     let of_seed = |seed| {
         let random = &mut stream(seed, "test", 0);

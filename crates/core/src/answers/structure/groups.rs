@@ -27,10 +27,14 @@ const MIN_REPEATED: f64 = 0.6;
 const STRONG_AGREEMENT: f64 = 0.3;
 
 /// Equal numbers whose rows agree by this share more than those of the next number do are labels, and no quantity.
-const DECISIVE_AGREEMENT: f64 = 0.7;
+const DECISIVE_AGREEMENT: f64 = 0.85;
 
 /// Other columns mark a group if they are on average this much nearer within it.
 const MARKED: f64 = 0.25;
+
+/// Like things, such as variants of one car, share measurements too. So numbers that may be a quantity need more: the
+/// shares by which labels and other columns are nearer within their groups must sum to this.
+const MARKED_QUANTITY: f64 = 1.35;
 
 /// This many columns are looked into for marks, and the second number for companions.
 const MAX_CANDIDATES: usize = 8;
@@ -72,7 +76,9 @@ pub(super) fn candidates(task: &Task, seed: u64) -> Vec<Groups<'_>> {
 
     let judge = |(column, pairs): &(&Column, Pairs)| {
         let is_named = names::is_source(&column.name) && is_whole(column);
-        (is_named || (are_many(pairs, UNNAMED) && pairs.repeated >= min_repeated)).then_some(())?;
+        // A column with about one value for each class restates the label, which is a leak.
+        let are_groups = are_many(pairs, UNNAMED) && pairs.n_groups >= 2 * task.n_classes();
+        (is_named || (are_groups && pairs.repeated >= min_repeated)).then_some(())?;
         let is_evident = is_named || is_in_runs(column);
         let agreement = agreement(task, &pairs.within, pairs.control(column.is_numeric() && !is_evident))?;
         (is_named || agreement >= STRONG_AGREEMENT).then_some((is_named, is_evident, agreement))
@@ -81,9 +87,11 @@ pub(super) fn candidates(task: &Task, seed: u64) -> Vec<Groups<'_>> {
     found.sort_by(|(a, _), (b, _)| (b.0, b.1).cmp(&(a.0, a.1)).then(b.2.total_cmp(&a.2)));
     found.truncate(MAX_CANDIDATES);
     found.retain(|&((_, is_evident, agreement), (column, pairs))| {
+        let least =
+            if column.is_numeric() && !fills_its_span(column) { MARKED_QUANTITY - agreement } else { MARKED };
         is_evident
             || (column.is_numeric() && agreement >= DECISIVE_AGREEMENT)
-            || is_marked(task, column, pairs)
+            || nearness(task, column, pairs) >= least
     });
     let single = found.into_iter().map(|((_, is_evident, _), &(column, _))| Groups {
         columns: vec![column],
@@ -124,8 +132,8 @@ fn is_in_runs(column: &Column) -> bool {
         && steps.len() <= 2 * n_distinct(column)
 }
 
-/// Whether the other columns are much nearer within the column's groups than between them.
-fn is_marked(task: &Task, column: &Column, pairs: &Pairs) -> bool {
+/// The share by which the other columns are nearer within the column's groups than between them.
+fn nearness(task: &Task, column: &Column, pairs: &Pairs) -> f64 {
     let sides = [some(&pairs.within), some(pairs.control(column.is_numeric()))];
     let nearness = |other: &Column| {
         let [within, otherwise] =
@@ -134,7 +142,7 @@ fn is_marked(task: &Task, column: &Column, pairs: &Pairs) -> bool {
     };
     mean(&Vec::from_iter(
         task.features().iter().filter(|other| other.name != column.name).filter_map(nearness),
-    )) >= MARKED
+    ))
 }
 
 /// Groups that no one column tells apart, but several together do, as a patient's age, height and weight do at each

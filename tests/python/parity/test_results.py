@@ -13,7 +13,7 @@ import pytest
 import scipy.sparse
 from metakin import errors, results
 
-from ..program import Program
+from compatibility.program import Program
 from .answers import USUAL
 
 # Each function's class of result, and its attributes.

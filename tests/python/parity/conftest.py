@@ -1,8 +1,8 @@
 import pandas as pd
 import pytest
 
-from ..program import Program
-from ..tables import write_known_tables, write_other_results, write_table
+from compatibility.program import Program
+from compatibility.tables import write_known_tables, write_other_results, write_table
 
 
 @pytest.fixture(scope="session")

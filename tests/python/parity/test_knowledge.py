@@ -11,7 +11,7 @@ from metakin import KnowledgeBase, results
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 
-from ..program import Program
+from compatibility.program import Program
 
 QUICK = {"portfolio": "paper", "folds": 2, "repeats": 1}
 GENERAL = {"threads": 1, "seed": 3, "format": "json", "quiet": True, "progress": False}

@@ -9,7 +9,7 @@ from typing import Any
 
 import metakin
 
-from ..program import Program
+from compatibility.program import Program
 
 # What each function is given unless a test says otherwise. A small knowledge base and few folds keep the calls short.
 USUAL: dict[str, dict[str, Any]] = {

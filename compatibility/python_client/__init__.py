@@ -1,1 +1,0 @@
-"""A user of the released Python package. Every test here passes on the release."""

@@ -1,0 +1,1 @@
+"""Each Python function, keyword and result does what the command does."""
