@@ -20,11 +20,11 @@ def _of(name: str, value: Any) -> Iterator[str]:
             if method.__module__.startswith("metakin") and (own == "__init__" or not own.startswith("_")):
                 yield from _of(f"{name}.{own}", method)
     elif inspect.isfunction(value):
-        for position, own in enumerate(inspect.signature(value).parameters.values()):
-            if own.kind in (own.KEYWORD_ONLY, own.POSITIONAL_OR_KEYWORD):
-                yield f"{name} takes {own.name}"
-            if own.kind in (own.POSITIONAL_ONLY, own.POSITIONAL_OR_KEYWORD):
-                yield f"{name} takes {own.name} at position {position}"
+        for position, taken in enumerate(inspect.signature(value).parameters.values()):
+            if taken.kind in (taken.KEYWORD_ONLY, taken.POSITIONAL_OR_KEYWORD):
+                yield f"{name} takes {taken.name}"
+            if taken.kind in (taken.POSITIONAL_ONLY, taken.POSITIONAL_OR_KEYWORD):
+                yield f"{name} takes {taken.name} at position {position}"
 
 
 def facts() -> set[str]:

@@ -46,7 +46,9 @@ def visits(first, count, times=6):
     """Half the variance of a patient's target is in `x`, and the rest is the patient's own."""
     own = np.random.default_rng(first)
     x, effect = own.normal(size=(2, count))
-    table = pd.DataFrame({"patient": first + np.arange(count), "x": x, "y": x + effect}).loc[np.arange(count).repeat(times)]
+    table = pd.DataFrame({"patient": first + np.arange(count), "x": x, "y": x + effect}).loc[
+        np.arange(count).repeat(times)
+    ]
     table[["x", "y"]] += 0.05 * np.random.default_rng(times).normal(size=(len(table), 2))
     return table.reset_index(drop=True)
 
@@ -56,7 +58,8 @@ def visits(first, count, times=6):
 )
 def test_one_model_serves_known_and_unseen_patients(written, tmp_path):
     train, known, unseen = (
-        own.assign(patient=own.patient.map(written)) for own in (visits(1000, 200), visits(1000, 200, 1), visits(5000, 900, 1))
+        own.assign(patient=own.patient.map(written))
+        for own in (visits(1000, 200), visits(1000, 200, 1), visits(5000, 900, 1))
     )
     model = fit(train)
     assert model.estimate_for == "unseen-groups" and "--group-by 'patient'" in model.warnings[0]
@@ -86,7 +89,10 @@ def test_the_first_line_is_for_unseen_groups_and_the_second_for_rows_like_these(
 
 
 def test_groups_that_are_no_feature_still_give_the_estimate():
-    train, unseen = (own.assign(z=np.sin(own.patient) + rng.normal(0, 0.01, len(own))) for own in (visits(1000, 200), visits(5000, 900, 1)))
+    train, unseen = (
+        own.assign(z=np.sin(own.patient) + rng.normal(0, 0.01, len(own)))
+        for own in (visits(1000, 200), visits(5000, 900, 1))
+    )
     model = fit(train, ignore="patient")
     assert model.estimate_for == "unseen-groups"
     assert model.expected_score == pytest.approx(rmse(model, unseen), rel=0.2)

@@ -47,7 +47,8 @@ def test_a_workbook_gives_the_rows_of_its_frame(model, tmp_path):
 
 
 def test_a_last_sentence_is_a_row_if_the_model_can_read_it_and_else_a_footnote(model, tmp_path):
-    words = [" ".join(rng.choice([["good", "bad"][row % 2], *"it was a very plain box".split()], 9)) for row in range(300)]
+    filler = ["it", "was", "a", "very", "plain", "box"]
+    words = [" ".join(rng.choice([["good", "bad"][row % 2], *filler], 9)) for row in range(300)]
     reviews = pd.DataFrame({"review": words, "stars": None, "y": np.arange(300) % 2})
     metakin.fit(reviews, effort="quick", output=tmp_path / "text", quiet=True)
     reviews[:7].assign(y=None).to_csv(tmp_path / "new.csv", index=False)
@@ -96,7 +97,9 @@ READERS = {
 }
 
 
-@pytest.mark.parametrize(("extension", "rows"), [*((own, 20) for own in READERS), ("parquet", 70_000), ("JSON", 70_000)])
+@pytest.mark.parametrize(
+    ("extension", "rows"), [*((own, 20) for own in READERS), ("parquet", 70_000), ("JSON", 70_000)]
+)
 def test_the_name_of_the_output_decides_its_format(extension, rows, model, tmp_path):
     table(rows).to_csv(tmp_path / "new.csv", index=False)
     for name in "rows.csv", f"rows.{extension}":

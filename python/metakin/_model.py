@@ -53,7 +53,7 @@ class Model:
         expected_score: The score to expect on new rows.
         low: The lower end of its 80% range.
         high: The upper end.
-        baseline: The score of the best answer that is the same for every row; for series, that of each one's recent mean.
+        baseline: The score of the best answer that is the same for every row, or of each series' recent mean.
         estimate_for: The rows that those scores are for, such as "like-training-rows" or "unseen-groups".
         like_training_rows: Where groups or a time were found: `expected_score`, `low` and `high` for rows like the
             training rows.

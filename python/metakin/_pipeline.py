@@ -1,9 +1,11 @@
 """The scikit-learn pipeline of a recommended learner. Importing this module needs scikit-learn."""
 
 import ast
+import copy
 import importlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import combinations
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -132,24 +134,30 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return np.array(self.transformer_.names(), object)
 
 
-def _svc_probabilities(scores: NDArray[np.float64]) -> NDArray[np.float64]:
-    if scores.ndim == 1:
-        return np.asarray(softmax(np.column_stack([-scores, scores]), axis=1))
-    # A score is the class's votes, and under a third of one for how clear they were. `predict` takes the first
-    # class on a tie of votes.
-    votes = np.round(scores)
-    scores[np.arange(len(scores)), votes.argmax(axis=1)] = scores.max(axis=1) + 1e-9
-    return np.asarray(softmax(2 * scores, axis=1))
+def _svc_probabilities(machine: svm.SVC, X: Any) -> NDArray[np.float64]:
+    """The softmax of each class's smallest margin against any other. The native `rbf_svm` is scored by the same."""
+    pairwise = copy.copy(machine).set_params(decision_function_shape="ovo").decision_function(X)
+    if pairwise.ndim == 1:
+        return np.asarray(softmax(np.column_stack([-pairwise, pairwise]), axis=1))
+    shape = len(pairwise), len(machine.classes_)
+    margins, votes = np.full(shape, np.inf), np.zeros(shape)
+    for decisions, (first, second) in zip(pairwise.T, combinations(range(shape[1]), 2), strict=True):
+        for own, margin, wins in (first, decisions, decisions > 0), (second, -decisions, decisions <= 0):
+            margins[:, own] = np.minimum(margins[:, own], margin)
+            votes[:, own] += wins
+    # Where no class beats all others, the vote still decides, as in `predict`.
+    margins[np.arange(shape[0]), votes.argmax(axis=1)] = margins.max(axis=1) + 1e-9
+    return np.asarray(softmax(margins, axis=1))
 
 
 class SVC(svm.SVC):  # type: ignore[misc]
     """scikit-learn's SVC, with probabilities that cost nothing and change no prediction. They are not calibrated."""
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
-        """The softmax of each class's score. With two classes, a row on the margin gets 88%."""
+        """The softmax of each class's smallest margin. With two classes, a row on the margin gets 88%."""
         if self.probability is True:
             return np.asarray(super().predict_proba(X))
-        return _svc_probabilities(self.decision_function(X))
+        return _svc_probabilities(self, X)
 
 
 class ThresholdPipeline(Pipeline):  # type: ignore[misc]
@@ -189,7 +197,7 @@ class ThresholdPipeline(Pipeline):  # type: ignore[misc]
         check_is_fitted(self)
         rows, last = self[:-1].transform(X) if len(self) > 1 else X, self[-1]
         if isinstance(last, svm.SVC) and not hasattr(last, "predict_proba"):
-            probabilities = _svc_probabilities(last.decision_function(rows))
+            probabilities = _svc_probabilities(last, rows)
         elif (given := probabilities_of(last, rows)) is not None:
             probabilities = given.copy()
         else:

@@ -70,7 +70,9 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def _keywords(self, *cells: Any) -> dict[str, Any]:
         """`cells` are the rows' groups, order and weights. Where they are None, the parameters may name a column."""
         state = self.random_state
-        keywords = {name: getattr(self, name) for name in [*_READING, "measure", "knowledge", "portfolio", "independent_rows"]}
+        keywords = {
+            name: getattr(self, name) for name in [*_READING, "measure", "knowledge", "portfolio", "independent_rows"]
+        }
         keywords["seed"] = int(state.randint(2**31) if isinstance(state, np.random.RandomState) else state or 0)
         keywords |= {name: getattr(self, name) if own is None else own for name, own in zip(ROLES, cells, strict=True)}
         return keywords | {"threads": self._threads(), "quiet": True}

@@ -82,3 +82,19 @@ def test_weights_reach_the_chosen_learner_and_constant_columns_give_the_prior():
     labels = np.arange(200) % 2
     assert metakin.MetakinClassifier().fit(rows, labels, sample_weight=1 + 99 * labels).predict(rows + 0.3).mean() > 0.6
     assert list(metakin.MetakinClassifier().fit(np.ones((20, 1)), np.arange(20) > 3).predict([[1]])) == [True]
+
+
+def test_the_svms_probabilities_are_those_that_the_advice_scored():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(300, 3))
+    y = np.digitize(x[:, 0] + x[:, 1] ** 2 + 0.5 * rng.normal(size=300), [0, 1, 2])
+    rows = pd.DataFrame(
+        metakin.benchmark(x, y, learners="rbf_svm", measure="log-loss", repeats=1, predictions=True).to_dict()[
+            "predictions"
+        ]
+    )
+    tested = rows[rows.fold == 1]
+    is_tested = np.isin(np.arange(300), tested.row - 1)
+    pipeline = metakin.recommend(x, y).estimator("rbf_svm").fit(x[~is_tested], y[~is_tested])
+    native = tested[[f"rbf_svm.probability.{label}" for label in range(4)]].to_numpy()
+    assert np.median(np.abs(pipeline.predict_proba(x[tested.row - 1]) - native)) < 1e-3

@@ -14,6 +14,7 @@ import scipy.sparse
 from metakin import errors, results
 
 from compatibility.program import Program
+
 from .answers import USUAL
 
 # Each function's class of result, and its attributes.

@@ -15,8 +15,10 @@ use crate::numeric::statistics::extremes;
 pub(crate) const Z: f64 = 1.281_551_565_544_600_4;
 
 /// Folds share training rows, so a score varies more than independent rows would make it (Bates, Hastie and
-/// Tibshirani, 2021).
+/// Tibshirani, 2021). It does so by the second factor if it rests on the order of the probabilities, which folds pool
+/// from different fits, or on errors without bounds.
 const INFLATION: f64 = 1.1;
+const HIGH_INFLATION: f64 = 1.25;
 
 /// When the rows grow by a factor of e, this share of the room for improvement is gained, give or take the second.
 const GAIN: f64 = 0.12;
@@ -47,7 +49,7 @@ const MAX_ROOM: f64 = 2.5;
 const LEAST_VARIANCE: f64 = 0.3;
 /// Large errors are rare, so a table more likely has too few than too many. The worse end of a regression's range is
 /// this many times as far.
-const SKEW: f64 = 1.2;
+const SKEW: f64 = 1.3;
 
 /// What to expect on new rows, in the measure's own units. `low` and `high` are the ends of an 80% range.
 #[derive(Debug, Clone, Copy)]
@@ -196,6 +198,11 @@ impl Evidence {
         self.trust > 0.0
     }
 
+    fn inflation(&self) -> f64 {
+        let is_high = self.measure.needs_probabilities() && !self.measure.has_threshold();
+        if is_high { HIGH_INFLATION } else { INFLATION }
+    }
+
     /// The standard error of the leader's merit.
     pub(crate) fn error(&self) -> f64 {
         (if self.measure.is_of_numbers() { 1.0 } else { self.leader * (1.0 - self.leader) } / self.rows)
@@ -230,7 +237,7 @@ impl Evidence {
         let middle = forecast.midpoint(seen.leader);
         let of_one_row =
             if self.measure.is_of_numbers() { 1.0 } else { (middle * (1.0 - middle)).max(1e-12) };
-        let forecast_rows = 1.0 / (INFLATION.powi(2) / self.rows + further.powi(2) / of_one_row);
+        let forecast_rows = 1.0 / (self.inflation().powi(2) / self.rows + further.powi(2) / of_one_row);
         let rows = forecast_rows + seen.rows;
         let leader = forecast + seen.rows / rows * (seen.leader - forecast);
         let both = Self { leader, rows, optimism: 0.0, trust: self.trust.max(seen.trust), ..*self };
@@ -289,9 +296,11 @@ impl Evidence {
     fn end(&self, merit: f64, further: f64, side: f64) -> f64 {
         if self.measure.is_of_numbers() {
             return merit
-                + side * Z * (INFLATION * self.error() * if side < 0.0 { SKEW } else { 1.0 }).hypot(further);
+                + side
+                    * Z
+                    * (self.inflation() * self.error() * if side < 0.0 { SKEW } else { 1.0 }).hypot(further);
         }
-        let unit = (Z * INFLATION).powi(2) / self.rows;
+        let unit = (Z * self.inflation()).powi(2) / self.rows;
         let reach = (unit * (merit * (1.0 - merit) + unit / 4.0)).sqrt();
         let end = (merit + unit / 2.0 + side * reach) / (1.0 + unit);
         merit + side * (end - merit).hypot(Z * further)
