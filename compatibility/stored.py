@@ -22,8 +22,9 @@ def table(seed: int) -> pd.DataFrame:
 
 
 def opened(path: Path) -> Any:
-    readers = {".metakin": metakin.load, ".sqlite": metakin.KnowledgeBase}
-    return readers.get(path.suffix, lambda own: pickle.loads(own.read_bytes()))(path)
+    if path.suffix == ".pickle":
+        return pickle.loads(path.read_bytes())
+    return metakin.load(path) if path.suffix == ".metakin" else metakin.KnowledgeBase(path)
 
 
 def answers(stored: Any) -> list[Any]:
