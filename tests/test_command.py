@@ -160,6 +160,7 @@ def test_the_commands_in_the_docs_run(page, tmp_path):
 
 def test_the_readmes_commands_run_on_a_quantity_too(tmp_path):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
-    lines = re.findall(r"(?m)^metakin .*", (ROOT / "README.md").read_text().replace("species", "body_mass_g"))
+    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
+    lines = re.findall(r"(?m)^metakin .*", "".join(blocks).replace("species", "body_mass_g"))
     printed = [run(*line.split()[1:], cwd=tmp_path).stdout for line in lines]
     assert "regression of 'body_mass_g'" in printed[0] and printed[1].startswith("row,prediction,low,high")

@@ -9,7 +9,8 @@ class InputError(MetakinError, ValueError):
     """A table or a model cannot be read or used, or lacks a name that was given."""
 
 
-class MissingFileError(InputError, FileNotFoundError):
+# With the bases in the other order, Dask could not unpickle the error of a worker.
+class MissingFileError(FileNotFoundError, InputError):
     """The file of a table or a model does not exist."""
 
 

@@ -6,7 +6,7 @@
 use rand::RngExt;
 
 use super::settings::{Allowed, Draw, Setting};
-use super::{Learner, Settings, Training};
+use super::{Settings, Training};
 use crate::base::random::{Stream, normal};
 use crate::numeric::Matrix;
 use crate::numeric::linalg::{add_scaled, dot};
@@ -24,21 +24,6 @@ pub(super) const BASIS: Setting = Setting {
 
 pub(super) fn uses_means(settings: Settings) -> bool {
     settings.whole(&BASIS) == 1
-}
-
-impl Learner {
-    /// Whether a model of it holds training rows.
-    pub fn holds_rows(&self) -> bool {
-        let has_basis = self.settings.space.iter().any(|setting| setting.name == BASIS.name);
-        self.id == super::neighbours::WEIGHTED_KNN.id || (has_basis && !uses_means(self.settings))
-    }
-
-    /// The nearest learner that holds no training rows, which is itself if it holds none.
-    pub fn without_rows(&'static self) -> &'static Self {
-        let with_basis = if self.settings.space.is_empty() { "knn:k=25:votes=distance" } else { self.id };
-        let on_means = || Self::named(&format!("{with_basis}:basis=means")).expect("each setting is allowed");
-        if self.holds_rows() { on_means() } else { self }
-    }
 }
 
 /// Divides these rows into cells of near ones, each with `size` rows or more. Fewer rows than that make no cell.
@@ -140,14 +125,5 @@ mod tests {
         let mut found = Vec::from_iter(found.rows().map(|mean| [mean[0].round(), mean[1].round()]));
         found.sort_by(|a, b| a[0].total_cmp(&b[0]));
         assert_eq!(found, [[0.0, 2.0], [100.0, 102.0], [200.0, 202.0], [300.0, 302.0]]);
-    }
-
-    #[test]
-    fn every_learner_has_a_form_without_rows() {
-        for learner in super::super::portfolio::algorithms() {
-            let holds = ["knn", "weighted_knn", "rbf_svm", "kernel_ridge"].contains(&learner.id);
-            assert_eq!((learner.holds_rows(), learner.without_rows().id != learner.id), (holds, holds));
-            assert!(!learner.without_rows().holds_rows());
-        }
     }
 }

@@ -12,6 +12,7 @@ mod discretised_bayes;
 mod effort;
 pub(crate) mod forest;
 mod gaussian_bayes;
+mod held_rows;
 mod id;
 mod kernel_ridge;
 mod lbfgs;
