@@ -28,7 +28,7 @@ def run(scratch: Path) -> None:
     for system in EFFORTS[:2]:
         own = results.xs(system, axis=1, level="system")
         print(
-            f"{system}: rows' ranges cover {own.covered.mean():.1%} ± {own.covered.sem():.1%}, and 70 to 90% on",
+            f"{system}: rows' intervals cover {own.covered.mean():.1%} ± {own.covered.sem():.1%}, and 70 to 90% on",
             f"{own.covered[is_tall].between(0.7, 0.9).sum()} of the {sum(is_tall)} tables of 1,000 rows or more;",
-            f"the median RMSE is {(own.rmse / own.expected_score).median():.3f} of the promise",
+            f"the median RMSE is {(own.rmse / own.expected_score).median():.3f} of the estimate",
         )

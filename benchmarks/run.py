@@ -22,7 +22,7 @@ NAMES = [
     "originals",
     "own_portfolio",
     "suspects",
-    "promises",
+    "estimates",
     "structure",
     "quality",
     "searchers",
@@ -34,7 +34,7 @@ NAMES = [
 NEEDS = {
     "METAKIN_CORPUS": {"cost", "originals", "own_portfolio", "suspects", "quality", "searchers"},
     "METAKIN_SCORES": {"originals"},
-    "METAKIN_LARGE": {"encoders", "promises", "quality"},
+    "METAKIN_LARGE": {"encoders", "estimates", "quality"},
     "METAKIN_REGRESSION": {"regression", "wrong_numbers"},
     "METAKIN_SEARCHERS": {"searchers"},
     "METAKIN_STRUCTURED": {"structure"},

@@ -1,4 +1,4 @@
-"""On tables with groups or a time: what is promised with no flag, and what unseen rows then give."""
+"""On tables with groups or a time: what is estimated with no flag, and what unseen rows then give."""
 
 from pathlib import Path
 
@@ -30,5 +30,5 @@ def run(_: Path) -> None:
             is_found = any(f"-by '{column}'" in warning for warning in model.warnings)
             figures.append([is_found, familiar, model.expected_score, model.low, model.high, right])
         results[entry["file"].partition(".")[0]] = (100 * np.mean(figures, axis=0)).round(1)
-    columns = ["found, %", "like the training rows", "promised", "low", "high", "unseen"]
+    columns = ["found, %", "like the training rows", "estimated", "low", "high", "unseen"]
     print(pd.DataFrame.from_dict(results, orient="index", columns=columns).to_string())

@@ -84,7 +84,7 @@ class NumericTrial(Trial):
         self.y, self.truth = numbers[~self.is_unseen], numbers[self.is_unseen]
 
     def scores(self, system: str) -> dict[str, float]:
-        """For metakin also the share of the rows that their ranges cover, and the promise."""
+        """For metakin also the share of the rows that their intervals cover, and the estimate."""
         (name, *flags), own = system.split(), dict.fromkeys(["covered", "expected_score", "low", "high"], np.nan)
         if name == "metakin":
             said, rows, seconds = self._fit_and_predict(self.y, ["--task", "regression", *flags])

@@ -161,4 +161,4 @@ def test_a_benchmark_of_some_learners_scores_them_as_one_of_all():
     assert {one["learner"]: one["scores"] for one in some} == {id: every[id]["scores"] for id in ["mlp", "knn"]}
     assert all(one["fit_seconds"] > 0 and one["predict_seconds"] > 0 for one in some)
     assert "fit_seconds" not in every["mlp"]
-    assert "did you mean 'mlp'" in refusal("benchmark", *PENGUINS, "--learners", "mlp2")
+    assert "did you mean 'mlp'" in run("benchmark", *PENGUINS, "--learners", "mlp2", status=2).stderr

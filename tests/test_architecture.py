@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
-LAYERS = "base numeric data measures learners validation features experience selectors answers".split()  # noqa: SIM905
+LAYERS = "base numeric data measures predictors learners validation diagnostics meta model".split()  # noqa: SIM905
 
 
 def flatten(tree):
@@ -49,6 +49,8 @@ class Crate:
         """The module that defines an item, following re-exports."""
         module = next(path[:length] for length in range(len(path), -1, -1) if path[:length] in self.code)
         name = path[len(module) : len(module) + 1]
+        if name and re.search(rf"\b(const|struct|enum|trait|type) {name[0]}\b", self.code[module]):
+            return module
         origin = next((other for other in self.paths(module) if name and other[-1:] == name and other != path), None)
         return self.home(origin) if origin and path[: len(origin)] != origin else module
 
@@ -83,7 +85,7 @@ def circle_of(graph):
 
 def test_core_is_its_layers_and_none_imports_a_later_one():
     core = Crate(ROOT / "crates/core/src")
-    assert {module[0] for module in core.code if module} == {*LAYERS, "released"}
+    assert {module[0] for module in core.code if module} == set(LAYERS)
     assert core.upward_imports() == []
 
 

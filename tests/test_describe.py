@@ -55,3 +55,12 @@ def test_a_raw_value_that_a_resample_lacks_does_not_fail_the_intervals():
     flags = [*PENGUINS, "--features"]
     last = list(as_json("describe", *flags, "leaves_branch", "--raw")["features"])[-1]
     assert list(as_json("describe", *flags, last, "--raw", "--bootstrap", 20)["features"]) == [last]
+
+
+def test_a_meta_feature_that_needs_no_target_is_the_same_whatever_the_target_is():
+    rows = [(row % 7 / 3, row % 5 / 2, row % 2) for row in range(40)]
+    table = "a,b,y\n" + "".join(f"{a},{b},{y}\n" for a, b, y in rows)
+    ways = [["--task=classification"], ["--task=regression"], ["--no-target", "--ignore=y"]]
+    first, *others = (as_json("describe", "-", "--groups=concept", *way, input=table)["features"] for way in ways)
+    for name in "wg_dist.mean", "cohesiveness.mean":
+        assert first[name] > 0 and [other[name] for other in others] == [first[name]] * 2

@@ -26,7 +26,7 @@ def line(rows, seed):
     return table.assign(y=table.x + table.kind - 1 + own.normal(size=rows), kind="k" + table.kind.astype(str))
 
 
-def test_a_tall_regression_gets_its_estimate_and_ranges_from_a_holdout():
+def test_a_tall_regression_gets_its_estimate_and_intervals_from_a_holdout():
     model, new = fit(line(60_000, 0)), line(20_000, 1)
     assert "measured the model on 6000 others" in model.notes[-1]
     assert model.expected_score == pytest.approx(1, abs=0.03)
@@ -34,7 +34,7 @@ def test_a_tall_regression_gets_its_estimate_and_ranges_from_a_holdout():
     assert new.y.between(low, high).mean() == pytest.approx(0.8, abs=0.02)
 
 
-def test_no_tall_table_is_promised_more_than_the_truth_allows():
+def test_no_tall_table_is_expected_to_score_more_than_the_truth_allows():
     table = line(100_000, 2)
     best = norm.cdf(np.abs(table.x + table.kind.str[1].astype(int) - 1)).mean()
     table["y"] = table.y > 0

@@ -130,7 +130,7 @@ def test_a_format_is_known_by_its_content(kind, clean, tmp_path):
     assert seen(tmp_path / "table") == clean
 
 
-def test_the_gaps_that_python_writes_in_json_are_missing(tmp_path):
+def test_the_blanks_that_python_writes_in_json_are_missing(tmp_path):
     table = CLEAN.replace({"north": 'a "NaN" \\', "good": "-Infinity or more"})
     table.loc[:2, "mass"] = [np.nan, np.inf, -np.inf]
     (tmp_path / "t.json").write_text(json.dumps(table.to_dict("records")))

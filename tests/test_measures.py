@@ -83,9 +83,9 @@ def test_a_model_and_the_pasted_code_keep_a_threshold_that_beats_the_most_probab
     scope, advice = {}, as_json("recommend", *flags)
     exec(advice["code"], scope)
     pasted = scope["model"].fit(train.drop(columns="y"), train.y).predict(new.drop(columns="y"))
-    for predicted, promise in [(rows.prediction, said), (pasted, advice["ranking"][0])]:
+    for predicted, estimate in [(rows.prediction, said), (pasted, advice["ranking"][0])]:
         assert score(new.y, predicted) > score(new.y, most_probable) + 0.015
-        assert abs(score(new.y, predicted) - promise["expected_score"]) < 1.5 * (promise["high"] - promise["low"])
+        assert abs(score(new.y, predicted) - estimate["expected_score"]) < 1.5 * (estimate["high"] - estimate["low"])
 
 
 def test_the_class_of_interest_is_said_and_can_be_named(tmp_path):

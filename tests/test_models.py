@@ -39,11 +39,11 @@ def test_new_rows_bear_out_the_score_and_the_probabilities(learner, tmp_path):
     rng = np.random.default_rng(0)
     table = pd.DataFrame(rng.normal(size=(8000, 2)), columns=["a", "b"])
     table = table.assign(c=table.a + 0.01 * rng.normal(size=8000), y=table.a + rng.normal(size=8000) > 0)
-    promised = fitted(tmp_path, table[:2000], "--learner", learner)["expected_score"]
+    estimated = fitted(tmp_path, table[:2000], "--learner", learner)["expected_score"]
     table[2000:].to_csv(tmp_path / "new.csv", index=False)
     rows = pd.read_csv(io.StringIO(run("predict", tmp_path / "model", tmp_path / "new.csv").stdout))
     accuracy = (rows.prediction == table.y[2000:].to_numpy()).mean()
-    assert accuracy == pytest.approx(promised, abs=0.035)
+    assert accuracy == pytest.approx(estimated, abs=0.035)
     assert rows.filter(like="probability").max(axis=1).mean() == pytest.approx(accuracy, abs=0.04)
 
 
@@ -118,7 +118,7 @@ def test_inspect_says_what_a_model_is_and_needs(model):
     }
 
 
-def test_noise_is_not_promised_to_beat_the_baseline(tmp_path):
+def test_noise_is_not_expected_to_beat_the_baseline(tmp_path):
     rng = np.random.default_rng(0)
     found = fitted(tmp_path, pd.DataFrame(rng.normal(size=(500, 3))).add_prefix("x").assign(y=rng.random(500) < 0.15))
     assert ["majority" in found["warnings"][0], "imbalanced" in found["warnings"][1]] == [True, True]

@@ -84,7 +84,7 @@ def test_no_tuned_learner_fails_on_copies_constant_columns_and_weights(tmp_path)
     assert len(results) > 100 and all(own["mean"] < 4 * table.y.std() for own in results)
 
 
-def test_a_model_beats_a_peer_as_it_says_and_its_ranges_follow_the_noise(tmp_path):
+def test_a_model_beats_a_peer_as_it_says_and_its_intervals_follow_the_noise(tmp_path):
     train, new = friedman(1200), friedman(4000, 1)
     said, rows = fit_and_predict(tmp_path, train, new)
     assert list(rows) == ["row", "prediction", "low", "high"] and (said["task"], said["measure"]) == (
@@ -145,7 +145,7 @@ def test_advice_tells_a_line_from_a_curve_and_noise_from_both(tmp_path):
     assert said["ranking"][0]["expected_score"] <= 0 and "Nothing clearly beats" in said["warnings"][0]
 
 
-def test_leaks_groups_and_drift_raise_alarms_and_the_promise_is_that_of_their_flags(tmp_path):
+def test_leaks_groups_and_drift_raise_alarms_and_the_estimate_is_that_of_their_flags(tmp_path):
     table, rng = friedman(600), np.random.default_rng(3)
 
     def said(table, *flags):

@@ -51,7 +51,7 @@ def test_copies_share_a_fold(visits, tmp_path):
 
 
 @pytest.mark.parametrize("command", ["recommend", "recommend --race", "fit", "benchmark"])
-def test_groups_are_pointed_out_even_if_ignored_and_then_promise_nothing(command, visits, tmp_path):
+def test_groups_are_pointed_out_even_if_ignored_and_then_count_for_nothing(command, visits, tmp_path):
     flags = [*command.split(), *saved(visits, tmp_path), "--quiet", "--ignore=patient"]
     flags += ["--output", tmp_path / "m"] if command == "fit" else []
     assert any("--group-by 'patient'" in warning for warning in as_json(*flags)["warnings"])

@@ -51,7 +51,7 @@ class Model:
         columns: The names of the columns that it needs.
         measure: The measure of the scores.
         expected_score: The score to expect on new rows.
-        low: The lower end of its 80% range.
+        low: The lower end of its 80% interval.
         high: The upper end.
         baseline: The score of the best answer that is the same for every row, or of each series' recent mean.
         estimate_for: The rows that those scores are for, such as "like-training-rows" or "unseen-groups".
@@ -157,8 +157,8 @@ class Model:
         quiet: bool = False,
         **reading: Unpack[PredictionOptions],
     ) -> NDArray[np.float64]:
-        """For each row of a regression, the lower and the upper end of a range. Such ranges hold the true numbers of
-        a share `level` of new rows, and are wider where the model errs more. It takes what `predict_proba` takes."""
+        """For each row of a regression, the two ends of an interval. Such intervals hold the true numbers of a share
+        `level` of new rows, and are wider where the model errs more. It takes what `predict_proba` takes."""
         return self._predict(data, threads, quiet, reading, level)[0][:, 1:]
 
     def reasons(
@@ -226,7 +226,7 @@ class Model:
 
         Args:
             output: A file to write it to.
-            level: For a regression, the share of true numbers that its ranges should hold; 0.8 by default.
+            level: For a regression, the share of true numbers that its intervals should hold; 0.8 by default.
         """
         reply, content = call_bare(self._native.export, {"output": output, "level": level, "progress": False})
         exported = Exported(reply)

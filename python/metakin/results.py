@@ -24,7 +24,7 @@ class Entry(SimpleNamespace):
 
 
 class Ranked(Entry):
-    """One learner of a recommendation. The score, range and chance are there if the selector estimates them."""
+    """One learner of a recommendation. The score, interval and chance are there if the selector estimates them."""
 
     learner: str
     expected_regret: float | None

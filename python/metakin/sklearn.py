@@ -150,7 +150,7 @@ class AutoRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
         return self.model_.predict(self._checked(X, reset=False), threads=self._threads())
 
     def predict_range(self, X: Any, level: float = 0.8) -> NDArray[np.float64]:
-        """For each row, the ends of a range. Such ranges hold the true numbers of a share `level` of new rows."""
+        """For each row, the ends of an interval. A share `level` of such intervals hold the true number."""
         check_is_fitted(self)
         return self.model_.predict_range(self._checked(X, reset=False), level, threads=self._threads())
 

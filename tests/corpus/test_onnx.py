@@ -1,4 +1,4 @@
-"""onnxruntime gives what `predict` does, on real tables with gaps and unseen levels."""
+"""onnxruntime gives what `predict` does, on real tables with missing values and unseen levels."""
 
 import csv
 import io

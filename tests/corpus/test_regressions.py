@@ -30,7 +30,7 @@ def test_complexity_agrees_with_problexity(name):
 
 
 @pytest.mark.parametrize("file", ENTRIES.index[::EVERY])
-def test_a_model_fits_its_own_rows_at_least_as_well_as_it_promises_for_new_ones(file, tmp_path):
+def test_a_model_fits_its_own_rows_at_least_as_well_as_it_expects_for_new_ones(file, tmp_path):
     said = as_json("fit", *arguments(file), "--effort=quick", "--output", tmp_path / "model")
     rows = pd.read_csv(io.StringIO(run("predict", tmp_path / "model", FOLDER / file).stdout))
     errors = rows.prediction - pd.read_csv(FOLDER / file)[ENTRIES.target[file]]

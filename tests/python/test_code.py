@@ -1,4 +1,4 @@
-"""The code to paste, and `estimator()`, give on the user's own frame what the advice promised."""
+"""The code to paste, and `estimator()`, give on the user's own frame what the advice expects."""
 
 import metakin
 import numpy as np

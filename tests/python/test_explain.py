@@ -152,8 +152,8 @@ def test_arrays_and_labels_that_are_numbers():
     assert found.classes == ["0.0", "2.5"] and found.rows == len(x) and found._repr_html_().startswith("<iframe")
 
 
-def test_a_promise_is_not_held_against_another_class():
+def test_an_estimate_is_not_held_against_another_class():
     model = metakin.fit(KNOWN, learner="lda", measure="f1", positive="no", quiet=True)
     found = model.explain(X, Y, positive="yes", quiet=True)
     assert found.scores["f1"] < model.low - 0.05 and found.warnings == []
-    assert "The promise in f1 for 'no' was" in str(found)
+    assert "The estimate in f1 for 'no' was" in str(found)

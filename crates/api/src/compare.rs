@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
-use metakin_core::answers::drift::drift;
-use metakin_core::dissimilarity::compare;
-use metakin_core::{Matching, Scale};
+use metakin_core::data::Scale;
+use metakin_core::diagnostics::drift::drift;
+use metakin_core::meta::compare::compare;
+use metakin_core::meta::dissimilarity::Matching;
 use serde::Serialize;
 
-pub use metakin_core::answers::drift::{Drift, Separability};
-pub use metakin_core::dissimilarity::{Comparison, Pair};
+pub use metakin_core::diagnostics::drift::{Drift, Separability};
+pub use metakin_core::meta::compare::{Comparison, Pair};
 
 use crate::error::Result;
 use crate::input::{Input, Listener, pass_on};

@@ -52,7 +52,7 @@ impl Destination {
         self.write_with(|write| write(content))
     }
 
-    /// As [`write`](Self::write), for content that `fill` hands over piece by piece.
+    /// Writes the file whole or not at all, with content that `fill` hands over piece by piece.
     pub fn write_with(
         &self,
         fill: impl FnOnce(&mut dyn FnMut(&[u8]) -> Result<()>) -> Result<()>,

@@ -20,7 +20,7 @@ pub enum Error {
     Read(#[from] metakin_read::Error),
     /// The work cannot be done on this table, or with this experience.
     #[error(transparent)]
-    Core(#[from] metakin_core::Error),
+    Core(#[from] metakin_core::base::Error),
     /// A knowledge base, or a file on its way into one, cannot be used.
     #[error(transparent)]
     Knowledge(#[from] metakin_knowledge::Error),
@@ -103,8 +103,8 @@ impl Error {
                 _ => ErrorKind::Input,
             },
             Self::Core(error) | Self::Knowledge(Knowledge::Core(error)) => match error {
-                metakin_core::Error::LacksKnowledge(_) => ErrorKind::Knowledge,
-                metakin_core::Error::Cancelled => ErrorKind::Cancelled,
+                metakin_core::base::Error::LacksKnowledge(_) => ErrorKind::Knowledge,
+                metakin_core::base::Error::Cancelled => ErrorKind::Cancelled,
                 _ => ErrorKind::Input,
             },
             Self::Knowledge(Knowledge::File { .. }) => ErrorKind::Input,
@@ -136,8 +136,8 @@ impl Error {
 
     /// The usage error of a setting that does not exist. It suggests the nearest of those `known`.
     pub fn unexpected(setting: &str, known: &[&str]) -> Self {
-        let hint = match metakin_core::Error::unknown("setting", setting, known.iter().copied()) {
-            metakin_core::Error::Unknown { hint, .. } => hint,
+        let hint = match metakin_core::base::Error::unknown("setting", setting, known.iter().copied()) {
+            metakin_core::base::Error::Unknown { hint, .. } => hint,
             other => other.to_string(),
         };
         Self::Usage(format!("unexpected argument {}; {hint}", with_flag(setting)))

@@ -21,6 +21,6 @@ impl Estimators {
 
 impl fmt::Debug for Estimators {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.debug_list().entries(self.0.iter().map(|estimator| estimator.name())).finish()
+        self.all().fmt(formatter)
     }
 }

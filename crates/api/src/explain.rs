@@ -1,14 +1,15 @@
 //! `explain`: how good is it on these rows, and what does it rest on?
 
-use metakin_core::answers::explanation::{Explaining, Naming};
-use metakin_core::answers::training_summary::Watch;
+use metakin_core::data::table::{Column, Values, find_column};
+use metakin_core::measures::Measure;
+use metakin_core::model::explanation::{Explaining, Naming};
+use metakin_core::model::training_summary::DriftCounts;
+use metakin_core::numeric::Matrix;
 use metakin_core::numeric::statistics::counts;
-use metakin_core::table::{Column, Values, find_column};
-use metakin_core::{Matrix, Measure};
 use metakin_read::{Applier, Cause, Feature, Rule, Schema};
 use serde::Serialize;
 
-pub use metakin_core::answers::explanation::{
+pub use metakin_core::model::explanation::{
     CalibrationBin, Curve, Dependence, Explanation, Importance, Residuals, Slice, Threshold,
 };
 
@@ -22,7 +23,7 @@ use crate::tabular::{Rows, Tabular, to_rows};
 /// The name of the class that stands for all those which the model has not seen.
 const UNSEEN: &str = "(unseen)";
 
-/// From this share of training rows on, the scores are called flattering.
+/// From this share of training rows on, a warning says that the scores are optimistic.
 const MIN_SEEN: f64 = 0.02;
 
 /// Scores a model on labelled rows, and finds what it rests on and where it fails.
@@ -75,12 +76,12 @@ pub struct Answer {
     pub classes: Vec<String>,
     /// The class of interest, if there is one.
     pub positive: Option<String>,
-    /// What `fit` promised, but with the baseline of these rows: the best answer that is the same for all of them.
+    /// The estimate of `fit`, but with the baseline of these rows: the best answer that is the same for all of them.
     #[serde(flatten)]
     pub expectation: Expectation,
     /// About what share of the rows the model was fitted on; `None` if it keeps no summary of those.
     pub share_seen: Option<f64>,
-    /// For a regression, the share of the true numbers that its 80% ranges hold.
+    /// For a regression, the share of the true numbers that its 80% intervals hold.
     pub coverage: Option<f64>,
     /// What was found.
     #[serde(flatten)]
@@ -113,7 +114,7 @@ impl Request {
 
     /// Reads the rows and explains the model on them.
     pub fn run(self, listener: Listener<'_>) -> Result<Answer> {
-        let (Self { model, input, settings }, mut watch) = (self, Watch::default());
+        let (Self { model, input, settings }, mut new_rows) = (self, DriftCounts::default());
         ranges::SHUFFLES.check(settings.repeats)?;
         ranges::MAX_ROWS.check(settings.max_rows)?;
         let (name, description) = (input.name(), model.describe());
@@ -142,16 +143,16 @@ impl Request {
             seed: settings.seed,
         };
         let (explanation, summary) = (explaining.run(), model.training.summary.as_deref());
-        summary.inspect(|summary| summary.watch(&columns, &mut watch));
+        summary.inspect(|summary| summary.count(&columns, &mut new_rows));
         let share_seen = summary.map(|summary| summary.share_seen(&columns));
         let unweighted = model.training.weight_by.as_ref().filter(|_| settings.weight_by.is_none()).map(|column| {
-            format!("the promise is for rows weighted by '{column}', and these scores are not; --weight-by weights them")
+            format!("the estimate is for rows weighted by '{column}', and these scores are not; --weight-by weights them")
         });
         let positive = positive.map(|class| classes[class].clone());
-        let is_as_promised = scores_as_promised(&description, positive.as_ref());
+        let is_as_estimated = scores_as_estimated(&description, positive.as_ref());
         let warnings = (share_seen.and_then(seen_warning).into_iter().chain(unweighted))
-            .chain(shortfall(&description.expectation, &explanation).filter(|_| is_as_promised))
-            .chain(model.drift_warning(&watch))
+            .chain(shortfall(&description.expectation, &explanation).filter(|_| is_as_estimated))
+            .chain(model.drift_warning(&new_rows))
             .chain(description.warnings.iter().cloned());
         let mut expectation = description.expectation;
         expectation.baseline = explaining.baseline(expectation.measure);
@@ -172,13 +173,13 @@ impl Request {
 }
 
 impl Answer {
-    /// Whether the promise can be held against these scores. It cannot if it is for another class of interest.
-    pub fn is_scored_as_promised(&self) -> bool {
-        scores_as_promised(&self.model, self.positive.as_ref())
+    /// Whether the estimate can be held against these scores. It cannot if it is for another class of interest.
+    pub fn is_scored_as_estimated(&self) -> bool {
+        scores_as_estimated(&self.model, self.positive.as_ref())
     }
 }
 
-fn scores_as_promised(model: &Description, positive: Option<&String>) -> bool {
+fn scores_as_estimated(model: &Description, positive: Option<&String>) -> bool {
     let is_symmetric = model.expectation.measure == Measure::RocAuc && model.classes.len() == 2;
     !model.expectation.measure.has_positive() || is_symmetric || positive == model.positive.as_ref()
 }
@@ -242,7 +243,7 @@ fn classes(
         (model.classes.clone(), counts(codes.iter().copied(), model.classes.len() + 1));
     let find = |class: &String| {
         let names = || classes.iter().map(String::as_str);
-        find_column(names(), class).map_err(|_| metakin_core::Error::unknown("class", class, names()))
+        find_column(names(), class).map_err(|_| metakin_core::base::Error::unknown("class", class, names()))
     };
     let named = named.or(model.positive.as_ref()).map(find).transpose()?;
     let positive = named.or((classes.len() == 2).then(|| usize::from(counts[1] <= counts[0])));
@@ -273,18 +274,18 @@ fn seen_warning(share: f64) -> Option<String> {
         _ => format!("about {:.0}% of these are rows", 100.0 * share),
     };
     Some(format!(
-        "{which} that the model was fitted on, so the scores flatter it; explain it on rows that it has not seen"
+        "{which} that the model was fitted on, so the scores are optimistic; explain it on rows that it has not seen"
     ))
 }
 
-/// A warning, if the score is worse than the promised range by more than the luck of these rows explains.
+/// A warning, if the score is worse than the estimate's interval by more than the sampling of these rows explains.
 fn shortfall(&Expectation { measure, low, high, .. }: &Expectation, found: &Explanation) -> Option<String> {
-    let (score, luck) = (found.scores[&measure]?, 2.0 * found.standard_errors[&measure]?);
-    let falls_short = if measure.is_maximised() { score + luck < low } else { score - luck > high };
+    let (score, noise) = (found.scores[&measure]?, 2.0 * found.standard_errors[&measure]?);
+    let falls_short = if measure.is_maximised() { score + noise < low } else { score - noise > high };
     falls_short.then(|| {
         let [score, low, high] = [score, low, high].map(|own| measure.written(own));
         format!(
-            "{} is {score} on these rows, clearly worse than the promised {low} to {high}",
+            "{} is {score} on these rows, clearly worse than the estimated {low} to {high}",
             measure.in_words()
         )
     })

@@ -20,7 +20,7 @@ pub struct Request {
     pub model: Model,
     /// The file to write, if any.
     pub output: Option<PathBuf>,
-    /// For a regression: the level of its ranges, as for [`predict`](crate::predict::Request::level).
+    /// For a regression: the level of its intervals, as for [`predict`](crate::predict::Request::level).
     pub level: Option<f64>,
 }
 

@@ -3,18 +3,18 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use metakin_core::answers::fit::{Fit, Fitting};
-use metakin_core::learners::Learner;
-use metakin_core::{Measure, Portfolio};
+use metakin_core::learners::{Learner, Portfolio};
+use metakin_core::measures::Measure;
+use metakin_core::model::fit::{Fit, Fitting};
 use serde::Serialize;
 
-pub use metakin_core::answers::fit::{Gains, Raced};
+pub use metakin_core::model::fit::{Gains, Raced};
 pub use metakin_core::validation::Effort;
 
 use crate::destination::Destination;
 use crate::error::{Error, Result};
 use crate::input::{Input, Listener, pass_on};
-use crate::model::{Description, Model, Training};
+use crate::model::{Description, Model, Provenance};
 use crate::recall;
 use crate::tabular::{Rows, Tabular, to_row};
 
@@ -134,7 +134,7 @@ impl Request {
             blend, levels, summary, decision, positive, expectation, race, gains, warnings, notes, ..
         } = fitting.fit(task, &order)?;
         pass_on(&notes, listener);
-        let training = Training {
+        let training = Provenance {
             release: env!("CARGO_PKG_VERSION").to_owned(),
             rows,
             seed: self.seed,

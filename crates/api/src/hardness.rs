@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use metakin_core::beta::beta_of_task;
-use metakin_core::hardness::{neighbourhoods, suspects};
+use metakin_core::data::{Scale, Task};
+use metakin_core::meta::beta::beta_of_task;
+use metakin_core::meta::hardness::{neighbourhoods, suspects};
 use metakin_core::numeric::statistics::mean;
-use metakin_core::{Scale, Task};
 use serde::Serialize;
 
-pub use metakin_core::beta::{DEFAULT_BINS, frequencies};
-pub use metakin_core::hardness::Neighbourhood;
+pub use metakin_core::meta::beta::{DEFAULT_BINS, frequencies};
+pub use metakin_core::meta::hardness::Neighbourhood;
 
 use crate::error::Result;
 use crate::input::{Input, Listener};
@@ -100,18 +100,23 @@ pub struct Suspect {
 
 impl Suspect {
     /// `classes` are the [`names`] of its task.
-    pub(crate) fn of(verdict: &metakin_core::hardness::Suspect, classes: &[Arc<str>]) -> Self {
+    pub(crate) fn of(verdict: &metakin_core::meta::hardness::Suspect, classes: &[Arc<str>]) -> Self {
         Self {
             suspicion: verdict.suspicion,
-            suggested: classes[verdict.suggested as usize].clone(),
+            suggested: name(classes, Some(verdict.suggested)),
             suggested_target: verdict.number,
         }
     }
 }
 
-/// The name of each of a task's labels. Those of a regression are empty.
+/// The names of a task's classes, which rows can share.
 pub(crate) fn names(task: &Task) -> Vec<Arc<str>> {
-    task.classes().iter().map(|class| if task.numbers().is_some() { "" } else { class }.into()).collect()
+    task.classes().iter().map(|class| class.as_str().into()).collect()
+}
+
+/// The name of a class among these; an empty one in a regression, which has none.
+pub(crate) fn name(classes: &[Arc<str>], label: Option<u32>) -> Arc<str> {
+    label.and_then(|label| classes.get(label as usize)).cloned().unwrap_or_default()
 }
 
 impl Request {
@@ -143,7 +148,7 @@ impl Request {
         let classes = names(task);
         let row = |(index, &beta): (usize, &f64)| Row {
             row: task.source_rows()[index] + 1,
-            class: classes[task.labels()[index] as usize].clone(),
+            class: name(&classes, task.labels().get(index).copied()),
             beta,
             target: task.numbers().map(|numbers| numbers[index]),
             suspect: suspects.get(index).map(|verdict| Suspect::of(verdict, &classes)),

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 
 use metakin_core::base::runtime::Progress;
-use metakin_core::{Measure, TaskKind};
+use metakin_core::data::TaskKind;
+use metakin_core::measures::Measure;
 use metakin_read::{Applier, Loaded, Options, Rows, Sheet, Target, Unused};
 
 use crate::error::{Error, Result};

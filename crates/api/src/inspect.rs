@@ -1,14 +1,15 @@
 //! `inspect`: how a table was read.
 
-use metakin_core::Task;
+use metakin_core::data::Task;
+use metakin_core::data::table;
+use metakin_core::data::table::Values;
 use metakin_core::numeric::statistics::{extremes, mean};
-use metakin_core::table::{self, Values};
 use metakin_read::Loaded;
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-pub use metakin_core::table::Dropped;
+pub use metakin_core::data::table::Dropped;
 pub use metakin_read::Guess;
 
 use crate::error::Result;
@@ -68,9 +69,10 @@ pub struct Class {
 impl Class {
     /// A task's classes, or the fifths of a regression's target.
     pub(crate) fn each(task: &Task) -> Vec<Self> {
-        task.classes()
+        task.strata()
+            .names()
             .iter()
-            .zip(task.class_counts())
+            .zip(task.strata().sizes())
             .map(|(name, rows)| Self { name: name.clone(), rows })
             .collect()
     }
@@ -131,21 +133,15 @@ impl Answer {
             let (min, max) = extremes(all.iter().copied());
             Numbers { min, mean: mean(all), max }
         });
-        let mut uses = task.uses();
-        let of_texts = uses.split_off(task.features().len());
+
         Self {
             rows: task.n_rows(),
             unlabelled_rows: prepared.unlabelled_rows,
             task: TaskSummary::of(task),
             classes: if numbers.is_some() { Vec::new() } else { Class::each(task) },
             numbers,
-            columns: task.features().par_iter().zip(uses).map(Column::of).collect(),
-            texts: task
-                .texts()
-                .iter()
-                .zip(of_texts)
-                .map(|text| Column { kind: "text", ..Column::of(text) })
-                .collect(),
+            columns: task.features().par_iter().map(Column::of).collect(),
+            texts: task.texts().iter().map(Column::of).collect(),
             dropped: prepared.dropped,
             guesses,
             notes: prepared.notes,
@@ -159,7 +155,7 @@ impl Answer {
 }
 
 impl Column {
-    fn of((column, used_as): (&table::Column, String)) -> Self {
+    fn of(column: &table::Column) -> Self {
         let (range, levels) = match &column.values {
             Values::Numeric(values) => (Some(extremes(values.iter().copied())), None),
             Values::Categorical { levels, .. } => (None, Some(levels)),
@@ -167,12 +163,12 @@ impl Column {
         let (min, max) = range.unzip();
         Self {
             name: column.name.clone(),
-            kind: column.kind(),
+            kind: if column.is_text() { "text" } else { column.values.name() },
             missing: column.n_missing(),
             min,
             max,
             levels: levels.map(Vec::len),
-            used_as,
+            used_as: column.used_as(),
             first_levels: levels.into_iter().flatten().take(FIRST_LEVELS).cloned().collect(),
         }
     }

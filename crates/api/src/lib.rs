@@ -91,12 +91,15 @@ pub use tabular::Tabular;
 
 #[doc(hidden)]
 pub use metakin_core::base::digits::significant;
-pub use metakin_core::experience::Quantity;
-pub use metakin_core::validation::{Estimates, Estimator, FoldRows};
-pub use metakin_core::{
-    Error as CoreError, Imputation, Matching, Matrix, Measure, Portfolio, Preparation, Runtime, Scale,
-    Selector, TTest, TaskKind,
-};
+pub use metakin_core::base::{Error as CoreError, Runtime};
+pub use metakin_core::data::{Imputation, Preparation, Scale, TaskKind};
+pub use metakin_core::learners::Portfolio;
+pub use metakin_core::measures::Measure;
+pub use metakin_core::meta::dissimilarity::Matching;
+pub use metakin_core::meta::experience::Quantity;
+pub use metakin_core::meta::selectors::Selector;
+pub use metakin_core::numeric::Matrix;
+pub use metakin_core::validation::{Estimates, Estimator, FoldRows, TTest};
 pub use metakin_knowledge::Error as KnowledgeError;
 pub use metakin_read::{
     BadRows, Cause, Cells, DateOrder, DecimalMark, Declared, Error as ReadError, Limits, Options, Rule,

@@ -2,10 +2,11 @@
 
 use std::fmt;
 
-use metakin_core::answers::hardness::nearest_rows;
+use metakin_core::data::Prepared;
+use metakin_core::data::table::{Column, Values};
+use metakin_core::meta::hardness::nearest_rows;
+use metakin_core::numeric::Matrix;
 use metakin_core::numeric::statistics::descending_order;
-use metakin_core::table::{Column, Values};
-use metakin_core::{Matrix, Prepared};
 
 /// How many columns and neighbours a listed row has.
 const LISTED_COLUMNS: usize = 8;
@@ -52,7 +53,7 @@ pub enum Cell {
 }
 
 impl Place {
-    /// That of a task's row.
+    /// The place in the input of a task's row.
     pub(crate) fn of(prepared: &Prepared, row: usize) -> Self {
         let source = prepared.task.source_rows()[row];
         prepared.lines.get(source).map_or(Self::Row(source + 1), |&line| Self::Line(line))

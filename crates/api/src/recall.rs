@@ -2,8 +2,11 @@
 
 use std::path::Path;
 
-use metakin_core::selectors::orders::Orders;
-use metakin_core::{Experience, Measure, Portfolio, Scale, TaskKind};
+use metakin_core::data::{Scale, TaskKind};
+use metakin_core::learners::Portfolio;
+use metakin_core::measures::Measure;
+use metakin_core::meta::experience::Experience;
+use metakin_core::meta::selectors::orders::Orders;
 use metakin_knowledge::KnowledgeBase;
 
 use crate::error::Result;

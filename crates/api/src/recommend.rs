@@ -2,11 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use metakin_core::{Experience, Matching, Measure, Scale, Selector, TTest};
+use metakin_core::data::Scale;
+use metakin_core::measures::Measure;
+use metakin_core::meta::dissimilarity::Matching;
+use metakin_core::meta::experience::Experience;
+use metakin_core::meta::recommendation::Knowledge;
+use metakin_core::meta::selectors::Selector;
+use metakin_core::validation::TTest;
 use metakin_read::Loaded;
 use serde::Serialize;
 
-pub use metakin_core::recommendation::{Forecast, Measured, Ranked, Recommendation};
+pub use metakin_core::meta::recommendation::{Forecast, Ranked, Recommendation};
+pub use metakin_core::validation::Measured;
 
 use crate::error::{Error, Result};
 use crate::estimators::Estimators;
@@ -107,13 +114,13 @@ impl Request {
             false => recall::experience(knowledge, kind, self.portfolio.as_deref())?,
         };
         pass_on(&recall::scale_note(self.scale, &experience), listener);
-        let mut request = metakin_core::recommendation::Request::default();
+        let mut request = metakin_core::meta::recommendation::Request::default();
         (request.selector, request.matching, request.seed) = (self.selector, self.matching, self.seed);
         (request.measure, request.t_test, request.race) = (self.measure, self.t_test, self.race);
-        let mut recommendation = match &orders {
-            Some(orders) => request.recommend_tuned(&loaded.prepared.task, orders)?,
-            None => request.recommend_with(&loaded.prepared.task, &experience, &self.estimators.all())?,
-        };
+        let estimators = self.estimators.all();
+        request.estimators = &estimators;
+        let knowledge = orders.as_ref().map_or(Knowledge::Scores(&experience), Knowledge::Orders);
+        let mut recommendation = request.recommend(&loaded.prepared.task, knowledge)?;
         let recipe = scikit_learn::complete(&mut recommendation, &loaded, self.seed);
         pass_on(&recommendation.notes, listener);
         Ok((

@@ -1,19 +1,20 @@
 //! `report`: the data behind the page. The command lays it out as HTML.
 
 use indexmap::IndexSet;
-use metakin_core::answers::compare::counterparts;
-use metakin_core::answers::oddities::{duplicates, outliers};
 use metakin_core::base::random::{permutation, stream};
-use metakin_core::beta::{beta, beta_of_numbers};
 use metakin_core::data::strata::stratified_sample;
-use metakin_core::experience::Part;
-use metakin_core::features::{Group, catalogue};
-use metakin_core::hardness::suspects;
+use metakin_core::data::{Scale, Task};
+use metakin_core::diagnostics::oddities::{duplicates, outliers};
+use metakin_core::meta::beta::beta_of_task;
+use metakin_core::meta::compare::counterparts;
+use metakin_core::meta::experience::{Experience, Part};
+use metakin_core::meta::features::{Group, catalogue};
+use metakin_core::meta::hardness::suspects;
+use metakin_core::numeric::Matrix;
 use metakin_core::numeric::statistics::mean;
-use metakin_core::{Experience, Matrix, Scale, Task};
 
-pub use metakin_core::answers::compare::Counterpart;
-pub use metakin_core::answers::oddities::Outlier;
+pub use metakin_core::diagnostics::oddities::Outlier;
+pub use metakin_core::meta::compare::Counterpart;
 
 use crate::error::Result;
 use crate::hardness::{DOUBTED_ABOVE, Suspect, names};
@@ -173,22 +174,20 @@ impl From<recommend::Request> for Request {
 }
 
 fn sample_and_map(task: &Task, x: &Matrix, suspicions: &[f64], seed: u64) -> (Vec<SampledRow>, Map) {
-    let rows = stratified_sample(task.labels(), task.n_classes(), MAX_SAMPLE, seed);
-    let (x, labels) = (x.select_rows(&rows), rows.iter().map(|&row| task.labels()[row]).collect::<Vec<_>>());
+    let strata = task.strata();
+    let rows = stratified_sample(strata.of_rows(), strata.count(), MAX_SAMPLE, seed);
+    let x = x.select_rows(&rows);
     let sampled = |(&row, beta): (&usize, f64)| SampledRow {
-        class: task.labels()[row] as usize,
+        class: strata.of_rows()[row] as usize,
         beta,
         suspicion: suspicions[row],
     };
-    let betas = match task.numbers() {
-        Some(all) => beta_of_numbers(&x, &Vec::from_iter(rows.iter().map(|&row| all[row]))),
-        None => beta(&x, &labels),
-    };
+    let betas = beta_of_task(&x, &task.select(&rows));
     let sample: Vec<SampledRow> = rows.iter().zip(betas).map(sampled).collect();
 
     let mut mapped = permutation(sample.len(), &mut stream(seed, "map", 0));
     mapped.truncate(MAX_MAPPED);
-    let (places, variance_share) = metakin_core::answers::hardness::map(&x.select_rows(&mapped));
+    let (places, variance_share) = metakin_core::meta::hardness::map(&x.select_rows(&mapped));
     let points = mapped.iter().map(|&row| sample[row]).zip(places).collect();
     (sample, Map { points, variance_share })
 }

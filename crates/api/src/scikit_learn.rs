@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use metakin_core::Imputation;
+use metakin_core::data::Imputation;
 use metakin_core::learners::Learner;
-use metakin_core::recommendation::{Ranked, Recommendation, code};
+use metakin_core::meta::recommendation::{Ranked, Recommendation, code};
 use metakin_read::{DecimalMark, Feature, Joining, Loaded, Rule};
 use serde::Serialize;
 use serde_json::{Map, Value, json};

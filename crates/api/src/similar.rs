@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
-use metakin_core::dissimilarity::Search;
-use metakin_core::{Matching, Measure, Scale};
+use metakin_core::data::Scale;
+use metakin_core::measures::Measure;
+use metakin_core::meta::dissimilarity::Matching;
+use metakin_core::meta::similar::SimilarityQuery;
 use serde::Serialize;
 
-pub use metakin_core::dissimilarity::{Neighbour, Similar};
+pub use metakin_core::meta::similar::{Neighbour, Similar};
 
 use crate::error::Result;
 use crate::input::{Input, Listener, pass_on};
@@ -52,13 +54,14 @@ pub struct Answer {
 
 /// How many tables a request lists, unless it says otherwise.
 pub fn default_top() -> usize {
-    Search::default().count
+    SimilarityQuery::default().count
 }
 
 impl Request {
     /// The request with the command's defaults.
     pub fn new(input: Input) -> Self {
-        let Search { count: top, measure, matching, seed, whole_families, .. } = Search::default();
+        let SimilarityQuery { count: top, measure, matching, seed, whole_families, .. } =
+            SimilarityQuery::default();
         Self {
             input,
             top,
@@ -78,7 +81,7 @@ impl Request {
         let task = self.input.load_for(self.measure, listener)?.prepared.task;
         let experience =
             recall::experience(self.knowledge.as_deref(), task.kind(), self.portfolio.as_deref())?;
-        let mut search = Search::default();
+        let mut search = SimilarityQuery::default();
         (search.count, search.measure) = (self.top, self.measure);
         (search.matching, search.seed, search.whole_families) =
             (self.matching, self.seed, self.whole_families);

@@ -1,6 +1,6 @@
 //! The task that an answer is about.
 
-use metakin_core::{Task, TaskKind};
+use metakin_core::data::{Task, TaskKind};
 use serde::Serialize;
 
 /// A task's target and size. Only the target and the kind are part of an answer's JSON.
@@ -35,13 +35,15 @@ pub struct Feature {
 
 impl TaskSummary {
     pub(crate) fn of(task: &Task) -> Self {
-        let features =
-            task.features().iter().map(|column| Feature { name: column.name.clone(), kind: column.kind() });
+        let features = task
+            .features()
+            .iter()
+            .map(|column| Feature { name: column.name.clone(), kind: column.values.name() });
         Self {
             target: task.target().map(str::to_owned),
             rows: task.n_rows(),
             kind: task.target().map(|_| task.kind()),
-            classes: if task.numbers().is_some() { 0 } else { task.n_classes() },
+            classes: task.n_classes(),
             features: features.collect(),
         }
     }

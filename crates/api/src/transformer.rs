@@ -1,8 +1,8 @@
 //! A schema and a fitted encoder without a learner, to stand before estimators that are not metakin's.
 
-use metakin_core::data::{Encoder, Scaling};
-use metakin_core::table::Column;
-use metakin_core::{Imputation, Matrix};
+use metakin_core::data::table::Column;
+use metakin_core::data::{Encoder, Imputation, Scaling};
+use metakin_core::numeric::Matrix;
 use metakin_read::{Applier, Cause, DecimalMark, Feature, Joining, Options, Rule, Schema, Sheet, Unused};
 use serde::{Deserialize, Serialize};
 
@@ -14,7 +14,7 @@ pub const NAME: &str = "the table";
 
 /// What a transformer is told before it sees any rows.
 #[derive(Debug, Deserialize)]
-pub struct Settings {
+pub struct TransformerSettings {
     features: Vec<Wanted>,
     /// The names of all columns, by which those of an array are known.
     columns: Vec<String>,
@@ -48,7 +48,7 @@ pub struct State {
     encoder: Encoder,
 }
 
-impl Settings {
+impl TransformerSettings {
     /// The schema so far. It finds the columns, but has no levels, and guesses at some rules.
     pub fn schema(&self) -> Schema {
         let feature = |wanted: &Wanted| {

@@ -1,15 +1,12 @@
-//! Which model suits a labelled table, how sure that is, and why.
+//! The numerics of metakin: from a table of typed columns to a fitted model, or to advice on which learner to use.
 //!
-//! A [`Table`] of typed columns becomes a [`Task`] through a [`Preparation`]. From a task come
-//! meta-features such as [`beta`], and the scores of [`learners`] in a [`benchmark`]. Known tasks with both
-//! are [`Experience`], from which a [`Selector`] ranks the learners for a new task;
-//! an [`evaluation`] tells how well. This crate reads no files and prints nothing.
+//! A [`Table`](data::Table) becomes a [`Task`](data::Task) through a [`Preparation`]. This crate reads no files and
+//! prints nothing. Programs should depend on `metakin-api`, since any release may change this one.
 //!
 //! The crate is in layers, each of which uses only those before it: [`base`], [`numeric`], [`data`], [`measures`],
-//! [`learners`], [`validation`], [`features`], [`experience`], [`selectors`] and [`answers`]. Items that this
-//! documentation does not show serve metakin's other crates, and any release may change them.
+//! [`predictors`], [`learners`], [`validation`], [`diagnostics`], [`meta`] and [`model`].
 //!
-//! The same input and seed give the same result at any thread count. See [`Runtime`] for threads,
+//! The same input and seed give the same result at any thread count. See [`Runtime`](base::Runtime) for threads,
 //! progress and cancellation.
 //!
 //! ```
@@ -23,20 +20,21 @@
 //! let task = Preparation::default().apply(table)?.task;
 //! let betas = beta(&task.matrix(Scale::MinMax)?, task.labels());
 //! assert_eq!(betas[5], 0.0, "the last row lies among the other class");
-//! # Ok::<(), metakin_core::Error>(())
+//! # Ok::<(), metakin_core::base::Error>(())
 //! ```
 
-pub mod answers;
 pub mod base;
 pub mod data;
-pub mod experience;
-pub mod features;
+pub mod diagnostics;
 pub mod learners;
 pub mod measures;
+pub mod meta;
+pub mod model;
 pub mod numeric;
-pub mod selectors;
+pub mod predictors;
 pub mod validation;
 
-mod released;
-
-pub use released::*;
+// The short paths of the crates' front pages.
+pub use base::Error;
+pub use data::{Preparation, Scale, table};
+pub use meta::{beta, recommendation};

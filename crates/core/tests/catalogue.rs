@@ -2,11 +2,12 @@
 
 use std::collections::HashSet;
 
+use metakin_core::base::Runtime;
 use metakin_core::base::random::{normal, stream};
-use metakin_core::features::{CONVENTIONAL, imbalance};
-use metakin_core::features::{Description, Query, Summary, catalogue};
-use metakin_core::table::{Column, Table};
-use metakin_core::{Matrix, Preparation, Runtime, Scale, Task, TaskKind};
+use metakin_core::data::table::{Column, Table};
+use metakin_core::data::{Preparation, Scale, Task, TaskKind};
+use metakin_core::meta::features::{CONVENTIONAL, Description, Query, Summary, catalogue, imbalance};
+use metakin_core::numeric::Matrix;
 use rand::RngExt;
 
 fn query(ids: &[&str]) -> Query {

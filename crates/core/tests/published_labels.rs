@@ -1,7 +1,7 @@
 //! The label logic on the accuracies that Chen et al. published. They are not ours to ship, so this runs only
 //! where `METAKIN_SHARED` names a folder that has them.
 
-use metakin_core::TTest;
+use metakin_core::validation::TTest;
 
 #[test]
 #[ignore = "needs the authors' table"]

@@ -1,10 +1,11 @@
 //! Selectors and their evaluation, on experience small enough to work by hand.
 
-use metakin_core::evaluation::Protocol;
-use metakin_core::experience::{Known, Part, Profile};
-use metakin_core::selectors::Tuning;
-use metakin_core::validation::Scores;
-use metakin_core::{Experience, Measure, Portfolio, Selector, TTest};
+use metakin_core::learners::Portfolio;
+use metakin_core::measures::Measure;
+use metakin_core::meta::experience::{Experience, Known, Part, Profile};
+use metakin_core::meta::selectors::evaluation::Protocol;
+use metakin_core::meta::selectors::{Selector, Tuning};
+use metakin_core::validation::{Scores, TTest};
 
 fn at(position: f64) -> Profile {
     Profile::from([(Part::Beta, vec![position])])

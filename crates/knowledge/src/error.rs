@@ -25,7 +25,7 @@ pub enum Error {
     #[error(transparent)]
     Read(#[from] metakin_read::Error),
     #[error(transparent)]
-    Core(#[from] metakin_core::Error),
+    Core(#[from] metakin_core::base::Error),
 }
 
 impl Error {

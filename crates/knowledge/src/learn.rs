@@ -6,11 +6,13 @@ use std::sync::Mutex;
 use std::time::Instant;
 
 use metakin_core::base::runtime::Progress;
-use metakin_core::experience::{Part, Performance};
+use metakin_core::data::{Task, TaskKind};
 use metakin_core::learners::Learner;
-use metakin_core::selectors::orders;
+use metakin_core::learners::Portfolio;
+use metakin_core::meta::experience::ProfileSettings;
+use metakin_core::meta::experience::{Part, Performance};
+use metakin_core::meta::selectors::orders;
 use metakin_core::validation::{CrossValidation, Resampling};
-use metakin_core::{Portfolio, Settings, Task, TaskKind};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -27,7 +29,7 @@ pub struct Learning {
     /// A portfolio of the caller's own: its name, and each estimator's name and description.
     own: Option<(String, Vec<(String, String)>)>,
     /// The settings of the profiles. Their row cap and missing-value policy hold for the scores too.
-    pub settings: Settings,
+    pub settings: ProfileSettings,
     /// The folds of one repeat; each portfolio's own if `None`.
     pub folds: Option<usize>,
     /// The repeats; each portfolio's own if `None`.
@@ -41,7 +43,7 @@ impl Default for Learning {
         Self {
             portfolios: vec![Portfolio::default()],
             own: None,
-            settings: Settings::default(),
+            settings: ProfileSettings::default(),
             folds: None,
             repeats: None,
             seed: 0,
@@ -99,7 +101,7 @@ pub struct Job {
 /// The jobs of one run, the costliest first.
 #[derive(Debug, Default)]
 #[non_exhaustive]
-pub struct Plan {
+pub struct PendingWork {
     /// The tables that need work.
     pub jobs: Vec<Job>,
     /// What has been found so far.
@@ -123,25 +125,22 @@ pub struct Summary {
 impl Learning {
     /// Scores the caller's own estimators, each a name and a description, in place of any built-in portfolio.
     /// They get the folds of `standard`, and the caller computes their [`Work`].
-    #[doc(hidden)]
     pub fn replace_portfolios(&mut self, name: String, estimators: Vec<(String, String)>) -> Result<()> {
         if name.parse::<Portfolio>().is_ok() || estimators.len() < 2 {
             let problem =
                 "a portfolio of your own needs two estimators or more, and a name that no built-in one has";
-            return Err(metakin_core::Error::Setting(problem.to_owned()).into());
+            return Err(metakin_core::base::Error::Setting(problem.to_owned()).into());
         }
         (self.portfolios, self.own) = (Vec::new(), Some((name, estimators)));
         Ok(())
     }
 
     /// The rows of a task on which learners are scored.
-    #[doc(hidden)]
     pub fn scored_rows<'a>(&self, task: &'a Task) -> Cow<'a, Task> {
         task.sample_for_scoring(self.settings.max_rows, self.seed)
     }
 
     /// All that a table of this kind should have.
-    #[doc(hidden)]
     pub fn work(&self, kind: TaskKind) -> Vec<Work> {
         let scores = self.scored_portfolios().flat_map(|&portfolio| {
             let resampling = Resampling::of(portfolio, self.folds, self.repeats, self.seed);
@@ -174,7 +173,6 @@ impl Learning {
     }
 
     /// Once the results are stored: learns the `tuned` orders if they were asked for, and shrinks a file that has grown.
-    #[doc(hidden)]
     pub fn finish(&self, knowledge: &mut KnowledgeBase, has_grown: bool) -> Result<()> {
         if self.portfolios.contains(&Portfolio::Tuned) {
             knowledge.learn_orders()?;
@@ -187,9 +185,8 @@ impl Learning {
     }
 
     /// The recipe by which this work is done.
-    #[doc(hidden)]
     pub fn recipe(&self, work: &Work) -> Recipe {
-        let Settings { scale, imputation, max_rows, .. } = self.settings;
+        let ProfileSettings { scale, imputation, max_rows, .. } = self.settings;
         match work {
             Work::Profile(part) => {
                 let mut settings = json!({"scale": scale, "imputation": imputation, "max_rows": max_rows, "seed": self.seed});
@@ -227,7 +224,6 @@ impl Learning {
     }
 
     /// Computes one result.
-    #[doc(hidden)]
     pub fn compute(&self, task: &Task, work: &Work) -> Result<Record> {
         let recipe = self.recipe(work);
         Ok(match work {
@@ -254,13 +250,12 @@ impl Learning {
     }
 
     /// Reads each table and finds what it lacks. The portfolios' lists, and a change of family, are stored at once.
-    #[doc(hidden)]
-    pub fn plan(&self, knowledge: &mut KnowledgeBase, sources: &[Source]) -> Result<Plan> {
+    pub fn plan(&self, knowledge: &mut KnowledgeBase, sources: &[Source]) -> Result<PendingWork> {
         self.settings.check()?;
         let known = knowledge.datasets_by_name()?;
         let records = knowledge.all_records()?;
         let progress = Progress::start("reading", sources.len() as u64);
-        let (mut plan, mut names) = (Plan::default(), HashSet::new());
+        let (mut plan, mut names) = (PendingWork::default(), HashSet::new());
         let mut kinds = BTreeSet::new();
         for source in sources {
             progress.advance(1);
@@ -337,7 +332,7 @@ impl Learning {
         Ok((
             Dataset::of(&task, source),
             kind,
-            (rows * (task.features().len() + 20) * (task.n_classes() + 8)) as u64,
+            (rows * (task.features().len() + 20) * (task.strata().count() + 8)) as u64,
         ))
     }
 
@@ -351,7 +346,7 @@ impl Learning {
         sources: &[Source],
         report: impl Fn(&str),
     ) -> Result<Summary> {
-        let Plan { jobs, mut summary } = self.plan(knowledge, sources)?;
+        let PendingWork { jobs, mut summary } = self.plan(knowledge, sources)?;
         summary.skipped.iter().for_each(|reason| report(reason));
         let progress =
             Progress::start("learning", jobs.iter().map(|job| job.cost * job.work.len() as u64).sum());

@@ -3,7 +3,7 @@
 //! A [`KnowledgeBase`] holds datasets and their results: the parts of their profiles, and each learner's
 //! scores. Every result carries the recipe that made it. [`Learning`] compares those recipes with the
 //! ones it would use, and computes only what is missing or outdated. Selectors read the store as
-//! [`Experience`](metakin_core::Experience). One for each kind of task ships inside the library.
+//! [`Experience`](metakin_core::meta::experience::Experience). One for each kind of task ships inside the library.
 //!
 //! From a file to advice:
 //!
@@ -39,7 +39,5 @@ pub use sources::{Source, sources};
 pub use store::{FORMAT, KnowledgeBase};
 
 // For callers that run the jobs of a plan themselves, as the Python package does. Any release may change them.
-#[doc(hidden)]
-pub use learn::{Job, Plan, Work};
-#[doc(hidden)]
+pub use learn::{Job, PendingWork, Work};
 pub use record::{Kind, Recipe, Record};

@@ -1,9 +1,9 @@
 //! The orders of the `tuned` portfolio: those that a knowledge base has learned, and those that ship.
 
-use metakin_core::experience::{Known, Performance, Performances};
-use metakin_core::learners::Learner;
-use metakin_core::selectors::orders::{Orders, PARTS};
-use metakin_core::{Portfolio, TaskKind};
+use metakin_core::data::TaskKind;
+use metakin_core::learners::{Learner, Portfolio};
+use metakin_core::meta::experience::{Known, Performance, Performances};
+use metakin_core::meta::selectors::orders::{Orders, PARTS};
 
 use crate::{Dataset, Kind, KnowledgeBase, Record, Result};
 
@@ -15,7 +15,7 @@ pub(crate) const ORDERS: [[&str; 2]; 2] =
 const SHIPPED: [&str; 2] = [include_str!("../tuned.csv"), include_str!("../tuned-regression.csv")];
 
 fn learners<'a>(ids: impl Iterator<Item = &'a str>) -> Result<Vec<&'static Learner>> {
-    Ok(ids.map(Learner::named).collect::<metakin_core::Result<_>>()?)
+    Ok(ids.map(Learner::named).collect::<metakin_core::base::Result<_>>()?)
 }
 
 impl KnowledgeBase {
@@ -51,7 +51,6 @@ impl KnowledgeBase {
     }
 
     /// Each table of this kind that has current predictions, with those parts of its profile that orders can be weighted by.
-    #[doc(hidden)]
     pub fn performances(&self, kind: TaskKind) -> Result<Vec<Performances>> {
         if self.n_predicted(kind)? == 0 {
             return Ok(Vec::new());

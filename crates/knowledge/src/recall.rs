@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use metakin_core::experience::{Known, Part, Profile, Quantity};
-use metakin_core::{Experience, Portfolio, Settings, TaskKind};
+use metakin_core::data::TaskKind;
+use metakin_core::learners::Portfolio;
+use metakin_core::meta::experience::{Experience, Known, Part, Profile, ProfileSettings, Quantity};
 use serde_json::Value;
 
 use crate::orders::ORDERS;
@@ -14,7 +15,7 @@ use crate::{Kind, KnowledgeBase, Recipe, Record, Result};
 /// What a recipe's text says, parsed once for all its results.
 struct Understood {
     /// For a part that this release computes in the same way, its settings.
-    settings: Option<Settings>,
+    settings: Option<ProfileSettings>,
     n_folds: usize,
     slots: Vec<Slot>,
     quantity: Option<Quantity>,
@@ -46,7 +47,8 @@ impl KnowledgeBase {
         self.experience_for(TaskKind::Classification, portfolio)
     }
 
-    /// The same for this kind of task.
+    /// What it knows of a portfolio on this kind of task. Only values of the current revision and the most common
+    /// settings are kept.
     pub fn experience_for(&self, kind: TaskKind, portfolio: Option<&str>) -> Result<Experience> {
         let (portfolio, learners) = self.portfolio(kind, portfolio)?;
         let records = self.records()?;
@@ -60,7 +62,8 @@ impl KnowledgeBase {
         let mut experience = Experience { portfolio, refresh, ..Experience::default() };
         for part in Part::computed(kind) {
             let stored = records.values().filter_map(|records| find(records, Kind::Profile, part.name()));
-            let all: Vec<Option<Settings>> = stored.map(|record| understood(record).settings).collect();
+            let all: Vec<Option<ProfileSettings>> =
+                stored.map(|record| understood(record).settings).collect();
             let common = most_common(all.iter().flatten().copied());
             experience.outdated.insert(
                 part,
@@ -84,7 +87,7 @@ impl KnowledgeBase {
                 understood(record).quantity.clone().or(is_negated.then(|| Quantity::new("cost", true, false)))
             };
             experience.quantity = experience.quantity.take().or_else(|| learners.iter().find_map(quantity));
-            let part = |(&part, &settings): (&Part, &Settings)| {
+            let part = |(&part, &settings): (&Part, &ProfileSettings)| {
                 let record = find(records, Kind::Profile, part.name())?;
                 let usable = understood(record).settings == Some(settings) && !record.numbers.is_empty();
                 usable.then(|| (part, record.numbers.clone()))
@@ -120,7 +123,7 @@ impl KnowledgeBase {
         let mut portfolios = BTreeMap::from_iter(self.portfolios()?.into_iter().filter_map(of_kind));
         if wanted == Some(Portfolio::Tuned.name()) {
             let problem = "the 'tuned' portfolio has orders in place of scores, so only `fit`, `recommend`, `report` and `evaluate` can use it";
-            return Err(metakin_core::Error::LacksKnowledge(problem.to_owned()).into());
+            return Err(metakin_core::base::Error::LacksKnowledge(problem.to_owned()).into());
         }
         let name = wanted.unwrap_or(Portfolio::default().name());
         if let Some(found) =
@@ -131,7 +134,7 @@ impl KnowledgeBase {
         if let Ok(portfolio) = name.parse::<Portfolio>() {
             portfolio.learners_for(kind)?;
         } else {
-            return Err(metakin_core::Error::unknown(
+            return Err(metakin_core::base::Error::unknown(
                 "portfolio",
                 name,
                 portfolios.keys().map(String::as_str),
@@ -144,7 +147,7 @@ impl KnowledgeBase {
             if kind == TaskKind::Regression { " for regression" } else { "" },
             self.refresh(kind, name)
         );
-        Err(metakin_core::Error::LacksKnowledge(problem).into())
+        Err(metakin_core::base::Error::LacksKnowledge(problem).into())
     }
 
     fn refresh(&self, kind: TaskKind, portfolio: &str) -> String {
@@ -164,8 +167,8 @@ fn find<'a>(records: &'a [Record], kind: Kind, name: &str) -> Option<&'a Record>
     records.iter().find(|record| record.recipe.kind == kind && record.recipe.name == name)
 }
 
-fn most_common(all: impl Iterator<Item = Settings>) -> Option<Settings> {
-    let mut tally: Vec<(Settings, usize)> = Vec::new();
+fn most_common(all: impl Iterator<Item = ProfileSettings>) -> Option<ProfileSettings> {
+    let mut tally: Vec<(ProfileSettings, usize)> = Vec::new();
     for settings in all {
         match tally.iter_mut().find(|(known, _)| *known == settings) {
             Some((_, count)) => *count += 1,

@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
-use metakin_core::experience::Part;
-use metakin_core::learners::Learner;
-use metakin_core::table::Values;
+use metakin_core::data::table::Values;
+use metakin_core::data::{Task, TaskKind};
+use metakin_core::learners::{Learner, Portfolio};
+use metakin_core::measures::Measure;
+use metakin_core::meta::experience::Part;
+use metakin_core::named;
 use metakin_core::validation::{Outcome, Scores};
-use metakin_core::{Measure, Portfolio, Task, TaskKind, named};
 use serde::{Deserialize, Serialize};
 
 /// A known table.
@@ -47,9 +49,9 @@ impl Dataset {
 fn fingerprint(task: &Task) -> String {
     let mut hasher = blake3::Hasher::new();
     let codes = |codes: &[u32]| codes.iter().flat_map(|code| code.to_le_bytes()).collect::<Vec<u8>>();
-    hasher.update(&(task.n_rows() as u64).to_le_bytes()).update(&codes(task.labels()));
+    hasher.update(&(task.n_rows() as u64).to_le_bytes()).update(&codes(task.strata().of_rows()));
     for column in task.features() {
-        hasher.update(column.kind().as_bytes()).update(&match &column.values {
+        hasher.update(column.values.name().as_bytes()).update(&match &column.values {
             Values::Numeric(values) => {
                 let bits = |value: &f64| if value.is_nan() { u64::MAX } else { (value + 0.0).to_bits() };
                 values.iter().flat_map(|value| bits(value).to_le_bytes()).collect()

@@ -3,8 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use metakin_core::Task;
-use metakin_core::data::Variant;
+use metakin_core::data::{Task, Variant};
 use metakin_read::{Options, Target, dataset_name, has_table_extension, is_partitioned};
 
 use crate::{Error, Result};
@@ -136,7 +135,7 @@ fn from_manifest(path: &Path, options: &Options) -> Result<Vec<Source>> {
         preparation.weight_by = cell("weight_by").or(preparation.weight_by.take());
         preparation.positive = cell("positive").or(preparation.positive.take());
         let task = cell("task")
-            .map(|task| task.parse().map_err(|error: metakin_core::Error| at_line(error.to_string())));
+            .map(|task| task.parse().map_err(|error: metakin_core::base::Error| at_line(error.to_string())));
         preparation.task = task.transpose()?.or(preparation.task);
         source.family = cell("family").unwrap_or(source.family);
         source.credit = cell("source").unwrap_or_default();

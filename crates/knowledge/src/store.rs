@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use metakin_core::TaskKind;
+use metakin_core::data::TaskKind;
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Transaction, TransactionBehavior, params};
 
 use crate::{Dataset, Error, Recipe, Record, Result};
@@ -37,7 +37,7 @@ impl KnowledgeBase {
         Self::shipped_for(TaskKind::Classification)
     }
 
-    /// That of this kind of task.
+    /// The knowledge base inside the library for this kind of task. It cannot be changed.
     pub fn shipped_for(kind: TaskKind) -> Result<Self> {
         let open = || {
             let mut connection = Connection::open_in_memory()?;
@@ -162,12 +162,11 @@ impl KnowledgeBase {
     }
 
     /// Each dataset's results but the predictions, by the dataset's name and in the order of their recipes.
-    #[doc(hidden)]
     pub fn records(&self) -> Result<BTreeMap<String, Vec<Record>>> {
         self.read_records(false)
     }
 
-    /// The same with the predictions, which are many times larger than the rest.
+    /// Each dataset's results with the predictions, which are many times larger than the rest.
     pub(crate) fn all_records(&self) -> Result<BTreeMap<String, Vec<Record>>> {
         self.read_records(true)
     }
@@ -207,7 +206,6 @@ impl KnowledgeBase {
     }
 
     /// Declares a portfolio's learners, in place of any earlier list.
-    #[doc(hidden)]
     pub fn set_portfolio(&mut self, name: &str, learners: &[impl AsRef<str>]) -> Result<()> {
         if self
             .portfolios()?
@@ -221,12 +219,11 @@ impl KnowledgeBase {
 
     /// Stores a dataset and results of it, each in place of any of the same kind and name. If the dataset's
     /// content has changed, all its earlier results go.
-    #[doc(hidden)]
     pub fn put(&mut self, dataset: &Dataset, records: &[Record]) -> Result<()> {
         self.put_all([(dataset, records)], &BTreeMap::new())
     }
 
-    /// As [`put`](Self::put) for several datasets, with their portfolios: all of them, or none.
+    /// Stores the results of several datasets, with their portfolios: all of them, or none.
     pub(crate) fn put_all<'a>(
         &mut self,
         entries: impl IntoIterator<Item = (&'a Dataset, &'a [Record])>,
@@ -246,7 +243,7 @@ impl KnowledgeBase {
     pub fn remove(&mut self, names: &[String]) -> Result<()> {
         let known = self.datasets()?;
         if let Some(name) = names.iter().find(|name| known.iter().all(|dataset| dataset.name != **name)) {
-            return Err(metakin_core::Error::unknown(
+            return Err(metakin_core::base::Error::unknown(
                 "dataset",
                 name,
                 known.iter().map(|dataset| &*dataset.name),

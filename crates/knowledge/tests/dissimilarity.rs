@@ -3,14 +3,18 @@
 use std::sync::LazyLock;
 
 use metakin_core::base::random::{Stream, normal, permutation, stream};
-use metakin_core::dissimilarity::{
-    Bound, Comparison, DESCRIPTORS, Distance, DistanceGoodness, compare, describe_columns,
+use metakin_core::data::table::{Column, Table};
+use metakin_core::data::{Preparation, Scale, Task};
+use metakin_core::measures::Measure;
+use metakin_core::meta::compare::{Comparison, compare};
+use metakin_core::meta::dissimilarity::{DESCRIPTORS, Matching, describe_columns};
+use metakin_core::meta::experience::{
+    Case, DISSIMILARITY_PARTS, Dissimilarity, Experience, Known, Part, Profile,
 };
-use metakin_core::experience::{Case, DISSIMILARITY_PARTS, Dissimilarity, Known, Part, Profile};
-use metakin_core::selectors::Tuning;
-use metakin_core::table::{Column, Table};
-use metakin_core::validation::Scores;
-use metakin_core::{Experience, Matching, Matrix, Measure, Preparation, Scale, Selector, TTest, Task};
+use metakin_core::meta::selectors::goodness::{Bound, Distance, DistanceGoodness};
+use metakin_core::meta::selectors::{Selector, Tuning};
+use metakin_core::numeric::Matrix;
+use metakin_core::validation::{Scores, TTest};
 use metakin_knowledge::KnowledgeBase;
 use rand::RngExt;
 

@@ -3,9 +3,11 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use metakin_core::TaskKind;
-use metakin_core::experience::Part;
-use metakin_core::{Measure, Portfolio, Scale, TTest};
+use metakin_core::data::{Scale, TaskKind};
+use metakin_core::learners::Portfolio;
+use metakin_core::measures::Measure;
+use metakin_core::meta::experience::Part;
+use metakin_core::validation::TTest;
 use metakin_knowledge::{Error, KnowledgeBase, Learning, Summary, sources};
 use metakin_read::Options;
 use tempfile::TempDir;

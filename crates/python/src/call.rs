@@ -90,7 +90,7 @@ impl<'py> Call<'py> {
         self.named_input("<data>", table, reading)
     }
 
-    /// The same with the keyword `measure`, which says what kind of task it is.
+    /// A function's one table, and its keyword `measure`, which says what kind of task it is.
     pub(crate) fn scored_input(&mut self, table: Table<'py>) -> PyResult<(Input, Measure)> {
         let (input, measure) = (self.input(table)?, self.keywords.optional("measure")?);
         Ok((input.scored_by(measure), measure.unwrap_or_default()))
@@ -118,7 +118,7 @@ impl<'py> Call<'py> {
         supervised(self.progress.py(), self.threads, Some(&self.progress), work)
     }
 
-    /// As [`Call::run`], for work that gives a reply. Its notes are added to that.
+    /// Runs work that gives a reply. Its notes are added to that.
     pub(crate) fn reply(
         self,
         work: impl FnOnce(Listener<'_>) -> metakin_api::Result<Reply> + Send + 'static,
@@ -126,7 +126,7 @@ impl<'py> Call<'py> {
         Ok(self.reply_beside(|listener| Ok((work(listener)?, ())))?.0)
     }
 
-    /// As [`Call::reply`], for work that gives something beside its reply.
+    /// Runs work that gives something beside its reply.
     pub(crate) fn reply_beside<T: Send + 'static>(
         self,
         work: impl FnOnce(Listener<'_>) -> metakin_api::Result<(Reply, T)> + Send + 'static,

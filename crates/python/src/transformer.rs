@@ -1,7 +1,7 @@
 //! The reading and encoding behind `metakin.sklearn.Preparer`.
 
 use metakin_api::Error;
-use metakin_api::transformer::{self, NAME, Settings};
+use metakin_api::transformer::{self, NAME, TransformerSettings};
 use numpy::PyArray2;
 use pyo3::prelude::*;
 
@@ -31,7 +31,7 @@ impl Transformer {
 
     #[staticmethod]
     fn fit(settings: &Bound<'_, PyAny>, frame: &Bound<'_, PyAny>) -> PyResult<Self> {
-        let settings: Settings = pythonize::depythonize(settings)
+        let settings: TransformerSettings = pythonize::depythonize(settings)
             .map_err(|error| raise(Error::Usage(format!("invalid settings of the Preparer: {error}"))))?;
         let sheet = select(frame, &settings.schema(), NAME, false)?;
         frame.py().detach(|| settings.fit(sheet)).map(Self).map_err(raise)

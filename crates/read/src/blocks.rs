@@ -21,7 +21,7 @@ pub(crate) struct Blocks<'a> {
     rest: Vec<u8>,
     max_line_bytes: usize,
     is_over: bool,
-    /// Those that were read ahead. An error waits its turn, since an earlier line may have one too.
+    /// The blocks that were read ahead. An error waits its turn, since an earlier line may have one too.
     pub ahead: VecDeque<Result<Block>>,
 }
 

@@ -33,7 +33,7 @@ pub enum Cause {
     #[error("{0}")]
     NoTable(String),
     #[error(transparent)]
-    Task(#[from] metakin_core::Error),
+    Task(#[from] metakin_core::base::Error),
 }
 
 pub(crate) type Result<T> = std::result::Result<T, Cause>;

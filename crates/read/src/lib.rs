@@ -33,11 +33,8 @@ mod text;
 
 pub use cells::{Cells, Declared};
 pub use error::{Cause, Error};
-#[doc(hidden)]
 pub use formats::partitions::is_partitioned;
-#[doc(hidden)]
-pub use meaning::date_as_text;
-pub use meaning::{Applier, Rows, Unused};
+pub use meaning::{Applier, Rows, Unused, date_as_text};
 pub use options::{BadRows, DateOrder, DecimalMark, Limits, Options, Target};
 pub use schema::{Feature, Joining, Rule, Schema};
 pub use sheet::{Guess, Sheet};
@@ -46,7 +43,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use metakin_core::{Prepared, Table};
+use metakin_core::data::{Prepared, Table};
 
 /// A task, and how its source was understood.
 #[derive(Debug, Clone)]
@@ -97,7 +94,7 @@ pub fn stream<E>(
         let rows = applier.apply(sheet, &options, keep, &mut unused)?;
         take(rows).map_err(|error| {
             stopped = Some(error);
-            Cause::Task(metakin_core::Error::Cancelled)
+            Cause::Task(metakin_core::base::Error::Cancelled)
         })
     };
     let batches = &mut batches::Batches { schema: applier.schema(), keep, take: &mut apply, rows_so_far: 0 };
@@ -134,7 +131,6 @@ pub fn read_table(path: &Path, options: &Options) -> Result<Table, Error> {
 }
 
 /// The rows of a small file of delimited text that starts with its header, each with its line and its cells as written.
-#[doc(hidden)]
 pub fn read_fields(path: &Path) -> Result<Vec<(u32, Vec<String>)>, Error> {
     let options = Options::default();
     let read = |file| {

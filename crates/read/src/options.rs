@@ -2,7 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use metakin_core::{Preparation, named};
+use metakin_core::data::Preparation;
+use metakin_core::named;
 
 use crate::error::{Cause, Result};
 

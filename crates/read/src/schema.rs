@@ -1,6 +1,6 @@
 //! A schema: everything that reading decided about a table, so that new rows are read in the same way.
 
-use metakin_core::table::{Column, Dropped, Values};
+use metakin_core::data::table::{Column, ColumnKind, Dropped, Values};
 use serde::{Deserialize, Serialize};
 
 use crate::{DateOrder, DecimalMark};
@@ -80,17 +80,28 @@ pub enum Rule {
 pub enum Joining {
     /// None.
     Exact,
-    /// Those of "true" and of "false". The source declared its levels, and means each of them.
+    /// The spellings of "true" and of "false". The source declared its levels, and means each of them.
     Booleans,
-    /// Those of plain words too, but not of short or mixed-case codes.
+    /// The spellings of plain words too, but not of short or mixed-case codes.
     Words,
     /// All that differ only in letter case, padding or a closing dot.
     All,
 }
 
+impl Rule {
+    /// The kind of column that it reads.
+    pub fn kind(&self) -> ColumnKind {
+        match self {
+            Self::Numbers { .. } => ColumnKind::Number,
+            Self::Dates { .. } => ColumnKind::Date,
+            Self::Categories { .. } => ColumnKind::Category,
+            Self::Text => ColumnKind::Text,
+        }
+    }
+}
+
 impl Schema {
     /// The schema that also reads these columns of text, after its features.
-    #[doc(hidden)]
     pub fn with_texts(mut self, texts: Vec<Feature>) -> Self {
         self.dropped.retain(|dropped| texts.iter().all(|text| text.name != dropped.name));
         self.features.extend(texts);
@@ -98,7 +109,6 @@ impl Schema {
     }
 
     /// The schema that also reads the target, under this name, after its features: as these classes, or as a number.
-    #[doc(hidden)]
     pub fn with_target(mut self, name: &str, classes: &[String]) -> Self {
         let numbers = || self.target_rule.clone().filter(|rule| !matches!(rule, Rule::Categories { .. }));
         let rule = match classes {
@@ -115,7 +125,6 @@ impl Schema {
     }
 
     /// The schema that also reads this column of numbers, after all others.
-    #[doc(hidden)]
     pub fn with_numbers(mut self, name: &str) -> Self {
         self.features.push(Feature::new(name, self.rule_of_numbers()));
         self
@@ -144,6 +153,6 @@ impl Feature {
             }
             _ => Values::Numeric(Vec::new()),
         };
-        Column { name: self.name.clone(), values }
+        Column::new(&self.name, values).of_kind(self.rule.kind())
     }
 }

@@ -12,7 +12,7 @@ use crate::lines::Lines;
 use crate::text::{Again, Stream, Text, peek};
 use crate::{Options, Sheet};
 
-/// Those of files that a folder of tables may hold. `json` and `zip` are left out, since such files are mostly others.
+/// The extensions of files that a folder of tables may hold. `json` and `zip` are left out, since such files are mostly others.
 const EXTENSIONS: &[&str] = &[
     "csv", "tsv", "tab", "psv", "txt", "data", "dat", "arff", "libsvm", "svm", "svmlight", "parquet", "pq",
     "feather", "arrow", "jsonl", "ndjson", "sav", "zsav", "dta", "sas7bdat", "xpt", "xlsx", "xlsm", "xlsb",

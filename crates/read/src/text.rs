@@ -25,7 +25,7 @@ pub(crate) struct Text<'a> {
     pub stream: Stream<'a>,
     /// Its first bytes.
     pub head: Vec<u8>,
-    /// That of its source, if the user, a byte-order mark or the zeros of UTF-16 tell it.
+    /// The encoding of its source, if the user, a byte-order mark or the zeros of UTF-16 tell it.
     pub encoding: Option<&'static Encoding>,
 }
 
@@ -71,7 +71,7 @@ fn encoding_named(name: &str) -> Result<&'static Encoding> {
     let found = spellings.iter().find_map(|label| Encoding::for_label_no_replacement(label.as_bytes()));
     let common =
         ["utf-8", "utf-16le", "utf-16be", "windows-1252", "windows-1250", "windows-1251", "shift_jis", "gbk"];
-    found.ok_or_else(|| metakin_core::Error::unknown("encoding", name, common).into())
+    found.ok_or_else(|| metakin_core::base::Error::unknown("encoding", name, common).into())
 }
 
 /// UTF-16 without a byte-order mark shows in the zero halves of its digits and delimiters.

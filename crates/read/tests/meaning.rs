@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use metakin_core::table::Values;
+use metakin_core::data::table::Values;
 use metakin_read::{DateOrder, DecimalMark, Loaded, Options, Target, dataset_name, load_from};
 
 fn read_with(text: impl AsRef<[u8]>, change: impl FnOnce(&mut Options)) -> Result<Loaded, String> {
@@ -26,7 +26,7 @@ fn with_x(cells: &[&str], delimiter: char) -> String {
 fn first(loaded: &Loaded) -> String {
     let task = &loaded.prepared.task;
     let cells = (0..task.n_rows()).map(|row| task.features()[0].text(row).unwrap_or("_".into()));
-    format!("{}: {}", task.features()[0].kind(), cells.collect::<Vec<_>>().join(" "))
+    format!("{}: {}", task.features()[0].values.name(), cells.collect::<Vec<_>>().join(" "))
 }
 
 fn notes(loaded: &Loaded) -> String {

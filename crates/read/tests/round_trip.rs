@@ -3,8 +3,8 @@
 use std::io::Write;
 
 use metakin_core::base::random::{Stream, stream};
-use metakin_core::table::{Column, Table, Values};
-use metakin_core::{Preparation, Task};
+use metakin_core::data::table::{Column, Table, Values};
+use metakin_core::data::{Preparation, Task};
 use metakin_read::{Options, load_from};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
@@ -16,14 +16,14 @@ fn random_table(random: &mut Stream, numbers_only: bool) -> Table {
     let n_rows = random.random_range(30..70);
     let mut columns = Vec::new();
     for index in 0..random.random_range(2..6) {
-        let gaps = if random.random_bool(0.4) && !numbers_only { 0.1 } else { 0.0 };
+        let missing = if random.random_bool(0.4) && !numbers_only { 0.1 } else { 0.0 };
         columns.push(if index == 0 || numbers_only || random.random_bool(0.5) {
             let (unit, zeros) =
                 (*[0.25, 7.5, 1250.5].choose(random).unwrap(), *[0.0, 0.6].choose(random).unwrap());
             let mut cell = |row| match row {
                 // One cell that settles the decimal mark.
                 0 => 0.5,
-                _ if random.random_bool(gaps) => f64::NAN,
+                _ if random.random_bool(missing) => f64::NAN,
                 _ if random.random_bool(zeros) => 0.0,
                 _ => f64::from(random.random_range(-99..999)) * unit,
             };
@@ -31,7 +31,7 @@ fn random_table(random: &mut Stream, numbers_only: bool) -> Table {
         } else {
             let levels: Vec<&str> = WORDS.sample(random, 3).copied().collect();
             let cells =
-                (0..n_rows).map(|row| (row < 6 || !random.random_bool(gaps)).then(|| levels[row % 3]));
+                (0..n_rows).map(|row| (row < 6 || !random.random_bool(missing)).then(|| levels[row % 3]));
             Column::categorical(format!("kind{index}"), cells)
         });
     }

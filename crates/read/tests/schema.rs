@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use metakin_core::table::{Column, MISSING, Values};
+use metakin_core::data::table::{Column, MISSING, Values};
 use metakin_read::{Applier, DateOrder, Error, Loaded, Options, Rows, load_from, stream};
 
 fn load(text: &str, options: &Options) -> Loaded {

@@ -4,9 +4,12 @@ use std::cmp::Ordering;
 
 use anyhow::Result;
 use metakin_core::base::random::{Stream, stream};
-use metakin_core::features::imbalance;
+use metakin_core::data::Task;
+use metakin_core::learners::Portfolio;
 use metakin_core::learners::{Learner, Training};
-use metakin_core::{Matrix, Portfolio, TTest, Task};
+use metakin_core::meta::features::imbalance;
+use metakin_core::numeric::Matrix;
+use metakin_core::validation::TTest;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use rayon::prelude::*;

@@ -4,13 +4,15 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use metakin_core::dissimilarity::{Distance, DistanceGoodness, goodness};
-use metakin_core::experience::{Case, Known};
+use metakin_core::data::table::Values;
+use metakin_core::measures::Measure;
+use metakin_core::meta::dissimilarity::Matching;
+use metakin_core::meta::experience::{Case, Experience, Known};
+use metakin_core::meta::selectors::Space;
+use metakin_core::meta::selectors::goodness::{Distance, DistanceGoodness, goodness};
+use metakin_core::numeric::Matrix;
 use metakin_core::numeric::statistics::mean;
-use metakin_core::selectors::Space;
-use metakin_core::table::Values;
-use metakin_core::validation::Scores;
-use metakin_core::{Experience, Matching, Matrix, Measure, TTest};
+use metakin_core::validation::{Scores, TTest};
 use metakin_knowledge::KnowledgeBase;
 use serde_json::{Value, json};
 

@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result};
 use metakin_core::base::runtime::Progress;
-use metakin_core::experience::Part;
+use metakin_core::meta::experience::Part;
 use rayon::prelude::*;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -24,8 +24,8 @@ pub(crate) fn each<I: Sync, T: Serialize + DeserializeOwned + Send>(
     key: impl Fn(&I) -> String + Sync,
     work: impl Fn(&I) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
-    let learners = metakin_core::Portfolio::Paper.learners().iter().map(|learner| learner.revision);
-    let revision: u32 = Part::computed(metakin_core::TaskKind::Classification)
+    let learners = metakin_core::learners::Portfolio::Paper.learners().iter().map(|learner| learner.revision);
+    let revision: u32 = Part::computed(metakin_core::data::TaskKind::Classification)
         .iter()
         .map(|part| part.revision())
         .chain(learners)

@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 
 use anyhow::Result;
-use metakin_core::evaluation::Protocol;
-use metakin_core::experience::Part;
-use metakin_core::features::Query;
-use metakin_core::{Portfolio, Selector};
+use metakin_core::learners::Portfolio;
+use metakin_core::meta::experience::Part;
+use metakin_core::meta::features::Query;
+use metakin_core::meta::selectors::Selector;
+use metakin_core::meta::selectors::evaluation::Protocol;
 use metakin_knowledge::KnowledgeBase;
 use serde_json::json;
 

@@ -3,7 +3,8 @@
 use std::f64::consts::TAU;
 
 use metakin_core::base::random::Stream;
-use metakin_core::{Matrix, Task};
+use metakin_core::data::Task;
+use metakin_core::numeric::Matrix;
 use rand::RngExt;
 
 pub(crate) const LAYOUTS: [&str; 4] = ["2 clusters", "3 clusters", "4 clusters", "2 rings"];

@@ -21,7 +21,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use clap::{Parser, ValueEnum};
-use metakin_core::Runtime;
+use metakin_core::base::Runtime;
 use metakin_knowledge::Source;
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -3,14 +3,18 @@
 use std::time::Instant;
 
 use anyhow::Result;
-use metakin_core::benchmark::Benchmarking;
+use metakin_core::base::Runtime;
+use metakin_core::data::Task;
 use metakin_core::data::strata::Split;
-use metakin_core::experience::Part;
+use metakin_core::learners::Portfolio;
+use metakin_core::meta::benchmark::Benchmarking;
+use metakin_core::meta::experience::Part;
+use metakin_core::meta::experience::ProfileSettings;
+use metakin_core::meta::selectors::evaluation::{Verdict, accuracies};
+use metakin_core::meta::selectors::{Space, vote_on_labels};
 use metakin_core::numeric::statistics::{argmax, counts};
-use metakin_core::selectors::evaluation::{Verdict, accuracies};
-use metakin_core::selectors::{Space, vote_on_labels};
 use metakin_core::validation::SUPERIOR;
-use metakin_core::{Portfolio, Runtime, Settings, TTest, Task};
+use metakin_core::validation::TTest;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -38,7 +42,7 @@ impl Instance {
     pub(crate) fn new(task: &Task, label: u8, seed: u64) -> Result<Self> {
         let timed = |part: Part| -> Result<_> {
             let start = Instant::now();
-            let values = part.compute(task, Settings::default(), seed)?;
+            let values = part.compute(task, ProfileSettings::default(), seed)?;
             Ok((
                 values.into_iter().map(|value| Some(value).filter(|value| value.is_finite())).collect(),
                 start.elapsed().as_secs_f64(),
@@ -75,15 +79,18 @@ pub(crate) fn cost_row(instances: &[Instance], published_seconds: [f64; 2]) -> V
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Model {
+pub(crate) enum MetaLearner {
     Beta,
     Conventional,
     /// Always the training side's most frequent label.
     Majority,
 }
 
-pub(crate) const MODELS: [(Model, &str); 3] =
-    [(Model::Beta, "beta"), (Model::Conventional, "conventional"), (Model::Majority, "majority label")];
+pub(crate) const MODELS: [(MetaLearner, &str); 3] = [
+    (MetaLearner::Beta, "beta"),
+    (MetaLearner::Conventional, "conventional"),
+    (MetaLearner::Majority, "majority label"),
+];
 
 /// One repeat's results.
 pub(crate) struct Repeat {
@@ -93,7 +100,7 @@ pub(crate) struct Repeat {
     pub by_label: Vec<f64>,
 }
 
-impl Model {
+impl MetaLearner {
     /// Predicts each instance from the other folds.
     pub(crate) fn cross_validate(self, instances: &[&Instance], folds: &[u32]) -> Repeat {
         let vector = |index: &usize| -> Vec<f64> {

@@ -2,10 +2,11 @@
 
 use anyhow::Result;
 use metakin_core::base::random::stream;
-use metakin_core::beta::{DEFAULT_BINS, beta, frequencies};
-use metakin_core::features::Query;
+use metakin_core::data::Scale;
+use metakin_core::meta::beta::{DEFAULT_BINS, beta, frequencies};
+use metakin_core::meta::features::Query;
+use metakin_core::numeric::Matrix;
 use metakin_core::numeric::statistics::{extremes, mean, r_squared};
-use metakin_core::{Matrix, Scale};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 

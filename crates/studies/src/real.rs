@@ -4,10 +4,13 @@ use std::collections::BTreeSet;
 
 use anyhow::{Result, ensure};
 use metakin_core::base::random::{permutation, stream};
-use metakin_core::experience::{Case, Known, Part, family_folds, family_weights, held_out};
+use metakin_core::data::Task;
+use metakin_core::learners::Portfolio;
+use metakin_core::measures::Measure;
+use metakin_core::meta::experience::{Case, Experience, Known, Part, family_folds, family_weights, held_out};
+use metakin_core::meta::selectors::Selector;
 use metakin_core::numeric::statistics::{mean, weighted_mean};
-use metakin_core::validation::{CrossValidation, Resampling, Scores};
-use metakin_core::{Experience, Measure, Portfolio, Selector, TTest, Task};
+use metakin_core::validation::{CrossValidation, Resampling, Scores, TTest};
 use metakin_knowledge::{KnowledgeBase, Source};
 use serde_json::{Value, json};
 

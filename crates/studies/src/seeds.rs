@@ -1,9 +1,10 @@
-//! How much the default selector's result owes to the luck of its trial runs.
+//! How much the default selector's result owes to the seed of its trial runs.
 
 use anyhow::{Context, Result};
-use metakin_core::evaluation::Protocol;
-use metakin_core::experience::Part;
-use metakin_core::{Measure, Selector};
+use metakin_core::measures::Measure;
+use metakin_core::meta::experience::Part;
+use metakin_core::meta::selectors::Selector;
+use metakin_core::meta::selectors::evaluation::Protocol;
 use metakin_knowledge::KnowledgeBase;
 use serde_json::json;
 

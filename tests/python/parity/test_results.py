@@ -182,7 +182,7 @@ REFUSALS = {
     "an unknown column": (metakin.InputError, lambda X, y: metakin.inspect(X, target="absent")),
     "too few labels": (metakin.InputError, lambda X, y: metakin.inspect(X, y[:3])),
     "one dimension": (metakin.InputError, lambda X, y: metakin.inspect(np.arange(60), y)),
-    "an unknown learner": (metakin.InputError, lambda X, y: metakin.benchmark(X, y, learners="absent")),
+    "an unknown learner": (metakin.UsageError, lambda X, y: metakin.benchmark(X, y, learners="absent")),
     "an unknown group": (metakin.InputError, lambda X, y: metakin.describe(X, y, groups="absent")),
     "no file": (metakin.MissingFileError, lambda X, y: metakin.inspect("absent.csv")),
     "y and a target": (metakin.UsageError, lambda X, y: metakin.inspect(X, y, target="colour")),

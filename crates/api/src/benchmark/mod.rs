@@ -2,11 +2,14 @@
 
 mod predictions;
 
-use metakin_core::benchmark::Benchmarking;
-use metakin_core::{Measure, Portfolio, TTest, Task};
+use metakin_core::data::{Task, TaskKind};
+use metakin_core::learners::Portfolio;
+use metakin_core::measures::Measure;
+use metakin_core::meta::benchmark::Benchmarking;
+use metakin_core::validation::TTest;
 use serde::Serialize;
 
-pub use metakin_core::benchmark::{Benchmark, LearnerResult};
+pub use metakin_core::meta::benchmark::{Benchmark, LearnerResult};
 pub use predictions::{PredictedRow, Predictions};
 
 use crate::error::{Error, Result};
@@ -78,10 +81,8 @@ impl Request {
 
     /// Reads the table and scores the learners.
     pub fn run(self, listener: Listener<'_>) -> Result<Answer> {
-        let (task, benchmarking, estimators) = self.prepare(listener)?;
-        Ok(Answer {
-            task: TaskSummary::of(&task),
-            benchmark: benchmarking.run_with(&task, &estimators.all())?,
+        self.prepared(listener, |task, benchmarking| {
+            Ok(Answer { task: TaskSummary::of(task), benchmark: benchmarking.run(task)? })
         })
     }
 
@@ -90,22 +91,30 @@ impl Request {
         if self.timings {
             return Err(Error::conflict("predictions", "timings"));
         }
-        let (task, benchmarking, estimators) = self.prepare(listener)?;
-        Predictions::of(&task, &benchmarking, &estimators.all())
+        self.prepared(listener, Predictions::of)
     }
 
-    fn prepare(mut self, listener: Listener<'_>) -> Result<(Task, Benchmarking, Estimators)> {
+    /// Checks the settings, reads the table, and gives what `work` makes of them.
+    fn prepared<T>(
+        mut self,
+        listener: Listener<'_>,
+        work: impl FnOnce(&Task, &Benchmarking<'_>) -> Result<T>,
+    ) -> Result<T> {
         ranges::FOLDS.check(self.folds)?;
         ranges::REPEATS.check(self.repeats)?;
         ranges::MAX_ROWS.check(self.max_rows)?;
+        let estimators = self.estimators.all();
         let mut benchmarking = Benchmarking::default();
         (benchmarking.portfolio, benchmarking.learners) = (self.portfolio, self.learners.clone());
         (benchmarking.folds, benchmarking.repeats, benchmarking.seed) = (self.folds, self.repeats, self.seed);
         (benchmarking.measure, benchmarking.t_test, benchmarking.timings) =
             (self.measure, self.t_test, self.timings);
-        let chosen = benchmarking.chosen()?;
+        benchmarking.estimators = &estimators;
+        let chosen = benchmarking
+            .chosen(TaskKind::Classification)
+            .map_err(|error| Error::invalid("learners", self.learners.join(","), error))?;
         self.input.options.preparation.accepts_text_alone =
-            self.estimators.all().is_empty() && chosen.iter().all(|learner| learner.is_rich());
+            estimators.is_empty() && chosen.iter().all(|learner| learner.is_rich());
         let mut task = self.input.load_for(self.measure, listener)?.prepared.task;
         if let Some(max_rows) = self.max_rows.filter(|&max_rows| max_rows < task.n_rows()) {
             let (sample, rows) = (task.sample_for_scoring(max_rows, self.seed).into_owned(), task.n_rows());
@@ -114,7 +123,7 @@ impl Request {
             }
             task = sample;
         }
-        Ok((task, benchmarking, self.estimators))
+        work(&task, &benchmarking)
     }
 }
 

@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use metakin_core::Task;
-use metakin_core::benchmark::Benchmarking;
-use metakin_core::validation::Estimator;
+use metakin_core::data::Task;
+use metakin_core::measures::Predictions as OfLearner;
+use metakin_core::meta::benchmark::Benchmarking;
+
 use serde::Serialize;
 
 use crate::error::Result;
+use crate::hardness;
 use crate::tabular::{Rows, Tabular, to_rows};
 
 /// Every learner's out-of-fold predictions.
@@ -45,14 +47,10 @@ pub struct PredictedRow {
 }
 
 impl Predictions {
-    pub(super) fn of(
-        task: &Task,
-        benchmarking: &Benchmarking,
-        estimators: &[&dyn Estimator],
-    ) -> Result<Self> {
-        let (names, mut predictions) = (benchmarking.names_for(task.kind(), estimators)?, Vec::new());
-        let (classes, numbers) = (crate::hardness::names(task), task.numbers());
-        let class = |label: u32| classes[label as usize].clone();
+    pub(super) fn of(task: &Task, benchmarking: &Benchmarking<'_>) -> Result<Self> {
+        let (names, mut predictions) = (benchmarking.names(task.kind())?, Vec::new());
+        let (classes, numbers) = (hardness::names(task), task.numbers());
+        let n_outputs = classes.len().max(1);
         let mut keys: Vec<(Arc<str>, usize, usize)> = Vec::new();
         for (learner, &name) in names.iter().enumerate() {
             if numbers.is_some() {
@@ -66,19 +64,28 @@ impl Predictions {
                 );
             }
         }
-        for fold in benchmarking.predictions_with(task, estimators)? {
+        for fold in benchmarking.predictions(task)? {
             predictions.extend(fold.rows.iter().enumerate().map(|(place, &row)| {
-                let predicted =
-                    fold.labels.iter().map(|labels| labels.as_ref().map(|labels| class(labels[place])));
-                let probability = |(key, learner, class): &(Arc<str>, usize, usize)| {
-                    (key.clone(), fold.probabilities[*learner].as_ref().map(|all| all.row(place)[*class]))
+                let predicted = fold.predictions.iter().map(|own| match own {
+                    Some(OfLearner::Classes { labels, .. }) => {
+                        Some(hardness::name(&classes, Some(labels[place])))
+                    }
+                    _ => None,
+                });
+                let probability = |(key, learner, output): &(Arc<str>, usize, usize)| {
+                    (
+                        key.clone(),
+                        fold.predictions[*learner]
+                            .as_ref()
+                            .map(|own| own.outputs()[place * n_outputs + output]),
+                    )
                 };
                 PredictedRow {
                     probabilities: keys.iter().map(probability).collect(),
                     repeat: fold.repeat + 1,
                     fold: fold.fold + 1,
                     row: task.source_rows()[row] + 1,
-                    class: class(task.labels()[row]),
+                    class: hardness::name(&classes, task.labels().get(row).copied()),
                     target: numbers.map(|all| all[row]),
                     predicted: names.iter().copied().zip(predicted).filter(|_| numbers.is_none()).collect(),
                 }

@@ -1,9 +1,9 @@
 //! `describe --list`: the meta-features that there are.
 
-use metakin_core::features::{Query, catalogue};
+use metakin_core::meta::features::{Query, catalogue};
 use serde::Serialize;
 
-pub use metakin_core::features::{Cost, Group, MetaFeature};
+pub use metakin_core::meta::features::{Cost, Group, MetaFeature};
 
 use crate::error::Result;
 use crate::tabular::{Rows, Tabular, to_rows};

@@ -1,8 +1,8 @@
 //! `describe --columns`: each column's descriptors.
 
 use indexmap::IndexMap;
-use metakin_core::Scale;
-use metakin_core::dissimilarity::{DESCRIPTORS, describe_columns};
+use metakin_core::data::Scale;
+use metakin_core::meta::dissimilarity::{DESCRIPTORS, describe_columns};
 use serde::Serialize;
 
 use crate::error::Result;
@@ -61,7 +61,7 @@ impl Request {
         let columns = task.features().iter().zip(described).map(|(column, values)| {
             let values = values.map(|value| value.is_finite().then_some(value));
             let descriptors = DESCRIPTORS.iter().map(|&(name, _)| name).zip(values).collect();
-            Column { name: column.name.clone(), kind: column.kind(), descriptors }
+            Column { name: column.name.clone(), kind: column.values.name(), descriptors }
         });
         Ok(Answer { task: TaskSummary::of(&task), columns: columns.collect() })
     }

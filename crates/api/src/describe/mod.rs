@@ -6,16 +6,16 @@ pub mod columns;
 use std::time::Instant;
 
 use indexmap::IndexMap;
-use metakin_core::Scale;
 use metakin_core::base::runtime::Progress;
-use metakin_core::features::Query;
+use metakin_core::data::Scale;
+use metakin_core::meta::features::Query;
 use metakin_read::{Cause, Target};
 use rayon::prelude::*;
 use serde::ser::SerializeStruct;
 use serde::{Serialize, Serializer};
 use serde_json::{Map, Value, json};
 
-pub use metakin_core::features::{Description, Summary};
+pub use metakin_core::meta::features::{Description, Summary};
 
 use crate::error::{Error, Result};
 use crate::input::{Input, Listener, pass_on};

@@ -2,11 +2,15 @@
 
 use std::path::PathBuf;
 
-use metakin_core::dissimilarity::goodness;
-use metakin_core::{Matching, Measure, TaskKind};
+use metakin_core::data::TaskKind;
+use metakin_core::measures::Measure;
+use metakin_core::meta::dissimilarity::Matching;
+use metakin_core::meta::selectors::goodness::goodness;
 use serde::Serialize;
 
-pub use metakin_core::dissimilarity::{Bound, Distance, DistanceGoodness, Goodness, LearnerGoodness};
+pub use metakin_core::meta::selectors::goodness::{
+    Bound, Distance, DistanceGoodness, Goodness, LearnerGoodness,
+};
 
 use crate::error::Result;
 use crate::recall;

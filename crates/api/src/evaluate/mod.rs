@@ -5,11 +5,17 @@ pub mod orders;
 
 use std::path::PathBuf;
 
-use metakin_core::evaluation::Protocol;
-use metakin_core::{Matching, Measure, Selector, TTest, TaskKind};
+use metakin_core::data::TaskKind;
+use metakin_core::measures::Measure;
+use metakin_core::meta::dissimilarity::Matching;
+use metakin_core::meta::selectors::Selector;
+use metakin_core::meta::selectors::evaluation::Protocol;
+use metakin_core::validation::TTest;
 use serde::Serialize;
 
-pub use metakin_core::evaluation::{Calibration, ChanceBin, Contribution, Evaluation, SelectorResult};
+pub use metakin_core::meta::selectors::evaluation::{
+    ChanceBin, Contribution, Evaluation, ForecastCalibration, SelectorResult,
+};
 
 use crate::error::{Error, Result};
 use crate::input::{Listener, pass_on};
@@ -79,7 +85,12 @@ impl Request {
             self.folds.unwrap_or_else(default_folds),
         );
         Ok(orders::Answer {
-            comparison: metakin_core::selectors::orders::compare(&tables, folds, self.matching, self.seed)?,
+            comparison: metakin_core::meta::selectors::orders::compare(
+                &tables,
+                folds,
+                self.matching,
+                self.seed,
+            )?,
         })
     }
 

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-pub use metakin_core::selectors::orders::{Comparison, OrderResult};
+pub use metakin_core::meta::selectors::orders::{Comparison, OrderResult};
 
 use crate::tabular::{Rows, Tabular, to_rows};
 

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use metakin_core::{Measure, TaskKind};
+use metakin_core::data::TaskKind;
+use metakin_core::measures::Measure;
 use metakin_knowledge::KnowledgeBase;
 
 use super::changed::{Action, Changed};

@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use metakin_core::{Experience, Measure, TaskKind};
+use metakin_core::data::TaskKind;
+use metakin_core::measures::Measure;
+use metakin_core::meta::experience::Experience;
 use metakin_knowledge::KnowledgeBase;
 use serde_json::json;
 
@@ -51,7 +53,7 @@ impl Export {
         if recall::is_tuned(portfolio.as_deref()) {
             let own = knowledge.as_deref().map(|path| recall::open(Some(path), kind)).transpose()?;
             let lacking = || {
-                metakin_core::Error::LacksKnowledge(
+                metakin_core::base::Error::LacksKnowledge(
                     "the knowledge base has not learned the 'tuned' portfolio".to_owned(),
                 )
             };

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use metakin_core::TaskKind;
+use metakin_core::data::TaskKind;
 use metakin_knowledge::Dataset;
 use serde::Serialize;
 

@@ -5,7 +5,9 @@ mod tables;
 
 use std::path::PathBuf;
 
-use metakin_core::{Imputation, Portfolio, Scale, Settings};
+use metakin_core::data::{Imputation, Scale};
+use metakin_core::learners::Portfolio;
+use metakin_core::meta::experience::ProfileSettings;
 use metakin_knowledge::{KnowledgeBase, Learning, Source};
 use serde::Serialize;
 
@@ -70,7 +72,7 @@ impl Request {
     /// The request with the command's defaults.
     pub fn new(tables: Vec<Table>, knowledge: impl Into<PathBuf>) -> Self {
         let Learning { portfolios, settings, folds, repeats, seed, .. } = Learning::default();
-        let Settings { scale, imputation, max_rows, .. } = settings;
+        let ProfileSettings { scale, imputation, max_rows, .. } = settings;
         let knowledge = knowledge.into();
         Self {
             tables,

@@ -8,9 +8,10 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use metakin_knowledge::{KnowledgeBase, Source, Summary};
 
+pub use metakin_core::data::Task;
+pub use metakin_core::numeric::Matrix;
 #[doc(hidden)]
 pub use metakin_core::validation::CrossValidation;
-pub use metakin_core::{Matrix, Task};
 #[doc(hidden)]
 pub use metakin_knowledge::{Job, Learning, Record, Work};
 

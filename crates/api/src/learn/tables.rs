@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use metakin_core::Imputation;
+use metakin_core::data::Imputation;
 use metakin_knowledge::Source;
 use metakin_read::Options;
 

@@ -1,6 +1,6 @@
 //! What a model is, and which columns it needs.
 
-use metakin_core::table::Dropped;
+use metakin_core::data::table::Dropped;
 use metakin_read::{Feature, Rule};
 use serde::Serialize;
 

@@ -61,7 +61,7 @@ impl Labels {
         Self::sorted(&labels, of_type.unwrap_or(LabelType::Text))
     }
 
-    /// Those of a regression.
+    /// No labels, as a regression has.
     pub(super) fn none() -> Self {
         Self::sorted(&[], LabelType::Number)
     }
@@ -81,7 +81,7 @@ impl Labels {
         Self { sorted: order.iter().map(|&class| labels[class].clone()).collect(), order, of_type }
     }
 
-    /// These labels, which are in sorted order, in the pipeline's.
+    /// Takes labels from sorted order to the pipeline's.
     pub(super) fn unsorted(&self, labels: &[String]) -> Vec<String> {
         let mut unsorted = vec![String::new(); self.order.len()];
         self.order.iter().zip(labels).for_each(|(&class, label)| unsorted[class].clone_from(label));

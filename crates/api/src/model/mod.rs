@@ -11,19 +11,21 @@ pub use contents::Contents;
 pub use description::{Description, Member, NeededColumn};
 pub use format::{FORMAT, is_model_file};
 pub use labels::LabelType;
-pub use metakin_core::answers::fit::Expectation;
-pub use metakin_core::answers::new_rows::{ExpectedScore, NewRows};
+pub use metakin_core::diagnostics::new_rows::NewRows;
+pub use metakin_core::model::fit::Expectation;
+pub use metakin_core::validation::Estimate;
 pub use onnx::Port;
 
 use std::fmt;
 use std::sync::Arc;
 
-use metakin_core::answers::blend::Blend;
-use metakin_core::answers::ranges::Ranged;
-use metakin_core::answers::training_summary::TrainingSummary;
-use metakin_core::table::Column;
+use metakin_core::data::TaskKind;
+use metakin_core::data::table::Column;
+use metakin_core::model::blend::Blend;
+use metakin_core::model::intervals::Ranged;
+use metakin_core::model::training_summary::TrainingSummary;
+use metakin_core::numeric::Matrix;
 use metakin_core::validation::Decision;
-use metakin_core::{Matrix, TaskKind};
 use metakin_read::{Applier, Schema};
 use serde::{Deserialize, Serialize};
 
@@ -36,12 +38,12 @@ pub struct Model {
     applier: Arc<Applier>,
     blend: Arc<Blend>,
     labels: Labels,
-    pub(crate) training: Training,
+    pub(crate) training: Provenance,
 }
 
 /// What is kept of how a model was made.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Training {
+pub(crate) struct Provenance {
     /// The release of metakin that fitted it.
     pub release: String,
     pub rows: usize,
@@ -75,7 +77,7 @@ impl Model {
         blend: Blend,
         labels: Vec<String>,
         are_text: bool,
-        training: Training,
+        training: Provenance,
     ) -> Self {
         let (applier, labels) = (Arc::new(Applier::new(schema)), Labels::infer(labels, are_text));
         Self { applier, blend: Arc::new(blend), labels, training }
@@ -114,11 +116,11 @@ impl Model {
     }
 
     /// For each row of features that its schema has read, the probability of each class; and for a regression the
-    /// prediction, with a range of this level.
+    /// prediction, with an interval of this level.
     pub(crate) fn outputs(&self, features: &[Column], level: f64) -> (Matrix, Vec<Ranged>) {
         let features = Vec::from_iter(features);
         match self.blend.is_regression() {
-            true => (Matrix::zeros(features[0].n_rows(), 0), self.blend.ranged(&features, level)),
+            true => (Matrix::zeros(features[0].n_rows(), 0), self.blend.with_intervals(&features, level)),
             false => (self.points(&features), Vec::new()),
         }
     }

@@ -1,7 +1,7 @@
 //! What a model says of new rows that are unlike its training rows, or that it cannot read.
 
-use metakin_core::answers::training_summary::{Far, Watch};
 use metakin_core::base::digits::significant;
+use metakin_core::model::training_summary::{DriftCounts, Far};
 use metakin_read::{Cause, Feature, Rows, Rule};
 
 use super::Model;
@@ -16,9 +16,10 @@ fn listed(mut phrases: Vec<String>) -> String {
 }
 
 impl Model {
-    /// A warning if the rows that were watched are unlike the training rows, or are few and have far numbers.
-    pub(crate) fn drift_warning(&self, watch: &Watch) -> Option<String> {
-        let (features, drifted) = (&self.schema().features, self.training.summary.as_ref()?.drifted(watch));
+    /// A warning if the rows that were counted are unlike the training rows, or are few and have far numbers.
+    pub(crate) fn drift_warning(&self, new_rows: &DriftCounts) -> Option<String> {
+        let (features, drifted) =
+            (&self.schema().features, self.training.summary.as_ref()?.drifted(new_rows));
         if !drifted.is_empty() {
             let named = drifted
                 .iter()
@@ -37,7 +38,7 @@ impl Model {
                 [value, least, greatest].map(|own| as_date(own).unwrap_or(significant(own)));
             format!("'{name}' ({value} in row {}, where training had {least} to {greatest})", row + 1)
         };
-        let far = Some(watch.far()).filter(|far| !far.is_empty())?;
+        let far = Some(new_rows.far()).filter(|far| !far.is_empty())?;
         Some(format!(
             "there are values far outside the training rows in {}, so those predictions may be off",
             listed(far.iter().map(named).collect())

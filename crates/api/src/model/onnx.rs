@@ -30,17 +30,17 @@ impl Port {
 }
 
 impl Model {
-    /// The content of an ONNX file, its inputs and its outputs. A regression's ranges have this level.
+    /// The content of an ONNX file, its inputs and its outputs. A regression's intervals have this level.
     pub(crate) fn to_onnx(&self, level: f64) -> Result<(Vec<u8>, Vec<Port>, Vec<Port>)> {
         let features = &self.schema().features;
         let graph = Graph::new(&Vec::from_iter(features.iter().map(|feature| &*feature.name)));
         let (mut inputs, mut cells, mut outputs) = (Vec::new(), Vec::new(), Vec::new());
         for (index, feature) in features.iter().enumerate() {
             let (element, meaning) = match feature.rule {
-                Rule::Categories { .. } => (Element::String, "a level; any other string is a gap"),
-                Rule::Dates { .. } => (Element::Double, "days since 1970-01-01; NaN is a gap"),
+                Rule::Categories { .. } => (Element::String, "a level; any other string is a missing value"),
+                Rule::Dates { .. } => (Element::Double, "days since 1970-01-01; NaN is a missing value"),
                 Rule::Text => return Err(self.reads_text()),
-                _ => (Element::Double, "a number; NaN is a gap"),
+                _ => (Element::Double, "a number; NaN is a missing value"),
             };
             let (input, n_levels) = (graph.input(&feature.name, element, meaning), feature.levels.len());
             let is_level = element == Element::String;
@@ -62,7 +62,7 @@ impl Model {
             (self.blend.export(&cells, level).ok_or_else(|| self.reads_text())?, self.classes());
         let mut metadata = vec![("task".to_owned(), self.kind().to_string())];
         if self.blend.is_regression() {
-            let meanings = ["the predicted number", "the lower end of its range", "the upper end"];
+            let meanings = ["the predicted number", "the lower end of its interval", "the upper end"];
             for ((name, meaning), end) in ["prediction", "low", "high"].into_iter().zip(meanings).zip(blended)
             {
                 output(name, end.reshape(&[]), Element::Double, None, meaning);

@@ -4,21 +4,22 @@ mod formats;
 
 pub use formats::Format;
 
-use metakin_core::answers::explanation::reasons;
-use metakin_core::answers::training_summary::Watch;
-use metakin_core::table::Column;
+use metakin_core::data::TaskKind;
+use metakin_core::data::table::Column;
+use metakin_core::model::explanation::reasons;
+use metakin_core::model::training_summary::DriftCounts;
+use metakin_core::numeric::Matrix;
 use metakin_core::validation::Decision;
-use metakin_core::{Matrix, TaskKind};
 
-pub use metakin_core::answers::explanation::Reason;
-pub use metakin_core::answers::ranges::Ranged;
+pub use metakin_core::model::explanation::Reason;
+pub use metakin_core::model::intervals::Ranged;
 
 use crate::error::{Error, Result};
 use crate::input::{Input, Listener, pass_on};
 use crate::model::Model;
 use crate::ranges;
 
-/// The share of true numbers that a regression's ranges hold, unless a request says otherwise.
+/// The share of true numbers that a regression's intervals hold, unless a request says otherwise.
 pub const DEFAULT_LEVEL: f64 = 0.8;
 
 /// Predicts each row of a table. A row's prediction depends on that row alone.
@@ -32,7 +33,7 @@ pub struct Request {
     pub input: Input,
     /// Columns of the input to carry through, such as an identifier.
     pub keep: Vec<String>,
-    /// For a regression: the share of true numbers that ranges should hold, as in 0.9, or the percentage, as in 90.
+    /// For a regression: the share of true numbers that intervals should hold, as in 0.9, or the percentage, as in 90.
     pub level: Option<f64>,
     /// How many columns to name for each row, as those that moved its prediction most. It costs up to five more
     /// predictions for each of the model's columns.
@@ -49,7 +50,7 @@ pub struct Predictions {
     pub rows_before: usize,
     /// For each row, the probability of each class.
     pub probabilities: Matrix,
-    /// For each row of a regression, its prediction and range.
+    /// For each row of a regression, its prediction and interval.
     pub numbers: Vec<Ranged>,
     /// The columns that were carried through, as text.
     pub kept: Vec<Column>,
@@ -73,7 +74,8 @@ impl Request {
         listener: Listener<'_>,
         mut take: impl FnMut(Predictions) -> std::result::Result<(), E>,
     ) -> std::result::Result<(), E> {
-        let (model, level, mut watch) = (&self.model, level(self.level, &self.model)?, Watch::default());
+        let (model, level, mut new_rows) =
+            (&self.model, level(self.level, &self.model)?, DriftCounts::default());
         ranges::REASONS.check(self.reasons)?;
         let names =
             self.reasons.iter().flat_map(|_| &model.schema().features).map(|feature| feature.name.clone());
@@ -82,7 +84,7 @@ impl Request {
         self.input.stream(model.applier(), &self.keep, listener, |rows| {
             model.check_readable(&rows).map_err(|cause| Error::from(cause.of(&location)))?;
             let (probabilities, numbers) = model.outputs(&rows.features, level);
-            summary.inspect(|summary| summary.watch(&rows.features, &mut watch));
+            summary.inspect(|summary| summary.count(&rows.features, &mut new_rows));
             let mut batch = Predictions {
                 classes: model.classes().to_vec(),
                 numbers,
@@ -107,7 +109,7 @@ impl Request {
             }
             take(batch)
         })?;
-        pass_on(&model.drift_warning(&watch), listener);
+        pass_on(&model.drift_warning(&new_rows), listener);
         Ok(())
     }
 
@@ -152,7 +154,7 @@ pub(crate) fn level(level: Option<f64>, model: &Model) -> Result<f64> {
         Some(level) if model.kind() != TaskKind::Regression => Err(Error::invalid(
             "level",
             level,
-            "only a regression has ranges, and this model predicts classes",
+            "only a regression has intervals, and this model predicts classes",
         )),
         Some(share) if share > 0.0 && share < 1.0 => Ok(share),
         Some(percent) if percent > 1.0 && percent < 100.0 => Ok(percent / 100.0),

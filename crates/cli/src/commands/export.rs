@@ -14,7 +14,7 @@ pub(crate) struct Flags {
     /// The ONNX file to write
     #[arg(long, short, value_name = "MODEL.onnx")]
     output: PathBuf,
-    /// For a regression: the share of true numbers that ranges should hold, as in 0.9 or 90 [default: 0.8]
+    /// For a regression: the share of true numbers that intervals should hold, as in 0.9 or 90 [default: 0.8]
     #[arg(long, value_name = "SHARE")]
     level: Option<f64>,
 }

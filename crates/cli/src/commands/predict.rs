@@ -18,7 +18,7 @@ pub(crate) struct Flags {
     /// Columns to copy to the output, such as an id, separated by commas
     #[arg(long, value_name = "COLUMNS")]
     keep: Vec<String>,
-    /// For a regression: the share of true numbers that ranges should hold, as in 0.9 or 90 [default: 0.8]
+    /// For a regression: the share of true numbers that intervals should hold, as in 0.9 or 90 [default: 0.8]
     #[arg(long, value_name = "SHARE")]
     level: Option<f64>,
     /// Name for each row the N columns that moved its prediction most

@@ -28,7 +28,7 @@ impl Table {
         Input::file(self.file).with_options(self.reading.options())
     }
 
-    /// The same, for a command that was given this measure, if any.
+    /// The input for a command that was given this measure, if any.
     pub(crate) fn scored_by(self, measure: Option<Measure>) -> Input {
         self.input().scored_by(measure)
     }

@@ -15,7 +15,7 @@ const MAX_TEXT: usize = 400;
 mod filters {
     /// A user's text, without control codes and of bounded length.
     #[askama::filter_fn]
-    pub(super) fn tame(text: impl std::fmt::Display, _: &dyn askama::Values) -> askama::Result<String> {
+    pub(super) fn printable(text: impl std::fmt::Display, _: &dyn askama::Values) -> askama::Result<String> {
         let text = metakin_api::escape::controls(&text.to_string());
         Ok(text
             .char_indices()

@@ -6,7 +6,7 @@ use metakin_api::explain::{Answer, Curve, Dependence, Explanation, Importance};
 use super::chart::{Axis, Chart, Series, Style};
 use super::filters;
 use crate::text::explain::{
-    drop, drop_heading, error, error_heading, headline, mistakes, moved_outputs, promise, score, summary,
+    drop, drop_heading, error, error_heading, estimate, headline, mistakes, moved_outputs, score, summary,
 };
 use crate::text::pieces::{measure_for, percent, significant};
 

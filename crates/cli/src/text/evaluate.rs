@@ -46,7 +46,7 @@ impl Text for Answer {
             counted(evaluation.folds, "fold"),
             match evaluation.measure {
                 _ if quantity.is_some() => "its units",
-                measure if measure.is_of_numbers() => "percent of the chosen learner's error",
+                measure if measure.is_regression() => "percent of the chosen learner's error",
                 measure if measure.is_percentage() => "points",
                 _ => "the measure's units",
             },
@@ -67,7 +67,7 @@ impl Text for Answer {
                 inputs.row([one.inputs.to_owned(), points(one.regret), percent(one.gap_closed)])
             });
             text += &format!(
-                "\nOf 'landmarks': its 80% ranges for cross-validated scores held {} of them.\n\n{chances}\n{inputs}",
+                "\nOf 'landmarks': its 80% intervals for cross-validated scores held {} of them.\n\n{chances}\n{inputs}",
                 percent(calibration.range_coverage)
             );
         }

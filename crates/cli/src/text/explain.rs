@@ -21,11 +21,11 @@ pub(crate) fn headline(answer: &Answer) -> String {
     format!("{rows}, {}, {aim}", counted(model.columns.len(), "feature"))
 }
 
-/// The score beside the promise, what the model rests on, and where it fails.
+/// The score beside the estimate, what the model rests on, and where it fails.
 pub(crate) fn summary(answer: &Answer) -> Vec<String> {
     let Expectation { measure, expected_score, low, high, baseline, .. } = answer.expectation;
     let (found, name) = (&answer.explanation, measure_for(measure, answer.positive.as_ref()));
-    let promised = match answer.is_scored_as_promised() {
+    let of_class = match answer.is_scored_as_estimated() {
         true => String::new(),
         false => format!(" in {}", measure_for(measure, answer.model.positive.as_ref())),
     };
@@ -34,7 +34,7 @@ pub(crate) fn summary(answer: &Answer) -> Vec<String> {
         rows => format!(" for {}", rows.in_words()),
     };
     let mut sentences = vec![format!(
-        "On these rows, {name} is {}, and {} scores {}. The promise{promised} was {} (80% range {}){on_rows}.",
+        "On these rows, {name} is {}, and {} scores {}. The estimate{of_class} was {} (80% interval {}){on_rows}.",
         score(found, measure),
         measure.baseline_answer(),
         measure.written(baseline),
@@ -59,7 +59,9 @@ pub(crate) fn summary(answer: &Answer) -> Vec<String> {
         None => "No kind of row was found on which it clearly does worse.".to_owned(),
     });
     sentences.extend(
-        answer.coverage.map(|share| format!("Its 80% ranges hold {} of the true numbers.", percent(share))),
+        answer
+            .coverage
+            .map(|share| format!("Its 80% intervals hold {} of the true numbers.", percent(share))),
     );
     sentences
 }
@@ -70,10 +72,10 @@ pub(crate) fn score(found: &Explanation, measure: Measure) -> String {
     both.map_or("undefined".to_owned(), |(score, error)| super::pieces::spread(measure, score, error))
 }
 
-/// The promise, if it is in this measure.
-pub(crate) fn promise(answer: &Answer, of: Measure) -> String {
+/// The estimate, if it is in this measure.
+pub(crate) fn estimate(answer: &Answer, of: Measure) -> String {
     let Expectation { measure, expected_score, low, high, .. } = answer.expectation;
-    if of == measure && answer.is_scored_as_promised() {
+    if of == measure && answer.is_scored_as_estimated() {
         format!("{} ({})", measure.written(expected_score), range(measure, low, high))
     } else {
         String::new()
@@ -203,12 +205,12 @@ fn slices(answer: &Answer) -> String {
 impl Text for Answer {
     fn text(&self) -> String {
         let (found, mut scores) =
-            (&self.explanation, TextTable::new(&["measure", ">these rows", "promised"]));
+            (&self.explanation, TextTable::new(&["measure", ">these rows", "estimated"]));
         for &measure in found.scores.keys() {
             scores.row([
                 measure_for(measure, self.positive.as_ref()),
                 score(found, measure),
-                promise(self, measure),
+                estimate(self, measure),
             ]);
         }
         let parts = [

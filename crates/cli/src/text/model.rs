@@ -28,7 +28,7 @@ fn summary(model: &Description) -> String {
     };
     let mut text = format!(
         "{}, {}, {}\n\n\
-         The model is {members}. Expect about {} {} on {} (80% range {}).\n\
+         The model is {members}. Expect about {} {} on {} (80% interval {}).\n\
          {}For comparison, {} scores {}.\n",
         counted(model.rows, "row"),
         counted(model.columns.len(), "feature"),
@@ -87,7 +87,7 @@ fn gains(Answer { gains, race, description, .. }: &Answer) -> String {
     let mut text = String::new();
     if race.len() > 1 {
         text += &format!(
-            "On the folds, blending measured {}{}. The best of {} learners alone measured {}{}, partly by the luck of being \
+            "On the folds, blending measured {}{}. The best of {} learners alone measured {}{}, with the optimism of being \
              picked.\n",
             measure.written(blend_score),
             aside(loss),

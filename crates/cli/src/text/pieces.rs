@@ -3,7 +3,7 @@
 use std::fmt;
 
 use comfy_table::{CellAlignment, Table, presets};
-use metakin_api::model::ExpectedScore;
+use metakin_api::model::Estimate;
 pub(crate) use metakin_api::significant;
 use metakin_api::{Measure, Quantity, TaskSummary, escape};
 
@@ -46,15 +46,15 @@ pub(crate) fn percent(fraction: impl Into<Option<f64>>) -> String {
 pub(crate) fn difference(measure: Measure, difference: impl Into<Option<f64>>) -> String {
     let written = |difference: f64| match measure.is_percentage() {
         true => format!("{:.2}", 100.0 * difference),
-        false if measure.is_of_numbers() => measure.digits(difference),
+        false if measure.is_regression() => measure.digits(difference),
         false => format!("{difference:.4}"),
     };
     difference.into().map_or("-".to_owned(), written)
 }
 
-/// The same for a regret, which for a regression is a percentage of the error.
+/// A regret in points, or for a regression as a percentage of the error.
 pub(crate) fn regret(measure: Measure, regret: f64) -> String {
-    if measure.is_of_numbers() { format!("{:.2}%", 100.0 * regret) } else { difference(measure, regret) }
+    if measure.is_regression() { format!("{:.2}%", 100.0 * regret) } else { difference(measure, regret) }
 }
 
 /// What known scores are called, and how one is written: by their measure, unless they are another quantity.
@@ -71,7 +71,7 @@ pub(crate) fn measure_for(measure: Measure, positive: Option<&String>) -> String
     }
 }
 
-/// The ends of a range.
+/// The ends of an interval.
 pub(crate) fn range(measure: Measure, low: f64, high: f64) -> String {
     let [low, high] = [low, high].map(|end| measure.digits(end));
     if low.contains('-') || high.contains('-') {
@@ -146,10 +146,7 @@ pub(crate) fn aim(classes: usize, target: &str) -> String {
 }
 
 /// The sentence on what to expect of rows like the training rows.
-pub(crate) fn familiar(
-    measure: Measure,
-    ExpectedScore { expected_score, low, high, .. }: ExpectedScore,
-) -> String {
-    let (score, range) = (measure.written(expected_score), range(measure, low, high));
-    format!("On rows like the training rows, expect about {score} (80% range {range}).")
+pub(crate) fn familiar(measure: Measure, Estimate { expected_score, low, high, .. }: Estimate) -> String {
+    let (score, interval) = (measure.written(expected_score), range(measure, low, high));
+    format!("On rows like the training rows, expect about {score} (80% interval {interval}).")
 }

@@ -24,7 +24,7 @@ pub(crate) fn ranking_columns(
         (">expected regret, in the scores' units", |ranked, _| ranked.expected_regret.map(significant));
     let [of_regret, near_best] = match measure.is_percentage() {
         true => [">expected regret, points", ">within 1 point of best"],
-        false if measure.is_of_numbers() => [">expected regret", ">within 1% of best"],
+        false if measure.is_regression() => [">expected regret", ">within 1% of best"],
         false => [">expected regret", ">within 0.01 of best"],
     };
     let columns: [RankingColumn; 8] = [
@@ -35,7 +35,7 @@ pub(crate) fn ranking_columns(
         (">expected", |ranked, measure| {
             ranked.forecast.map(|forecast| measure.written(forecast.expected_score))
         }),
-        (">80% range", |ranked, measure| {
+        (">80% interval", |ranked, measure| {
             ranked.forecast.map(|forecast| range(measure, forecast.low, forecast.high))
         }),
         (of_regret, |ranked, measure| {

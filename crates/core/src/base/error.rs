@@ -46,7 +46,6 @@ pub enum Error {
 
 impl Error {
     /// The error for a name that is not among `known`. It suggests the nearest one.
-    #[doc(hidden)]
     pub fn unknown<'a>(what: &'static str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
         const LISTED: usize = 12;
         let known: Vec<&str> = known.into_iter().collect();

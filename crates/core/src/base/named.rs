@@ -2,7 +2,6 @@
 
 /// Declares an enumeration with one name a variant, for parsing, printing and serialising alike.
 #[macro_export]
-#[doc(hidden)]
 macro_rules! named {
     (
         $(#[$attribute:meta])* pub enum $type:ident as $what:literal {

@@ -123,6 +123,11 @@ impl Progress {
         progress
     }
 
+    /// Progress that nobody hears of, for work whose caller reports its own.
+    pub(crate) fn silent() -> Self {
+        Self { stage: "", label: "".into(), total: 0, done: AtomicU64::new(0), reporting: None }
+    }
+
     /// Has the observer hear this after the stage's name and a comma, from now on.
     pub(crate) fn remark(&mut self, remark: String) {
         self.label = format!("{}, {remark}", self.stage).into();

@@ -1,4 +1,4 @@
-//! Columns cut into at most 255 bins, and one for gaps.
+//! Columns cut into at most 255 bins, and one for missing values.
 
 use serde::{Deserialize, Serialize};
 
@@ -10,12 +10,12 @@ pub(crate) const MAX_BINS: usize = 255;
 /// The cuts of a taller column are found from this many of its rows.
 const MAX_SORTED: usize = 50_000;
 
-/// The map from a column's values to its bins. Bin 0 holds the gaps, if the training rows had any.
+/// The map from a column's values to its bins. Bin 0 holds the missing values, if the training rows had any.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Cuts {
     /// Bin b + 1 holds the values up to cut b, and the last bin the rest.
     uppers: Vec<f64>,
-    of_gaps: u8,
+    of_missing: u8,
 }
 
 /// One column of the training rows.
@@ -51,7 +51,7 @@ impl Cuts {
         let mut strips = vec![[0; ROWS]; values.len().div_ceil(ROWS)];
         for (bin, value) in strips.as_flattened_mut().iter_mut().zip(values) {
             *bin = if value.is_nan() {
-                self.of_gaps
+                self.of_missing
             } else {
                 1 + self.uppers.partition_point(|&upper| upper < value) as u8
             };
@@ -63,8 +63,8 @@ impl Cuts {
         &self.uppers
     }
 
-    pub(crate) fn of_gaps(&self) -> u8 {
-        self.of_gaps
+    pub(crate) fn of_missing(&self) -> u8 {
+        self.of_missing
     }
 
     pub(crate) fn is_sound(&self) -> bool {
@@ -73,7 +73,7 @@ impl Cuts {
 }
 
 impl Binned {
-    /// NaN is a gap. In a column of numbers that has none, a later one goes with the median.
+    /// NaN is a missing value. In a column of numbers that has none, a later one goes with the median.
     pub(crate) fn new(values: &[f64], is_category: bool) -> Self {
         let sample =
             values.iter().step_by(if is_category { 1 } else { values.len().div_ceil(MAX_SORTED) | 1 });
@@ -85,9 +85,9 @@ impl Binned {
             Some(low.midpoint(high)).filter(|&middle| middle < high).unwrap_or(low)
         };
         let mut cuts =
-            Cuts { uppers: run_starts(&sizes, MAX_BINS).into_iter().map(upper).collect(), of_gaps: 0 };
+            Cuts { uppers: run_starts(&sizes, MAX_BINS).into_iter().map(upper).collect(), of_missing: 0 };
         if !is_category && !values.iter().any(|value| value.is_nan()) {
-            cuts.of_gaps = cuts.strips([rising[rising.len() / 2]].into_iter())[0][0];
+            cuts.of_missing = cuts.strips([rising[rising.len() / 2]].into_iter())[0][0];
         }
         let strips = cuts.strips(values.iter().copied());
         let counts = counts(
@@ -97,12 +97,12 @@ impl Binned {
         Self { cuts, strips, counts, is_category }
     }
 
-    /// Its bins, with that of the gaps.
+    /// Its bins, with that of the missing values.
     pub(crate) fn n_bins(&self) -> usize {
         self.counts.len()
     }
 
-    pub(crate) fn has_gaps(&self) -> bool {
+    pub(crate) fn has_missing(&self) -> bool {
         self.counts[0] > 0
     }
 
@@ -111,7 +111,7 @@ impl Binned {
         self.counts.iter().filter(|&&count| count > 0).count() > 1
     }
 
-    /// The same numbers in at most this many bins beside that of the gaps; `None` if it has no more, or has levels.
+    /// The same numbers in at most this many bins beside that of the missing values; `None` if it has no more, or has levels.
     pub(crate) fn coarser(&self, most: usize) -> Option<Self> {
         if self.is_category || self.n_bins() <= most + 1 {
             return None;
@@ -124,7 +124,7 @@ impl Binned {
         self.counts.iter().zip(joined).for_each(|(count, bin)| counts[usize::from(bin)] += count);
         let uppers = starts.iter().map(|&start| self.cuts.uppers[start - 1]).collect();
         Some(Self {
-            cuts: Cuts { uppers, of_gaps: joined[usize::from(self.cuts.of_gaps)] },
+            cuts: Cuts { uppers, of_missing: joined[usize::from(self.cuts.of_missing)] },
             strips: self.strips.iter().map(|strip| strip.map(|bin| joined[usize::from(bin)])).collect(),
             counts,
             is_category: false,
@@ -141,7 +141,7 @@ mod tests {
     }
 
     #[test]
-    fn few_values_get_a_bin_each_and_gaps_their_own_if_there_were_any() {
+    fn few_values_get_a_bin_each_and_missing_values_their_own_if_there_were_any() {
         let queries = [f64::NAN, -9.0, 1.4, 1.6, 99.0];
         assert_eq!(bins(&Binned::new(&[1.0, 2.0, 2.0, 5.0], false), &queries), [2, 1, 1, 2, 3]);
         assert_eq!(bins(&Binned::new(&[1.0, 2.0, f64::NAN, 5.0], false), &queries), [0, 1, 1, 2, 3]);

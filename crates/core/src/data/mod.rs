@@ -6,17 +6,14 @@ pub(crate) mod dependence;
 mod encode;
 pub(crate) mod key;
 pub(crate) mod recent;
-#[doc(hidden)]
 pub mod strata;
 pub mod table;
+mod targets;
 mod task;
 
 pub(crate) use encode::{Affine, Encoding, LEVEL_CAP, pooled};
-#[doc(hidden)]
-pub use encode::{Encoder, Scaling};
-pub use encode::{Imputation, Scale};
+pub use encode::{Encoder, Imputation, Scale, Scaling};
 pub use table::Table;
-#[doc(hidden)]
-pub use task::{Hints, Variant};
-pub use task::{Preparation, Prepared, Task, TaskKind};
+pub(crate) use targets::Targets;
+pub use task::{Preparation, Prepared, Task, TaskKind, Variant};
 pub(crate) use task::{Sampling, determines_label, groups_of, row_hashes, words_of};

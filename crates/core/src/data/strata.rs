@@ -1,10 +1,79 @@
-//! Stratified folds and samples of labelled rows.
+//! The strata of a task's rows, and the folds and samples that keep them in proportion.
 
 use rand::seq::SliceRandom;
+use serde::{Deserialize, Serialize};
 
+use crate::base::digits::significant;
 use crate::base::random::stream;
 use crate::data::classes::ByClass;
-use crate::numeric::statistics::{counts, descending_order};
+use crate::data::table::{Column, Values, renumber};
+use crate::numeric::statistics::{counts, descending_order, extremes, mean_ranks};
+
+/// A regression's rows are put in this many strata by their target.
+const QUANTILE_STRATA: usize = 5;
+
+/// The parts of a task's rows that folds and samples keep in proportion: its classes, or the fifths of its numbers.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Strata {
+    of_rows: Vec<u32>,
+    names: Vec<String>,
+}
+
+impl Strata {
+    /// Strata of these names, among which each row has a position.
+    pub(crate) fn new(of_rows: Vec<u32>, names: Vec<String>) -> Self {
+        Self { of_rows, names }
+    }
+
+    /// The fifths of these values. Equal values go by their middle, so there may be fewer than five.
+    pub(crate) fn by_quantiles(values: &[f64]) -> Self {
+        let fifth = |rank: f64| (QUANTILE_STRATA as f64 * (rank + 0.5) / values.len() as f64) as u32;
+        let fifths = Vec::from_iter(mean_ranks(values).into_iter().map(fifth));
+        let name = |&stratum: &usize| {
+            let own = values.iter().zip(&fifths).filter(|(_, own)| **own as usize == stratum);
+            let (least, greatest) = extremes(own.map(|(&value, _)| value));
+            format!("fifth {}: {} to {}", stratum + 1, significant(least), significant(greatest))
+        };
+        let (of_rows, used) = renumber(fifths.iter().copied(), QUANTILE_STRATA);
+        Self { of_rows, names: used.iter().map(name).collect() }
+    }
+
+    /// For each row, the position of its stratum.
+    pub fn of_rows(&self) -> &[u32] {
+        &self.of_rows
+    }
+
+    /// The name of each stratum.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// The number of strata.
+    pub fn count(&self) -> usize {
+        self.names.len()
+    }
+
+    /// The number of rows in each stratum.
+    pub fn sizes(&self) -> Vec<usize> {
+        counts(self.of_rows.iter().copied(), self.count())
+    }
+
+    /// The strata of these rows, each of which keeps its position even if it has no row.
+    pub(crate) fn subset(&self, rows: &[usize]) -> Self {
+        Self::new(rows.iter().map(|&row| self.of_rows[row]).collect(), self.names.clone())
+    }
+
+    /// The strata that these rows have, in order of first appearance; and the position that each had before.
+    pub(crate) fn select(&self, rows: &[usize]) -> (Self, Vec<usize>) {
+        let (of_rows, used) = renumber(rows.iter().map(|&row| self.of_rows[row]), self.count());
+        (Self::new(of_rows, used.iter().map(|&old| self.names[old].clone()).collect()), used)
+    }
+
+    /// The strata as a column of categories.
+    pub(crate) fn column(&self, name: &str) -> Column {
+        Column::new(name, Values::Categorical { codes: self.of_rows.clone(), levels: self.names.clone() })
+    }
+}
 
 /// The rows that a model learns from, and those it is judged on. Both are in rising order.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -80,6 +149,13 @@ mod tests {
 
     fn labels() -> Vec<u32> {
         [vec![0; 70], vec![1; 28], vec![2; 2]].concat()
+    }
+
+    #[test]
+    fn equal_values_share_a_stratum() {
+        let strata = Strata::by_quantiles(&[0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 2.0, 7.5, 9.0]);
+        assert_eq!(strata.of_rows(), [0, 0, 0, 0, 0, 0, 1, 1, 2, 2]);
+        assert_eq!(strata.names(), ["fifth 2: 0 to 0", "fifth 4: 1 to 2", "fifth 5: 7.500 to 9"]);
     }
 
     #[test]

@@ -21,11 +21,27 @@ pub enum Values {
     },
 }
 
+/// What a column's cells stand for. Encoders and messages go by this, and arithmetic by the column's [`Values`].
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum ColumnKind {
+    /// A quantity.
+    Number,
+    /// A moment, held as the number of days since 1970.
+    Date,
+    /// One of some levels.
+    Category,
+    /// Free text, held as a level for each distinct text.
+    Text,
+}
+
 /// A named column.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Column {
     /// The name, unique in its table.
     pub name: String,
+    /// What the cells stand for.
+    pub kind: ColumnKind,
     /// The cells.
     pub values: Values,
 }
@@ -48,6 +64,8 @@ pub struct Table {
     pub target: Option<usize>,
     /// For each row, the line of the source on which it starts. Empty if the source has no lines.
     pub lines: Vec<u32>,
+    /// Columns that are no features, but may give or show the groups, the order or the weights.
+    pub spare: Vec<Column>,
     /// Columns that the reader has left out already.
     pub dropped: Vec<Dropped>,
     /// What the user should know about how the cells were understood.
@@ -67,7 +85,6 @@ impl Table {
 }
 
 /// The position of `wanted` among `names`: an exact match, else the only one but for letter case and padding.
-#[doc(hidden)]
 pub fn find_column<'a>(names: impl Iterator<Item = &'a str> + Clone, wanted: &str) -> Result<usize> {
     if let Some(exact) = names.clone().position(|name| name == wanted) {
         return Ok(exact);
@@ -84,10 +101,34 @@ pub fn find_column<'a>(names: impl Iterator<Item = &'a str> + Clone, wanted: &st
     }
 }
 
+impl Values {
+    /// `numeric` or `categorical`.
+    pub fn name(&self) -> &'static str {
+        if matches!(self, Self::Numeric(_)) { "numeric" } else { "categorical" }
+    }
+}
+
 impl Column {
+    /// A column of plain numbers or categories, whichever these values are.
+    pub fn new(name: impl Into<String>, values: Values) -> Self {
+        let kind =
+            if matches!(values, Values::Numeric(_)) { ColumnKind::Number } else { ColumnKind::Category };
+        Self { name: name.into(), kind, values }
+    }
+
+    /// The column with cells that stand for this kind of thing.
+    pub fn of_kind(self, kind: ColumnKind) -> Self {
+        Self { kind, ..self }
+    }
+
+    /// A column of the same name and kind with other cells.
+    pub(crate) fn with_values(&self, values: Values) -> Self {
+        Self { name: self.name.clone(), kind: self.kind, values }
+    }
+
     /// A column of numbers, in which NaN is a missing value.
     pub fn numeric(name: impl Into<String>, values: Vec<f64>) -> Self {
-        Self { name: name.into(), values: Values::Numeric(values) }
+        Self::new(name, Values::Numeric(values))
     }
 
     /// A column of categories, in which `None` is a missing value.
@@ -102,10 +143,7 @@ impl Column {
         };
         let codes =
             cells.into_iter().map(|cell| cell.map_or(MISSING, |cell| code_of(cell.as_ref()))).collect();
-        Self {
-            name: name.into(),
-            values: Values::Categorical { codes, levels: levels.into_iter().collect() },
-        }
+        Self::new(name, Values::Categorical { codes, levels: levels.into_iter().collect() })
     }
 
     /// The number of rows.
@@ -116,14 +154,19 @@ impl Column {
         }
     }
 
-    /// Whether the column holds numbers.
+    /// Whether the cells are held as numbers, as those of dates are too.
     pub fn is_numeric(&self) -> bool {
         matches!(self.values, Values::Numeric(_))
     }
 
-    /// `numeric` or `categorical`.
-    pub fn kind(&self) -> &'static str {
-        if self.is_numeric() { "numeric" } else { "categorical" }
+    /// Whether the column holds dates.
+    pub fn is_date(&self) -> bool {
+        self.kind == ColumnKind::Date
+    }
+
+    /// Whether the column holds free text.
+    pub fn is_text(&self) -> bool {
+        self.kind == ColumnKind::Text
     }
 
     /// Whether this row has no value.
@@ -160,26 +203,24 @@ impl Column {
                 Values::Categorical { codes, levels: used.iter().map(|&old| levels[old].clone()).collect() }
             }
         };
-        Self { name: self.name.clone(), values }
+        self.with_values(values)
     }
 }
 
 /// Columns as a schema reads them: categories have the schema's codes and no levels, and only text has its own.
 impl Column {
-    /// A copy of these rows, in which the schema's codes stay.
-    #[doc(hidden)]
+    /// A copy of these rows, in which categories keep their codes and leave their levels to the schema.
     pub fn pick(&self, rows: &[usize]) -> Self {
         match &self.values {
-            Values::Categorical { codes, levels } if levels.is_empty() => {
+            Values::Categorical { codes, .. } if !self.is_text() => {
                 let codes = rows.iter().map(|&row| codes[row]).collect();
-                Self { name: self.name.clone(), values: Values::Categorical { codes, levels: Vec::new() } }
+                self.with_values(Values::Categorical { codes, levels: Vec::new() })
             }
             _ => self.select(rows),
         }
     }
 
     /// Adds a later batch of the same column.
-    #[doc(hidden)]
     pub fn append(&mut self, later: Self) {
         match (&mut self.values, later.values) {
             (Values::Numeric(values), Values::Numeric(later)) => values.extend(later),
@@ -211,7 +252,7 @@ impl Column {
             Values::Numeric(_) => Values::Numeric(vec![cell; n_rows]),
             _ => Values::Categorical { codes: vec![code; n_rows], levels: Vec::new() },
         };
-        Self { name: self.name.clone(), values }
+        self.with_values(values)
     }
 }
 

@@ -1,13 +1,10 @@
 //! SAMME (Zhu et al., 2009) over Gini stumps, as scikit-learn's `AdaBoostClassifier`.
 
-use serde::{Deserialize, Serialize};
-
-use super::RankedColumn;
-use super::{Boundary, Fitted, Learner, PLAIN, Predictor, Quirk, Shape, Training, load};
+use super::{Boundary, Fitted, Learner, PLAIN, Quirk, RankedColumn, TableSize, Training};
 use crate::base::random::{permutation, stream};
-use crate::numeric::Matrix;
-use crate::numeric::graph::{Branch, Tensor, Trees};
-use crate::numeric::statistics::{argmax, softmax};
+use crate::numeric::statistics::argmax;
+use crate::predictors::Shape;
+use crate::predictors::trees::{Stump, Stumps};
 
 const ROUNDS: usize = 50;
 
@@ -17,42 +14,20 @@ pub(super) const ADABOOST: Learner = Learner {
     scikit_learn: Some(("ensemble", "AdaBoostClassifier()")),
     quirks: &[Quirk::Narrows],
     boundary: Boundary::Additive,
-    fit: |training, _, seed| fit(training, seed),
-    load: load::<Stumps>,
+    classify: Some(|training, _, seed| fit(training, seed)),
     cost: |shape, _, _| cost(shape),
     ..PLAIN
 };
 
-fn cost(shape: Shape) -> f64 {
+fn cost(shape: TableSize) -> f64 {
     // Both are for one row in all rounds.
     const REWEIGHTING: f64 = 2000.0;
     const SWEEPING_A_COLUMN: f64 = 60.0;
     shape.rows * (REWEIGHTING + SWEEPING_A_COLUMN * shape.features)
 }
 
-#[derive(Serialize, Deserialize)]
-struct Stump {
-    column: usize,
-    threshold: f64,
-    /// The class up to the threshold, and above it.
-    classes: [usize; 2],
-    weight: f64,
-}
-
-impl Stump {
-    fn class_of(&self, row: &[f64]) -> usize {
-        self.classes[usize::from(row[self.column] > self.threshold)]
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-struct Stumps {
-    stumps: Vec<Stump>,
-    n_classes: usize,
-}
-
 fn fit(training: &Training, seed: u64) -> Fitted {
-    let Training { x, labels, .. } = training;
+    let (x, labels) = (&training.x, training.labels());
     let n_classes = training.n_classes() as f64;
     let (mut weights, mut stumps) =
         (Vec::from_iter((0..labels.len()).map(|row| training.weight(row) / labels.len() as f64)), Vec::new());
@@ -77,14 +52,14 @@ fn fit(training: &Training, seed: u64) -> Fitted {
             *weight = (*weight * if wrong { boost } else { 1.0 } / total).max(f64::EPSILON)
         });
     }
-    Ok(Box::new(Stumps { stumps, n_classes: training.n_classes() }))
+    Ok(Shape::from(Stumps { stumps, n_classes: training.n_classes() }))
 }
 
 /// The stump of least weighted Gini impurity; on a tie, that of the column that comes first in `order`.
 fn best_stump(training: &Training, weights: &[f64], order: &[usize]) -> Stump {
     let mut totals = vec![0.0; training.n_classes()];
-    training.labels.iter().zip(weights).for_each(|(&label, weight)| totals[label as usize] += weight);
-    let samples: Vec<(u32, f64)> = training.labels.iter().copied().zip(weights.iter().copied()).collect();
+    training.labels().iter().zip(weights).for_each(|(&label, weight)| totals[label as usize] += weight);
+    let samples: Vec<(u32, f64)> = training.labels().iter().copied().zip(weights.iter().copied()).collect();
     let (mut best, mut right) = ((0.0, 0, f64::INFINITY), totals.clone());
     for &index in order {
         let column = &training.ranked()[index];
@@ -132,45 +107,4 @@ fn sweep(
         (left_weight, right_weight, previous) = (left_weight - weight, right_weight + weight, rank);
     }
     best
-}
-
-impl Stumps {
-    /// What a stump's weight is multiplied by.
-    fn unit(&self) -> f64 {
-        let n_classes = self.n_classes as f64;
-        n_classes / (n_classes - 1.0).powi(2) / self.stumps.iter().map(|stump| stump.weight).sum::<f64>()
-    }
-}
-
-impl Predictor for Stumps {
-    fn is_sound(&self, width: usize, n_classes: usize) -> bool {
-        let fits =
-            |stump: &Stump| stump.column < width && stump.classes.iter().all(|&class| class < n_classes);
-        self.n_classes == n_classes && self.stumps.iter().all(fits)
-    }
-
-    fn size(&self) -> usize {
-        2 * self.stumps.len()
-    }
-
-    fn outputs(&self, x: &Matrix) -> Matrix {
-        let (unit, mut shares) = (self.unit(), Matrix::zeros(x.n_rows(), self.n_classes));
-        for (index, row) in x.rows().enumerate() {
-            self.stumps
-                .iter()
-                .for_each(|stump| shares.row_mut(index)[stump.class_of(row)] += stump.weight * unit);
-            softmax(shares.row_mut(index));
-        }
-        shares
-    }
-
-    fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
-        let mut trees = Trees::default();
-        for &Stump { column, threshold, classes, weight } in &self.stumps {
-            trees.branch(Branch { column, threshold, children: [1, 2], gaps_go_first: true });
-            classes.into_iter().for_each(|class| trees.leaf([(class, (weight * self.unit()) as f32)]));
-            trees.end_tree();
-        }
-        trees.sums(x, self.n_classes).map("Softmax")
-    }
 }

@@ -6,7 +6,7 @@
 use rand::RngExt;
 
 use super::settings::{Allowed, Draw, Setting};
-use super::{Settings, Training};
+use super::{Hyperparameters, Training};
 use crate::base::random::{Stream, normal};
 use crate::numeric::Matrix;
 use crate::numeric::linalg::{add_scaled, dot};
@@ -22,7 +22,7 @@ pub(super) const BASIS: Setting = Setting {
     draw: Draw::Never,
 };
 
-pub(super) fn uses_means(settings: Settings) -> bool {
+pub(super) fn uses_means(settings: Hyperparameters) -> bool {
     settings.whole(&BASIS) == 1
 }
 
@@ -90,7 +90,7 @@ impl Training {
     /// The rows of each class.
     pub(super) fn rows_by_class(&self) -> Vec<Vec<usize>> {
         let mut rows = vec![Vec::new(); self.n_classes()];
-        self.labels.iter().enumerate().for_each(|(row, &label)| rows[label as usize].push(row));
+        self.labels().iter().enumerate().for_each(|(row, &label)| rows[label as usize].push(row));
         rows
     }
 }

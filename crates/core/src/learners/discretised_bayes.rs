@@ -3,39 +3,29 @@
 //! Each column is cut into ⌊√n⌋ intervals of about √n training rows. Equal values stay together, and a cut
 //! lies midway between two values. Priors and interval shares are Laplace-smoothed.
 
-use serde::{Deserialize, Serialize};
-
-use super::RankedColumn;
-use super::{Boundary, Fitted, Learner, PLAIN, Predictor, Settings, Training, load};
+use super::{Boundary, Fitted, Hyperparameters, Learner, PLAIN, RankedColumn, Training};
 use crate::data::{Encoding, Scaling};
 use crate::numeric::Matrix;
-use crate::numeric::graph::{Element, Tensor};
-use crate::numeric::statistics::{counts, softmax};
+use crate::numeric::statistics::counts;
+use crate::predictors::Shape;
+use crate::predictors::bayes::DiscretisedBayes;
 
 pub(super) const DISCRETISED_BAYES: Learner = Learner {
     id: "discretised_bayes",
     revision: 1,
     encoding: Encoding::Plain(Scaling::MinMax),
-    settings: Settings::of(&[]),
+    settings: Hyperparameters::of(&[]),
     boundary: Boundary::Additive,
-    fit: |training, _, _| training.resampled(fit),
-    load: load::<DiscretisedBayes>,
+    classify: Some(|training, _, _| training.resampled(fit)),
     cost: |shape, _, _| super::gaussian_bayes::cost(shape),
     ..PLAIN
 };
-
-#[derive(Serialize, Deserialize)]
-struct DiscretisedBayes {
-    log_priors: Vec<f64>,
-    /// For each column: its cuts, and the logarithm of each interval's share (rows) in each class (columns).
-    columns: Vec<(Vec<f64>, Matrix)>,
-}
 
 fn fit(training: &Training) -> Fitted {
     let column = |column: &RankedColumn| {
         let (cuts, interval_of_rank) = intervals(column);
         let mut shares = Matrix::zeros(cuts.len() + 1, training.n_classes());
-        for (&rank, &label) in column.ranks.iter().zip(&training.labels) {
+        for (&rank, &label) in column.ranks.iter().zip(training.labels()) {
             shares.row_mut(interval_of_rank[rank as usize])[label as usize] += 1.0;
         }
         for interval in 0..=cuts.len() {
@@ -45,7 +35,7 @@ fn fit(training: &Training) -> Fitted {
         }
         (cuts, shares)
     };
-    Ok(Box::new(DiscretisedBayes {
+    Ok(Shape::from(DiscretisedBayes {
         log_priors: training.class_counts.iter().map(|&rows| (rows as f64 + 1.0).ln()).collect(),
         columns: training.ranked().iter().map(column).collect(),
     }))
@@ -66,42 +56,6 @@ fn intervals(column: &RankedColumn) -> (Vec<f64>, Vec<usize>) {
         interval_of_rank.push(cuts.len());
     }
     (cuts, interval_of_rank)
-}
-
-impl Predictor for DiscretisedBayes {
-    fn is_sound(&self, width: usize, n_classes: usize) -> bool {
-        self.log_priors.len() == n_classes
-            && self.columns.len() == width
-            && self.columns.iter().all(|(cuts, shares)| shares.shape() == (cuts.len() + 1, n_classes))
-    }
-
-    fn size(&self) -> usize {
-        self.columns.iter().map(|(_, shares)| shares.values().len()).sum()
-    }
-
-    fn outputs(&self, x: &Matrix) -> Matrix {
-        let mut shares = Matrix::zeros(x.n_rows(), self.log_priors.len());
-        for (row, values) in x.rows().enumerate() {
-            let scores = shares.row_mut(row);
-            scores.copy_from_slice(&self.log_priors);
-            for ((cuts, log_shares), value) in self.columns.iter().zip(values) {
-                let interval = cuts.partition_point(|cut| cut < value);
-                scores.iter_mut().zip(log_shares.row(interval)).for_each(|(score, share)| *score += share);
-            }
-            softmax(scores);
-        }
-        shares
-    }
-
-    fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
-        let add = |scores: Tensor<'g>, (column, (cuts, log_shares)): (usize, &(Vec<f64>, Matrix))| {
-            let is_above = x
-                .columns([column])
-                .with("Greater", x.graph.vector(cuts.iter().copied().chain([f64::INFINITY])));
-            scores + is_above.doubles().reduce("ReduceSum").cast(Element::Int64).rows_of(log_shares)
-        };
-        self.columns.iter().enumerate().fold(x.repeat(&self.log_priors), add).map("Softmax")
-    }
 }
 
 #[cfg(test)]

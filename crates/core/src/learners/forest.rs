@@ -3,18 +3,17 @@
 use rand::RngExt;
 use rayon::prelude::*;
 
-use serde::{Deserialize, Serialize};
-
 use super::settings::{Allowed, Draw, ENCODING, Setting};
-use super::tree::{BestCutter, Cutter, Gini, Grower, MeanTrees, RandomCutter, Tree};
+use super::tree::{BestCutter, Cutter, Gini, Grower, RandomCutter};
 use super::{
-    Boundary, CutDown, Effort, Fitted, Learner, PLAIN, Predictor, Quirk, Regression, Settings, Shape, TARGET,
-    Training, load, suffix,
+    Boundary, CutDown, Fitted, Hyperparameters, Learner, PLAIN, Quirk, TARGET, TableSize, Training,
+    TrialLevel, suffix,
 };
 use crate::base::random::{Stream, stream};
 use crate::numeric::Matrix;
-use crate::numeric::graph::Tensor;
 use crate::numeric::linalg::add_scaled;
+use crate::predictors::Shape;
+use crate::predictors::trees::{MeanTrees, Tree, VotingTrees};
 
 pub(super) const RANDOM_FOREST: Learner = Learner {
     id: "random_forest",
@@ -22,16 +21,12 @@ pub(super) const RANDOM_FOREST: Learner = Learner {
     scikit_learn: Some(("ensemble", "RandomForestClassifier()")),
     quirks: &[Quirk::Narrows],
     boundary: Boundary::Trees,
-    fit: |training, settings, seed| Forest::RANDOM.with(settings).fit(training, seed),
-    load: load::<Trees>,
+    classify: Some(|training, settings, seed| Forest::RANDOM.with(settings).fit(training, seed)),
     cost: |shape, settings, _| Forest::RANDOM.with(settings).cost(shape),
     settings: SETTINGS,
     nearest: Some(|settings, shape| Forest::RANDOM.with(settings).call("RandomForest", shape)),
-    regression: Some(Regression {
-        fit: |training, settings, seed| {
-            Forest::RANDOM.with(settings).regress(training, &training.targets(settings), seed)
-        },
-        load: load::<MeanTrees>,
+    regress: Some(|training, settings, seed| {
+        Forest::RANDOM.with(settings).regress(training, &training.scaled_targets(settings), seed)
     }),
     is_bagged: true,
     cut_down: CutDown::OutOfBag(Forest::RANDOM),
@@ -44,16 +39,12 @@ pub(super) const EXTRA_TREES: Learner = Learner {
     scikit_learn: Some(("ensemble", "ExtraTreesClassifier()")),
     quirks: &[Quirk::Narrows],
     boundary: Boundary::Trees,
-    fit: |training, settings, seed| Forest::EXTRA.with(settings).fit(training, seed),
-    load: load::<Trees>,
+    classify: Some(|training, settings, seed| Forest::EXTRA.with(settings).fit(training, seed)),
     cost: |shape, settings, _| Forest::EXTRA.with(settings).cost(shape),
     settings: SETTINGS,
     nearest: Some(|settings, shape| Forest::EXTRA.with(settings).call("ExtraTrees", shape)),
-    regression: Some(Regression {
-        fit: |training, settings, seed| {
-            Forest::EXTRA.with(settings).regress(training, &training.targets(settings), seed)
-        },
-        load: load::<MeanTrees>,
+    regress: Some(|training, settings, seed| {
+        Forest::EXTRA.with(settings).regress(training, &training.scaled_targets(settings), seed)
     }),
     is_bagged: true,
     cut_down: CutDown::OutOfBag(Forest::EXTRA),
@@ -78,10 +69,10 @@ const FEATURES: Setting = Setting {
     default: None,
     draw: Draw::Between(0.08, 1.0),
 };
-const SETTINGS: Settings = Settings::of(&[TREES, MIN_LEAF, FEATURES, ENCODING, TARGET]);
+const SETTINGS: Hyperparameters = Hyperparameters::of(&[TREES, MIN_LEAF, FEATURES, ENCODING, TARGET]);
 
 /// At each level of effort, the trees of a forest that is judged out of bag; `None` where it is cross-validated.
-const OUT_OF_BAG_TREES: [Option<usize>; Effort::LEVELS] = [None, None, Some(150), Some(72), Some(48)];
+const OUT_OF_BAG_TREES: [Option<usize>; TrialLevel::LEVELS] = [None, None, Some(150), Some(72), Some(48)];
 
 /// The share of the columns that a node of a regression tries, unless another is given.
 const FEATURES_OF_REGRESSION: f64 = 0.5;
@@ -110,7 +101,7 @@ impl Forest {
         Self { n_trees: 100, thresholds: Thresholds::Best, min_leaf: 1, features: None };
     pub(crate) const EXTRA: Self = Self { thresholds: Thresholds::Random, ..Self::RANDOM };
 
-    fn with(self, settings: Settings) -> Self {
+    fn with(self, settings: Hyperparameters) -> Self {
         Self {
             n_trees: settings.whole(&TREES),
             min_leaf: settings.whole(&MIN_LEAF),
@@ -123,7 +114,7 @@ impl Forest {
         self.features.or(is_regression.then_some(FEATURES_OF_REGRESSION))
     }
 
-    fn call(self, class: &str, shape: Shape) -> String {
+    fn call(self, class: &str, shape: TableSize) -> String {
         let (Self { n_trees, min_leaf, .. }, suffix) = (self, suffix(shape));
         let features = self.features(shape.is_regression());
         let features = features.map_or("\"sqrt\"".to_owned(), |share| format!("{share:?}"));
@@ -133,12 +124,12 @@ impl Forest {
     }
 
     /// The forest that is judged out of bag at this effort, if one is.
-    pub(crate) fn for_out_of_bag(self, effort: Effort) -> Option<Self> {
+    pub(crate) fn for_out_of_bag(self, effort: TrialLevel) -> Option<Self> {
         effort.pick(OUT_OF_BAG_TREES).map(|n_trees| Self { n_trees, ..self })
     }
 
     /// Each of about log₂(rows) levels of a tree tries its columns.
-    pub(crate) fn cost(self, shape @ Shape { rows, width, classes, .. }: Shape) -> f64 {
+    pub(crate) fn cost(self, shape @ TableSize { rows, width, classes, .. }: TableSize) -> f64 {
         const TRYING_A_CELL: f64 = 3.5;
         // Times the root of the classes, since deep nodes hold few of them.
         const COUNTING_A_ROW: f64 = 4.5;
@@ -162,12 +153,12 @@ impl Forest {
 
     pub(crate) fn fit(self, training: &Training, seed: u64) -> Fitted {
         let trees = self.each_tree(training, seed, |grower, random| self.grow(grower, &training.x, random));
-        Ok(Box::new(Trees { trees, n_classes: training.n_classes() }))
+        Ok(VotingTrees { trees, n_classes: training.n_classes() }.into())
     }
 
     fn regress(self, training: &Training, targets: &[f64], seed: u64) -> Fitted {
         let forest = Self { features: self.features(true), ..self };
-        Ok(Box::new(match self.thresholds {
+        Ok(Shape::from(match self.thresholds {
             Thresholds::Best => forest.means(training, targets, BestCutter::new(training), seed),
             Thresholds::Random => forest.means(training, targets, RandomCutter::new(training), seed),
         }))
@@ -299,34 +290,5 @@ impl Bootstrap {
                 .enumerate()
                 .for_each(|(row, &original)| samples[row].weight = samples[original].weight);
         }
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-struct Trees {
-    trees: Vec<Tree>,
-    n_classes: usize,
-}
-
-impl Predictor for Trees {
-    fn is_sound(&self, width: usize, n_classes: usize) -> bool {
-        self.n_classes == n_classes && self.trees.iter().all(|tree| tree.is_sound(width, n_classes))
-    }
-
-    fn size(&self) -> usize {
-        self.trees.iter().map(Tree::size).sum()
-    }
-
-    fn outputs(&self, x: &Matrix) -> Matrix {
-        let mut votes = Matrix::zeros(x.n_rows(), self.n_classes);
-        for tree in &self.trees {
-            crate::base::runtime::checkpoint();
-            tree.vote(x, 0..x.n_rows(), &mut votes);
-        }
-        votes
-    }
-
-    fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
-        Tree::export_votes(&self.trees, x, self.n_classes)
     }
 }

@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::{Mutex, PoisonError};
 
-use super::settings::{Draw, Setting, Settings};
+use super::settings::{Draw, Hyperparameters, Setting};
 use super::{CutDown, Learner, portfolio};
 use crate::base::random::Stream;
 use crate::base::{Error, Result};
 
 impl Learner {
-    /// The learner with this id. Settings follow the algorithm, in any order, after colons or commas.
+    /// The learner with this id. Hyperparameters follow the algorithm, in any order, after colons or commas.
     pub fn named(id: &str) -> Result<&'static Self> {
         let mut parts = id.split([':', ',']).map(str::trim);
         let name = parts.next().unwrap_or_default();
@@ -75,7 +75,7 @@ impl Learner {
         let id = self.id.to_owned() + &String::from_iter(written);
         KEPT.lock().unwrap_or_else(PoisonError::into_inner).entry(id.clone()).or_insert_with(|| {
             let given = Vec::from_iter(changed.iter().map(|(setting, value)| (setting.name, *value))).leak();
-            let settings = Settings { given, ..self.settings };
+            let settings = Hyperparameters { given, ..self.settings };
             let encoding = settings.encoding().unwrap_or(self.encoding);
             let (scikit_learn, cut_down) = (None, CutDown::Never);
             Box::leak(Box::new(Self { id: id.leak(), settings, encoding, scikit_learn, cut_down, ..*self }))

@@ -4,22 +4,18 @@
 //! (Radhakrishnan et al., 2024, in their diagonal form). Where the rows are many, only some are centres
 //! (Nyström's method). With `basis=means`, no row is a centre.
 
-use serde::{Deserialize, Serialize};
-
 use super::centres::{self, BASIS, uses_means};
 use super::settings::{Allowed, Draw, ROBUST_ENCODING, Setting};
-use super::{
-    Boundary, Fitted, Learner, PLAIN, Predictor, Regression, Settings, Shape, TARGET, Training, load,
-};
+use super::{Boundary, Fitted, Hyperparameters, Learner, PLAIN, TARGET, TableSize, Training};
 use crate::base::random::{permutation, stream};
 use crate::data::Encoding;
 use crate::numeric::Matrix;
-use crate::numeric::distance::{Pairs, Panel, WholeRow};
-use crate::numeric::graph::Tensor;
+use crate::numeric::distance::Panel;
 use crate::numeric::linalg::{
-    add_scaled, centred, column_products, column_squares, dot, product, scale_columns, solve_penalised,
+    add_scaled, centred, column_products, column_squares, product, solve_penalised,
 };
-use crate::numeric::simd::{SquaredEuclidean, decay};
+use crate::predictors::Shape;
+use crate::predictors::kernel::{MaternSum, each_row, kernel_row, stretched};
 
 const PENALTY: Setting = Setting {
     name: "penalty",
@@ -62,9 +58,8 @@ pub(super) const KERNEL_RIDGE: Learner = Learner {
     id: "kernel_ridge",
     encoding: Encoding::Robust,
     boundary: Boundary::Smooth,
-    settings: Settings::of(&[PENALTY, GAMMA, ROUNDS, CENTRES, ROBUST_ENCODING, TARGET, BASIS]),
-    classifies: false,
-    regression: Some(Regression { fit, load: load::<Machine> }),
+    settings: Hyperparameters::of(&[PENALTY, GAMMA, ROUNDS, CENTRES, ROBUST_ENCODING, TARGET, BASIS]),
+    regress: Some(fit),
     cost: |shape, settings, _| cost(shape, settings),
     nearest: Some(|settings, shape| {
         format!(
@@ -76,7 +71,7 @@ pub(super) const KERNEL_RIDGE: Learner = Learner {
     ..PLAIN
 };
 
-fn n_centres(n_rows: f64, settings: Settings) -> f64 {
+fn n_centres(n_rows: f64, settings: Hyperparameters) -> f64 {
     match settings.real(&CENTRES) {
         most if uses_means(settings) => (n_rows / ROWS_A_CENTRE).ceil().min(most),
         most if n_rows <= ALL_UP_TO * most => n_rows,
@@ -84,7 +79,7 @@ fn n_centres(n_rows: f64, settings: Settings) -> f64 {
     }
 }
 
-fn cost(Shape { rows, width, .. }: Shape, settings: Settings) -> f64 {
+fn cost(TableSize { rows, width, .. }: TableSize, settings: Hyperparameters) -> f64 {
     const KERNEL_OF_A_PAIR: f64 = 4.0;
     const DISTANCE_IN_A_COLUMN: f64 = 0.06;
     const A_PRODUCT: f64 = 0.04;
@@ -96,41 +91,12 @@ fn cost(Shape { rows, width, .. }: Shape, settings: Settings) -> f64 {
     (1.0 + 1.3 * settings.real(&ROUNDS)) * fit
 }
 
-#[derive(Serialize, Deserialize)]
-struct Machine {
-    /// Each column's factor, and the centres with those applied.
-    stretches: Vec<f64>,
-    centres: Panel<f32>,
-    coefficients: Vec<f64>,
-}
-
-/// For each row, what `take` makes of the distances r to the centres, and of exp(−r).
-fn each_row<T: Send>(x: &Matrix, centres: &Panel<f32>, take: impl Fn(&[f32], &[f32]) -> T + Sync) -> Vec<T> {
-    let of_row = WholeRow::new(centres.n_rows(), |_, distances: &mut [f32], decayed: &mut Vec<f32>| {
-        distances.iter_mut().for_each(|distance| *distance = distance.min(1e30).sqrt());
-        decayed.clear();
-        decayed.extend_from_slice(distances);
-        decay(decayed, 1.0);
-        take(distances, decayed)
-    });
-    Pairs::between(&Panel::of(x), centres).reduce::<SquaredEuclidean, _>(&of_row)
-}
-
-fn kernel_row(distances: &[f32], decayed: &[f32]) -> Vec<f64> {
-    distances.iter().zip(decayed).map(|(distance, decayed)| ((1.0 + distance) * decayed).into()).collect()
-}
-
 fn kernel(x: &Matrix, centres: &Panel<f32>) -> Matrix {
     Matrix::new(x.n_rows(), centres.n_rows(), each_row(x, centres, kernel_row).concat())
 }
 
-fn stretched(mut x: Matrix, stretches: &[f64]) -> Matrix {
-    scale_columns(&mut x, stretches);
-    x
-}
-
-fn fit(training: &Training, settings: Settings, seed: u64) -> Fitted {
-    let (x, targets) = (&training.x, training.targets(settings));
+fn fit(training: &Training, settings: Hyperparameters, seed: u64) -> Fitted {
+    let (x, targets) = (&training.x, training.scaled_targets(settings));
     let (random, n_centres) =
         (&mut stream(seed, "centres", 0), n_centres(x.n_rows() as f64, settings) as usize);
     let rows = permutation(x.n_rows(), random);
@@ -146,19 +112,19 @@ fn fit(training: &Training, settings: Settings, seed: u64) -> Fitted {
             true => centres::basis(&stretched(x.clone(), &stretches), &rows, n_centres, random),
             false => stretched(x.select_rows(&rows[..n_centres]), &stretches),
         };
-        let mut machine = Machine { stretches, centres: Panel::of(&centres), coefficients: Vec::new() };
+        let mut machine = MaternSum { stretches, centres: Panel::of(&centres), coefficients: Vec::new() };
         machine.coefficients = machine
             .solve(training, &targets, (all_rows, &centres), settings.real(&PENALTY))
             .ok_or("its equations have no solution")?;
         if round == settings.whole(&ROUNDS) {
-            return Ok(Box::new(machine));
+            return Ok(Shape::from(machine));
         }
         stretches = machine.steepness(&centres);
     }
     unreachable!("the last round returns")
 }
 
-impl Machine {
+impl MaternSum {
     /// The coefficients of the centres. If those are all the training rows, `all_rows` gives their order.
     fn solve(
         &self,
@@ -209,32 +175,5 @@ impl Machine {
             .zip(&self.stretches)
             .map(|(sum, stretch)| sum.sqrt() * stretch)
             .collect()
-    }
-}
-
-impl Predictor for Machine {
-    fn is_sound(&self, width: usize, _: usize) -> bool {
-        self.stretches.len() == width
-            && (self.centres.n_rows(), self.centres.n_columns()) == (self.coefficients.len(), width)
-    }
-
-    fn size(&self) -> usize {
-        self.coefficients.len()
-    }
-
-    fn outputs(&self, x: &Matrix) -> Matrix {
-        let predict =
-            |distances: &[f32], decayed: &[f32]| dot(&kernel_row(distances, decayed), &self.coefficients);
-        Matrix::new(x.n_rows(), 1, each_row(&stretched(x.clone(), &self.stretches), &self.centres, predict))
-    }
-
-    fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
-        let stretched = x * x.graph.vector(self.stretches.iter().copied());
-        let distances = stretched.squared_distances(&self.centres.to_matrix()).map("Sqrt");
-        ((distances + 1.0) * (distances * -1.0).map("Exp")).row_products(&Matrix::new(
-            1,
-            self.coefficients.len(),
-            self.coefficients.clone(),
-        ))
     }
 }

@@ -1,19 +1,17 @@
 //! Linear classifiers, as scikit-learn's `LinearDiscriminantAnalysis` and `LogisticRegression`.
 
-use serde::{Deserialize, Serialize};
-
 use super::settings::{Allowed, Draw, ENCODING, Setting};
 use super::{
-    Boundary, CutDown, Effort, Fitted, Learner, PLAIN, Predictor, Quirk, Settings, Shape, Training,
-    exported_probabilities, lbfgs, load, n_outputs, probabilities_of,
+    Boundary, CutDown, Fitted, Hyperparameters, Learner, PLAIN, Quirk, TableSize, Training, TrialLevel, lbfgs,
 };
 use crate::numeric::Matrix;
-use crate::numeric::graph::Tensor;
 use crate::numeric::linalg::{
-    Axes, add_scaled, dot, inverse_norms, narrow_product, row_products, scale_columns, within_classes,
+    Axes, add_scaled, dot, inverse_norms, narrow_product, scale_columns, within_classes,
 };
 use crate::numeric::simd::cross_entropy;
-use crate::numeric::statistics::argmax;
+use crate::predictors::Shape;
+use crate::predictors::linear::Linear;
+use crate::predictors::n_logits;
 
 pub(super) const LOGISTIC_REGRESSION: Learner = Learner {
     id: "logistic_regression",
@@ -21,15 +19,14 @@ pub(super) const LOGISTIC_REGRESSION: Learner = Learner {
     scikit_learn: Some(("linear_model", "LogisticRegression(max_iter=1000)")),
     quirks: &[Quirk::Unseeded],
     boundary: Boundary::Linear,
-    fit: |training, settings, _| match settings.given {
+    classify: Some(|training, settings, _| match settings.given {
         [] => Logistic::DEFAULT.fit(training),
         _ => Logistic::with(settings.real(&C)).fit(training),
-    },
-    settings: Settings::of(&[C, ENCODING]),
+    }),
+    settings: Hyperparameters::of(&[C, ENCODING]),
     nearest: Some(|settings, _| {
         format!("sklearn.linear_model.LogisticRegression(C={:?}, max_iter=1000)", settings.real(&C))
     }),
-    load: load::<Linear>,
     cost: |shape, _, effort| logistic_cost(shape, effort),
     cut_down: CutDown::Shortened(|training, effort, _, _| {
         Logistic { max_iterations: effort.pick(ITERATIONS), ..Logistic::DEFAULT }.fit(training)
@@ -43,8 +40,7 @@ pub(super) const LDA: Learner = Learner {
     scikit_learn: Some(("discriminant_analysis", "LinearDiscriminantAnalysis()")),
     quirks: &[Quirk::Unseeded, Quirk::Unweighted],
     boundary: Boundary::Linear,
-    fit: |training, _, _| fit_discriminant(training),
-    load: load::<Linear>,
+    classify: Some(|training, _, _| fit_discriminant(training)),
     cost: |shape, _, _| discriminant_cost(shape),
     ..PLAIN
 };
@@ -58,70 +54,32 @@ pub(super) const C: Setting = Setting {
 };
 
 /// The most iterations of logistic regression at each level of effort.
-const ITERATIONS: [usize; Effort::LEVELS] = [400, 200, 100, 50, 30];
+const ITERATIONS: [usize; TrialLevel::LEVELS] = [400, 200, 100, 50, 30];
 
-pub(super) fn logistic_cost(shape: Shape, effort: Effort) -> f64 {
+pub(super) fn logistic_cost(shape: TableSize, effort: TrialLevel) -> f64 {
     const LOSS_OF_A_ROW: f64 = 15.0;
     const MULTIPLYING_A_CELL: f64 = 0.6;
     const UPDATING_A_WEIGHT: f64 = 70.0;
     // Most fits converge well before their limit, so the work grows with its root, and not beyond this.
     const CONVERGED_BY: usize = 100;
-    let Shape { rows, width, .. } = shape;
+    let TableSize { rows, width, .. } = shape;
     let step =
         shape.outputs() * (rows * (LOSS_OF_A_ROW + MULTIPLYING_A_CELL * width) + UPDATING_A_WEIGHT * width);
     (effort.pick(ITERATIONS).min(CONVERGED_BY) as f64).sqrt() * step
 }
 
-fn discriminant_cost(Shape { rows, width, .. }: Shape) -> f64 {
+fn discriminant_cost(TableSize { rows, width, .. }: TableSize) -> f64 {
     const CENTRING_A_CELL: f64 = 15.0;
     // Times the cube of the shorter side.
     const EIGENVECTORS: f64 = 0.7;
     CENTRING_A_CELL * rows * width + EIGENVECTORS * rows.min(width).powi(3)
 }
 
-/// A row of weights and an intercept for each class, or for the second of two.
-#[derive(Serialize, Deserialize)]
-pub(super) struct Linear {
-    weights: Matrix,
-    intercepts: Vec<f64>,
-}
-
-impl Predictor for Linear {
-    fn is_sound(&self, width: usize, n_classes: usize) -> bool {
-        [n_classes, n_outputs(n_classes)].contains(&self.intercepts.len())
-            && self.weights.shape() == (self.intercepts.len(), width)
-    }
-
-    fn size(&self) -> usize {
-        self.weights.values().len() + self.intercepts.len()
-    }
-
-    fn choices(&self, x: &Matrix) -> Option<Vec<usize>> {
-        let mut scores = row_products(x, &self.weights);
-        let choose = |row: usize| {
-            add_scaled(scores.row_mut(row), 1.0, &self.intercepts);
-            if let [second] = scores.row(row) { usize::from(*second > 0.0) } else { argmax(scores.row(row)) }
-        };
-        Some((0..x.n_rows()).map(choose).collect())
-    }
-
-    fn outputs(&self, x: &Matrix) -> Matrix {
-        let scores = row_products(x, &self.weights);
-        probabilities_of(x.n_rows(), self.intercepts.len(), |row, output| {
-            scores.row(row)[output] + self.intercepts[output]
-        })
-    }
-
-    fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
-        exported_probabilities(x.linear(&self.weights, &self.intercepts), self.intercepts.len())
-    }
-}
-
 /// Directions in which the standardised rows vary less than this within classes are left out.
 const SINGULAR_VALUE_FLOOR: f64 = 1e-4;
 
 fn fit_discriminant(training: &Training) -> Fitted {
-    let Training { x, labels, .. } = training;
+    let (x, labels) = (&training.x, training.labels());
     let (n_rows, priors) = (x.n_rows() as f64, training.priors());
     let mut means = training.class_means(x);
     let mut within = within_classes(x, labels, &means);
@@ -147,7 +105,7 @@ fn fit_discriminant(training: &Training) -> Fitted {
             - 0.5 * dot(weights.row(class), means.row(class))
             - dot(weights.row(class), &centre)
     };
-    Ok(Box::new(Linear { intercepts: (0..priors.len()).map(intercept).collect(), weights }))
+    Ok(Shape::from(Linear { intercepts: (0..priors.len()).map(intercept).collect(), weights }))
 }
 
 /// Multinomial logistic regression with an L2 penalty of 1/C on the weights, by L-BFGS.
@@ -165,12 +123,12 @@ impl Logistic {
     }
 
     pub(crate) fn fit(&self, training: &Training) -> Fitted {
-        Ok(Box::new(self.solve(training)))
+        Ok(Shape::from(self.solve(training)))
     }
 
     pub(super) fn solve(&self, training: &Training) -> Linear {
         let (n_rows, width, n_outputs) =
-            (training.n_rows(), training.x.n_columns() + 1, n_outputs(training.n_classes()));
+            (training.n_rows(), training.x.n_columns() + 1, n_logits(training.n_classes()));
         // Column by column, with a last one of ones for the intercepts.
         let mut columns = vec![1.0f32; width * n_rows];
         for (row, values) in training.x.rows().enumerate() {
@@ -184,7 +142,7 @@ impl Logistic {
         let objective = |weights: &[f64], gradient: &mut [f64]| {
             narrow.iter_mut().zip(weights).for_each(|(narrow, &weight)| *narrow = weight as f32);
             narrow_product(&mut residuals, &narrow, &columns, width, false);
-            let mut loss = cross_entropy(&mut residuals, &training.labels, training.weights.as_deref());
+            let mut loss = cross_entropy(&mut residuals, training.labels(), training.weights.as_deref());
             narrow_product(&mut narrow, &residuals, &columns, n_rows, true);
             for ((gradient, sums), weights) in
                 gradient.chunks_mut(width).zip(narrow.chunks(width)).zip(weights.chunks(width))

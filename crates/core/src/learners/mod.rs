@@ -1,26 +1,25 @@
 //! Learners: classifiers and regressors with their settings.
 //!
 //! A [`Learner`] is an algorithm with its settings and its encoding. It fits a [`Training`] set and returns a
-//! [`Model`]. Every learner keeps one contract, which the tests check for each: class probabilities or a number for any
+//! [`Predictor`]. Every learner keeps one contract, which the tests check for each: class probabilities or a number for any
 //! row, the same model for the same seed, and no trouble from constant columns, duplicate rows or a one-row class.
 
 mod adaboost;
-mod booster;
-pub(crate) mod boosting;
 mod centres;
+mod cost;
 mod discretised_bayes;
-mod effort;
 pub(crate) mod forest;
 mod gaussian_bayes;
 mod held_rows;
 mod id;
+mod job;
+mod joint_boosting;
 mod kernel_ridge;
 mod lbfgs;
-mod lesson;
 pub(crate) mod linear;
 pub(crate) mod mlp;
-mod model;
 pub(crate) mod neighbours;
+pub(crate) mod per_class_boosting;
 mod portfolio;
 mod ranked;
 mod real_mlp;
@@ -32,81 +31,27 @@ mod training;
 mod transform;
 pub(crate) mod tree;
 
-pub(crate) use effort::{Effort, Shape};
-pub(crate) use lesson::{Lesson, Watched};
-pub use model::Model;
-pub(crate) use model::StoredModel;
+pub(crate) use cost::{TableSize, TrialLevel};
+pub(crate) use job::{TrainingJob, ValidationRows};
 pub use portfolio::Portfolio;
 pub(crate) use ranked::RankedColumn;
 pub use training::Training;
 
-use lesson::InStep;
-use serde::Serialize;
-use serde::de::DeserializeOwned;
-use settings::{ENCODING, Settings};
-use transform::{Curve, TARGET};
+use job::FitTogether;
+use settings::{ENCODING, Hyperparameters};
+use transform::TARGET;
 
-use crate::base::{Error, stored};
+use crate::base::Error;
 use crate::data::{Encoding, TaskKind};
-use crate::numeric::Matrix;
-use crate::numeric::graph::Tensor;
-use crate::numeric::statistics::{argmax, softmax};
+use crate::predictors::{Curve, Predictor, Shape};
 
 /// Why a learner could not be fitted.
 pub type Failure = String;
 
-/// What a learner has learned, in terms of the classes that it saw. A regression counts as one class.
-pub(crate) trait Predictor: Save + Send + Sync {
-    /// Whether every index and size in it suits rows of this width and this many classes, so that it can predict.
-    fn is_sound(&self, width: usize, n_classes: usize) -> bool;
+pub(crate) type Fitted = Result<Shape, Failure>;
 
-    /// For each row, a share for each class. Shares are finite and not negative; the caller scales them to sum to 1.
-    /// A regression gives its standardised target.
-    fn outputs(&self, x: &Matrix) -> Matrix;
-
-    /// The same in a finished model, where rounding must decide no tie, so that any runtime gives the same.
-    fn portable_outputs(&self, x: &Matrix) -> Matrix {
-        self.outputs(x)
-    }
-
-    /// Those outputs, in a graph.
-    fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g>;
-
-    /// For each row, the class of the greatest share, if that can be found without the shares.
-    fn choices(&self, _x: &Matrix) -> Option<Vec<usize>> {
-        None
-    }
-
-    /// Its leaves, stored rows or parameters.
-    fn size(&self) -> usize;
-}
-
-/// A predictor's fields, by their names, are its part of the model file. A new one needs `#[serde(default)]`.
-pub(crate) trait Save {
-    fn save(&self) -> Vec<u8>;
-}
-
-impl<T: Serialize> Save for T {
-    fn save(&self) -> Vec<u8> {
-        stored::encode(self)
-    }
-}
-
-/// The predictor that these bytes hold, if they hold one and nothing else. It may not be sound.
-fn load<T: Predictor + DeserializeOwned + 'static>(bytes: &[u8], _: Settings) -> Loaded {
-    stored::decode::<T>(bytes).map(|predictor| Box::new(predictor) as _)
-}
-
-type Loaded = Option<Box<dyn Predictor>>;
-
-pub(crate) type Fitted = Result<Box<dyn Predictor>, Failure>;
-
-/// How an algorithm fits a regression, and reads such a fit.
-#[derive(Debug, Clone, Copy)]
-struct Regression {
-    fit: fn(&Training, Settings, u64) -> Fitted,
-    load: fn(&[u8], Settings) -> Loaded,
-}
+/// Fits a training set with these settings and this seed.
+type FitFn = fn(&Training, Hyperparameters, u64) -> Fitted;
 
 /// An algorithm with its settings.
 #[derive(Debug, Clone, Copy)]
@@ -120,23 +65,21 @@ pub struct Learner {
     pub(crate) quirks: &'static [Quirk],
     pub(crate) encoding: Encoding,
     pub(crate) boundary: Boundary,
-    settings: Settings,
-    fit: fn(&Training, Settings, u64) -> Fitted,
-    /// Whether `fit` and `load` serve, which are those of classes.
-    classifies: bool,
-    regression: Option<Regression>,
-    /// If it gains from fitting all folds in step: how it does that.
-    in_step: Option<InStep>,
-    load: fn(&[u8], Settings) -> Loaded,
-    cost: fn(Shape, Settings, Effort) -> f64,
+    settings: Hyperparameters,
+    /// How it fits classes, and how a regression, if it can.
+    classify: Option<FitFn>,
+    regress: Option<FitFn>,
+    /// If it gains from fitting all folds together: how it does that.
+    together: Option<FitTogether>,
+    cost: fn(TableSize, Hyperparameters, TrialLevel) -> f64,
     pub(crate) cut_down: CutDown,
     /// Python for the nearest estimator of another library, where `scikit_learn` does not say it all.
-    nearest: Option<fn(Settings, Shape) -> String>,
+    nearest: Option<fn(Hyperparameters, TableSize) -> String>,
     /// Whether a model keeps its fits on the folds, whose mean is steadier than one fit on all rows.
     is_bagged: bool,
 }
 
-/// What most definitions share. Each names its own id, boundary, `fit`, `load` and `cost`.
+/// What most definitions share. Each names its own id, boundary and `cost`, and `classify` or `regress`.
 const PLAIN: Learner = Learner {
     id: "",
     revision: 1,
@@ -144,12 +87,10 @@ const PLAIN: Learner = Learner {
     quirks: &[],
     encoding: Encoding::STANDARD,
     boundary: Boundary::Linear,
-    settings: Settings::of(&[ENCODING]),
-    fit: |_, _, _| Err("it predicts numbers, and no classes".to_owned()),
-    classifies: true,
-    regression: None,
-    in_step: None,
-    load: |_, _| None,
+    settings: Hyperparameters::of(&[ENCODING]),
+    classify: None,
+    regress: None,
+    together: None,
     cost: |_, _, _| f64::INFINITY,
     cut_down: CutDown::Never,
     nearest: None,
@@ -189,7 +130,7 @@ pub(crate) enum CutDown {
     /// It runs as it is.
     Never,
     /// It takes fewer steps. The number is the share of the table's rows that the trial run samples.
-    Shortened(fn(&Training, Effort, f64, u64) -> Fitted),
+    Shortened(fn(&Training, TrialLevel, f64, u64) -> Fitted),
     /// Below some effort it is grown once on all rows, and judged out of bag in place of cross-validation.
     OutOfBag(forest::Forest),
 }
@@ -198,9 +139,7 @@ impl Learner {
     /// Refuses a kind of task that it cannot learn.
     pub fn check(&self, kind: TaskKind) -> crate::base::Result<()> {
         let is_transformed = self.settings.whole(&TARGET) > 0;
-        if (kind == TaskKind::Regression && self.regression.is_some())
-            || (kind == TaskKind::Classification && self.classifies && !is_transformed)
-        {
+        if self.serves(kind) && (kind == TaskKind::Regression || !is_transformed) {
             return Ok(());
         }
         let suited = Vec::from_iter(
@@ -216,20 +155,20 @@ impl Learner {
     }
 
     fn serves(&self, kind: TaskKind) -> bool {
-        if kind == TaskKind::Regression { self.regression.is_some() } else { self.classifies }
+        if kind == TaskKind::Regression { self.regress } else { self.classify }.is_some()
     }
 
-    /// The work of one fit and of predicting its fold. See [`effort`].
-    pub(crate) fn cost(&self, shape: Shape, effort: Effort) -> f64 {
+    /// The work of one fit and of predicting its fold. See [`cost`](self::cost).
+    pub(crate) fn cost(&self, shape: TableSize, effort: TrialLevel) -> f64 {
         (self.cost)(shape, self.settings, effort)
     }
 
-    pub(crate) fn full_cost(&self, shape: Shape) -> f64 {
-        self.cost(shape, Effort::FULL)
+    pub(crate) fn full_cost(&self, shape: TableSize) -> f64 {
+        self.cost(shape, TrialLevel::FULL)
     }
 
     /// Python for the nearest estimator of scikit-learn, LightGBM or CatBoost, on a table of this shape.
-    pub(crate) fn nearest(&self, shape: Shape) -> Option<String> {
+    pub(crate) fn nearest(&self, shape: TableSize) -> Option<String> {
         let original = || {
             Self::named(self.algorithm())
                 .ok()?
@@ -253,13 +192,12 @@ impl Learner {
     }
 
     /// Whether its encoding reads free text, calendar parts and rare levels.
-    #[doc(hidden)]
     pub fn is_rich(&self) -> bool {
         !matches!(self.encoding, Encoding::Plain(_))
     }
 
     /// The learner that stands for it in a regression's trial run.
-    pub(crate) fn cut_down_for_numbers(&'static self, effort: Effort) -> &'static Self {
+    pub(crate) fn cut_down_regressor(&'static self, effort: TrialLevel) -> &'static Self {
         let (setting, by_level) = match self.algorithm() {
             "boosting" => ("pace", [1.0, 1.5, 2.0, 3.0, 4.0]),
             "kernel_ridge" => ("centres", [400.0, 400.0, 300.0, 200.0, 120.0]),
@@ -272,7 +210,7 @@ impl Learner {
     }
 
     /// The forest that stands for it at this effort, if it is judged out of bag then.
-    pub(crate) fn out_of_bag(&self, effort: Effort) -> Option<forest::Forest> {
+    pub(crate) fn out_of_bag(&self, effort: TrialLevel) -> Option<forest::Forest> {
         if let CutDown::OutOfBag(forest) = self.cut_down { forest.for_out_of_bag(effort) } else { None }
     }
 
@@ -281,59 +219,33 @@ impl Learner {
     pub(crate) fn fit_cut_down(
         &self,
         training: &Training,
-        effort: Effort,
+        effort: TrialLevel,
         share: f64,
         seed: u64,
-    ) -> Result<Model, Failure> {
+    ) -> Result<Predictor, Failure> {
         const FEWER_TREES: usize = 3;
         match (self.cut_down, self.out_of_bag(effort)) {
-            (CutDown::Shortened(fit), _) => Model::fit(training, || fit(training, effort, share, seed)),
+            (CutDown::Shortened(fit), _) => training.predictor(|| fit(training, effort, share, seed)),
             (_, Some(forest)) => {
                 let forest = forest::Forest { n_trees: forest.n_trees / FEWER_TREES, ..forest };
-                Model::fit(training, || forest.fit(training, seed))
+                training.predictor(|| forest.fit(training, seed))
             }
             _ => self.fit(training, seed),
         }
     }
 
     /// Fits a model on one thread. The columns should be scaled as its portfolio says.
-    pub fn fit(&self, training: &Training, seed: u64) -> Result<Model, Failure> {
-        let fit = match self.regression {
-            Some(regression) if training.is_regression() => regression.fit,
-            _ if training.is_regression() => return Err("it predicts classes, and no numbers".to_owned()),
-            _ => self.fit,
+    pub fn fit(&self, training: &Training, seed: u64) -> Result<Predictor, Failure> {
+        let fit = match training.kind() {
+            TaskKind::Regression => self.regress.ok_or("it predicts classes, and no numbers")?,
+            TaskKind::Classification => self.classify.ok_or("it predicts numbers, and no classes")?,
         };
-        Model::fit_on(Curve::of(self.settings), training, || fit(training, self.settings, seed))
+        training.predictor_on(Curve::of(self.settings), || fit(training, self.settings, seed))
     }
-}
-
-pub(crate) fn most_probable(probabilities: &Matrix) -> Vec<u32> {
-    probabilities.rows().map(|row| argmax(row) as u32).collect()
-}
-
-/// The scores that a model of this many classes needs. With two, the first class's is always zero.
-fn n_outputs(n_classes: usize) -> usize {
-    if n_classes == 2 { 1 } else { n_classes }
-}
-
-/// The softmax of `score(row, output)`.
-fn probabilities_of(n_rows: usize, n_outputs: usize, score: impl Fn(usize, usize) -> f64) -> Matrix {
-    let implied = usize::from(n_outputs == 1);
-    let of_class = |row, class: usize| class.checked_sub(implied).map_or(0.0, |output| score(row, output));
-    let mut shares = Matrix::from_fn(n_rows, implied + n_outputs, of_class);
-    for row in 0..n_rows {
-        softmax(shares.row_mut(row));
-    }
-    shares
-}
-
-/// The same, in a graph.
-fn exported_probabilities(scores: Tensor<'_>, n_outputs: usize) -> Tensor<'_> {
-    if n_outputs == 1 { scores.graph.join(&[scores.repeat(&[0.0]), scores]) } else { scores }.map("Softmax")
 }
 
 /// What the estimators of other libraries are called after their algorithm, on a table of this shape.
-fn suffix(shape: Shape) -> &'static str {
+fn suffix(shape: TableSize) -> &'static str {
     if shape.is_regression() { "Regressor" } else { "Classifier" }
 }
 

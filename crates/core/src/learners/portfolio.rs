@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use super::settings::Draw;
 use super::{
-    Learner, adaboost, booster, boosting, discretised_bayes, forest, gaussian_bayes, kernel_ridge, linear,
-    mlp, neighbours, real_mlp, ridge, splines, svm, tree,
+    Learner, adaboost, discretised_bayes, forest, gaussian_bayes, joint_boosting, kernel_ridge, linear, mlp,
+    neighbours, per_class_boosting, real_mlp, ridge, splines, svm, tree,
 };
 use crate::base::random::stream;
 use crate::base::{Error, Result};
@@ -35,7 +35,7 @@ static STANDARD: [Learner; 11] = [
     tree::DECISION_TREE,
     forest::RANDOM_FOREST,
     forest::EXTRA_TREES,
-    boosting::GRADIENT_BOOSTING,
+    per_class_boosting::GRADIENT_BOOSTING,
     adaboost::ADABOOST,
     svm::RBF_SVM,
     mlp::MLP,
@@ -44,7 +44,7 @@ static STANDARD: [Learner; 11] = [
 static PAPER: [Learner; 3] =
     [neighbours::WEIGHTED_KNN, discretised_bayes::DISCRETISED_BAYES, tree::GAIN_RATIO_TREE];
 
-static OTHERS: [Learner; 3] = [booster::BOOSTING, splines::SPLINES, real_mlp::REAL_MLP];
+static OTHERS: [Learner; 3] = [joint_boosting::BOOSTING, splines::SPLINES, real_mlp::REAL_MLP];
 
 static REGRESSORS: [Learner; 2] = [ridge::RIDGE, kernel_ridge::KERNEL_RIDGE];
 
@@ -101,7 +101,7 @@ const FOR_REGRESSION: [Draws; 8] = [
 static TUNED: LazyLock<Vec<Learner>> = LazyLock::new(|| drawn(OTHERS.to_vec(), &FOR_CLASSES));
 
 static TUNED_FOR_REGRESSION: LazyLock<Vec<Learner>> = LazyLock::new(|| {
-    drawn(vec![booster::BOOSTING, ridge::RIDGE, kernel_ridge::KERNEL_RIDGE], &FOR_REGRESSION)
+    drawn(vec![joint_boosting::BOOSTING, ridge::RIDGE, kernel_ridge::KERNEL_RIDGE], &FOR_REGRESSION)
 });
 
 /// These learners, and then distinct draws.
@@ -124,7 +124,6 @@ pub(super) fn algorithms() -> impl Iterator<Item = &'static Learner> {
 
 impl Portfolio {
     /// The portfolios whose learners never change, and whose scores a knowledge base holds.
-    #[doc(hidden)]
     pub const FIXED: &[Self] = &[Self::Standard, Self::Paper];
 
     /// Its learners for classes. For `tuned`, all that experience may pick from.
@@ -149,8 +148,7 @@ impl Portfolio {
         }
     }
 
-    /// The same, or none.
-    #[doc(hidden)]
+    /// Its learners for this kind of task, which may be none.
     pub fn of(self, kind: TaskKind) -> &'static [Learner] {
         match (kind, self) {
             (TaskKind::Classification, _) => self.learners(),

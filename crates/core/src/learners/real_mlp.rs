@@ -6,20 +6,17 @@
 use std::f32::consts::TAU;
 
 use rand::seq::SliceRandom;
-use serde::{Deserialize, Serialize};
 
 use super::settings::{Allowed, Draw, ROBUST_ENCODING, Setting};
-use super::{
-    Boundary, Fitted, Learner, PLAIN, Predictor, Regression, Settings, Shape, TARGET, Training,
-    exported_probabilities, load, n_outputs, probabilities_of, suffix,
-};
+use super::{Boundary, Fitted, Hyperparameters, Learner, PLAIN, TARGET, TableSize, Training, suffix};
 use crate::base::random::{Stream, normal, stream};
-use crate::data::Encoding;
+use crate::data::{Encoding, TaskKind};
 use crate::numeric::Matrix;
-use crate::numeric::graph::Tensor;
-use crate::numeric::linalg::{add_scaled, narrow_product, row_products};
+use crate::numeric::linalg::narrow_product;
 use crate::numeric::simd::cross_entropy;
-use crate::numeric::simd::deep::{FLOOR, SLOPE, activate, activate_wide, descend, lane_dot, pass_back};
+use crate::numeric::simd::deep::{activate, descend, lane_dot, pass_back};
+use crate::predictors::n_logits;
+use crate::predictors::network::SeluNetwork;
 
 const UNITS: Setting = Setting {
     name: "units",
@@ -64,10 +61,9 @@ pub(super) const REAL_MLP: Learner = Learner {
     id: "real_mlp",
     encoding: Encoding::Robust,
     boundary: Boundary::Smooth,
-    settings: Settings::of(&[UNITS, LAYERS, EPOCHS, RATE, SMOOTHING, ROBUST_ENCODING, TARGET]),
-    fit,
-    load: load::<Network>,
-    regression: Some(Regression { fit, load: load::<Numeric> }),
+    settings: Hyperparameters::of(&[UNITS, LAYERS, EPOCHS, RATE, SMOOTHING, ROBUST_ENCODING, TARGET]),
+    classify: Some(fit),
+    regress: Some(fit),
     cost: |shape, settings, _| cost(shape, settings),
     nearest: Some(|settings, shape| {
         let sizes = vec![settings.whole(&UNITS); settings.whole(&LAYERS)];
@@ -77,7 +73,7 @@ pub(super) const REAL_MLP: Learner = Learner {
     ..PLAIN
 };
 
-fn cost(shape: Shape, settings: Settings) -> f64 {
+fn cost(shape: TableSize, settings: Hyperparameters) -> f64 {
     const A_WEIGHT_FOR_A_ROW: f64 = 0.035;
     const A_UNIT_FOR_A_ROW: f64 = 3.2;
     const UPDATING_A_WEIGHT: f64 = 1.8;
@@ -92,16 +88,6 @@ fn cost(shape: Shape, settings: Settings) -> f64 {
 fn batch_rows(n_rows: usize) -> usize {
     (n_rows / STEPS).next_multiple_of(BATCH.0).clamp(BATCH.0, BATCH.1)
 }
-
-/// For each layer, a row of weights and an intercept for each of its units.
-#[derive(Serialize, Deserialize)]
-struct Network {
-    layers: Vec<(Matrix, Vec<f64>)>,
-}
-
-/// The same for a regression.
-#[derive(Serialize, Deserialize)]
-struct Numeric(Network);
 
 /// Numbers that are learned, with their gradients and moments.
 struct Parameters {
@@ -124,7 +110,7 @@ impl Parameters {
 /// A layer in training. A batch is held unit by unit, with a value for each row.
 struct Layer {
     n_inputs: usize,
-    /// These have been divided by the root of the inputs, so their rate is too.
+    /// The weights have been divided by the root of the inputs, so their rate is too.
     weights: Parameters,
     intercepts: Parameters,
     transposed: Vec<f32>,
@@ -169,15 +155,15 @@ impl Layer {
     }
 }
 
-fn fit(training: &Training, settings: Settings, seed: u64) -> Fitted {
+fn fit(training: &Training, settings: Hyperparameters, seed: u64) -> Fitted {
     let (mut random, x) = (stream(seed, "real_mlp", 0), &training.x);
-    let targets = training.is_regression().then(|| training.targets(settings));
+    let targets = (training.kind() == TaskKind::Regression).then(|| training.scaled_targets(settings));
     let n_classes = if targets.is_some() { 1 } else { training.n_classes() };
     let mut sizes = vec![x.n_columns()];
     sizes.extend(vec![settings.whole(&UNITS); settings.whole(&LAYERS)]);
     let mut layers =
         Vec::from_iter(sizes.windows(2).map(|pair| Layer::new(pair[0], pair[1], 1.0, &mut random)));
-    layers.push(Layer::new(settings.whole(&UNITS), n_outputs(n_classes), 0.0, &mut random));
+    layers.push(Layer::new(settings.whole(&UNITS), n_logits(n_classes), 0.0, &mut random));
     let mut scales = Parameters::new(vec![1.0; x.n_columns()]);
 
     let (mut order, batch) = (Vec::from_iter(0..x.n_rows()), batch_rows(x.n_rows()));
@@ -243,84 +229,18 @@ fn fit(training: &Training, settings: Settings, seed: u64) -> Fitted {
             wide(&layer.intercepts),
         )
     };
-    let network = Network { layers: layers.iter().map(stored).collect() };
-    Ok(if targets.is_some() { Box::new(Numeric(network)) } else { Box::new(network) })
+    Ok(SeluNetwork { layers: layers.iter().map(stored).collect() }.into())
 }
 
 /// Turns the scores of a batch into the gradient of the cross-entropy against smoothed labels.
 fn to_errors(scores: &mut [f32], training: &Training, rows: &[usize], smoothing: f32) {
     let (labels, n_classes) =
-        (Vec::from_iter(rows.iter().map(|&row| training.labels[row])), training.n_classes());
+        (Vec::from_iter(rows.iter().map(|&row| training.labels()[row])), training.n_classes());
     cross_entropy(scores, &labels, None);
     for (run, class) in scores.chunks_mut(rows.len()).zip(u32::from(n_classes == 2)..) {
         for ((error, &label), &row) in run.iter_mut().zip(&labels).zip(rows) {
             *error = (*error + smoothing * (f32::from(label == class) - 1.0 / n_classes as f32))
                 * training.weight(row) as f32;
         }
-    }
-}
-
-impl Predictor for Network {
-    fn is_sound(&self, width: usize, n_classes: usize) -> bool {
-        let outputs = self.layers.iter().try_fold(width, |n_inputs, (weights, intercepts)| {
-            (!intercepts.is_empty() && weights.shape() == (intercepts.len(), n_inputs))
-                .then_some(intercepts.len())
-        });
-        !self.layers.is_empty() && outputs == Some(n_outputs(n_classes))
-    }
-
-    fn size(&self) -> usize {
-        self.layers.iter().map(|(weights, intercepts)| weights.values().len() + intercepts.len()).sum()
-    }
-
-    fn outputs(&self, x: &Matrix) -> Matrix {
-        let scores = self.scores(x);
-        probabilities_of(x.n_rows(), scores.n_columns(), |row, output| scores.row(row)[output])
-    }
-
-    fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
-        exported_probabilities(self.exported_scores(x), self.layers.last().map_or(0, |layer| layer.1.len()))
-    }
-}
-
-impl Predictor for Numeric {
-    fn is_sound(&self, width: usize, n_classes: usize) -> bool {
-        self.0.is_sound(width, n_classes)
-    }
-
-    fn size(&self) -> usize {
-        self.0.size()
-    }
-
-    fn outputs(&self, x: &Matrix) -> Matrix {
-        self.0.scores(x)
-    }
-
-    fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
-        self.0.exported_scores(x)
-    }
-}
-
-impl Network {
-    fn exported_scores<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
-        let selu = |values: Tensor<'g>| {
-            values.with("Max", 0.0) * f64::from(SLOPE)
-                + (values.with("Min", 0.0).map("Exp") - 1.0) * f64::from(FLOOR)
-        };
-        self.layers.iter().enumerate().fold(x, |values, (index, (weights, intercepts))| {
-            if index > 0 { selu(values) } else { values }.linear(weights, intercepts)
-        })
-    }
-
-    fn scores(&self, x: &Matrix) -> Matrix {
-        let mut values = x.clone();
-        for (index, (weights, intercepts)) in self.layers.iter().enumerate() {
-            if index > 0 {
-                activate_wide(values.values_mut());
-            }
-            values = row_products(&values, weights);
-            (0..x.n_rows()).for_each(|row| add_scaled(values.row_mut(row), 1.0, intercepts));
-        }
-        values
     }
 }

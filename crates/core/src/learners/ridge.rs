@@ -1,16 +1,13 @@
 //! Ridge regression, whose penalty is chosen by generalised cross-validation unless it is given.
 
-use serde::{Deserialize, Serialize};
-
 use super::settings::{Allowed, Draw, ENCODING, Setting};
-use super::{
-    Boundary, Failure, Learner, PLAIN, Predictor, Regression, Settings, Shape, TARGET, Training, load,
-};
+use super::{Boundary, Failure, Hyperparameters, Learner, PLAIN, TARGET, TableSize, Training};
 use crate::data::Encoding;
 use crate::numeric::Matrix;
-use crate::numeric::graph::Tensor;
 use crate::numeric::linalg::{Axes, add_scaled, column_products, dot, row_products, solve_penalised};
 use crate::numeric::statistics::argmax;
+use crate::predictors::Shape;
+use crate::predictors::linear::Linear;
 
 const PENALTY: Setting =
     Setting { name: "penalty", allowed: Allowed::Real(1e-6, 1e9), default: None, draw: Draw::Never };
@@ -22,12 +19,8 @@ pub(super) const RIDGE: Learner = Learner {
     id: "ridge",
     encoding: Encoding::Rich,
     boundary: Boundary::Linear,
-    settings: Settings::of(&[PENALTY, Setting { default: Some(1.0), ..ENCODING }, TARGET]),
-    classifies: false,
-    regression: Some(Regression {
-        fit: |training, settings, _| Ok(Box::new(Ridge::fit(training, settings, settings.get(&PENALTY))?)),
-        load: load::<Ridge>,
-    }),
+    settings: Hyperparameters::of(&[PENALTY, Setting { default: Some(1.0), ..ENCODING }, TARGET]),
+    regress: Some(|training, settings, _| Ok(Shape::from(fit(training, settings, settings.get(&PENALTY))?))),
     cost: |shape, settings, _| cost(shape, settings.get(&PENALTY).is_none()),
     nearest: Some(|settings, _| match settings.get(&PENALTY) {
         Some(penalty) => format!("sklearn.linear_model.Ridge({penalty:?})"),
@@ -36,7 +29,7 @@ pub(super) const RIDGE: Learner = Learner {
     ..PLAIN
 };
 
-pub(super) fn cost(Shape { rows, width, .. }: Shape, chooses_penalty: bool) -> f64 {
+pub(super) fn cost(TableSize { rows, width, .. }: TableSize, chooses_penalty: bool) -> f64 {
     const CENTRING_A_CELL: f64 = 8.0;
     const A_PRODUCT: f64 = 0.06;
     // Times the cube of the shorter side.
@@ -47,40 +40,32 @@ pub(super) fn cost(Shape { rows, width, .. }: Shape, chooses_penalty: bool) -> f
         + side.powi(3) * if chooses_penalty { EIGENVECTORS } else { FACTORING }
 }
 
-#[derive(Serialize, Deserialize)]
-pub(super) struct Ridge {
-    weights: Vec<f64>,
-    intercept: f64,
-}
-
-impl Ridge {
-    pub(super) fn fit(
-        training: &Training,
-        settings: Settings,
-        penalty: Option<f64>,
-    ) -> Result<Self, Failure> {
-        let (mut x, mut y) =
-            (training.x.clone(), Matrix::new(training.n_rows(), 1, training.targets(settings)));
-        let mut centre = vec![0.0; x.n_columns()];
-        for (row, values) in x.rows().enumerate() {
-            add_scaled(&mut centre, training.weight(row) / x.n_rows() as f64, values);
-        }
-        for row in 0..x.n_rows() {
-            add_scaled(x.row_mut(row), -1.0, &centre);
-            let root = training.weight(row).sqrt();
-            x.row_mut(row).iter_mut().chain(y.row_mut(row)).for_each(|value| *value *= root);
-        }
-        let weights = match penalty {
-            None => of_best_penalty(&x, &y),
-            Some(penalty) if x.n_columns() <= x.n_rows() => {
-                solve_penalised(column_products(&x, &x), penalty, column_products(&x, &y).values())
-            }
-            Some(penalty) => solve_penalised(row_products(&x, &x), penalty, y.values())
-                .map(|duals| column_products(&x, &Matrix::new(x.n_rows(), 1, duals)).values().to_vec()),
-        };
-        let weights = weights.ok_or("its equations have no solution")?;
-        Ok(Self { intercept: -dot(&weights, &centre), weights })
+pub(super) fn fit(
+    training: &Training,
+    settings: Hyperparameters,
+    penalty: Option<f64>,
+) -> Result<Linear, Failure> {
+    let (mut x, mut y) =
+        (training.x.clone(), Matrix::new(training.n_rows(), 1, training.scaled_targets(settings)));
+    let mut centre = vec![0.0; x.n_columns()];
+    for (row, values) in x.rows().enumerate() {
+        add_scaled(&mut centre, training.weight(row) / x.n_rows() as f64, values);
     }
+    for row in 0..x.n_rows() {
+        add_scaled(x.row_mut(row), -1.0, &centre);
+        let root = training.weight(row).sqrt();
+        x.row_mut(row).iter_mut().chain(y.row_mut(row)).for_each(|value| *value *= root);
+    }
+    let weights = match penalty {
+        None => of_best_penalty(&x, &y),
+        Some(penalty) if x.n_columns() <= x.n_rows() => {
+            solve_penalised(column_products(&x, &x), penalty, column_products(&x, &y).values())
+        }
+        Some(penalty) => solve_penalised(row_products(&x, &x), penalty, y.values())
+            .map(|duals| column_products(&x, &Matrix::new(x.n_rows(), 1, duals)).values().to_vec()),
+    };
+    let weights = weights.ok_or("its equations have no solution")?;
+    Ok(Linear { intercepts: vec![-dot(&weights, &centre)], weights: Matrix::new(1, weights.len(), weights) })
 }
 
 /// The weights of centred columns, under the penalty whose error on new rows is likely to be least.
@@ -88,7 +73,7 @@ fn of_best_penalty(x: &Matrix, y: &Matrix) -> Option<Vec<f64>> {
     let (Axes { values, vectors }, n_rows) = (Axes::of(x, 1e-9)?, x.n_rows() as f64);
     let sums = column_products(x, y);
     let along = Vec::from_iter(vectors.rows().map(|axis| dot(axis, sums.values())));
-    let merit = |&penalty: &f64| {
+    let goodness = |&penalty: &f64| {
         let (mut left, mut free) = (dot(y.values(), y.values()), n_rows - 1.0);
         for (value, along) in values.iter().zip(&along) {
             left -= along * along * (value + 2.0 * penalty) / (value + penalty).powi(2);
@@ -98,27 +83,9 @@ fn of_best_penalty(x: &Matrix, y: &Matrix) -> Option<Vec<f64>> {
     };
     let penalties = Vec::from_iter((-12..=18).map(|third| 10f64.powf(f64::from(third) / 3.0)));
     let (penalty, mut weights) =
-        (penalties[argmax(&Vec::from_iter(penalties.iter().map(merit)))], vec![0.0; x.n_columns()]);
+        (penalties[argmax(&Vec::from_iter(penalties.iter().map(goodness)))], vec![0.0; x.n_columns()]);
     for ((axis, value), along) in vectors.rows().zip(&values).zip(&along) {
         add_scaled(&mut weights, along / (value + penalty), axis);
     }
     Some(weights)
-}
-
-impl Predictor for Ridge {
-    fn is_sound(&self, width: usize, _: usize) -> bool {
-        self.weights.len() == width
-    }
-
-    fn size(&self) -> usize {
-        self.weights.len() + 1
-    }
-
-    fn outputs(&self, x: &Matrix) -> Matrix {
-        Matrix::from_fn(x.n_rows(), 1, |row, _| self.intercept + dot(x.row(row), &self.weights))
-    }
-
-    fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
-        x.linear(&Matrix::new(1, self.weights.len(), self.weights.clone()), &[self.intercept])
-    }
 }

@@ -40,13 +40,13 @@ pub(super) const ENCODING: Setting = Setting {
     draw: Draw::Among(&[1.0, 2.0]),
 };
 
-/// The same for the algorithms that are robust by default.
+/// How the columns become numbers, for the algorithms that are robust by default.
 pub(super) const ROBUST_ENCODING: Setting =
     Setting { default: Some(2.0), draw: Draw::Among(&[1.0, 2.0, 2.0]), ..ENCODING };
 
 /// An algorithm's settings, and the values that differ from their defaults.
 #[derive(Debug, Clone, Copy)]
-pub(crate) struct Settings {
+pub(crate) struct Hyperparameters {
     pub(super) space: &'static [Setting],
     pub(super) given: &'static [(&'static str, f64)],
 }
@@ -94,7 +94,7 @@ impl Setting {
     }
 }
 
-impl Settings {
+impl Hyperparameters {
     /// The defaults of these settings.
     pub(super) const fn of(space: &'static [Setting]) -> Self {
         Self { space, given: &[] }

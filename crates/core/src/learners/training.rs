@@ -2,25 +2,27 @@
 
 use std::sync::OnceLock;
 
-use super::RankedColumn;
+use super::{Failure, Fitted, RankedColumn};
 use crate::data::bins::Binned;
 use crate::data::dependence::Dependence;
-use crate::data::{Encoder, Encoding, Task};
+use crate::data::{Encoder, Encoding, Targets, Task, TaskKind};
 use crate::numeric::Matrix;
 use crate::numeric::linalg::{add_scaled, class_means};
 use crate::numeric::statistics::{counts, mean};
+use crate::predictors::{Classes, Curve, Output, Predictor, Transform};
 
-/// Encoded rows with their labels, and what several learners derive from them, computed once.
+/// A training set: encoded rows with their targets, and what several learners derive from them, computed once.
 pub struct Training {
     /// Under the native encoding it has no columns, since the bins hold them in an eighth of the memory.
     pub(crate) x: Matrix,
-    /// Positions in `seen_classes`: a learner never meets a class without rows.
-    pub(crate) labels: Vec<u32>,
+    /// Labels are positions among the classes that have rows, so a learner never meets one without.
+    pub(crate) targets: Targets,
+    /// For each of those classes, its rows and its position among the task's. A regression has none.
     pub(crate) class_counts: Vec<usize>,
     pub(crate) seen_classes: Vec<usize>,
     pub(crate) n_task_classes: usize,
-    /// Empty unless it is a regression, whose labels are its strata.
-    pub(crate) numbers: Vec<f64>,
+    /// Each row's stratum, by which a learner can hold rows out.
+    pub(super) strata: Vec<u32>,
     /// Above 0, with a mean of 1; `None` if all are equal.
     pub(crate) weights: Option<Vec<f32>>,
     pub(super) dependence: Dependence,
@@ -34,18 +36,29 @@ impl Training {
     /// # Panics
     /// If there is no row, or not one such label for each.
     pub fn new(x: Matrix, labels: &[u32], n_classes: usize) -> Self {
-        assert!(x.n_rows() == labels.len() && !labels.is_empty(), "there are rows, and each has a label");
-        let all_counts = counts(labels.iter().copied(), n_classes);
-        let seen_classes: Vec<usize> = (0..n_classes).filter(|&class| all_counts[class] > 0).collect();
-        let position =
-            |&label: &u32| seen_classes.binary_search(&(label as usize)).expect("labels are below n_classes");
+        Self::of(x, Targets::Labels(labels.to_vec()), n_classes)
+    }
+
+    /// Rows with these targets, in a task of so many classes.
+    pub(crate) fn of(x: Matrix, mut targets: Targets, n_task_classes: usize) -> Self {
+        assert!(x.n_rows() == targets.len() && x.n_rows() > 0, "there are rows, and each has a target");
+        let (mut class_counts, mut seen_classes, mut strata) = (Vec::new(), Vec::new(), vec![0; x.n_rows()]);
+        if let Targets::Labels(labels) = &mut targets {
+            let all_counts = counts(labels.iter().copied(), n_task_classes).into_iter().enumerate();
+            (seen_classes, class_counts) = all_counts.filter(|&(_, count)| count > 0).unzip();
+            for label in labels.iter_mut() {
+                *label = seen_classes.binary_search(&(*label as usize)).expect("labels are below n_classes")
+                    as u32;
+            }
+            strata.clone_from(labels);
+        }
         Self {
             x,
-            labels: labels.iter().map(|label| position(label) as u32).collect(),
-            class_counts: seen_classes.iter().map(|&class| all_counts[class]).collect(),
+            targets,
+            class_counts,
             seen_classes,
-            n_task_classes: n_classes,
-            numbers: Vec::new(),
+            n_task_classes,
+            strata,
             weights: None,
             dependence: Dependence::default(),
             ranked: OnceLock::new(),
@@ -53,16 +66,25 @@ impl Training {
         }
     }
 
-    /// Rows of finite numbers, with a finite target for each.
-    ///
-    /// # Panics
-    /// If there is no row, or not one target for each.
-    pub fn of_numbers(x: Matrix, numbers: Vec<f64>) -> Self {
-        Self { numbers: numbers.clone(), ..Self::new(x, &vec![0; numbers.len()], 1) }
+    pub(crate) fn kind(&self) -> TaskKind {
+        match self.targets {
+            Targets::Labels(_) => TaskKind::Classification,
+            Targets::Numbers(_) => TaskKind::Regression,
+        }
     }
 
-    pub(crate) fn is_regression(&self) -> bool {
-        !self.numbers.is_empty()
+    /// Each row's class, for a learner's `classify`.
+    pub(crate) fn labels(&self) -> &[u32] {
+        let Targets::Labels(labels) = &self.targets else {
+            unreachable!("only a classification is classified")
+        };
+        labels
+    }
+
+    /// Each row's number, for a learner's `regress`.
+    pub(super) fn numbers(&self) -> &[f64] {
+        let Targets::Numbers(numbers) = &self.targets else { unreachable!("only a regression is regressed") };
+        numbers
     }
 
     /// These rows of a task, and the encoder that was fitted on them alone.
@@ -87,36 +109,32 @@ impl Training {
                 )
             }
         };
-        let training = Self { binned, ..Self::new(x, &task.labels_of(rows), task.n_classes()) };
+        let training = Self { binned, ..Self::of(x, task.targets(rows), task.n_classes()) };
         let weights = task.weights().map(|all| {
             let own = Vec::from_iter(rows.iter().map(|&row| all[row]));
             let mean = mean(&own);
             own.iter().map(|weight| (weight / mean) as f32).collect()
         });
-        let numbers = task.tame_numbers(rows).unwrap_or_default();
-        (encoder, Self { weights, numbers, dependence: task.dependence.select(rows), ..training })
+        let strata = task.strata().subset(rows).of_rows().to_vec();
+        (encoder, Self { weights, strata, dependence: task.dependence.select(rows), ..training })
     }
 
     /// The same rows in other columns.
     pub(super) fn with_columns(&self, x: Matrix) -> Self {
-        Self {
-            weights: self.weights.clone(),
-            numbers: self.numbers.clone(),
-            ..Self::new(x, &self.labels, self.n_classes())
-        }
+        Self { weights: self.weights.clone(), ..Self::of(x, self.targets.clone(), self.n_classes()) }
     }
 
     /// Whether it has a column, and two classes or two different numbers.
     pub(super) fn is_learnable(&self) -> bool {
-        let varies = self
-            .numbers
-            .first()
-            .map_or(self.n_classes() > 1, |first| self.numbers.iter().any(|number| number != first));
+        let varies = match &self.targets {
+            Targets::Labels(_) => self.n_classes() > 1,
+            Targets::Numbers(numbers) => numbers.iter().any(|number| *number != numbers[0]),
+        };
         varies && self.binned.get().map_or(self.x.n_columns(), Vec::len) > 0
     }
 
     pub(crate) fn n_rows(&self) -> usize {
-        self.labels.len()
+        self.targets.len()
     }
 
     pub(crate) fn n_classes(&self) -> usize {
@@ -130,7 +148,7 @@ impl Training {
     /// Each class's share of the weight.
     pub(crate) fn priors(&self) -> Vec<f64> {
         let mut sums = vec![0.0; self.n_classes()];
-        self.labels.iter().enumerate().for_each(|(row, &label)| sums[label as usize] += self.weight(row));
+        self.labels().iter().enumerate().for_each(|(row, &label)| sums[label as usize] += self.weight(row));
         let total: f64 = sums.iter().sum();
         sums.iter().map(|sum| sum / total).collect()
     }
@@ -138,13 +156,13 @@ impl Training {
     /// For values that have a row for each of its rows: their weighted mean within each class.
     pub(super) fn class_means(&self, values: &Matrix) -> Matrix {
         if self.weights.is_none() {
-            return class_means(values, &self.labels, &self.class_counts);
+            return class_means(values, self.labels(), &self.class_counts);
         }
         let (mut means, mut totals) =
             (Matrix::zeros(self.n_classes(), values.n_columns()), vec![0.0; self.n_classes()]);
         // A running mean, which is exact for a column that is constant within a class.
         let mut gaps = vec![0.0; values.n_columns()];
-        for (row, (values, &label)) in values.rows().zip(&self.labels).enumerate() {
+        for (row, (values, &label)) in values.rows().zip(self.labels()).enumerate() {
             totals[label as usize] += self.weight(row);
             gaps.copy_from_slice(values);
             add_scaled(&mut gaps, -1.0, means.row(label as usize));
@@ -158,14 +176,48 @@ impl Training {
     pub(crate) fn resampled<T>(&self, fit: impl FnOnce(&Self) -> T) -> T {
         let Some(weights) = &self.weights else { return fit(self) };
         let (mut owed, mut rows) = (vec![1.0; self.n_classes()], Vec::new());
-        for (row, (&weight, &label)) in weights.iter().zip(&self.labels).enumerate() {
+        for (row, (&weight, &label)) in weights.iter().zip(self.labels()).enumerate() {
             let owed = &mut owed[label as usize];
             *owed += f64::from(weight);
             rows.extend(std::iter::repeat_n(row, *owed as usize));
             *owed = owed.fract();
         }
-        let labels = Vec::from_iter(rows.iter().map(|&row| self.labels[row]));
+        let labels = Vec::from_iter(rows.iter().map(|&row| self.labels()[row]));
         fit(&Self::new(self.x.select_rows(&rows), &labels, self.n_classes()))
+    }
+
+    /// The predictor of the shape that `fit` gives, on this curve of a regression's target. `fit` is not called if
+    /// there is nothing to learn.
+    pub(super) fn predictor_on(
+        &self,
+        curve: Curve,
+        fit: impl FnOnce() -> Fitted,
+    ) -> Result<Predictor, Failure> {
+        let output = match self.kind() {
+            TaskKind::Classification => self.of_priors().output,
+            TaskKind::Regression => Output::Number(self.transform(curve)),
+        };
+        Ok(Predictor { shape: self.is_learnable().then(fit).transpose()?, output })
+    }
+
+    /// The predictor of the shape that `fit` gives. `fit` is not called if there is nothing to learn.
+    pub(crate) fn predictor(&self, fit: impl FnOnce() -> Fitted) -> Result<Predictor, Failure> {
+        self.predictor_on(Curve::Raw, fit)
+    }
+
+    /// The predictor that gives every row the classes' shares.
+    pub(crate) fn of_priors(&self) -> Predictor {
+        let classes = Classes {
+            seen: self.seen_classes.clone(),
+            priors: self.priors(),
+            n_in_task: self.n_task_classes,
+        };
+        Predictor { shape: None, output: Output::Probabilities(classes) }
+    }
+
+    /// The scale on which a learner sees its numbers.
+    pub(super) fn transform(&self, curve: Curve) -> Transform {
+        Transform::fit(self.numbers(), |row| self.weight(row), curve)
     }
 
     /// Each column in bins.

@@ -1,11 +1,8 @@
-//! The scale on which a learner sees a regression's target, and the way back.
-
-use serde::{Deserialize, Serialize};
+//! The setting by which a regression learns the root or the logarithm of its target.
 
 use super::Training;
-use super::settings::{Allowed, Draw, Setting, Settings};
-use crate::numeric::graph::Tensor;
-use crate::numeric::statistics::{centre_and_scale, extremes, mean};
+use super::settings::{Allowed, Draw, Hyperparameters, Setting};
+use crate::predictors::Curve;
 
 /// A root or a logarithm suits a skewed target. Only regression has this setting.
 pub(super) const TARGET: Setting = Setting {
@@ -15,132 +12,15 @@ pub(super) const TARGET: Setting = Setting {
     draw: Draw::Never,
 };
 
-/// A prediction stays within this share of the training rows' span beyond them, and at 0 or more if they all do.
-const MARGIN: f64 = 0.5;
-
-/// Before a logarithm, numbers are raised until the least is this share of their mean.
-const LEAST_FOR_LOGARITHM: f64 = 0.05;
-
-/// A row that is not learned from counts up to this many standard deviations.
-const MAX_DEVIATIONS: f64 = 1e3;
-
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub(super) enum Curve {
-    Raw,
-    Root,
-    Log,
-}
-
 impl Curve {
-    pub(super) fn of(settings: Settings) -> Self {
+    pub(super) fn of(settings: Hyperparameters) -> Self {
         [Self::Raw, Self::Root, Self::Log][settings.whole(&TARGET)]
-    }
-}
-
-/// A curve of a number's distance from `origin`, standardised.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
-pub(super) struct Transform {
-    curve: Curve,
-    origin: f64,
-    centre: f64,
-    scale: f64,
-    /// The least and the greatest of the training rows.
-    span: (f64, f64),
-}
-
-impl Transform {
-    pub(super) fn fit(training: &Training, curve: Curve) -> Self {
-        let span = extremes(training.numbers.iter().copied());
-        let zero = span.0.min(0.0);
-        let origin = match curve {
-            Curve::Log => zero.min(
-                span.0 - (LEAST_FOR_LOGARITHM * (mean(&training.numbers) - zero)).max(f64::MIN_POSITIVE),
-            ),
-            _ => zero,
-        };
-        let unscaled = Self { curve, origin, centre: 0.0, scale: 1.0, span };
-        let rows = training.numbers.iter().enumerate();
-        let (centre, scale) =
-            centre_and_scale(rows.map(|(row, &number)| (unscaled.curved(number), training.weight(row))));
-        Self { centre, scale, ..unscaled }
-    }
-
-    fn curved(self, number: f64) -> f64 {
-        let above = (number.max(self.span.0) - self.origin).max(f64::MIN_POSITIVE);
-        match self.curve {
-            Curve::Raw => number,
-            Curve::Root => above.sqrt(),
-            Curve::Log => above.ln(),
-        }
-    }
-
-    pub(super) fn apply(self, numbers: &[f64]) -> Vec<f64> {
-        let scaled = |&number: &f64| (self.curved(number) - self.centre) / self.scale;
-        numbers.iter().map(|number| scaled(number).clamp(-MAX_DEVIATIONS, MAX_DEVIATIONS)).collect()
-    }
-
-    /// The number that an output stands for. It is finite, whatever the output.
-    pub(super) fn invert(self, output: f64) -> f64 {
-        let curved = self.centre + if output.is_nan() { 0.0 } else { self.scale * output };
-        let number = match self.curve {
-            Curve::Raw => curved,
-            Curve::Root => self.origin + curved.max(0.0).powi(2),
-            Curve::Log => self.origin + curved.exp(),
-        };
-        let (least, greatest) = self.bounds();
-        number.max(least).min(greatest)
-    }
-
-    /// The same, in a graph.
-    pub(super) fn export(self, output: Tensor<'_>) -> Tensor<'_> {
-        let (curved, (least, greatest)) = (output.or(0.0) * self.scale + self.centre, self.bounds());
-        let number = match self.curve {
-            Curve::Raw => curved,
-            Curve::Root => curved.with("Max", 0.0).with("Pow", 2.0) + self.origin,
-            Curve::Log => curved.map("Exp") + self.origin,
-        };
-        number.clamp(least, greatest)
-    }
-
-    fn bounds(self) -> (f64, f64) {
-        let (least, greatest) = self.span;
-        let margin = MARGIN * (greatest - least);
-        (if least < 0.0 { least - margin } else { (least - margin).max(0.0) }, greatest + margin)
-    }
-
-    pub(super) fn is_sound(self) -> bool {
-        [self.origin, self.centre, self.scale, self.span.0, self.span.1]
-            .iter()
-            .all(|value| value.abs() < 1e102)
     }
 }
 
 impl Training {
     /// Its numbers as a learner with these settings sees them: with a mean of 0 and a deviation of 1.
-    pub(super) fn targets(&self, settings: Settings) -> Vec<f64> {
-        Transform::fit(self, Curve::of(settings)).apply(&self.numbers)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::numeric::Matrix;
-
-    #[test]
-    fn each_curve_comes_back_at_any_size_and_sign() {
-        for (size, shift) in [(1.0, 0.0), (1e12, 0.0), (1e-9, 0.0), (1.0, -30.0)] {
-            let numbers = [0.0, 1.0, 2.0, 5.0, 40.0].map(|number| size * (number + shift));
-            let training = Training::of_numbers(Matrix::zeros(5, 1), numbers.to_vec());
-            for curve in [Curve::Raw, Curve::Root, Curve::Log] {
-                let transform = Transform::fit(&training, curve);
-                let targets = transform.apply(&numbers);
-                assert!(mean(&targets).abs() < 1e-12);
-                for (target, number) in targets.into_iter().zip(numbers) {
-                    assert!((transform.invert(target) - number).abs() < 1e-12 * size, "{curve:?}");
-                }
-                assert_eq!(transform.invert(f64::INFINITY), numbers[4] + 20.0 * size);
-            }
-        }
+    pub(super) fn scaled_targets(&self, settings: Hyperparameters) -> Vec<f64> {
+        self.transform(Curve::of(settings)).apply(self.numbers())
     }
 }

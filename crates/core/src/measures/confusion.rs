@@ -1,6 +1,6 @@
 //! The measures of predicted classes.
 
-use super::{Scored, Truth};
+use super::{Scored, TrueClasses};
 use crate::numeric::linalg::dot;
 
 /// For each class: the weight of its rows, of the rows predicted to be it, and of those that are both.
@@ -17,7 +17,7 @@ impl Confusion {
     }
 
     /// A prediction beyond the classes is wrong, and counts for none of them.
-    pub(crate) fn of(truth: &Truth, predicted: &[u32]) -> Self {
+    pub(crate) fn of(truth: &TrueClasses, predicted: &[u32]) -> Self {
         let mut confusion = Self { actual: truth.class_weights(), ..Self::zeros(truth.n_classes) };
         truth.rows().zip(predicted).for_each(|((label, weight), &class)| confusion.add(label, class, weight));
         confusion
@@ -43,7 +43,7 @@ impl Sloped {
         Self { score, slopes: Confusion::zeros(n_classes) }
     }
 
-    pub(super) fn for_rows(self, truth: &Truth, predicted: &[u32]) -> Scored {
+    pub(super) fn for_rows(self, truth: &TrueClasses, predicted: &[u32]) -> Scored {
         let Confusion { actual, predicted: of_predicted, hits } = &self.slopes;
         let influence = |((label, weight), &class): ((u32, f64), &u32)| {
             let hit = if class == label { hits[label as usize] } else { 0.0 };
@@ -53,7 +53,7 @@ impl Sloped {
     }
 }
 
-pub(super) fn accuracy(Confusion { actual, hits, .. }: &Confusion, _: &Truth) -> Sloped {
+pub(super) fn accuracy(Confusion { actual, hits, .. }: &Confusion, _: &TrueClasses) -> Sloped {
     let total: f64 = actual.iter().sum();
     let mut sloped = Sloped::flat(hits.iter().sum::<f64>() / total, actual.len());
     sloped.slopes.hits.fill(1.0 / total);
@@ -61,7 +61,7 @@ pub(super) fn accuracy(Confusion { actual, hits, .. }: &Confusion, _: &Truth) ->
     sloped
 }
 
-pub(super) fn mean_recall(Confusion { actual, hits, .. }: &Confusion, _: &Truth) -> Sloped {
+pub(super) fn mean_recall(Confusion { actual, hits, .. }: &Confusion, _: &TrueClasses) -> Sloped {
     let present = || (0..actual.len()).filter(|&class| actual[class] > 0.0);
     let (mut sloped, n_present) = (Sloped::flat(0.0, actual.len()), present().count() as f64);
     for class in present() {
@@ -74,7 +74,7 @@ pub(super) fn mean_recall(Confusion { actual, hits, .. }: &Confusion, _: &Truth)
 }
 
 /// A class that neither occurs nor is predicted is left out of the mean, and as the class of interest scores 0.
-pub(super) fn f1(Confusion { actual, predicted, hits }: &Confusion, truth: &Truth) -> Sloped {
+pub(super) fn f1(Confusion { actual, predicted, hits }: &Confusion, truth: &TrueClasses) -> Sloped {
     let size = |class: usize| actual[class] + predicted[class];
     let (classes, mut sloped) =
         (truth.scored_classes(|class| size(class) > 0.0), Sloped::flat(0.0, actual.len()));
@@ -88,7 +88,7 @@ pub(super) fn f1(Confusion { actual, predicted, hits }: &Confusion, truth: &Trut
 }
 
 /// Gorodkin's (2004) form for any number of classes. It is 0 if either side has one class.
-pub(super) fn correlation(Confusion { actual, predicted, hits }: &Confusion, _: &Truth) -> Sloped {
+pub(super) fn correlation(Confusion { actual, predicted, hits }: &Confusion, _: &TrueClasses) -> Sloped {
     let (total, right): (f64, f64) = (actual.iter().sum(), hits.iter().sum());
     let [of_actual, of_predicted] = [actual, predicted].map(|sums| total * total - dot(sums, sums));
     // What is left of a spread may be rounding alone.

@@ -1,35 +1,35 @@
-//! The measures of regression. Predictions are one column.
+//! The measures of regression.
 
-use super::{Scored, Truth};
-use crate::numeric::Matrix;
+use super::{Scored, TrueNumbers};
+
 use crate::numeric::statistics::weighted_mean;
 
 /// The weighted mean of a term for each row.
-fn mean_of(truth: &Truth, terms: impl Iterator<Item = f64> + Clone) -> Scored {
+fn mean_of(truth: &TrueNumbers, terms: impl Iterator<Item = f64> + Clone) -> Scored {
     let (pairs, total) = (terms.zip(truth.weights.iter().copied()), truth.weights.iter().sum::<f64>());
     let score = weighted_mean(pairs.clone());
     Scored { score, influences: pairs.map(|(term, weight)| weight * (term - score) / total).collect() }
 }
 
-fn errors<'a>(truth: &'a Truth, predicted: &'a Matrix) -> impl Iterator<Item = f64> + Clone {
-    predicted.values().iter().zip(&truth.numbers).map(|(predicted, number)| predicted - number)
+fn errors<'a>(truth: &'a TrueNumbers, predicted: &'a [f64]) -> impl Iterator<Item = f64> + Clone {
+    predicted.iter().zip(&truth.values).map(|(predicted, number)| predicted - number)
 }
 
-pub(super) fn mean_absolute(truth: &Truth, predicted: &Matrix) -> Scored {
+pub(super) fn mean_absolute(truth: &TrueNumbers, predicted: &[f64]) -> Scored {
     mean_of(truth, errors(truth, predicted).map(f64::abs))
 }
 
-pub(super) fn root_mean_square(truth: &Truth, predicted: &Matrix) -> Scored {
+pub(super) fn root_mean_square(truth: &TrueNumbers, predicted: &[f64]) -> Scored {
     let Scored { score, influences } = mean_of(truth, errors(truth, predicted).map(|error| error * error));
     let slope = if score > 0.0 { 0.5 / score.sqrt() } else { 0.0 };
     Scored { score: score.sqrt(), influences: influences.iter().map(|influence| slope * influence).collect() }
 }
 
 /// It is undefined if all rows have the same number.
-pub(super) fn explained(truth: &Truth, predicted: &Matrix) -> Scored {
+pub(super) fn explained(truth: &TrueNumbers, predicted: &[f64]) -> Scored {
     let centre = truth.mean();
     let left = mean_of(truth, errors(truth, predicted).map(|error| error * error));
-    let all = mean_of(truth, truth.numbers.iter().map(|number| (number - centre).powi(2)));
+    let all = mean_of(truth, truth.values.iter().map(|number| (number - centre).powi(2)));
     let share = if all.score > 0.0 { left.score / all.score } else { f64::NAN };
     let influences =
         left.influences.iter().zip(&all.influences).map(|(own, of_all)| (share * of_all - own) / all.score);

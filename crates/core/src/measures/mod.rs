@@ -6,18 +6,25 @@
 
 mod confusion;
 mod errors;
+mod loss;
+mod predictions;
 mod ranking;
 #[cfg(test)]
 mod tests;
+mod truth;
 
 pub(crate) use confusion::Confusion;
+pub(crate) use loss::{Loss, results};
+pub use predictions::Predictions;
+pub(crate) use predictions::most_probable;
+pub(crate) use truth::{TrueClasses, TrueNumbers, Truth};
 
 use crate::base::digits::significant;
 use crate::base::{Error, Result};
 use crate::data::{Task, TaskKind};
 use crate::named;
 use crate::numeric::Matrix;
-use crate::numeric::statistics::{argmax, centre_and_scale, counts, weighted_quantile};
+use crate::numeric::statistics::{argmax, counts, weighted_quantile};
 
 named! {
     /// How predictions are scored. Higher is better, except for log loss, RMSE and MAE. For a regression, the default
@@ -54,51 +61,6 @@ named! {
 /// An error below this counts as this, so that its logarithm is finite.
 const LEAST_ERROR: f64 = 1e-150;
 
-/// What predictions are judged against.
-#[derive(Debug, Clone)]
-pub(crate) struct Truth {
-    pub labels: Vec<u32>,
-    pub weights: Vec<f64>,
-    pub n_classes: usize,
-    pub positive: Option<u32>,
-    /// Empty unless it is a regression.
-    pub numbers: Vec<f64>,
-}
-
-impl Truth {
-    pub(crate) fn of(task: &Task, rows: impl Iterator<Item = usize> + Clone) -> Self {
-        let numbers =
-            task.numbers().map(|all| rows.clone().map(|row| all[row]).collect()).unwrap_or_default();
-        let (labels, weights) = rows.map(|row| (task.labels()[row], task.weight(row))).unzip();
-        Self { labels, weights, n_classes: task.n_classes(), positive: task.positive(), numbers }
-    }
-
-    fn weighed_numbers(&self) -> impl Iterator<Item = (f64, f64)> + Clone {
-        self.numbers.iter().copied().zip(self.weights.iter().copied())
-    }
-
-    fn mean(&self) -> f64 {
-        centre_and_scale(self.weighed_numbers()).0
-    }
-
-    pub(crate) fn rows(&self) -> impl Iterator<Item = (u32, f64)> + Clone {
-        self.labels.iter().copied().zip(self.weights.iter().copied())
-    }
-
-    /// The weight of each class.
-    pub(crate) fn class_weights(&self) -> Vec<f64> {
-        let mut sums = vec![0.0; self.n_classes];
-        self.rows().for_each(|(label, weight)| sums[label as usize] += weight);
-        sums
-    }
-
-    /// The classes whose scores are averaged, of those that pass `is_present`.
-    fn scored_classes(&self, is_present: impl Fn(usize) -> bool) -> Vec<usize> {
-        let every = || (0..self.n_classes).filter(|&class| is_present(class)).collect();
-        self.positive.map_or_else(every, |positive| vec![positive as usize])
-    }
-}
-
 /// A score, which is NaN if it is undefined, and each row's influence on it.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Scored {
@@ -110,11 +72,13 @@ pub(crate) struct Scored {
 #[derive(Clone, Copy)]
 enum Basis {
     /// The most probable class.
-    Labels(fn(&Confusion, &Truth) -> confusion::Sloped),
+    Labels(fn(&Confusion, &TrueClasses) -> confusion::Sloped),
     /// The class that is decided on, by a threshold that suits the measure.
-    Decisions(fn(&Confusion, &Truth) -> confusion::Sloped),
-    /// The probabilities, or the numbers of a regression.
-    Outputs(fn(&Truth, &Matrix) -> Scored),
+    Decisions(fn(&Confusion, &TrueClasses) -> confusion::Sloped),
+    /// The probabilities.
+    Probabilities(fn(&TrueClasses, &Matrix) -> Scored),
+    /// The numbers of a regression.
+    Numbers(fn(&TrueNumbers, &[f64]) -> Scored),
 }
 
 impl Measure {
@@ -122,35 +86,34 @@ impl Measure {
         match self {
             Self::Accuracy => Basis::Labels(confusion::accuracy),
             Self::BalancedAccuracy => Basis::Decisions(confusion::mean_recall),
-            Self::RocAuc => Basis::Outputs(ranking::roc_auc),
-            Self::AveragePrecision => Basis::Outputs(ranking::average_precision),
-            Self::LogLoss => Basis::Outputs(ranking::log_loss),
+            Self::RocAuc => Basis::Probabilities(ranking::roc_auc),
+            Self::AveragePrecision => Basis::Probabilities(ranking::average_precision),
+            Self::LogLoss => Basis::Probabilities(ranking::log_loss),
             Self::F1 => Basis::Decisions(confusion::f1),
             Self::Mcc => Basis::Decisions(confusion::correlation),
-            Self::Rmse => Basis::Outputs(errors::root_mean_square),
-            Self::Mae => Basis::Outputs(errors::mean_absolute),
-            Self::R2 => Basis::Outputs(errors::explained),
+            Self::Rmse => Basis::Numbers(errors::root_mean_square),
+            Self::Mae => Basis::Numbers(errors::mean_absolute),
+            Self::R2 => Basis::Numbers(errors::explained),
         }
     }
 
     /// The measures of one kind of task, its default first.
     pub const fn of(kind: TaskKind) -> &'static [Self] {
-        let (of_classes, of_numbers) = Self::ALL.split_at(Self::Rmse as usize);
+        let (classification, regression) = Self::ALL.split_at(Self::Rmse as usize);
         match kind {
-            TaskKind::Classification => of_classes,
-            TaskKind::Regression => of_numbers,
+            TaskKind::Classification => classification,
+            TaskKind::Regression => regression,
         }
     }
 
     /// The kind of task that it scores.
     pub fn kind(self) -> TaskKind {
-        if self.is_of_numbers() { TaskKind::Regression } else { TaskKind::Classification }
+        if self.is_regression() { TaskKind::Regression } else { TaskKind::Classification }
     }
 
     /// Whether it scores a regression.
-    #[doc(hidden)]
-    pub fn is_of_numbers(self) -> bool {
-        self >= Self::Rmse
+    pub fn is_regression(self) -> bool {
+        matches!(self.basis(), Basis::Numbers(_))
     }
 
     /// The measure that it stands for in this kind of task: itself, or for the default that kind's own.
@@ -167,13 +130,11 @@ impl Measure {
     }
 
     /// Its name as that of a column or a variable, such as `roc_auc`.
-    #[doc(hidden)]
     pub fn identifier(self) -> String {
         self.name().replace('-', "_")
     }
 
     /// Its name within a sentence.
-    #[doc(hidden)]
     pub fn in_words(self) -> &'static str {
         match self {
             Self::LogLoss => "log loss",
@@ -194,6 +155,12 @@ impl Measure {
         matches!(self, Self::RocAuc | Self::AveragePrecision | Self::F1)
     }
 
+    /// The name of the task's class of interest, if that matters under this measure.
+    pub(crate) fn positive_in(self, task: &Task) -> Option<String> {
+        let matters = self.has_positive() || (self.has_threshold() && task.n_classes() == 2);
+        task.positive().filter(|_| matters).map(|class| task.classes()[class as usize].clone())
+    }
+
     /// Whether a model that aims at it gets a tuned decision threshold.
     pub fn has_threshold(self) -> bool {
         matches!(self.basis(), Basis::Decisions(_))
@@ -211,77 +178,91 @@ impl Measure {
         let n_classes = classes.max().map_or(0, |&top| top as usize + 1);
         let sizes = counts(truth.iter().copied(), n_classes);
         let positive = (n_classes == 2).then(|| u32::from(sizes[1] <= sizes[0]));
-        if self.is_of_numbers() {
+        if self.is_regression() {
             return f64::NAN;
         }
-        let truth = Truth {
-            labels: truth.to_vec(),
-            weights: vec![1.0; truth.len()],
-            n_classes,
-            positive,
-            numbers: Vec::new(),
-        };
-        self.judge(&truth, predicted, None).score
+        let truth =
+            TrueClasses { labels: truth.to_vec(), weights: vec![1.0; truth.len()], n_classes, positive };
+        self.judge(&Truth::Classes(truth), &Predictions::of_labels(predicted.to_vec())).score
     }
 
-    /// Scores each row's class and probabilities. Without probabilities, that class is taken as certain.
-    pub(crate) fn judge(self, truth: &Truth, predicted: &[u32], probabilities: Option<&Matrix>) -> Scored {
-        match (self.basis(), probabilities) {
-            (Basis::Labels(score) | Basis::Decisions(score), _) => {
-                score(&Confusion::of(truth, predicted), truth).for_rows(truth, predicted)
+    /// Scores predictions of the measure's kind. A class without probabilities is taken as certain.
+    pub(crate) fn judge(self, truth: &Truth, predictions: &Predictions) -> Scored {
+        match (self.basis(), truth, predictions) {
+            (
+                Basis::Labels(score) | Basis::Decisions(score),
+                Truth::Classes(truth),
+                Predictions::Classes { labels, .. },
+            ) => score(&Confusion::of(truth, labels), truth).for_rows(truth, labels),
+            (
+                Basis::Probabilities(score),
+                Truth::Classes(truth),
+                Predictions::Classes { labels, probabilities },
+            ) => match probabilities {
+                Some(probabilities) => score(truth, probabilities),
+                None => score(truth, &certain(labels, truth.n_classes)),
+            },
+            (Basis::Numbers(score), Truth::Numbers(truth), Predictions::Numbers(numbers)) => {
+                score(truth, numbers)
             }
-            (Basis::Outputs(score), Some(probabilities)) => score(truth, probabilities),
-            (Basis::Outputs(score), None) => score(truth, &certain(predicted, truth.n_classes)),
+            _ => unreachable!("a task is scored by a measure of its kind"),
         }
     }
 
-    /// The score of classes that are confused so; NaN if the measure looks at probabilities.
-    pub(crate) fn of_confusion(self, confusion: &Confusion, truth: &Truth) -> f64 {
+    /// The score of classes that are confused so; NaN if the measure looks at more than classes.
+    pub(crate) fn of_confusion(self, confusion: &Confusion, truth: &TrueClasses) -> f64 {
         match self.basis() {
             Basis::Labels(score) | Basis::Decisions(score) => score(confusion, truth).score,
-            Basis::Outputs(_) => f64::NAN,
+            _ => f64::NAN,
         }
     }
 
     /// The best score of an answer that is the same for every row.
     pub(crate) fn baseline(self, truth: &Truth) -> f64 {
-        if self.is_of_numbers() {
-            return self.of_constant(truth).score;
-        }
+        let truth = match truth {
+            Truth::Numbers(truth) => return self.of_constant(truth).score,
+            Truth::Classes(truth) => truth,
+        };
         let (weights, n_classes) = (truth.class_weights(), truth.n_classes);
         let total: f64 = weights.iter().sum();
-        let shares = Matrix::from_fn(n_classes, n_classes, |_, class| weights[class] / total);
+        let probabilities = Some(Matrix::from_fn(n_classes, n_classes, |_, class| weights[class] / total));
         let answer = truth.positive.filter(|_| self == Self::F1).unwrap_or(argmax(&weights) as u32);
-        let classes =
-            Truth { labels: (0..n_classes as u32).collect(), weights, numbers: Vec::new(), ..*truth };
-        self.judge(&classes, &vec![answer; n_classes], Some(&shares)).score
+        let classes = TrueClasses { labels: (0..n_classes as u32).collect(), weights, ..*truth };
+        self.judge(
+            &Truth::Classes(classes),
+            &Predictions::Classes { labels: vec![answer; n_classes], probabilities },
+        )
+        .score
     }
 
     /// How the best constant fares in a regression.
-    pub(crate) fn of_constant(self, truth: &Truth) -> Scored {
-        let constant = if self == Self::Mae {
-            weighted_quantile(truth.weighed_numbers().collect(), 0.5)
-        } else {
-            truth.mean()
-        };
-        self.judge(truth, &[], Some(&Matrix::from_fn(truth.numbers.len(), 1, |_, _| constant)))
+    pub(crate) fn of_constant(self, truth: &TrueNumbers) -> Scored {
+        let constant =
+            if self == Self::Mae { weighted_quantile(truth.rows().collect(), 0.5) } else { truth.mean() };
+        self.judge(&Truth::Numbers(truth.clone()), &Predictions::Numbers(vec![constant; truth.values.len()]))
     }
 
     /// As many equal rows would say as much about a score. It is less where few rows carry much of it.
     pub(crate) fn effective_rows(self, truth: &Truth) -> f64 {
-        let sums = truth.class_weights();
-        let part = |label: u32| match truth.positive.filter(|_| self.has_positive()) {
-            _ if self.is_of_rows() => 1.0,
-            Some(positive) if label != positive => 1.0 / (sums.iter().sum::<f64>() - sums[positive as usize]),
-            _ => 1.0 / sums[label as usize],
-        };
-        let weights = truth.rows().map(|(label, weight)| weight * part(label));
-        weights.clone().sum::<f64>().powi(2) / weights.map(|weight| weight * weight).sum::<f64>()
+        let mut weights = truth.weights().to_vec();
+        if let Truth::Classes(truth) = truth
+            && !self.is_of_rows()
+        {
+            let sums = truth.class_weights();
+            let part = |label: u32| match truth.positive.filter(|_| self.has_positive()) {
+                Some(positive) if label != positive => {
+                    1.0 / (sums.iter().sum::<f64>() - sums[positive as usize])
+                }
+                _ => 1.0 / sums[label as usize],
+            };
+            weights.iter_mut().zip(&truth.labels).for_each(|(weight, &label)| *weight *= part(label));
+        }
+        weights.iter().sum::<f64>().powi(2) / weights.iter().map(|weight| weight * weight).sum::<f64>()
     }
 
     /// Whether every row counts alike, whatever its class.
     pub(crate) fn is_of_rows(self) -> bool {
-        matches!(self, Self::Accuracy | Self::LogLoss) || self.is_of_numbers()
+        matches!(self, Self::Accuracy | Self::LogLoss) || self.is_regression()
     }
 
     /// The score, negated if lower is better.
@@ -290,10 +271,10 @@ impl Measure {
     }
 
     /// How far the first score is ahead of the second: in the measure's units, or for a regression in
-    /// [merit](Self::merit), which does not depend on the target's.
+    /// [oriented scores](Self::oriented), which does not depend on the target's.
     pub(crate) fn lead(self, first: f64, second: f64) -> f64 {
-        if self.is_of_numbers() {
-            self.merit(first) - self.merit(second)
+        if self.is_regression() {
+            self.oriented(first) - self.oriented(second)
         } else {
             self.upward(first - second)
         }
@@ -301,17 +282,17 @@ impl Measure {
 
     /// The regret of trailing by such a lead. For a regression, it is the share of the error that was avoidable.
     pub(crate) fn regret(self, lead: f64) -> f64 {
-        if self.is_of_numbers() { -(-lead).exp_m1() } else { lead }
+        if self.is_regression() { -(-lead).exp_m1() } else { lead }
     }
 
-    /// The nearest merit that is possible.
-    pub(crate) fn possible(self, merit: f64) -> f64 {
-        if self.is_of_numbers() { merit } else { merit.clamp(0.0, 1.0) }
+    /// The nearest oriented score that is possible.
+    pub(crate) fn possible(self, oriented: f64) -> f64 {
+        if self.is_regression() { oriented } else { oriented.clamp(0.0, 1.0) }
     }
 
-    /// The score on a scale from 0 to 1 on which higher is better, and differences are like those of accuracy. For a
+    /// The *oriented score*: the score on a scale from 0 to 1 on which higher is better, and differences are like those of accuracy. For a
     /// regression it is minus the logarithm of the error, which has no bounds, so 0.01 is 1% of the error.
-    pub(crate) fn merit(self, score: f64) -> f64 {
+    pub(crate) fn oriented(self, score: f64) -> f64 {
         match self {
             Self::LogLoss => (-score).exp(),
             Self::Mcc => score.midpoint(1.0),
@@ -321,21 +302,21 @@ impl Measure {
         }
     }
 
-    /// The score of this merit, or of the nearest possible one.
-    pub(crate) fn score_of(self, merit: f64) -> f64 {
+    /// The score of this oriented score, or of the nearest possible one.
+    pub(crate) fn score_of(self, oriented: f64) -> f64 {
         match self {
-            Self::LogLoss => 0.0 - merit.clamp(f64::EPSILON, 1.0).ln(),
-            Self::Mcc => 2.0 * merit.clamp(0.0, 1.0) - 1.0,
-            Self::Rmse | Self::Mae => (-merit).exp(),
-            Self::R2 => -(-2.0 * merit).exp_m1(),
-            _ => merit.clamp(0.0, 1.0),
+            Self::LogLoss => 0.0 - oriented.clamp(f64::EPSILON, 1.0).ln(),
+            Self::Mcc => 2.0 * oriented.clamp(0.0, 1.0) - 1.0,
+            Self::Rmse | Self::Mae => (-oriented).exp(),
+            Self::R2 => -(-2.0 * oriented).exp_m1(),
+            _ => oriented.clamp(0.0, 1.0),
         }
     }
 
-    /// How much the merit changes with the score, whatever the sign.
-    pub(crate) fn merit_slope(self, score: f64) -> f64 {
+    /// How much the oriented score changes with the score, whatever the sign.
+    pub(crate) fn oriented_slope(self, score: f64) -> f64 {
         match self {
-            Self::LogLoss => self.merit(score),
+            Self::LogLoss => self.oriented(score),
             Self::Mcc => 0.5,
             Self::Rmse | Self::Mae => 1.0 / score.max(LEAST_ERROR),
             Self::R2 => 0.5 / (1.0 - score).max(f64::EPSILON),
@@ -344,13 +325,11 @@ impl Measure {
     }
 
     /// Whether people write its scores as percentages, and their differences as points.
-    #[doc(hidden)]
     pub fn is_percentage(self) -> bool {
         matches!(self, Self::Accuracy | Self::BalancedAccuracy)
     }
 
     /// A score or a difference as people write it, without its unit: `93.4` or `0.934`.
-    #[doc(hidden)]
     pub fn digits(self, score: f64) -> String {
         match self {
             Self::Rmse | Self::Mae => significant(score),
@@ -360,13 +339,11 @@ impl Measure {
     }
 
     /// A score as people write it: `93.4%` or `0.934`.
-    #[doc(hidden)]
     pub fn written(self, score: f64) -> String {
         self.digits(score) + if self.is_percentage() { "%" } else { "" }
     }
 
     /// The answer that gets the [`baseline`](Self::baseline), in words.
-    #[doc(hidden)]
     pub fn baseline_answer(self) -> &'static str {
         match self {
             Self::Rmse | Self::R2 => "always answering the mean",

@@ -1,12 +1,12 @@
 //! The measures of probabilities.
 
-use super::{Scored, Truth};
+use super::{Scored, TrueClasses};
 use crate::numeric::Matrix;
 
 /// As in scikit-learn, a probability is held within this of 0 and of 1.
 const LEAST_PROBABILITY: f64 = f64::EPSILON;
 
-pub(super) fn log_loss(truth: &Truth, probabilities: &Matrix) -> Scored {
+pub(super) fn log_loss(truth: &TrueClasses, probabilities: &Matrix) -> Scored {
     let loss = |(row, &label): (&[f64], &u32)| {
         -row[label as usize].clamp(LEAST_PROBABILITY, 1.0 - LEAST_PROBABILITY).ln()
     };
@@ -31,7 +31,7 @@ struct Tie {
 type OfClass = fn(&[Tie], Tie) -> (f64, Vec<Tie>);
 
 /// The influences are those of DeLong, DeLong and Clarke-Pearson (1988).
-pub(super) fn roc_auc(truth: &Truth, probabilities: &Matrix) -> Scored {
+pub(super) fn roc_auc(truth: &TrueClasses, probabilities: &Matrix) -> Scored {
     against_the_rest(truth, probabilities, |ties, all| {
         let (mut above, mut score) = (Tie::default(), 0.0);
         // For each tie, the share of the other side that its rows are ranked rightly against.
@@ -51,7 +51,7 @@ pub(super) fn roc_auc(truth: &Truth, probabilities: &Matrix) -> Scored {
     })
 }
 
-pub(super) fn average_precision(truth: &Truth, probabilities: &Matrix) -> Scored {
+pub(super) fn average_precision(truth: &TrueClasses, probabilities: &Matrix) -> Scored {
     against_the_rest(truth, probabilities, |ties, all| {
         let so_far = |(inside, both): &mut (f64, f64), tie: &Tie| {
             (*inside, *both) = (*inside + tie.inside, *both + tie.inside + tie.outside);
@@ -74,7 +74,7 @@ pub(super) fn average_precision(truth: &Truth, probabilities: &Matrix) -> Scored
 }
 
 /// The mean of the classes' scores. It is undefined unless each has rows, and not all of them.
-fn against_the_rest(truth: &Truth, probabilities: &Matrix, of_class: OfClass) -> Scored {
+fn against_the_rest(truth: &TrueClasses, probabilities: &Matrix, of_class: OfClass) -> Scored {
     let (sums, mut influences) = (truth.class_weights(), vec![0.0; truth.labels.len()]);
     let (classes, mut total) = (truth.scored_classes(|class| sums[class] > 0.0), 0.0);
     if sums.iter().filter(|&&sum| sum > 0.0).count() < 2 || classes.iter().any(|&class| sums[class] == 0.0) {

@@ -5,15 +5,15 @@ use rand::RngExt;
 use super::*;
 use crate::base::random::stream;
 
-fn truth(labels: &[u32], positive: Option<u32>) -> Truth {
+fn truth(labels: &[u32], positive: Option<u32>) -> TrueClasses {
     let n_classes = *labels.iter().max().unwrap() as usize + 1;
-    Truth {
-        numbers: Vec::new(),
-        labels: labels.to_vec(),
-        weights: vec![1.0; labels.len()],
-        n_classes,
-        positive,
-    }
+    TrueClasses { labels: labels.to_vec(), weights: vec![1.0; labels.len()], n_classes, positive }
+}
+
+fn judge(measure: Measure, truth: &TrueClasses, labels: &[u32], probabilities: &Matrix) -> Scored {
+    let predictions =
+        Predictions::Classes { labels: labels.to_vec(), probabilities: Some(probabilities.clone()) };
+    measure.judge(&Truth::Classes(truth.clone()), &predictions)
 }
 
 #[test]
@@ -41,11 +41,11 @@ fn hand_worked_scores_and_baselines() {
     ];
     for (&measure, (score, baseline)) in Measure::ALL.iter().zip(due) {
         assert!(
-            (measure.judge(&truth, &[1, 1, 0, 0, 0], Some(&probabilities)).score - score).abs() < 1e-12,
+            (judge(measure, &truth, &[1, 1, 0, 0, 0], &probabilities).score - score).abs() < 1e-12,
             "{measure}"
         );
-        assert!((measure.baseline(&truth) - baseline).abs() < 1e-12, "{measure}");
-        assert!((measure.score_of(measure.merit(score)) - score).abs() < 1e-12, "{measure}");
+        assert!((measure.baseline(&Truth::Classes(truth.clone())) - baseline).abs() < 1e-12, "{measure}");
+        assert!((measure.score_of(measure.oriented(score)) - score).abs() < 1e-12, "{measure}");
     }
 }
 
@@ -60,11 +60,11 @@ fn an_influence_is_the_derivative_of_the_score() {
         let probabilities =
             Matrix::from_fn(40, truth.n_classes, |_, _| f64::from(random.random_range(1..9)) / 10.0);
         for &measure in Measure::of(TaskKind::Classification) {
-            let Scored { score, influences } = measure.judge(&truth, &predicted, Some(&probabilities));
+            let Scored { score, influences } = judge(measure, &truth, &predicted, &probabilities);
             for (row, influence) in influences.iter().enumerate() {
                 let mut moved = truth.clone();
                 moved.weights[row] *= 1.0 + STEP;
-                let slope = (measure.judge(&moved, &predicted, Some(&probabilities)).score - score) / STEP;
+                let slope = (judge(measure, &moved, &predicted, &probabilities).score - score) / STEP;
                 assert!((slope - influence).abs() < 1e-6, "{measure}, {positive:?}: {slope} and {influence}");
             }
         }
@@ -75,6 +75,6 @@ fn an_influence_is_the_derivative_of_the_score() {
 fn few_rows_of_a_class_that_matters_are_few_rows() {
     let truth = truth(&[vec![0; 90], vec![1; 10]].concat(), Some(1));
     let rows = [Measure::Accuracy, Measure::BalancedAccuracy, Measure::F1]
-        .map(|measure| measure.effective_rows(&truth));
+        .map(|measure| measure.effective_rows(&Truth::Classes(truth.clone())));
     assert!(rows.iter().zip([100.0, 36.0, 36.0]).all(|(found, due)| (found - due).abs() < 1e-9), "{rows:?}");
 }

@@ -2,13 +2,11 @@
 
 pub(crate) mod assignment;
 pub(crate) mod distance;
-#[doc(hidden)]
 pub mod graph;
 pub(crate) mod linalg;
 mod matrix;
 pub(crate) mod ridge;
 pub(crate) mod simd;
-#[doc(hidden)]
 pub mod statistics;
 
 pub use matrix::Matrix;

@@ -52,16 +52,16 @@ impl Ridge {
 
     /// Fits several problems under the one penalty that predicts their held-out folds best.
     pub(crate) fn fit_each_tuned(problems: &[Vec<Example>]) -> Vec<Self> {
-        let mut merits = [0.0; PENALTIES.len()];
+        let mut scores = [0.0; PENALTIES.len()];
         for examples in problems {
             for fold in 0..=examples.iter().map(|example| example.fold).max().unwrap_or(0) {
                 let sums = Sums::of(
                     examples.iter().filter(|example| example.fold != fold),
                     examples[0].features.len(),
                 );
-                for (merit, ridge) in merits.iter_mut().zip(PENALTIES.map(|penalty| sums.solve(penalty))) {
+                for (score, ridge) in scores.iter_mut().zip(PENALTIES.map(|penalty| sums.solve(penalty))) {
                     let held_out = examples.iter().filter(|example| example.fold == fold);
-                    *merit -= held_out
+                    *score -= held_out
                         .map(|example| {
                             example.weight * (ridge.predict(&example.features) - example.target).powi(2)
                         })
@@ -69,7 +69,7 @@ impl Ridge {
                 }
             }
         }
-        let penalty = PENALTIES[crate::numeric::statistics::argmax(&merits)];
+        let penalty = PENALTIES[crate::numeric::statistics::argmax(&scores)];
         problems.iter().map(|examples| Self::fit(examples, penalty)).collect()
     }
 

@@ -1,6 +1,6 @@
 //! The weights of a blend, by greedy selection with replacement (Caruana et al., 2004).
 
-use super::loss::Loss;
+use crate::measures::Loss;
 use crate::numeric::simd::mixture::mix;
 use crate::numeric::statistics::argmax;
 
@@ -9,7 +9,7 @@ const STEPS: usize = 25;
 /// A member stays if the loss is greater without it by this share.
 const WORTH_KEEPING: f64 = 2e-4;
 
-/// Each candidate's [results](super::loss) on some rows, and those rows' weights, whose mean is about 1.
+/// Each candidate's [results](crate::measures::results) on some rows, and those rows' weights, whose mean is about 1.
 pub(crate) struct Blending<'a> {
     pub loss: Loss,
     pub candidates: Vec<&'a [f32]>,
@@ -63,6 +63,8 @@ impl Blending<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::base::random::{normal, stream};
+    use crate::measures::Measure;
 
     #[test]
     fn learners_that_err_on_different_rows_share_the_blend_and_a_worse_one_gets_none() {
@@ -78,5 +80,21 @@ mod tests {
         let weights = [0.1, 0.1, 0.1, 3.7].repeat(9);
         likelihoods.weights = Some(&weights);
         assert!(likelihoods.select()[2] > 0.85);
+    }
+
+    #[test]
+    fn a_blend_of_learners_with_independent_errors_beats_the_best_of_them_on_other_rows() {
+        // Errors of variance 1, 1 and 4 are best blended as 4 to 4 to 1, which leaves a variance of 4/9.
+        let random = &mut stream(0, "test", 0);
+        let mut draw =
+            || [1.0, 1.0, 2.0].map(|size| Vec::from_iter((0..4000).map(|_| (size * normal(random)) as f32)));
+        let [chosen_on, others] = [draw(), draw()];
+        let [chosen_on, others] = [&chosen_on, &others].map(|errors| Blending {
+            loss: Loss::of(Measure::Rmse),
+            candidates: errors.iter().map(Vec::as_slice).collect(),
+            weights: None,
+        });
+        let (blend, best) = (others.loss(&chosen_on.select()), others.loss(&[1.0, 0.0, 0.0]));
+        assert!((blend / best - 4.0 / 9.0).abs() < 0.04, "{blend} against {best}");
     }
 }

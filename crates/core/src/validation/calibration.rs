@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::line::Line;
-use crate::measures::Truth;
+use crate::measures::Predictions;
+use crate::measures::TrueClasses;
 use crate::numeric::Matrix;
 use crate::numeric::graph::Tensor;
 use crate::numeric::statistics::{extremes, softmax};
@@ -43,7 +44,7 @@ impl From<Calibration> for [f64; 3] {
 }
 
 impl Calibration {
-    /// That of a regression which changes nothing.
+    /// The calibration of a regression which changes nothing.
     pub(crate) const NONE: Self = Self::Line(Line::NONE);
 
     /// Calibrates one row.
@@ -54,7 +55,12 @@ impl Calibration {
         }
     }
 
-    /// The same in a graph, for rows of so many outputs.
+    /// Calibrates the outputs of every row.
+    pub(crate) fn apply_to_all(self, predictions: &mut Predictions) {
+        predictions.rows_mut().for_each(|row| self.apply(row));
+    }
+
+    /// The calibrated outputs in an ONNX graph, for rows of so many outputs.
     pub(crate) fn export(self, outputs: Tensor<'_>, n_outputs: usize) -> Tensor<'_> {
         match self {
             Self::Temperature(Temperature { floor, exponent, uniform }) => {
@@ -86,7 +92,7 @@ pub(crate) struct Temperature {
 
 impl Temperature {
     /// The calibration of least log loss on these out-of-fold probabilities, of which there is at least one row.
-    pub(crate) fn fit(probabilities: &Matrix, truth: &Truth) -> Self {
+    pub(crate) fn fit(probabilities: &Matrix, truth: &TrueClasses) -> Self {
         let (smallest, mut exponent) = (extremes(probabilities.values().iter().copied()).0, 1.0);
         let with_floor = |floor: f64| {
             let loss;
@@ -100,8 +106,8 @@ impl Temperature {
 
     /// For each fold of these rows, about the calibration that the other folds give. It is one step of Newton's method
     /// from this one, which was fitted on them all.
-    pub(super) fn without_each(self, folds: &[(Matrix, Truth)]) -> Vec<Self> {
-        let of_fold = |(probabilities, truth): &(Matrix, Truth)| {
+    pub(super) fn without_each(self, folds: &[(Matrix, TrueClasses)]) -> Vec<Self> {
+        let of_fold = |(probabilities, truth): &(Matrix, TrueClasses)| {
             loss_and_derivatives(&logs(probabilities, self.floor), truth, self.exponent)
         };
         let sums = Vec::from_iter(folds.iter().map(of_fold));
@@ -136,7 +142,7 @@ fn logs(probabilities: &Matrix, floor: f64) -> Matrix {
 }
 
 /// The exponent of least loss, and that loss, by Newton's method from this one. The loss is convex in the exponent.
-fn best_exponent(logs: &Matrix, truth: &Truth, mut exponent: f64) -> (f64, f64) {
+fn best_exponent(logs: &Matrix, truth: &TrueClasses, mut exponent: f64) -> (f64, f64) {
     let (mut low, mut high, mut steps) = ((-MAX_LOG_EXPONENT).exp(), MAX_LOG_EXPONENT.exp(), 0);
     loop {
         let [loss, slope, curvature] = loss_and_derivatives(logs, truth, exponent);
@@ -152,7 +158,7 @@ fn best_exponent(logs: &Matrix, truth: &Truth, mut exponent: f64) -> (f64, f64) 
 }
 
 /// The weighted sum of the log loss of the softmax of `exponent` times each row, and its first two derivatives.
-fn loss_and_derivatives(logs: &Matrix, truth: &Truth, exponent: f64) -> [f64; 3] {
+fn loss_and_derivatives(logs: &Matrix, truth: &TrueClasses, exponent: f64) -> [f64; 3] {
     let (mut sums, mut shares) = ([0.0; 3], vec![0.0; logs.n_columns()]);
     for (row, (label, weight)) in logs.rows().zip(truth.rows()) {
         shares.iter_mut().zip(row).for_each(|(share, log)| *share = exponent * (log - row[label as usize]));
@@ -179,8 +185,7 @@ mod tests {
         let probabilities = Matrix::from_fn(1000, 2, |_, class| [stated, 1.0 - stated][class]);
         let labels = Vec::from_iter((0..1000).map(|row| u32::from(row >= right)));
         let mut row = [stated, 1.0 - stated];
-        let truth =
-            Truth { numbers: Vec::new(), labels, weights: vec![1.0; 1000], n_classes: 2, positive: None };
+        let truth = TrueClasses { labels, weights: vec![1.0; 1000], n_classes: 2, positive: None };
         Temperature::fit(&probabilities, &truth).apply(&mut row);
         row[0]
     }

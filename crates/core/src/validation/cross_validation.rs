@@ -1,12 +1,13 @@
-//! The cross-validation loop: candidates run on folds that they all share.
+//! The one runner of folds. Benchmarks, races, searches and probes all run their candidates through it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use rayon::prelude::*;
 
-use super::out_of_fold::{OutOfFold, Predicted};
+use super::out_of_fold::OutOfFold;
 use super::resampling::Resampling;
 use super::scores::{Outcome, Scores};
 use crate::base::Result;
@@ -14,18 +15,19 @@ use crate::base::random::derive;
 use crate::base::runtime::Progress;
 use crate::data::strata::{Split, stratified_sample};
 use crate::data::{Encoder, Encoding, Task};
-use crate::learners::{Failure, Learner, Model, Training};
-use crate::measures::Measure;
+use crate::learners::{Failure, Learner, Training};
+use crate::measures::{Measure, Predictions};
 use crate::numeric::Matrix;
 use crate::numeric::statistics::mean;
+use crate::predictors::Predictor;
 
 /// A split as learners see it: encoded by what its training rows alone show.
-pub(crate) struct Fold<'a> {
+pub(crate) struct Fold {
     /// Its number in the resampling.
     pub index: usize,
     /// The seed of whatever is fitted on it.
     pub seed: u64,
-    pub test_rows: &'a [usize],
+    pub test_rows: Vec<usize>,
     pub encoder: Encoder,
     pub training: Training,
     pub test: Matrix,
@@ -33,13 +35,24 @@ pub(crate) struct Fold<'a> {
     pub wants_probabilities: bool,
 }
 
-impl Fold<'_> {
-    /// What a model says of the test rows.
-    pub(crate) fn predict(&self, model: &Model) -> Predicted {
-        match self.wants_probabilities {
-            true => Predicted::of(model.probabilities(&self.test)),
-            false => Predicted { labels: model.predict(&self.test), ..Predicted::default() },
-        }
+/// What was predicted for a fold's test rows, and the seconds that it took to fit and to predict.
+#[derive(Clone)]
+pub(crate) struct Predicted {
+    pub predictions: Predictions,
+    pub fit_seconds: f64,
+    pub predict_seconds: f64,
+}
+
+impl From<Predictions> for Predicted {
+    fn from(predictions: Predictions) -> Self {
+        Self { predictions, fit_seconds: 0.0, predict_seconds: 0.0 }
+    }
+}
+
+impl Fold {
+    /// What a predictor says of the test rows.
+    pub(crate) fn predict(&self, predictor: &Predictor) -> Predicted {
+        predictor.predictions(&self.test, self.wants_probabilities).into()
     }
 }
 
@@ -53,7 +66,18 @@ pub(crate) trait Candidate: Sync {
         Encoding::STANDARD
     }
 
-    fn run(&self, fold: &Fold<'_>) -> Self::Output;
+    /// Whether it must have all folds at once. Otherwise folds are encoded and dropped one by one.
+    fn wants_all_folds(&self) -> bool {
+        false
+    }
+
+    /// What it makes of each of these folds, of which there is one unless it wants all.
+    fn run(&self, folds: &[Arc<Fold>]) -> Vec<Self::Output> {
+        folds.par_iter().with_max_len(1).map(|fold| self.run_fold(fold)).collect()
+    }
+
+    /// What it makes of one fold.
+    fn run_fold(&self, fold: &Fold) -> Self::Output;
 }
 
 pub(crate) type Attempt = std::result::Result<Predicted, Failure>;
@@ -68,7 +92,7 @@ impl Candidate for Learner {
         self.encoding
     }
 
-    fn run(&self, fold: &Fold<'_>) -> Attempt {
+    fn run_fold(&self, fold: &Fold) -> Attempt {
         let start = Instant::now();
         let model = self.fit(&fold.training, fold.seed)?;
         let (fit_seconds, predicted) = (start.elapsed().as_secs_f64(), fold.predict(&model));
@@ -84,6 +108,32 @@ pub(crate) struct FoldResults<T> {
     pub outputs: Vec<T>,
 }
 
+/// Splits that stay, with each encoding of them that a candidate has wanted, for candidates that run one after another.
+pub(crate) struct KeptFolds {
+    /// Each has rows on both sides.
+    splits: Vec<Split>,
+    encoded: Mutex<BTreeMap<(Encoding, usize), Arc<Fold>>>,
+}
+
+impl KeptFolds {
+    pub(crate) fn new(splits: Vec<Split>) -> Self {
+        Self { splits, encoded: Mutex::default() }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.splits.len()
+    }
+
+    /// A fold as a candidate with this encoding has seen it, if one has.
+    pub(crate) fn get(&self, encoding: Encoding, index: usize) -> Option<Arc<Fold>> {
+        self.encoded().get(&(encoding, index)).cloned()
+    }
+
+    fn encoded(&self) -> MutexGuard<'_, BTreeMap<(Encoding, usize), Arc<Fold>>> {
+        self.encoded.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
 /// A task with its folds.
 #[derive(Clone, Copy)]
 pub struct CrossValidation<'a> {
@@ -92,6 +142,8 @@ pub struct CrossValidation<'a> {
     /// A fold with more training rows keeps a stratified sample of this many.
     pub(crate) max_training_rows: usize,
     pub(crate) wants_probabilities: bool,
+    /// If there are any, they take the place of the resampling's own folds.
+    pub(crate) kept: Option<&'a KeptFolds>,
 }
 
 impl<'a> CrossValidation<'a> {
@@ -106,7 +158,7 @@ impl<'a> CrossValidation<'a> {
 
     /// The folds of a task that has at least one row for each. Where its groups are fewer, some folds are left out.
     pub(crate) fn of_any_size(task: &'a Task, resampling: Resampling) -> Self {
-        Self { task, resampling, max_training_rows: usize::MAX, wants_probabilities: true }
+        Self { task, resampling, max_training_rows: usize::MAX, wants_probabilities: true, kept: None }
     }
 
     /// The same folds, on which candidates give only what this measure needs.
@@ -114,11 +166,25 @@ impl<'a> CrossValidation<'a> {
         Self { wants_probabilities: measure.needs_probabilities(), ..self }
     }
 
+    /// The same task on these folds, whose encodings are kept.
+    pub(crate) fn on(self, kept: &'a KeptFolds) -> Self {
+        Self { kept: Some(kept), ..self }
+    }
+
+    /// The number of folds in all repeats.
+    pub(crate) fn n_folds(&self) -> usize {
+        self.kept.map_or(self.resampling.count(), KeptFolds::len)
+    }
+
     pub(crate) fn split(&self, index: usize) -> Split {
+        if let Some(kept) = self.kept {
+            return kept.splits[index].clone();
+        }
         let Split { mut train, test } = self.resampling.split(self.task, index);
         if train.len() > self.max_training_rows {
-            let (labels, n_classes) = (self.task.labels_of(&train), self.task.n_classes());
-            let kept = stratified_sample(&labels, n_classes, self.max_training_rows, self.resampling.seed);
+            let (labels, n_classes) = (self.task.strata().subset(&train), self.task.strata().count());
+            let kept =
+                stratified_sample(labels.of_rows(), n_classes, self.max_training_rows, self.resampling.seed);
             train = kept.into_iter().map(|place| train[place]).collect();
         }
         Split { train, test }
@@ -129,17 +195,27 @@ impl<'a> CrossValidation<'a> {
         (0..self.resampling.folds).map(|index| self.split(index)).filter(Split::is_usable).collect()
     }
 
-    pub(super) fn fold<'s>(&self, index: usize, split: &'s Split, encoding: Encoding) -> Fold<'s> {
-        let (encoder, training) = Training::of_rows(self.task, &split.train, encoding);
-        Fold {
-            index,
-            seed: derive(self.resampling.seed, "fit", index),
-            test_rows: &split.test,
-            training,
-            test: encoder.encode(&self.task.inputs(), &split.test),
-            encoder,
-            wants_probabilities: self.wants_probabilities,
-        }
+    /// A split under an encoding.
+    pub(crate) fn fold(&self, index: usize, split: &Split, encoding: Encoding) -> Arc<Fold> {
+        self.kept.and_then(|kept| kept.get(encoding, index)).unwrap_or_else(|| {
+            let (encoder, training) = Training::of_rows(self.task, &split.train, encoding);
+            let fold = Arc::new(Fold {
+                index,
+                seed: derive(self.resampling.seed, "fit", index),
+                test_rows: split.test.clone(),
+                training,
+                test: encoder.encode(self.task.inputs(), &split.test),
+                encoder,
+                wants_probabilities: self.wants_probabilities,
+            });
+            self.kept.inspect(|kept| drop(kept.encoded().insert((encoding, index), fold.clone())));
+            fold
+        })
+    }
+
+    /// The encoder of a fold.
+    pub(crate) fn encoder(&self, index: usize, encoding: Encoding) -> Encoder {
+        self.fold(index, &self.split(index), encoding).encoder.clone()
     }
 
     /// Runs each candidate on each of these folds that has rows on both sides. Each such run is one unit of `progress`.
@@ -152,18 +228,28 @@ impl<'a> CrossValidation<'a> {
         progress: &Progress,
     ) -> Vec<FoldResults<C::Output>> {
         let encodings: BTreeSet<Encoding> = candidates.iter().map(|candidate| candidate.encoding()).collect();
-        let run_fold = |index: usize| {
-            let split = Some(self.split(index)).filter(Split::is_usable)?;
-            let encoded: Vec<Fold<'_>> =
-                encodings.iter().map(|&encoding| self.fold(index, &split, encoding)).collect();
-            let outputs = candidates.par_iter().with_max_len(1).map(|candidate| {
-                let output = candidate.run(&encoded[encodings.range(..candidate.encoding()).count()]);
-                progress.advance(1);
-                output
-            });
-            Some(FoldResults { index, outputs: outputs.collect(), test_rows: split.test })
+        let run_batch = |indices: &[usize]| {
+            let splits = indices.iter().map(|&index| (index, self.split(index)));
+            let splits = Vec::from_iter(splits.filter(|(_, split)| split.is_usable()));
+            let encode = |&encoding| {
+                splits.par_iter().map(|(index, split)| self.fold(*index, split, encoding)).collect()
+            };
+            let encoded: Vec<Vec<Arc<Fold>>> = encodings.iter().map(encode).collect();
+            let run = |candidate: &&C| {
+                let outputs = candidate.run(&encoded[encodings.range(..candidate.encoding()).count()]);
+                progress.advance(splits.len() as u64);
+                outputs.into_iter()
+            };
+            let mut outputs: Vec<_> = candidates.par_iter().with_max_len(1).map(run).collect();
+            let results = |(index, split): (usize, Split)| FoldResults {
+                index,
+                test_rows: split.test,
+                outputs: outputs.iter_mut().filter_map(Iterator::next).collect(),
+            };
+            Vec::from_iter(splits.into_iter().map(results))
         };
-        folds.into_par_iter().with_max_len(1).filter_map(run_fold).collect()
+        let at_once = if candidates.iter().any(|own| own.wants_all_folds()) { folds.len().max(1) } else { 1 };
+        Vec::from_iter(folds).par_chunks(at_once).with_max_len(1).flat_map_iter(run_batch).collect()
     }
 
     /// Runs each candidate on every fold, as a stage of this name.
@@ -172,7 +258,7 @@ impl<'a> CrossValidation<'a> {
         stage: &'static str,
         candidates: &[&C],
     ) -> Vec<FoldResults<C::Output>> {
-        let n_folds = self.resampling.count();
+        let n_folds = self.n_folds();
         self.run(0..n_folds, candidates, &Progress::start(stage, (n_folds * candidates.len()) as u64))
     }
 
@@ -204,12 +290,15 @@ impl<'a> CrossValidation<'a> {
         for folds in self.repeats(folds) {
             let mut predictions = OutOfFold::default();
             for fold in folds {
-                predictions.add(&fold.test_rows, fold.outputs[candidate].as_ref().map_err(Clone::clone)?);
+                predictions.add(
+                    &fold.test_rows,
+                    &fold.outputs[candidate].as_ref().map_err(Clone::clone)?.predictions,
+                );
             }
             for &measure in measures {
                 let decided = predictions.decided(task, measure);
-                let pooled = predictions.pooled(task, measure, &decided).score;
-                let own = predictions.fold_scores(task, measure, &decided, pooled);
+                let pooled = decided.pooled(task, measure).score;
+                let own = decided.fold_scores(task, measure, pooled);
                 // Accuracy on folds of equal weight is their mean, as everywhere else.
                 let is_even = !task.dependence.is_given() && task.weights().is_none();
                 scores.add_repeat(

@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::learners::most_probable;
-use crate::measures::{Confusion, Measure, Truth};
+use crate::measures::Truth;
+use crate::measures::most_probable;
+use crate::measures::{Confusion, Measure, TrueClasses};
 use crate::numeric::Matrix;
 use crate::numeric::graph::Tensor;
 use crate::numeric::statistics::{argmax, extremes};
@@ -43,7 +44,7 @@ pub enum Decision {
 
 impl Decision {
     /// The decision that scores best on these out-of-fold probabilities.
-    pub(crate) fn tune(measure: Measure, truth: &Truth, probabilities: &Matrix) -> Self {
+    pub(crate) fn tune(measure: Measure, truth: &TrueClasses, probabilities: &Matrix) -> Self {
         let sums = truth.class_weights();
         if !measure.has_threshold() || sums.iter().filter(|&&sum| sum > 0.0).count() < 2 {
             return Self::MostProbable;
@@ -92,8 +93,7 @@ impl Decision {
         }
     }
 
-    /// The same in a graph, as a column of whole numbers.
-    #[doc(hidden)]
+    /// Each row's class in an ONNX graph, as a column of whole numbers.
     pub fn export<'g>(&self, probabilities: Tensor<'g>, n_classes: usize) -> Tensor<'g> {
         let graph = probabilities.graph;
         match self {
@@ -122,7 +122,6 @@ impl Decision {
     }
 
     /// The same decision for the classes in another order, in which class `i` is the one that was at `order[i]`.
-    #[doc(hidden)]
     pub fn reordered(&self, order: &[usize]) -> Self {
         match self {
             Self::MostProbable => Self::MostProbable,
@@ -139,7 +138,6 @@ impl Decision {
     }
 
     /// Whether it can decide among this many classes.
-    #[doc(hidden)]
     pub fn is_sound(&self, n_classes: usize) -> bool {
         match self {
             Self::MostProbable => true,
@@ -163,35 +161,40 @@ fn best_other(row: &[f64], class: u32) -> u32 {
 }
 
 /// The median of a belief about the best threshold. It starts around what theory gives for true probabilities, and
-/// moves to the thresholds that score about best. The very best owes much to luck.
-fn threshold(measure: Measure, truth: &Truth, probabilities: &Matrix, class: u32) -> f64 {
+/// moves to the thresholds that score about best. The very best owes much to chance.
+fn threshold(measure: Measure, truth: &TrueClasses, probabilities: &Matrix, class: u32) -> f64 {
     let others = Vec::from_iter(probabilities.rows().map(|row| best_other(row, class)));
     let mut falling: Vec<(f64, usize)> = probabilities.column(class as usize).zip(0..).collect();
     falling.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then(a.1.cmp(&b.1)));
     let mut confusion = Confusion::of(truth, &others);
-    let merit = |confusion: &Confusion| measure.merit(measure.of_confusion(confusion, truth));
-    // The merit of the thresholds below each of these tops, down to the next.
-    let (mut tops, mut merits) = (vec![1.0], vec![merit(&confusion)]);
+    let oriented = |confusion: &Confusion| measure.oriented(measure.of_confusion(confusion, truth));
+    // The oriented score of the thresholds below each of these tops, down to the next.
+    let (mut tops, mut oriented_scores) = (vec![1.0], vec![oriented(&confusion)]);
     for tied in falling.chunk_by(|a, b| a.0 == b.0) {
         for &(_, row) in tied {
             confusion.add(truth.labels[row], others[row], -truth.weights[row]);
             confusion.add(truth.labels[row], class, truth.weights[row]);
         }
         tops.push(tied[0].0.min(1.0));
-        merits.push(merit(&confusion));
+        oriented_scores.push(oriented(&confusion));
     }
     tops.push(0.0);
     let is_open = |span: usize| tops[span] > tops[span + 1];
-    let best = extremes((0..merits.len()).filter(|&span| is_open(span)).map(|span| merits[span])).1;
-    let tolerance = (TOLERANCE * (best * (1.0 - best) / measure.effective_rows(truth)).sqrt()).max(1e-12);
+    let best =
+        extremes((0..oriented_scores.len()).filter(|&span| is_open(span)).map(|span| oriented_scores[span]))
+            .1;
+    let tolerance = (TOLERANCE
+        * (best * (1.0 - best) / measure.effective_rows(&Truth::Classes(truth.clone()))).sqrt())
+    .max(1e-12);
     let share = confusion.actual[class as usize] / confusion.actual.iter().sum::<f64>();
     let belief =
         Belief::around(if measure == Measure::BalancedAccuracy { share } else { share.midpoint(0.5) });
     let levels = Vec::from_iter(tops.iter().map(|&top| belief.below(top)));
-    let mass =
-        |span: usize| ((merits[span] - best) / tolerance).min(0.0).exp() * (levels[span] - levels[span + 1]);
-    let mut left = (0..merits.len()).map(mass).sum::<f64>() / 2.0;
-    for span in (0..merits.len()).filter(|&span| mass(span) > 0.0) {
+    let mass = |span: usize| {
+        ((oriented_scores[span] - best) / tolerance).min(0.0).exp() * (levels[span] - levels[span + 1])
+    };
+    let mut left = (0..oriented_scores.len()).map(mass).sum::<f64>() / 2.0;
+    for span in (0..oriented_scores.len()).filter(|&span| mass(span) > 0.0) {
         if left <= mass(span) {
             let level = levels[span] - (levels[span] - levels[span + 1]) * left / mass(span);
             return belief.quantile(level).clamp(tops[span + 1], tops[span].next_down());
@@ -228,7 +231,7 @@ mod tests {
     use crate::base::random::stream;
 
     /// Rows whose probabilities are true ones, with a rare second class.
-    fn calibrated(n_classes: usize) -> (Truth, Matrix) {
+    fn calibrated(n_classes: usize) -> (TrueClasses, Matrix) {
         let mut random = stream(0, "test", 0);
         let chances = Vec::from_iter((0..20_000).map(|_| random.random::<f64>().powi(7)));
         let rest = |row: usize| (1.0 - chances[row]) / (n_classes - 1) as f64;
@@ -242,10 +245,7 @@ mod tests {
             if random.random::<f64>() < chance { 1 } else { 2 * random.random_range(0..n_classes as u32 - 1) }
         };
         let (labels, positive) = (chances.iter().map(label).collect(), (n_classes == 2).then_some(1));
-        (
-            Truth { numbers: Vec::new(), labels, weights: vec![1.0; 20_000], n_classes, positive },
-            probabilities,
-        )
+        (TrueClasses { labels, weights: vec![1.0; 20_000], n_classes, positive }, probabilities)
     }
 
     /// For true probabilities, the best threshold is the class's share for balanced accuracy, and half the best F1.
@@ -254,7 +254,8 @@ mod tests {
         let (truth, probabilities) = calibrated(2);
         for measure in [Measure::BalancedAccuracy, Measure::F1] {
             let decision = Decision::tune(measure, &truth, &probabilities);
-            let score = measure.judge(&truth, &decision.decide(&probabilities), None).score;
+            let score =
+                measure.of_confusion(&Confusion::of(&truth, &decision.decide(&probabilities)), &truth);
             let due = if measure == Measure::F1 { score / 2.0 } else { 1.0 / 8.0 };
             assert!(
                 matches!(decision, Decision::Threshold { class: 1, threshold } if (threshold - due).abs() < 0.04)
@@ -274,13 +275,8 @@ mod tests {
 
     #[test]
     fn classes_that_lie_apart_are_cut_in_the_gap() {
-        let truth = Truth {
-            numbers: Vec::new(),
-            labels: vec![0, 0, 0, 1],
-            weights: vec![1.0; 4],
-            n_classes: 2,
-            positive: Some(1),
-        };
+        let truth =
+            TrueClasses { labels: vec![0, 0, 0, 1], weights: vec![1.0; 4], n_classes: 2, positive: Some(1) };
         let probabilities = Matrix::new(4, 2, vec![1.0, 0.0, 0.875, 0.125, 1.0, 0.0, 0.625, 0.375]);
         assert!(
             (0.125..0.375)

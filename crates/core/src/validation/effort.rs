@@ -3,7 +3,7 @@
 //! Work is predicted from shapes, in about nanoseconds, so a budget of it gives the same model on every machine.
 //! Budgets are multiples of a table's *reference*: about what a thousand boosted trees take in other libraries.
 
-use crate::learners::Shape;
+use crate::learners::TableSize;
 use crate::named;
 
 named! {
@@ -30,13 +30,13 @@ impl Effort {
         [0.06, 0.36, 7.0][self as usize]
     }
 
-    pub(crate) fn budget(self, shape: Shape) -> f64 {
+    pub(crate) fn budget(self, shape: TableSize) -> f64 {
         (self.share() * reference(shape)).min(THOROUGH_WORK.max(THOROUGH_AT_SIZE * reference(shape)))
     }
 
     /// The budget of a search on so many rows. It is up to four times as large where they are many, since costly
     /// learners gain more there.
-    pub(crate) fn search_budget(self, shape: Shape) -> f64 {
+    pub(crate) fn search_budget(self, shape: TableSize) -> f64 {
         const GROWS_FROM: f64 = 4000.0;
         self.budget(shape) * (shape.rows / GROWS_FROM).clamp(1.0, 4.0)
     }
@@ -47,7 +47,7 @@ impl Effort {
     }
 }
 
-pub(crate) fn reference(shape: Shape) -> f64 {
+pub(crate) fn reference(shape: TableSize) -> f64 {
     const STARTING: f64 = 0.5e9;
     const A_BIN: f64 = 2.5e5;
     const A_CELL: f64 = 4e3;

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
-use super::cross_validation::{Attempt, Candidate, CrossValidation, Fold, FoldResults};
-use super::out_of_fold::Predicted;
+use super::cross_validation::{Attempt, Candidate, CrossValidation, Fold, FoldResults, Predicted};
+
 use super::scores::Outcome;
 use crate::base::{Error, Result};
-use crate::data::Encoding;
+use crate::data::{Encoding, Targets};
 use crate::learners::{Failure, Learner};
-use crate::measures::{Measure, certain};
+use crate::measures::{Measure, Predictions, certain};
 use crate::numeric::Matrix;
 
 /// One fold, encoded as for the `standard` portfolio.
@@ -19,7 +19,7 @@ use crate::numeric::Matrix;
 pub struct FoldRows<'a> {
     /// The training rows.
     pub train: &'a Matrix,
-    /// Their classes, which count from 0 without a gap.
+    /// Their classes, which count from 0 and skip none. A regression has none.
     pub labels: &'a [u32],
     /// For a regression: their targets, to be learned in place of the classes.
     pub numbers: Option<&'a [f64]>,
@@ -54,31 +54,33 @@ pub trait Estimator: Sync {
     fn fit_and_predict(&self, rows: FoldRows<'_>) -> std::result::Result<Estimates, Failure>;
 }
 
+impl std::fmt::Debug for dyn Estimator + '_ {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.name().fmt(formatter)
+    }
+}
+
 impl Candidate for &dyn Estimator {
     type Output = Attempt;
 
-    fn run(&self, &Fold { ref training, ref test, wants_probabilities, .. }: &Fold<'_>) -> Attempt {
+    fn run_fold(&self, &Fold { ref training, ref test, wants_probabilities, .. }: &Fold) -> Attempt {
         let (start, weights) = (Instant::now(), training.weights.as_deref());
-        let numbers = training.is_regression().then_some(&training.numbers[..]);
-        let rows = FoldRows {
-            train: &training.x,
-            labels: &training.labels,
-            numbers,
-            weights,
-            test,
-            wants_probabilities,
+        let (labels, numbers) = match &training.targets {
+            Targets::Labels(labels) => (&labels[..], None),
+            Targets::Numbers(numbers) => (&[][..], Some(&numbers[..])),
         };
+        let rows = FoldRows { train: &training.x, labels, numbers, weights, test, wants_probabilities };
         let Estimates { labels, probabilities, numbers, fit_seconds } = self.fit_and_predict(rows)?;
         let (seen, n_rows) = (&training.seen_classes, test.n_rows());
         let predict_seconds = (start.elapsed().as_secs_f64() - fit_seconds).max(0.0);
-        if training.is_regression() {
+        if rows.numbers.is_some() {
             if numbers.len() != n_rows || !numbers.iter().all(|number| number.abs() < 1e150) {
                 return Err("it did not predict a finite number for each row".to_owned());
             }
             return Ok(Predicted {
+                predictions: Predictions::Numbers(numbers),
                 fit_seconds,
                 predict_seconds,
-                ..Predicted::of(Matrix::new(n_rows, 1, numbers))
             });
         }
         if labels.len() != n_rows || labels.iter().any(|&label| label as usize >= seen.len()) {
@@ -97,9 +99,9 @@ impl Candidate for &dyn Estimator {
             }
             Ok(all)
         });
+        let labels = labels.iter().map(|&label| seen[label as usize] as u32).collect();
         Ok(Predicted {
-            labels: labels.iter().map(|&label| seen[label as usize] as u32).collect(),
-            probabilities: probabilities.transpose()?,
+            predictions: Predictions::Classes { labels, probabilities: probabilities.transpose()? },
             fit_seconds,
             predict_seconds,
         })
@@ -113,7 +115,7 @@ impl CrossValidation<'_> {
         for index in 0..self.resampling.count() {
             let split = self.split(index);
             if split.is_usable() {
-                let predicted = estimator.run(&self.fold(index, &split, Encoding::STANDARD))?;
+                let predicted = estimator.run_fold(&self.fold(index, &split, Encoding::STANDARD))?;
                 folds.push(FoldResults { index, test_rows: split.test, outputs: vec![Ok(predicted)] });
             }
         }

@@ -1,7 +1,7 @@
 //! The straight line that calibrates a regression. It undoes a learner's excess of boldness or caution, and the bias
 //! that comes of learning a root or a logarithm.
 
-use super::loss::Loss;
+use crate::measures::Loss;
 use crate::numeric::statistics::{centre_and_scale, weighted_mean, weighted_quantile};
 
 /// A slope differs from 1 only by what exceeds this many standard errors.
@@ -74,7 +74,7 @@ mod tests {
     }
 
     #[test]
-    fn a_slope_that_luck_explains_stays_one() {
+    fn a_slope_that_chance_explains_stays_one() {
         // Least squares gives 1.2, with a standard error of 0.4.
         let line = Line::fit(&[-1.0, -1.0, 1.0, 1.0], &[-2.0, -0.4, 0.4, 2.0], &[1.0; 4], Loss::Squared);
         assert!(line.slope == 1.0 && line.offset.abs() < 1e-12);

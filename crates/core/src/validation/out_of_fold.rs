@@ -6,156 +6,148 @@ use std::ops::Range;
 use super::calibration::{Calibration, Temperature};
 use super::decision::Decision;
 use super::line::Line;
-use super::loss::Loss;
-use crate::data::Task;
-use crate::learners::most_probable;
-use crate::measures::{Measure, Scored, Truth};
+use crate::data::{Targets, Task};
+use crate::measures::{Loss, Measure, Predictions, Scored, TrueClasses, Truth, results};
 use crate::numeric::Matrix;
 
 /// Each learner's calibration is fitted on at most this many rows.
 const CALIBRATION_ROWS: usize = 3000;
 
-/// What was predicted for a fold's test rows, and the seconds that it took to fit and to predict.
-#[derive(Clone, Default)]
-pub(crate) struct Predicted {
-    pub labels: Vec<u32>,
-    pub fit_seconds: f64,
-    pub predict_seconds: f64,
-    /// If they were wanted. A regression has its predictions here, as one column.
-    pub probabilities: Option<Matrix>,
-}
-
-impl Predicted {
-    pub(crate) fn of(probabilities: Matrix) -> Self {
-        Self { labels: most_probable(&probabilities), probabilities: Some(probabilities), ..Self::default() }
-    }
-}
-
 /// What was predicted for each row when its fold was held out.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub(crate) struct OutOfFold {
-    /// The task's rows, fold after fold. All other lists are in this order, and a position in it is a *place*.
+    /// The task's rows, fold after fold. The predictions are in this order, and a position in it is a *place*.
     pub rows: Vec<usize>,
     pub folds: Vec<Range<usize>>,
-    /// The most probable classes.
-    pub labels: Vec<u32>,
-    pub probabilities: Option<Matrix>,
+    pub predictions: Predictions,
 }
 
-/// The [results](super::loss) of these rows, which got these outputs.
-pub(crate) fn results(outputs: &Matrix, task: &Task, rows: &[usize]) -> Vec<f32> {
-    let Some(numbers) = task.tame_numbers(rows) else {
-        return outputs.rows().zip(rows).map(|(own, &row)| own[task.labels()[row] as usize] as f32).collect();
-    };
-    let unit = task.unit();
-    outputs
-        .values()
-        .iter()
-        .zip(numbers)
-        .map(|(predicted, number)| ((predicted - number) / unit) as f32)
-        .collect()
+impl Default for OutOfFold {
+    fn default() -> Self {
+        Self { rows: Vec::new(), folds: Vec::new(), predictions: Predictions::of_labels(Vec::new()) }
+    }
 }
 
 impl OutOfFold {
-    pub(crate) fn add(&mut self, rows: &[usize], predicted: &Predicted) {
+    /// Adds a fold's test rows, and what was predicted for them.
+    pub(crate) fn add(&mut self, rows: &[usize], predictions: &Predictions) {
+        match self.folds.is_empty() {
+            true => self.predictions = predictions.clone(),
+            false => self.predictions.append(predictions),
+        }
         self.folds.push(self.rows.len()..self.rows.len() + rows.len());
         self.rows.extend(rows);
-        self.labels.extend(&predicted.labels);
-        if let Some(new) = &predicted.probabilities {
-            self.probabilities.get_or_insert_with(|| Matrix::zeros(0, new.n_columns())).append(new);
-        }
     }
 
-    /// The same rows with other probabilities.
-    pub(crate) fn with(&self, probabilities: Matrix) -> Self {
-        let (rows, folds) = (self.rows.clone(), self.folds.clone());
-        Self { rows, folds, labels: most_probable(&probabilities), probabilities: Some(probabilities) }
+    /// The same rows with other predictions.
+    pub(crate) fn with(&self, predictions: Predictions) -> Self {
+        Self { rows: self.rows.clone(), folds: self.folds.clone(), predictions }
     }
 
-    /// Each row's [result](super::loss).
+    /// The predictions of one fold.
+    pub(crate) fn of_fold(&self, fold: &Range<usize>) -> Predictions {
+        self.predictions.select(&Vec::from_iter(fold.clone()))
+    }
+
+    /// Each row's [result](results).
     pub(crate) fn results(&self, task: &Task) -> Vec<f32> {
-        self.probabilities.as_ref().map_or(Vec::new(), |outputs| results(outputs, task, &self.rows))
+        results(self.predictions.outputs(), task, &self.rows)
     }
 
     pub(crate) fn truth(&self, task: &Task) -> Truth {
         Truth::of(task, self.rows.iter().copied())
     }
 
-    fn part(&self, task: &Task, places: &[usize]) -> (Truth, Option<Matrix>) {
-        let probabilities = self.probabilities.as_ref().map(|all| all.select_rows(places));
-        (Truth::of(task, places.iter().map(|&place| self.rows[place])), probabilities)
+    /// The probabilities and the true classes at these places.
+    fn part(&self, task: &Task, places: &[usize]) -> (Matrix, TrueClasses) {
+        let probabilities = self.predictions.probabilities().expect("the folds want probabilities");
+        (
+            probabilities.select_rows(places),
+            TrueClasses::of(task, places.iter().map(|&place| self.rows[place])),
+        )
     }
 
-    /// The calibration of its outputs, and those outputs with each fold calibrated by the other folds alone. `None` if
-    /// it has no outputs.
-    pub(crate) fn cross_calibrated(&self, task: &Task, loss: Loss) -> Option<(Calibration, Self)> {
+    /// The calibration of its outputs, and those outputs with each fold calibrated by the other folds alone.
+    pub(crate) fn cross_calibrated(&self, task: &Task, loss: Loss) -> (Calibration, Self) {
         self.cross_calibrated_on(CALIBRATION_ROWS, task, loss)
     }
 
-    /// As [`cross_calibrated`](Self::cross_calibrated), with probabilities calibrated on at most this many rows.
+    /// The calibration of its outputs, and those outputs with each fold calibrated by the other folds alone.
+    /// Probabilities are calibrated on at most this many rows.
     pub(crate) fn cross_calibrated_on(
         &self,
         max_rows: usize,
         task: &Task,
         loss: Loss,
-    ) -> Option<(Calibration, Self)> {
-        let (mut outputs, n_rows) = (self.probabilities.clone()?, self.rows.len());
-        let (whole, mut by_fold): (_, Vec<_>) = if let Some(numbers) = task.tame_numbers(&self.rows) {
-            let weights = self.truth(task).weights;
-            let without = |fold: &Range<usize>| {
-                let [predicted, numbers, weights] = [outputs.values(), &numbers, &weights]
-                    .map(|all| [&all[..fold.start], &all[fold.end..]].concat());
-                Calibration::Line(Line::fit(&predicted, &numbers, &weights, loss))
-            };
-            (without(&(0..0)), self.folds.iter().filter(|fold| fold.len() < n_rows).map(without).collect())
-        } else {
-            let step = n_rows.div_ceil(max_rows).max(1);
-            let part = |places: &Range<usize>| {
-                let places = Vec::from_iter(places.clone().filter(|place| place % step == 0));
-                (outputs.select_rows(&places), Truth::of(task, places.iter().map(|&place| self.rows[place])))
-            };
-            let (probabilities, truth) = part(&(0..n_rows));
-            let whole = Temperature::fit(&probabilities, &truth);
-            let by_fold = whole.without_each(&Vec::from_iter(self.folds.iter().map(part)));
-            (Calibration::Temperature(whole), by_fold.into_iter().map(Calibration::Temperature).collect())
+    ) -> (Calibration, Self) {
+        let (whole, mut by_fold) = match task.targets(&self.rows) {
+            Targets::Labels(_) => self.temperatures(task, max_rows),
+            Targets::Numbers(numbers) => self.lines(task, &numbers, loss),
         };
         by_fold.resize(self.folds.len(), whole);
-        for (fold, calibration) in self.folds.iter().zip(by_fold) {
-            fold.clone().for_each(|place| calibration.apply(outputs.row_mut(place)));
-        }
-        Some((whole, Self { probabilities: Some(outputs), ..self.clone() }))
+        let mut calibrated = self.clone();
+        let of_rows =
+            self.folds.iter().zip(by_fold).flat_map(|(fold, own)| std::iter::repeat_n(own, fold.len()));
+        calibrated.predictions.rows_mut().zip(of_rows).for_each(|(row, calibration)| calibration.apply(row));
+        (whole, calibrated)
+    }
+
+    /// The line that all folds give, and that without each fold unless it is the only one.
+    fn lines(&self, task: &Task, numbers: &[f64], loss: Loss) -> (Calibration, Vec<Calibration>) {
+        let truth = self.truth(task);
+        let without = |fold: &Range<usize>| {
+            let [predicted, numbers, weights] = [self.predictions.outputs(), numbers, truth.weights()]
+                .map(|all| [&all[..fold.start], &all[fold.end..]].concat());
+            Calibration::Line(Line::fit(&predicted, &numbers, &weights, loss))
+        };
+        (
+            without(&(0..0)),
+            self.folds.iter().filter(|fold| fold.len() < self.rows.len()).map(without).collect(),
+        )
+    }
+
+    /// The temperature that all folds give, and that without each fold.
+    fn temperatures(&self, task: &Task, max_rows: usize) -> (Calibration, Vec<Calibration>) {
+        let step = self.rows.len().div_ceil(max_rows).max(1);
+        let part = |places: &Range<usize>| {
+            self.part(task, &Vec::from_iter(places.clone().filter(|place| place % step == 0)))
+        };
+        let (probabilities, truth) = part(&(0..self.rows.len()));
+        let whole = Temperature::fit(&probabilities, &truth);
+        let by_fold = whole.without_each(&Vec::from_iter(self.folds.iter().map(part)));
+        (Calibration::Temperature(whole), by_fold.into_iter().map(Calibration::Temperature).collect())
     }
 
     /// The predictions after this calibration, if there is one.
     pub(crate) fn calibrated(&self, calibration: Option<Calibration>) -> Self {
         let mut calibrated = self.clone();
-        if let Some((probabilities, calibration)) = calibrated.probabilities.as_mut().zip(calibration) {
-            (0..self.rows.len()).for_each(|place| calibration.apply(probabilities.row_mut(place)));
-        }
+        calibration.inspect(|calibration| calibration.apply_to_all(&mut calibrated.predictions));
         calibrated
     }
 
     /// The decision that suits the measure on all its rows.
     pub(crate) fn decision(&self, task: &Task, measure: Measure) -> Decision {
-        let tune = |probabilities| Decision::tune(measure, &self.truth(task), probabilities);
-        self.probabilities.as_ref().map_or(Decision::MostProbable, tune)
+        let tune = |own| Decision::tune(measure, &TrueClasses::of(task, self.rows.iter().copied()), own);
+        self.predictions.probabilities().map_or(Decision::MostProbable, tune)
     }
 
-    /// Each row's class under the measure, by a decision that was tuned without the row.
+    /// The predictions with each row's class under the measure, by a decision that was tuned without the row.
     ///
     /// A fold's is tuned on the other folds, or with an order on the earlier ones. Where there are none, each half of
     /// the fold is decided by the other.
-    pub(crate) fn decided(&self, task: &Task, measure: Measure) -> Cow<'_, [u32]> {
-        let Some(probabilities) = self.probabilities.as_ref().filter(|_| measure.has_threshold()) else {
-            return Cow::Borrowed(&self.labels);
+    pub(crate) fn decided(&self, task: &Task, measure: Measure) -> Cow<'_, Self> {
+        let (Predictions::Classes { labels, probabilities: Some(probabilities) }, true) =
+            (&self.predictions, measure.has_threshold())
+        else {
+            return Cow::Borrowed(self);
         };
-        let mut decided = self.labels.clone();
+        let mut decided = labels.clone();
         let mut decide = |tuning: &[usize], places: &[usize]| {
-            let truth = Truth::of(task, tuning.iter().map(|&place| self.rows[place]));
-            let decision = Decision::tune(measure, &truth, &probabilities.select_rows(tuning));
-            let classes = decision.decide(&probabilities.select_rows(places));
+            let (tuned_on, truth) = self.part(task, tuning);
+            let classes =
+                Decision::tune(measure, &truth, &tuned_on).decide(&probabilities.select_rows(places));
             // The rows of a fold on which the candidate failed stay without a class.
-            let predicted = places.iter().zip(classes).filter(|(place, _)| self.labels[**place] != u32::MAX);
+            let predicted = places.iter().zip(classes).filter(|(place, _)| labels[**place] != u32::MAX);
             predicted.for_each(|(&place, class)| decided[place] = class);
         };
         for fold in &self.folds {
@@ -172,46 +164,36 @@ impl OutOfFold {
                 decide(&others, &Vec::from_iter(fold.clone()));
             }
         }
-        Cow::Owned(decided)
+        Cow::Owned(
+            self.with(Predictions::Classes { labels: decided, probabilities: Some(probabilities.clone()) }),
+        )
     }
 
-    /// The score of all its rows together, whose classes were `decided` so. Where these rows leave the measure
-    /// undefined, as if a class is lacking, it is that of an answer that tells nothing.
-    pub(crate) fn pooled(&self, task: &Task, measure: Measure, decided: &[u32]) -> Scored {
-        let scored = measure.judge(&self.truth(task), decided, self.probabilities.as_ref());
+    /// The score of all its rows together. Where these rows leave the measure undefined, as if a class is lacking, it
+    /// is that of an answer that tells nothing.
+    pub(crate) fn pooled(&self, task: &Task, measure: Measure) -> Scored {
         let uninformed = || Scored {
             score: measure.baseline(&Truth::of(task, 0..task.n_rows())),
-            influences: vec![0.0; decided.len()],
+            influences: vec![0.0; self.rows.len()],
         };
-        if scored.score.is_nan() || self.lacks_classes(task, measure, 0..decided.len()) {
-            uninformed()
-        } else {
-            scored
-        }
+        defined_score(task, measure, &self.rows, &self.predictions).unwrap_or_else(uninformed)
     }
 
     /// Each fold's own score. One that cannot tell it, since it lacks classes, gets the `pooled` score.
-    pub(crate) fn fold_scores(
-        &self,
-        task: &Task,
-        measure: Measure,
-        decided: &[u32],
-        pooled: f64,
-    ) -> Vec<f64> {
-        let score = |fold: &Range<usize>| {
-            let (truth, probabilities) = self.part(task, &Vec::from_iter(fold.clone()));
-            let score = measure.judge(&truth, &decided[fold.clone()], probabilities.as_ref()).score;
-            if score.is_nan() || self.lacks_classes(task, measure, fold.clone()) { pooled } else { score }
-        };
-        self.folds.iter().map(score).collect()
+    pub(crate) fn fold_scores(&self, task: &Task, measure: Measure, pooled: f64) -> Vec<f64> {
+        let score =
+            |fold: &Range<usize>| defined_score(task, measure, &self.rows[fold.clone()], &self.of_fold(fold));
+        self.folds.iter().map(|fold| score(fold).map_or(pooled, |scored| scored.score)).collect()
     }
+}
 
-    /// Whether the measure sets classes against each other, and these places have just one, or not that of interest.
-    fn lacks_classes(&self, task: &Task, measure: Measure, places: Range<usize>) -> bool {
-        let labels = || self.rows[places.clone()].iter().map(|&row| task.labels()[row]);
-        let wanted = task.positive().filter(|_| measure.has_positive()).or(labels().next());
-        let has_both =
-            labels().any(|label| Some(label) == wanted) && labels().any(|label| Some(label) != wanted);
-        !has_both && !measure.is_of_rows()
+/// The score of these rows' predictions. It is `None` if it is undefined, or if the measure sets classes against each
+/// other and the rows have just one, or not that of interest.
+fn defined_score(task: &Task, measure: Measure, rows: &[usize], predictions: &Predictions) -> Option<Scored> {
+    let truth = Truth::of(task, rows.iter().copied());
+    if let (Truth::Classes(TrueClasses { labels, positive, .. }), false) = (&truth, measure.is_of_rows()) {
+        let wanted = positive.filter(|_| measure.has_positive()).or(labels.first().copied())?;
+        (labels.contains(&wanted) && labels.iter().any(|&label| label != wanted)).then_some(())?;
     }
+    (!rows.is_empty()).then(|| measure.judge(&truth, predictions)).filter(|scored| !scored.score.is_nan())
 }

@@ -76,8 +76,9 @@ mod tests {
 
     use super::*;
     use crate::data::Task;
+    use crate::measures::Predictions;
     use crate::numeric::Matrix;
-    use crate::validation::{Fold, Predicted, Resampling};
+    use crate::validation::{Fold, Resampling};
 
     const RACE: Race<'_> = Race {
         name: "test",
@@ -95,13 +96,10 @@ mod tests {
     impl Candidate for WrongOn {
         type Output = Attempt;
 
-        fn run(&self, fold: &Fold<'_>) -> Attempt {
+        fn run_fold(&self, fold: &Fold) -> Attempt {
             let wrong = self.0[fold.index].ok_or("failed")?;
             let label = |(place, &row): (usize, &usize)| (row % 2) as u32 ^ u32::from(place < wrong);
-            Ok(Predicted {
-                labels: fold.test_rows.iter().enumerate().map(label).collect(),
-                ..Predicted::default()
-            })
+            Ok(Predictions::of_labels(fold.test_rows.iter().enumerate().map(label).collect()).into())
         }
     }
 
@@ -125,7 +123,7 @@ mod tests {
     }
 
     #[test]
-    fn a_clear_loser_drops_out_and_is_not_flattered_by_its_easy_fold() {
+    fn a_clear_loser_drops_out_and_gains_nothing_from_its_easy_fold() {
         let errors = [[0, 20, 0, 0, 0], [4, 20, 0, 0, 0], [10, 0, 0, 0, 0]].map(|folds| folds.map(Some));
         let standings = run(RACE, &errors, false);
         assert_eq!((&standings.active[..], standings.n_folds(), standings.folds_of(2)), (&[0, 1][..], 2, 1));
@@ -158,10 +156,10 @@ mod tests {
     impl Candidate for WrongBelow {
         type Output = Attempt;
 
-        fn run(&self, fold: &Fold<'_>) -> Attempt {
+        fn run_fold(&self, fold: &Fold) -> Attempt {
             let labels =
                 fold.test_rows.iter().map(|&row| (row % 2) as u32 ^ u32::from(row < self.0)).collect();
-            Ok(Predicted { labels, ..Predicted::default() })
+            Ok(Predictions::of_labels(labels).into())
         }
     }
 

@@ -26,7 +26,7 @@ impl Scores {
         Self { n_folds, fit_seconds: None, of_folds: Default::default(), of_repeats: Default::default() }
     }
 
-    /// The same, with these scores of folds under one measure.
+    /// Adds the scores of folds under one measure.
     pub fn with(mut self, measure: Measure, scores: Vec<f64>) -> Self {
         self.of_folds[measure as usize] = scores;
         self

@@ -1,16 +1,19 @@
 //! The search for a blend: learners run in order on shared folds, while a budget of work lasts.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
+use super::bag::{Bag, work_of_fits};
 use super::blend::Blending;
 use super::calibration::Calibration;
-use super::loss::Loss;
+use super::cross_validation::CrossValidation;
 use super::out_of_fold::OutOfFold;
-use super::shared_folds::{Bag, SharedFolds, work_of_fits};
 use crate::base::runtime::Progress;
 use crate::data::Task;
-use crate::learners::{Failure, Learner, Shape};
+use crate::learners::{Failure, Learner, TableSize};
+use crate::measures::Loss;
+use crate::measures::Predictions;
 use crate::numeric::Matrix;
 use crate::numeric::linalg::add_scaled;
 use crate::numeric::statistics::{deviation, mean};
@@ -58,7 +61,7 @@ impl Clock {
 }
 
 pub(crate) struct Search<'a> {
-    pub folds: SharedFolds<'a>,
+    pub folds: CrossValidation<'a>,
     pub loss: Loss,
     /// The learners that have run on all folds, in order; those dropped after the first; and those that failed.
     pub finished: Vec<Tried>,
@@ -80,22 +83,21 @@ impl Tried {
         work_so_far: f64,
     ) -> Self {
         let calibration;
-        (calibration, bag.predictions) =
-            bag.predictions.cross_calibrated(task, loss).expect("shared folds want probabilities");
-        Self { learner, results: bag.predictions.results(task), bag, calibration, work_so_far }
+        (calibration, bag.out_of_fold) = bag.out_of_fold.cross_calibrated(task, loss);
+        Self { learner, results: bag.out_of_fold.results(task), bag, calibration, work_so_far }
     }
 }
 
 impl<'a> Search<'a> {
     /// Runs each learner that the budget and the deadline leave room for, and any until one has finished.
     pub(crate) fn run(
-        folds: SharedFolds<'a>,
+        folds: CrossValidation<'a>,
         order: &[&'static Learner],
         loss: Loss,
         budget: f64,
         deadline: Option<Instant>,
     ) -> Self {
-        let (shape, n_folds) = (Shape::with_text(folds.task()), folds.len() as f64);
+        let (shape, n_folds) = (TableSize::with_text(folds.task), folds.n_folds() as f64);
         let clock = Clock { started: Instant::now(), work: 0.0, seconds_a_unit: SLOWNESS * 1e-9 };
         let (finished, dropped, failures) = Default::default();
         let mut search =
@@ -103,12 +105,10 @@ impl<'a> Search<'a> {
         let all_work: f64 = order.iter().map(|learner| work_of_fits(learner, shape, n_folds)).sum();
         let (mut progress, mut blend) =
             (Progress::start("fitting", all_work.min(budget) as u64 + 1), Vec::new());
+        let mut encoded = BTreeSet::new();
         for &learner in order {
-            let encoding = if search.folds.encoded(learner.encoding).is_empty() {
-                n_folds * shape.preparation()
-            } else {
-                0.0
-            };
+            let encoding =
+                if encoded.contains(&learner.encoding) { 0.0 } else { n_folds * shape.preparation() };
             let work = encoding + work_of_fits(learner, shape, n_folds);
             if !search.finished.is_empty()
                 && (search.clock.work + work > budget || !search.clock.allows(work, deadline))
@@ -116,8 +116,9 @@ impl<'a> Search<'a> {
                 search.n_skipped += 1;
                 continue;
             }
+            encoded.insert(learner.encoding);
             let is_screened =
-                !blend.is_empty() && !learner.learns_in_step() && work > COSTLY * budget.min(all_work);
+                !blend.is_empty() && !learner.fits_folds_together() && work > COSTLY * budget.min(all_work);
             let bag = match search.bag(learner, is_screened.then_some(&blend), deadline) {
                 Ok(bag) => bag,
                 Err(failure) => {
@@ -126,11 +127,11 @@ impl<'a> Search<'a> {
                 }
             };
             let work = encoding + work_of_fits(learner, shape, bag.fits);
-            let tried = Tried::new(learner, bag, search.folds.task(), loss, search.clock.work + work);
-            if tried.bag.models.len() < search.folds.len() {
+            let tried = Tried::new(learner, bag, search.folds.task, loss, search.clock.work + work);
+            if tried.bag.predictors.len() < search.folds.n_folds() {
                 search.dropped.push(tried);
             } else {
-                let (task, rows) = (search.folds.task(), &tried.bag.predictions.rows);
+                let (task, rows) = (search.folds.task, &tried.bag.out_of_fold.rows);
                 search.weights = task.weights().map(|all| rows.iter().map(|&row| all[row] as f32).collect());
                 search.finished.push(tried);
                 let blending = search.blending(&Vec::from_iter(0..search.finished.len()));
@@ -147,28 +148,28 @@ impl<'a> Search<'a> {
 
     /// The learner on all folds; or on the first few, if they show that it has no hope beside this blend.
     fn bag(
-        &mut self,
+        &self,
         learner: &'static Learner,
         blend: Option<&Vec<f32>>,
         deadline: Option<Instant>,
     ) -> Result<Bag, Failure> {
-        let (mut bag, n_folds) = (Bag::default(), self.folds.len());
+        let (mut bag, n_folds) = (Bag::default(), self.folds.n_folds());
         if let Some(blend) = blend.filter(|_| n_folds > FIRST_FOLDS) {
-            self.folds.run(learner, 0..FIRST_FOLDS, &mut bag, deadline)?;
-            let so_far = Bag { predictions: bag.predictions.clone(), ..Bag::default() };
+            bag = bag.with(self.folds, learner, 0..FIRST_FOLDS, deadline)?;
+            let so_far = Bag { out_of_fold: bag.out_of_fold.clone(), ..Bag::default() };
             if is_hopeless(
-                &Tried::new(learner, so_far, self.folds.task(), self.loss, 0.0).results,
+                &Tried::new(learner, so_far, self.folds.task, self.loss, 0.0).results,
                 blend,
                 self.loss,
             ) {
                 return Ok(bag);
             }
         }
-        self.folds.run(learner, bag.models.len()..n_folds, &mut bag, deadline)?;
-        Ok(bag)
+        let rest = bag.predictors.len()..n_folds;
+        bag.with(self.folds, learner, rest, deadline)
     }
 
-    /// Those of these finished learners.
+    /// The results of some finished learners, to be blended.
     pub(crate) fn blending(&self, among: &[usize]) -> Blending<'_> {
         let candidates = among.iter().map(|&index| &self.finished[index].results[..]).collect();
         Blending { loss: self.loss, candidates, weights: self.weights.as_deref() }
@@ -176,19 +177,18 @@ impl<'a> Search<'a> {
 
     /// The predictions of these finished learners' blend, with the shares that `shares_for` gives each fold.
     fn blended_by(&self, among: &[usize], shares_for: impl Fn(&Range<usize>) -> Vec<f64>) -> OutOfFold {
-        let (first, n_outputs) = (&self.finished[0].bag.predictions, self.folds.task().n_outputs());
+        let (first, n_outputs) = (&self.finished[0].bag.out_of_fold, self.folds.task.n_outputs());
         let mut blended = Matrix::zeros(first.rows.len(), n_outputs);
         for fold in &first.folds {
             let cells = fold.start * n_outputs..fold.end * n_outputs;
             for (&index, share) in among.iter().zip(shares_for(fold)) {
-                if let Some(own) =
-                    self.finished[index].bag.predictions.probabilities.as_ref().filter(|_| share > 0.0)
-                {
-                    add_scaled(&mut blended.values_mut()[cells.clone()], share, &own.values()[cells.clone()]);
+                if share > 0.0 {
+                    let own = self.finished[index].bag.out_of_fold.predictions.outputs();
+                    add_scaled(&mut blended.values_mut()[cells.clone()], share, &own[cells.clone()]);
                 }
             }
         }
-        first.with(blended)
+        first.with(Predictions::of(self.folds.task.kind(), blended))
     }
 
     pub(crate) fn blended(&self, among: &[usize], shares: &[f64]) -> OutOfFold {
@@ -223,4 +223,80 @@ fn is_hopeless(own: &[f32], blend: &[f32], loss: Loss) -> bool {
         > 2.0
         && in_errors(pairs().map(|(own, blend)| loss.of_row(blend).1 * f64::from(blend - own)).collect())
             < 1.0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::random::{normal, stream};
+    use crate::measures::Measure;
+    use crate::validation::Resampling;
+
+    /// Rows whose class is whether two columns have the same sign, which no line can tell.
+    fn crossed(n_rows: usize) -> Task {
+        let random = &mut stream(0, "test", 0);
+        let mut x = Matrix::zeros(n_rows, 2);
+        x.values_mut().fill_with(|| normal(random));
+        let labels = Vec::from_iter(x.rows().map(|row| u32::from(row[0] * row[1] > 0.0)));
+        Task::from_matrix(&x, &labels)
+    }
+
+    fn search<'a>(task: &'a Task, ids: &[&str], budget: f64, deadline: Option<Instant>) -> Search<'a> {
+        let order = Vec::from_iter(ids.iter().map(|id| Learner::named(id).unwrap()));
+        let resampling = Resampling::of(crate::learners::Portfolio::Tuned, None, None, 0);
+        Search::run(CrossValidation::of_any_size(task, resampling), &order, Loss::Log, budget, deadline)
+    }
+
+    fn ids(tried: &[Tried]) -> Vec<&str> {
+        tried.iter().map(|tried| tried.learner.id).collect()
+    }
+
+    #[test]
+    fn with_no_budget_or_no_time_only_the_first_learner_that_works_runs() {
+        let task = crossed(300);
+        for (budget, deadline) in [(0.0, None), (f64::INFINITY, Some(Instant::now()))] {
+            // A regressor fails on classes.
+            let found = search(&task, &["ridge", "lda", "knn", "decision_tree"], budget, deadline);
+            assert_eq!((ids(&found.finished), found.n_skipped), (vec!["lda"], 2));
+            assert_eq!(found.failures[0].0, "ridge");
+        }
+    }
+
+    #[test]
+    fn a_cheap_learner_runs_after_one_that_the_budget_has_no_room_for() {
+        let task = crossed(300);
+        let budget = 1.01 * search(&task, &["lda", "knn"], f64::INFINITY, None).clock.work;
+        let found = search(&task, &["lda", "random_forest", "knn"], budget, None);
+        assert_eq!((ids(&found.finished), found.n_skipped), (vec!["lda", "knn"], 1));
+        assert!(found.clock.work <= budget);
+    }
+
+    #[test]
+    fn a_costly_learner_without_hope_is_dropped_after_its_first_folds() {
+        let task = crossed(1500);
+        let found = search(&task, &["knn", "logistic_regression"], f64::INFINITY, None);
+        assert_eq!((ids(&found.finished), ids(&found.dropped)), (vec!["knn"], vec!["logistic_regression"]));
+        assert_eq!(found.dropped[0].bag.predictors.len(), FIRST_FOLDS);
+    }
+
+    #[test]
+    fn a_poor_learner_has_hope_if_a_little_of_it_helps() {
+        // The blend is confidently wrong on every twentieth row. An even guess loses more, yet softens those.
+        let blend = Vec::from_iter((0..4000).map(|row| if row % 20 == 0 { 0.001 } else { 0.999 }));
+        assert!(!is_hopeless(&[0.5; 4000], &blend, Loss::Log));
+        assert!(is_hopeless(&[0.5; 4000], &[0.9; 4000], Loss::Log));
+    }
+
+    #[test]
+    fn a_blend_loses_no_more_than_its_best_member_and_choosing_it_on_other_folds_costs_a_little() {
+        let task = crossed(300);
+        let found = search(&task, &["decision_tree", "knn", "random_forest"], f64::INFINITY, None);
+        let all = Vec::from_iter(0..found.finished.len());
+        let loss = |predictions: &OutOfFold| predictions.pooled(&task, Measure::LogLoss).score;
+        let best = found.finished.iter().map(|tried| loss(&tried.bag.out_of_fold)).fold(f64::MAX, f64::min);
+        let chosen = loss(&found.blended(&all, &found.blending(&all).select()));
+        let honest = loss(&found.cross_fitted(&all));
+        assert!(all.len() > 1 && chosen <= best + 1e-6, "{chosen} against {best}");
+        assert!(chosen < honest && honest < 1.5 * chosen, "{chosen} against {honest}");
+    }
 }

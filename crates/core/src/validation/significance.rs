@@ -60,7 +60,6 @@ impl TTest {
     }
 
     /// The meta-label of the fold scores of kNN, naive Bayes and the tree; `None` if the tests contradict each other.
-    #[doc(hidden)]
     pub fn meta_label(self, [knn, bayes, tree]: [&[f64]; 3], n_folds: usize) -> Option<u8> {
         label_of([(knn, bayes), (knn, tree), (bayes, tree)].map(|(a, b)| self.compare(a, b, n_folds)))
     }

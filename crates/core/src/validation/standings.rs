@@ -5,10 +5,10 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use super::cross_validation::{Attempt, CrossValidation, FoldResults};
-use super::out_of_fold::{OutOfFold, Predicted};
+use super::out_of_fold::OutOfFold;
 use crate::data::Task;
 use crate::learners::Failure;
-use crate::measures::{Measure, Scored, Truth};
+use crate::measures::{Measure, Predictions, Scored, Truth};
 use crate::numeric::Matrix;
 use crate::numeric::linalg::add_scaled;
 use crate::numeric::statistics::{argmax, mean, quantile, sorted};
@@ -47,10 +47,7 @@ impl<'a> Standings<'a> {
     pub(crate) fn of(validation: CrossValidation<'a>, measure: Measure, candidates: &[&OutOfFold]) -> Self {
         let mut standings = Self::new(validation, &[measure], candidates.len());
         let fold = |places: &Range<usize>| {
-            let own = |candidate: &&OutOfFold| {
-                let probabilities = candidate.probabilities.as_ref().ok_or("it gave no probabilities")?;
-                Ok(Predicted::of(probabilities.select_rows(&Vec::from_iter(places.clone()))))
-            };
+            let own = |candidate: &&OutOfFold| Ok(candidate.of_fold(places).with_most_probable().into());
             FoldResults {
                 index: 0,
                 test_rows: candidates[0].rows[places.clone()].to_vec(),
@@ -69,7 +66,7 @@ impl<'a> Standings<'a> {
         let CrossValidation { task, wants_probabilities, .. } = self.validation;
         let score = |predictions: &OutOfFold, measure: Measure| {
             let Scored { score, influences: by_place } =
-                predictions.pooled(task, measure, &predictions.decided(task, measure));
+                predictions.decided(task, measure).pooled(task, measure);
             let mut influences = vec![0.0; task.n_rows()];
             predictions.rows.iter().zip(by_place).for_each(|(&row, influence)| influences[row] = influence);
             Scored { score, influences }
@@ -83,16 +80,11 @@ impl<'a> Standings<'a> {
             let predictions = run.repeats.last_mut().expect("there is a repeat");
             for FoldResults { test_rows, outputs, .. } in &folds {
                 match &outputs[place] {
-                    Ok(predicted) => predictions.add(test_rows, predicted),
+                    Ok(predicted) => predictions.add(test_rows, &predicted.predictions),
                     Err(failure) => {
                         run.failure.get_or_insert_with(|| failure.clone());
-                        // A fit that fails predicts no class, or the same number for all rows, so it loses the fold.
-                        let constant = task.numbers().map_or(0.0, mean);
-                        let probabilities = wants_probabilities
-                            .then(|| Matrix::from_fn(test_rows.len(), task.n_outputs(), |_, _| constant));
-                        let labels = vec![u32::MAX; test_rows.len()];
                         predictions
-                            .add(test_rows, &Predicted { labels, probabilities, ..Predicted::default() });
+                            .add(test_rows, &of_failed_fit(task, test_rows.len(), wants_probabilities));
                     }
                 }
             }
@@ -137,12 +129,7 @@ impl<'a> Standings<'a> {
     pub(crate) fn fold_scores(&self, candidate: usize, measure: Measure) -> Vec<f64> {
         let (Run { repeats, scored, .. }, task) = (&self.runs[candidate], self.task());
         let of_repeat = |(repeat, scored): (&OutOfFold, &Vec<Scored>)| {
-            repeat.fold_scores(
-                task,
-                measure,
-                &repeat.decided(task, measure),
-                scored[self.index(measure)].score,
-            )
+            repeat.decided(task, measure).fold_scores(task, measure, scored[self.index(measure)].score)
         };
         repeats.iter().zip(scored).flat_map(of_repeat).collect()
     }
@@ -195,8 +182,8 @@ impl<'a> Standings<'a> {
         let gap = measure.lead(self.score(first, measure), self.score(second, measure));
         let mut differences = vec![0.0; self.clusters.len()];
         for (candidate, sign) in [(first, 1.0), (second, -1.0)] {
-            let slope = if measure.is_of_numbers() {
-                measure.merit_slope(self.score(candidate, measure))
+            let slope = if measure.is_regression() {
+                measure.oriented_slope(self.score(candidate, measure))
             } else {
                 1.0
             };
@@ -208,18 +195,29 @@ impl<'a> Standings<'a> {
 
     /// Each candidate's score, corrected for how easy the folds were that it did not see; NaN before any fold.
     pub(crate) fn estimates(&self, measure: Measure) -> Vec<f64> {
-        let merit = |candidate: usize, stage: usize| {
-            measure.merit(self.runs[candidate].history[stage][self.index(measure)])
+        let oriented = |candidate: usize, stage: usize| {
+            measure.oriented(self.runs[candidate].history[stage][self.index(measure)])
         };
         let estimate = |candidate: usize| {
             let Some(last) = self.runs[candidate].history.len().checked_sub(1) else { return f64::NAN };
             // Those still in tell how easy the later folds are: by their median, since one may have failed on them.
-            let since = |&other: &usize| measure.merit(self.score(other, measure)) - merit(other, last);
+            let since = |&other: &usize| measure.oriented(self.score(other, measure)) - oriented(other, last);
             match quantile(&sorted(self.active.iter().map(since)), 0.5) {
                 0.0 => self.score(candidate, measure),
-                change => measure.score_of(merit(candidate, last) + change),
+                change => measure.score_of(oriented(candidate, last) + change),
             }
         };
         (0..self.runs.len()).map(estimate).collect()
+    }
+}
+
+/// The predictions of a fit that has failed: no class, or the same number for all rows, so that it loses the fold.
+fn of_failed_fit(task: &Task, n_rows: usize, wants_probabilities: bool) -> Predictions {
+    match task.numbers() {
+        Some(numbers) => Predictions::Numbers(vec![mean(numbers); n_rows]),
+        None => Predictions::Classes {
+            labels: vec![u32::MAX; n_rows],
+            probabilities: wants_probabilities.then(|| Matrix::zeros(n_rows, task.n_classes())),
+        },
     }
 }

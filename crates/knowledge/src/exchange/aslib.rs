@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use metakin_core::Measure;
+use metakin_core::measures::Measure;
 use yaml_rust2::{Yaml, YamlLoader};
 
 use super::Foreign;

@@ -2,8 +2,9 @@
 
 use std::fmt::Write;
 
-use metakin_core::experience::{Case, Part, family_folds};
-use metakin_core::{Experience, Measure, TTest};
+use metakin_core::measures::Measure;
+use metakin_core::meta::experience::{Case, Experience, Part, family_folds};
+use metakin_core::validation::TTest;
 
 use crate::Result;
 

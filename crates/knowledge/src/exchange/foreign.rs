@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use indexmap::{IndexMap, IndexSet};
-use metakin_core::Measure;
-use metakin_core::experience::{Part, Quantity};
+use metakin_core::measures::Measure;
+use metakin_core::meta::experience::{Part, Quantity};
 use metakin_core::numeric::statistics::extremes;
 
 use crate::record::stored_name;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use metakin_core::Measure;
+use metakin_core::measures::Measure;
 
 use super::{Change, aslib, tables};
 use crate::{Dataset, Error, KnowledgeBase, Result};
@@ -43,7 +43,7 @@ impl Import {
             .portfolio
             .clone()
             .unwrap_or_else(|| metakin_read::dataset_name(&source.canonicalize().unwrap_or(source.into())));
-        if portfolio.parse::<metakin_core::Portfolio>().is_ok() {
+        if portfolio.parse::<metakin_core::learners::Portfolio>().is_ok() {
             portfolio += "-imported";
             notes.push(format!("the name of a built-in portfolio is taken, so this one is '{portfolio}'"));
         }

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use metakin_core::table::{Column, Values, find_column};
-use metakin_core::{Measure, Table};
+use metakin_core::data::Table;
+use metakin_core::data::table::{Column, Values, find_column};
+use metakin_core::measures::Measure;
 use metakin_read::Options;
 
 use super::{Features, Foreign};

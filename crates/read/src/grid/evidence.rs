@@ -14,11 +14,11 @@ pub(super) struct Evidence {
     novel: usize,
     /// Words that recur below, and marks for "missing".
     recurring: usize,
-    /// Those of the words that every row has, such as the name of a file.
+    /// Words that every row has, such as the name of a file.
     constant: usize,
     /// Numbers above numbers.
     numbers: usize,
-    /// Those of them that are whole, and far outside the numbers below.
+    /// Numbers that are whole, and far outside the numbers below.
     outlying: usize,
     /// The marks for "missing" and the dashes among all those words, and among the recurring ones.
     placeholders: [usize; 2],

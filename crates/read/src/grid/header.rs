@@ -74,7 +74,7 @@ pub(super) fn start(
     (sheet, titles.len() + usize::from(header.is_some()) + further.len())
 }
 
-/// Those of the rows below the header that are part of it.
+/// The rows below the header that are part of it.
 fn further_rows<'a>(rows: &'a [Record], width: usize, schema: Option<&Schema>) -> &'a [Record] {
     if rows.first().is_some_and(are_types) {
         return &rows[..1 + usize::from(rows.get(1).is_some_and(are_roles))];

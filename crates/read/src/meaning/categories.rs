@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 
 use indexmap::IndexMap;
+use metakin_core::data::table::{Column, MISSING, Values};
 use metakin_core::numeric::statistics::counts;
-use metakin_core::table::{Column, MISSING, Values};
 
 use super::Remarks;
 use super::numbers::narrowed;
@@ -74,7 +74,7 @@ pub(super) fn read(cells: &Cells, joining: Joining, remarks: &mut Remarks) -> Co
             "in column '{name}', '{a}' and '{b}' differ only in letter case or padding, and are kept apart"
         ));
     }
-    Column { name: name.clone(), values: Values::Categorical { codes, levels } }
+    Column::new(name, Values::Categorical { codes, levels })
 }
 
 /// A spelling without its letter case, padding, closing dot and choice of Unicode form.

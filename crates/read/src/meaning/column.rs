@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use metakin_core::TaskKind;
-use metakin_core::table::Column;
+use metakin_core::data::TaskKind;
+use metakin_core::data::table::Column;
 
 use super::codes::{are_lettered_ids, is_letter_of_ids, padded_code, repeated_words};
 use super::dates::Readings;
@@ -62,7 +62,7 @@ fn written_labels(cells: &Cells, worth: &[Option<f64>], mark: DecimalMark) -> Ha
     labels
 }
 
-/// Whether a column of one number and gaps tells rows apart by those gaps: a survey writes the number of a choice
+/// Whether a column of one number and blanks tells rows apart by those blanks: a survey writes the number of a choice
 /// where it is ticked. Any other such column is constant, unless the user keeps it.
 fn is_tick_box(cells: &Cells, census: &Census, role: &Role, remarks: &mut Remarks) -> bool {
     if census.n_distinct != 1
@@ -265,7 +265,7 @@ impl<'a> Interpreter<'a> {
             remarks.quirk = Some("has infinite values");
         }
         let rule = if is_dates { Rule::Dates { order } } else { Rule::Numbers { decimal: mark, unit } };
-        Ok((Column::numeric(name, values), rule, remarks))
+        Ok((Column::numeric(name, values).of_kind(rule.kind()), rule, remarks))
     }
 
     /// Whether labels that are all numbers must be told apart by their text.

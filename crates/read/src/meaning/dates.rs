@@ -171,7 +171,7 @@ fn with_plain_offset(text: &str) -> String {
 
 /// The form of an ARFF date attribute, given as a pattern of Java's `SimpleDateFormat`.
 pub(crate) struct DatePattern {
-    /// The same pattern for `strptime`.
+    /// The pattern as it is written for `strptime`.
     strptime: Option<String>,
 }
 

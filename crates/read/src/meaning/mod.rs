@@ -25,9 +25,9 @@ use std::collections::HashMap;
 
 use column::Interpreter;
 use marks::Marks;
-use metakin_core::data::Hints;
-use metakin_core::table::{Column, Dropped, Values};
-use metakin_core::{Preparation, Table};
+
+use metakin_core::data::table::{Column, Dropped, Values};
+use metakin_core::data::{Preparation, Table};
 use rayon::prelude::*;
 use roles::Roles;
 
@@ -52,7 +52,7 @@ pub(crate) struct Interpreted {
     pub table: Table,
     /// The preparation, with its columns resolved.
     preparation: Preparation,
-    hints: Hints,
+
     /// It has a feature for each column of the table but the target, without levels.
     schema: Schema,
     /// For each of those, what [`Remarks::quirk`] says.
@@ -68,9 +68,9 @@ const MAX_COLUMN_NOTES: usize = 8;
 impl Sheet {
     /// Decides what the cells mean, and prepares the task.
     pub fn interpret(mut self, options: &Options) -> Result<Loaded> {
-        let Interpreted { table, preparation, hints, mut schema, quirks, written_labels, labels_are_text } =
+        let Interpreted { table, preparation, mut schema, quirks, written_labels, labels_are_text } =
             interpret(&mut self, options)?;
-        let prepared = preparation.apply_with(table, hints)?;
+        let prepared = preparation.apply(table)?;
         let mut used = prepared.task.features().iter().peekable();
         let (mut features, mut texts, mut own_quirks) = (Vec::new(), Vec::new(), Vec::new());
         for (mut feature, quirk) in std::mem::take(&mut schema.features).into_iter().zip(quirks) {
@@ -88,13 +88,7 @@ impl Sheet {
         (schema.features, schema.dropped) = (features, prepared.dropped.clone());
         schema.target_rule = schema.target_rule.filter(|_| prepared.task.numbers().is_some());
         let written = |class: &String| written_labels.get(class).unwrap_or(class).clone();
-        let labels = prepared
-            .task
-            .classes()
-            .iter()
-            .filter(|_| prepared.task.numbers().is_none())
-            .map(written)
-            .collect();
+        let labels = prepared.task.classes().iter().map(written).collect();
         if prepared.task.target().is_some() {
             self.guess("task", prepared.task.kind().to_string(), "--task");
         }
@@ -191,16 +185,15 @@ pub(crate) fn interpret(sheet: &mut Sheet, options: &Options) -> Result<Interpre
     };
     let read =
         used.into_par_iter().zip(marks).map(|((cells, role), marks)| interpreter.read(cells, role, marks));
-    let (mut columns, mut notes, mut hints) = (Vec::new(), Vec::new(), Hints::default());
+    let (mut columns, mut notes) = (Vec::new(), Vec::new());
     // A dropped column may still show groups or an order. If it cannot be read, that matters only if it is needed.
     for (cells, role) in spare {
         let marks = Marks::of(&cells);
         match interpreter.read(cells, role, marks) {
-            Ok((column, rule, _)) => {
-                hints.dates.extend(matches!(rule, Rule::Dates { .. }).then(|| column.name.clone()));
+            Ok((column, ..)) => {
                 let names_rows =
                     matches!(&column.values, Values::Categorical { levels, .. } if levels.len() == n_rows);
-                hints.spare.extend((role.is_needed || !names_rows).then_some(column));
+                table.spare.extend((role.is_needed || !names_rows).then_some(column));
             }
             Err(error) if role.is_needed => return Err(error),
             Err(_) => {}
@@ -213,7 +206,6 @@ pub(crate) fn interpret(sheet: &mut Sheet, options: &Options) -> Result<Interpre
             written_labels = remarks.written_labels;
             schema.target_rule = Some(rule);
         } else {
-            hints.dates.extend(matches!(rule, Rule::Dates { .. }).then(|| column.name.clone()));
             quirks.push(remarks.quirk.or(quirk));
             schema.features.push(Feature {
                 repeats,
@@ -233,13 +225,5 @@ pub(crate) fn interpret(sheet: &mut Sheet, options: &Options) -> Result<Interpre
     }
     table.columns = columns;
     table.notes = std::mem::take(&mut sheet.notes).into_iter().chain(notes).collect();
-    Ok(Interpreted {
-        table,
-        preparation: roles.preparation,
-        hints,
-        schema,
-        quirks,
-        written_labels,
-        labels_are_text,
-    })
+    Ok(Interpreted { table, preparation: roles.preparation, schema, quirks, written_labels, labels_are_text })
 }

@@ -2,8 +2,8 @@
 
 use std::collections::HashSet;
 
-use metakin_core::Preparation;
-use metakin_core::table::find_column;
+use metakin_core::data::Preparation;
+use metakin_core::data::table::find_column;
 
 use super::labels::Writing;
 use crate::cells::Spelling;

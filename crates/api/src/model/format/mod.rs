@@ -1,18 +1,18 @@
 //! The model file, as docs/models.md describes it.
 
+mod encoding;
 mod v1;
 
 use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
-use metakin_core::answers::blend::Blend;
-use metakin_core::base::stored;
+use metakin_core::model::blend::Blend;
 use metakin_read::{Applier, Feature, Schema};
 use serde::{Deserialize, Serialize};
 
 use super::labels::{LabelType, Labels};
-use super::{Model, Training};
+use super::{Model, Provenance};
 use crate::destination::Destination;
 use crate::error::{Error, ModelError, Result};
 
@@ -27,7 +27,7 @@ struct Header {
     /// In the order of the members' outputs; none for a regression.
     classes: Vec<String>,
     label_type: LabelType,
-    training: Training,
+    training: Provenance,
     schema: Schema,
 }
 
@@ -50,9 +50,8 @@ impl Model {
         };
         let header = serde_json::to_vec(&header).expect("the header has string keys only");
         let length = (header.len() as u64).to_le_bytes();
-        let fitted = self.blend.store();
         let mut bytes =
-            [MAGIC, &FORMAT.to_le_bytes()[..], &length, &header, &stored::encode(&fitted)].concat();
+            [MAGIC, &FORMAT.to_le_bytes()[..], &length, &header, &encoding::encode(&*self.blend)].concat();
         bytes.extend(*blake3::hash(&bytes).as_bytes());
         bytes
     }
@@ -92,7 +91,7 @@ impl Model {
         if schema.features.is_empty() {
             return Err(damaged("it has no features"));
         }
-        let is_regression = classes.is_empty() && training.expectation.measure.is_of_numbers();
+        let is_regression = classes.is_empty() && training.expectation.measure.is_regression();
         let labels = if is_regression {
             Labels::none()
         } else {
@@ -108,8 +107,8 @@ impl Model {
         if training.summary.as_ref().is_some_and(|summary| !summary.is_sound(&columns)) {
             return Err(damaged("its summary of the training rows does not fit its columns"));
         }
-        let blend = stored::decode(fitted).ok_or_else(|| damaged("its members cannot be read"))?;
-        let blend = Blend::restore(blend, &columns, classes.len().max(1)).map_err(ModelError::Damaged)?;
+        let blend: Blend = encoding::decode(fitted).ok_or_else(|| damaged("its members cannot be read"))?;
+        blend.check(&columns, classes.len().max(1)).map_err(ModelError::Damaged)?;
         Ok(Self { applier: Arc::new(Applier::new(schema)), blend: Arc::new(blend), labels, training })
     }
 

@@ -28,7 +28,7 @@ impl Cycle {
         })
     }
 
-    /// The same, in a graph. Months and days follow Hinnant's `civil_from_days`, in years that start in March.
+    /// This part of a date, in an ONNX graph. Months and days follow Hinnant's `civil_from_days`, in years that start in March.
     pub(super) fn export(self, days: Tensor<'_>) -> Tensor<'_> {
         fn quotient(values: Tensor<'_>, divisor: f64) -> Tensor<'_> {
             ((values + 0.5) / divisor).map("Floor")

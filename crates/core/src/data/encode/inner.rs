@@ -1,6 +1,7 @@
 //! The labels that a piece learns from, in inner folds.
 
 use crate::base::random::{permutation, stream};
+use crate::data::targets::Targets;
 use crate::numeric::statistics::{centre_and_scale, descending_order};
 
 /// The number of inner folds. A row's values come from the folds that it is not in.
@@ -26,7 +27,14 @@ pub(crate) struct Inner {
 
 impl Inner {
     /// Rows of one cluster share a fold, so that a row learns nothing from its group, its copies or its moment.
-    pub(crate) fn new(labels: &[u32], weights: Vec<f64>, clusters: &[u32]) -> Self {
+    pub(crate) fn new(targets: &Targets, weights: Vec<f64>, clusters: &[u32]) -> Self {
+        match targets {
+            Targets::Labels(labels) => Self::classification(labels, weights, clusters),
+            Targets::Numbers(numbers) => Self::regression(numbers, weights, clusters),
+        }
+    }
+
+    fn classification(labels: &[u32], weights: Vec<f64>, clusters: &[u32]) -> Self {
         let mut shares = vec![0.0; labels.iter().max().map_or(0, |&top| top as usize + 1)];
         let total: f64 = weights.iter().sum();
         labels.iter().zip(&weights).for_each(|(&label, weight)| shares[label as usize] += weight / total);
@@ -47,7 +55,7 @@ impl Inner {
         }
     }
 
-    pub(crate) fn of_numbers(numbers: &[f64], weights: Vec<f64>, clusters: &[u32]) -> Self {
+    fn regression(numbers: &[f64], weights: Vec<f64>, clusters: &[u32]) -> Self {
         let (centre, scale) = centre_and_scale(numbers.iter().copied().zip(weights.iter().copied()));
         let scaled = |number: &f64| ((number - centre) / scale).clamp(-MAX_DEVIATIONS, MAX_DEVIATIONS) / 2.0;
         let numbers = Some(numbers.iter().map(scaled).collect());

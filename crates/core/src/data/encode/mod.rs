@@ -78,10 +78,10 @@ impl Encoder {
     }
 
     /// Whether it makes NaN of some cells, and numbers of any size of others.
-    pub(crate) fn leaves_gaps(&self) -> bool {
+    pub(crate) fn leaves_missing(&self) -> bool {
         self.rules
             .iter()
-            .any(|rule| matches!(rule, Rule::Pieces(pieces) if pieces.iter().any(Piece::leaves_gaps)))
+            .any(|rule| matches!(rule, Rule::Pieces(pieces) if pieces.iter().any(Piece::leaves_missing)))
     }
 
     /// The positions of the columns by which it tells series.
@@ -144,13 +144,13 @@ impl Encoder {
         names
     }
 
-    /// These rows of columns like those that it was fitted on, as numbers.
+    /// Encodes some rows of columns like those that it was fitted on.
     pub fn encode(&self, columns: &[impl Borrow<Column>], rows: &[usize]) -> Matrix {
         self.encode_borrowed(&Vec::from_iter(columns.iter().map(Borrow::borrow)), rows)
     }
 
-    /// The same in a graph; `None` if it reads text. A numeric input has NaN for a gap. A categorical one has codes,
-    /// and comes with its number of levels, which is the code of a gap.
+    /// The encoded rows, in an ONNX graph; `None` if it reads text. A numeric input has NaN for a missing value. A categorical one has codes,
+    /// and comes with its number of levels, which is the code of a missing value.
     pub(crate) fn export<'g>(&self, inputs: &[(Tensor<'g>, Option<usize>)]) -> Option<Tensor<'g>> {
         let mut parts = Vec::new();
         for (position, rule) in self.rules.iter().enumerate().filter(|(_, rule)| rule.width() > 0) {

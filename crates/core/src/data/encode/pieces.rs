@@ -20,16 +20,16 @@ const CLIP: f64 = 3.0;
 /// One way to make numbers of a column.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) enum Piece {
-    /// The number itself, with NaN for a gap.
+    /// The number itself, with NaN for a missing value.
     Raw,
     Scaled(Affine),
-    /// Scaled by median and typical deviation, and smoothly bounded (Holzmüller et al., 2024). A gap is the median.
+    /// Scaled by median and typical deviation, and smoothly bounded (Holzmüller et al., 2024). A missing value is the median.
     Clipped(Affine),
-    /// 1 for a gap.
-    Gap,
-    /// A part of a date as a number, with NaN for a gap.
+    /// 1 for a missing value.
+    IsMissing,
+    /// A part of a date as a number, with NaN for a missing value.
     Part(Cycle),
-    /// The same as a point on a circle.
+    /// A part of a date as a point on a circle.
     Wave(Cycle),
     /// The number of a level's indicator, with NaN if it has none.
     Code(Levels),
@@ -56,7 +56,7 @@ pub(super) fn keys(column: &Column, partner: Option<&Column>, rows: &[usize]) ->
         .collect()
 }
 
-/// Each row's text; an empty one for a gap.
+/// Each row's text; an empty one for a missing value.
 pub(super) fn texts<'a>(column: &'a Column, rows: &[usize]) -> Vec<&'a str> {
     let Values::Categorical { codes, levels } = &column.values else {
         unreachable!("text is held as levels")
@@ -96,12 +96,12 @@ impl Piece {
                 }
                 values
             }
-            (_, Values::Numeric(values)) => self.of_numbers(rows.iter().map(|&row| values[row])),
+            (_, Values::Numeric(values)) => self.numeric_values(rows.iter().map(|&row| values[row])),
             _ => unreachable!("a piece serves the kind of column that it was fitted on"),
         }
     }
 
-    fn of_numbers(&self, values: impl Iterator<Item = f64> + Clone) -> Vec<f64> {
+    fn numeric_values(&self, values: impl Iterator<Item = f64> + Clone) -> Vec<f64> {
         let or_zero = |value: f64| if value.is_nan() { 0.0 } else { value };
         match *self {
             Self::Scaled(affine) => values.map(|value| affine.apply(value)).collect(),
@@ -109,7 +109,7 @@ impl Piece {
                 let clipped = |z: f64| z / (DEVIATIONS.powi(2) + (z / CLIP).powi(2)).sqrt();
                 values.map(|value| if value.is_nan() { 0.0 } else { clipped(affine.apply(value)) }).collect()
             }
-            Self::Gap => values.map(|value| value.is_nan().into()).collect(),
+            Self::IsMissing => values.map(|value| value.is_nan().into()).collect(),
             Self::Part(cycle) => values.map(|days| cycle.of(days)).collect(),
             Self::Wave(cycle) => {
                 let angles = Vec::from_iter(
@@ -141,7 +141,7 @@ impl Piece {
                 let near = z / CLIP;
                 cells.map("IsNaN").choose(0.0, z / (near * near + DEVIATIONS.powi(2)).map("Sqrt"))
             }
-            Self::Gap => cells.map("IsNaN").doubles(),
+            Self::IsMissing => cells.map("IsNaN").doubles(),
             Self::Part(cycle) => cycle.export(cells),
             Self::Wave(cycle) => {
                 let (length, waves) = (cycle.length(), [f64::sin, f64::cos]);
@@ -164,7 +164,7 @@ impl Piece {
     /// Whether it can encode `column`, which is one of `all`.
     pub(super) fn is_sound(&self, column: &Column, all: &[Column]) -> bool {
         match (self, &column.values) {
-            (Self::Raw | Self::Gap | Self::Part(_) | Self::Wave(_), Values::Numeric(_)) => true,
+            (Self::Raw | Self::IsMissing | Self::Part(_) | Self::Wave(_), Values::Numeric(_)) => true,
             (Self::Scaled(affine) | Self::Clipped(affine), Values::Numeric(_)) => affine.is_sound(),
             (Self::Code(fitted) | Self::Indicators(fitted), Values::Categorical { levels, .. }) => {
                 fitted.is_sound(levels.len())
@@ -180,8 +180,8 @@ impl Piece {
         }
     }
 
-    /// Whether it leaves gaps, which only a learner with the native encoding can take.
-    pub(super) fn leaves_gaps(&self) -> bool {
+    /// Whether it leaves missing values, which only a learner with the native encoding can take.
+    pub(super) fn leaves_missing(&self) -> bool {
         matches!(self, Self::Raw | Self::Part(_) | Self::Code(_))
     }
 }

@@ -125,7 +125,7 @@ impl Affine {
         ((value * self.factor - self.offset) / self.spread).clamp(-self.limit, self.limit)
     }
 
-    /// The same, in a graph.
+    /// The scaled numbers, in an ONNX graph.
     pub(super) fn export<'g>(&self, values: Tensor<'g>) -> Tensor<'g> {
         let scaled = ((values * self.factor - self.offset) / self.spread).clamp(-self.limit, self.limit);
         values.map("IsNaN").choose(self.fill, scaled)

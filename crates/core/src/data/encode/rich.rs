@@ -12,7 +12,7 @@ use super::series::RecentStatistics;
 use super::statistics::Statistics;
 use super::text::Scorer;
 use crate::data::key::GroupKey;
-use crate::data::table::{Column, Values};
+use crate::data::table::{Column, ColumnKind, Values};
 use crate::numeric::statistics::extremes;
 
 /// Above this many levels, trees get target statistics beside the levels themselves.
@@ -27,16 +27,16 @@ const PAIRED_LEVELS: usize = 64;
 pub(crate) enum Encoding {
     /// Scaled numbers and one-hot categories, and nothing else.
     Plain(Scaling),
-    /// Also flags for gaps, calendar parts, target statistics and text. Numbers are standardised.
+    /// Plain columns, with flags for missing values, calendar parts, target statistics and text. Numbers are standardised.
     Rich,
-    /// The same, with numbers scaled robustly and bounded.
+    /// The rich encoding, with numbers scaled robustly and bounded.
     Robust,
-    /// The same for trees that route gaps and split categories themselves.
+    /// The rich encoding for trees that route missing values and split categories themselves.
     Native,
 }
 
 impl Encoding {
-    /// That of the `standard` portfolio.
+    /// The encoding of the `standard` portfolio.
     pub(crate) const STANDARD: Self = Self::Plain(Scaling::Standard);
 }
 
@@ -44,9 +44,6 @@ impl Encoding {
 pub(crate) struct Source<'a> {
     /// The features, then the columns of text.
     pub columns: Vec<&'a Column>,
-    pub n_features: usize,
-    /// The names of the columns that hold dates.
-    pub dates: &'a [String],
     pub imputation: Imputation,
     /// If the table has series: the names of the columns that tell them, and every row's time.
     pub series: Option<(&'a [String], &'a [u32])>,
@@ -81,7 +78,7 @@ impl Source<'_> {
                 );
                 pieces.push(piece);
             };
-            if index >= self.n_features {
+            if column.is_text() {
                 let (scorer, values) = Scorer::fit(&texts(column, self.rows), inner());
                 add(Piece::Text(scorer), values);
                 return (pieces, taken);
@@ -134,8 +131,8 @@ impl Source<'_> {
             Encoding::Robust => Piece::Clipped(Affine::fit(values.clone(), Scaling::Robust)),
             _ => Piece::Scaled(Affine::fit(values.clone(), Scaling::Standard)),
         }];
-        pieces.extend((!is_native && values.clone().any(f64::is_nan)).then_some(Piece::Gap));
-        if self.dates.contains(&column.name) {
+        pieces.extend((!is_native && values.clone().any(f64::is_nan)).then_some(Piece::IsMissing));
+        if column.is_date() {
             let varies = |cycle: &Cycle| {
                 let (least, greatest) = extremes(values.clone().map(|days| cycle.of(days)));
                 least < greatest
@@ -148,25 +145,23 @@ impl Source<'_> {
         }
         pieces
     }
+}
 
-    /// What the rich encodings make of each column, in words.
-    pub(crate) fn uses(&self) -> Vec<String> {
-        let of_column = |(index, column): (usize, &&Column)| match n_levels(column) {
-            _ if index >= self.n_features => "scores of its words and letters".to_owned(),
-            0 => {
-                let kind = if self.dates.contains(&column.name) {
-                    "a day count and calendar parts"
-                } else {
-                    "a number"
-                };
-                kind.to_owned() + if column.n_missing() > 0 { ", with its gaps marked" } else { "" }
-            }
-            levels if levels <= FEW_LEVELS => "its levels".to_owned(),
-            levels if levels <= LEVEL_CAP => {
+impl Column {
+    /// What the rich encodings make of the column, in words.
+    pub fn used_as(&self) -> String {
+        let flag = if self.n_missing() > 0 { ", with its missing values marked" } else { "" };
+        match (self.kind, n_levels(self)) {
+            (ColumnKind::Number, _) => format!("a number{flag}"),
+            (ColumnKind::Date, _) => format!("a day count and calendar parts{flag}"),
+            (ColumnKind::Text, _) => "scores of its words and letters".to_owned(),
+            (ColumnKind::Category, ..=FEW_LEVELS) => "its levels".to_owned(),
+            (ColumnKind::Category, ..=LEVEL_CAP) => {
                 "its levels, and for boosting their target statistics".to_owned()
             }
-            _ => "its common levels, and every level's target statistics and frequency".to_owned(),
-        };
-        self.columns.iter().enumerate().map(of_column).collect()
+            (ColumnKind::Category, _) => {
+                "its common levels, and every level's target statistics and frequency".to_owned()
+            }
+        }
     }
 }

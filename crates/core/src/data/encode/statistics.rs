@@ -92,7 +92,7 @@ impl Statistics {
         (0..self.width).flat_map(|output| found.iter().map(move |&level| value(level, output))).collect()
     }
 
-    /// The same in a graph, from the codes of a column or of two, each with its number of levels.
+    /// The statistics in an ONNX graph, from the codes of a column or of two, each with its number of levels.
     pub(super) fn export<'g>(&self, columns: &[(Tensor<'g>, Option<usize>)]) -> Tensor<'g> {
         const BASE: i64 = 1 << 31;
         let graph = columns[0].0.graph;

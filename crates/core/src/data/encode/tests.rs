@@ -2,7 +2,7 @@ use rand::RngExt;
 
 use super::*;
 use crate::base::random::stream;
-use crate::data::table::{Column, Table};
+use crate::data::table::{Column, ColumnKind, Table};
 use crate::data::{Preparation, Task};
 
 fn task(imputation: Imputation) -> Task {
@@ -36,9 +36,9 @@ fn with_labels(mut columns: Vec<Column>, labels: &[bool]) -> Task {
     columns.push(Column::categorical("class", labels.iter().map(|label| Some(label.to_string()))));
     let keep =
         columns.iter().filter(|column| column.name == "code").map(|column| column.name.clone()).collect();
-    let hints = crate::data::Hints { dates: vec!["day".to_owned()], ..Default::default() };
+
     Preparation { keep, accepts_text_alone: true, ..Preparation::default() }
-        .apply_with(Table::new(columns), hints)
+        .apply(Table::new(columns))
         .unwrap()
         .task
 }
@@ -74,7 +74,7 @@ fn a_level_gets_its_smoothed_log_odds_and_an_unseen_one_gets_none() {
     let cells = (0..81).map(|row| Some(format!("level {}", row / 10)));
     let labels = Vec::from_iter((0..81).map(|row| row / 10 % 2 == 1));
     let task = with_labels(vec![Column::categorical("code", cells)], &labels);
-    let encoded = fitted(&task, 80, Encoding::Native).0.encode(&task.inputs(), &[10, 80]);
+    let encoded = fitted(&task, 80, Encoding::Native).0.encode(task.inputs(), &[10, 80]);
     // Levels are pure, so they get the least smoothing, of one row: (10 + 0.5) against 0.5.
     assert!((encoded.row(0)[1] - 21f64.ln()).abs() < 1e-5, "{encoded:?}");
     assert!(encoded.row(1)[0].is_nan() && encoded.row(1)[1..] == [0.0, 0.0]);
@@ -83,14 +83,14 @@ fn a_level_gets_its_smoothed_log_odds_and_an_unseen_one_gets_none() {
 #[test]
 fn a_date_gives_its_month_day_weekday_and_hour() {
     // 29 February 2024 was a Thursday, and 31 December 1969 a Wednesday.
-    let days = Column::numeric("day", vec![19_782.75, -1.0, 3.5, 400.0]);
+    let days = Column::numeric("day", vec![19_782.75, -1.0, 3.5, 400.0]).of_kind(ColumnKind::Date);
     let task = with_labels(vec![days], &[true, false, true, false]);
-    let encoded = fitted(&task, 4, Encoding::Native).0.encode(&task.inputs(), &[0, 1]);
+    let encoded = fitted(&task, 4, Encoding::Native).0.encode(task.inputs(), &[0, 1]);
     assert_eq!(encoded.values(), [19_782.75, 1.0, 28.0, 3.0, 18.0, -1.0, 11.0, 30.0, 2.0, 0.0]);
 }
 
 #[test]
-fn robust_numbers_are_bounded_and_gaps_are_flagged() {
+fn robust_numbers_are_bounded_and_missing_values_are_flagged() {
     let task =
         with_labels(vec![Column::numeric("x", vec![1.0, 2.0, 3.0, 4.0, 1e12, f64::NAN])], &coin_flips(6));
     let columns = fitted(&task, 6, Encoding::Robust).1;
@@ -108,7 +108,7 @@ fn text_scores_find_the_telling_word_and_no_label_in_noise() {
         };
         let task = with_labels(vec![Column::categorical("review", labels.iter().map(sentence))], &labels);
         let (encoder, columns) = fitted(&task, 400, Encoding::Native);
-        let new = encoder.encode(&task.inputs(), &Vec::from_iter(400..600));
+        let new = encoder.encode(task.inputs(), &Vec::from_iter(400..600));
         assert!(due.contains(&agreement(columns[0].iter().copied(), &labels[..400])), "{cues:?}");
         assert!(due.contains(&agreement(new.column(0), &labels[400..])), "{cues:?}");
     }

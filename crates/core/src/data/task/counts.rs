@@ -28,7 +28,7 @@ impl Task {
         );
         let mut task = self.select_with_codes(&rows);
         // Copies would stay in one fold, where they act as the weights do.
-        if copies::repeats(&task.features).copies.is_some() {
+        if copies::repeats(task.features()).copies.is_some() {
             return Cow::Borrowed(self);
         }
         task.dependence.copies = None;
@@ -44,11 +44,11 @@ impl Task {
     }
 
     fn is_tabulated(&self) -> bool {
-        if self.features.is_empty() || !self.texts.is_empty() || self.n_rows() as f64 > MAX_ROWS / 2.0 {
+        if !self.texts().is_empty() || self.n_rows() as f64 > MAX_ROWS / 2.0 {
             return false;
         }
-        let cells = ranks(row_hashes(&self.features).iter().map(|&hash| (hash >> 11) as f64));
-        let targets = self.numbers().map_or(self.labels.clone(), |numbers| ranks(numbers.iter().copied()));
+        let cells = ranks(row_hashes(self.features()).iter().map(|&hash| (hash >> 11) as f64));
+        let targets = ranks((0..self.n_rows()).map(|row| self.target_cell(row)));
         let (n_rows, n_distinct) = (self.n_rows(), n_sets(&joined(&cells, &targets)));
         let sharing = n_distinct - n_sets(&cells);
         sharing as f64 >= SHARED_CELLS * n_rows as f64

@@ -8,8 +8,8 @@ impl Task {
     /// Pools each feature's levels that one row alone has with its missing values, as which unseen levels count too.
     /// Encoders then keep no statistics of a pair of levels that one row alone has, either.
     pub(crate) fn pool_lone_levels(&mut self) {
-        self.hints.pools_lone_levels = true;
-        for column in &mut self.features {
+        self.pools_lone_levels = true;
+        for column in self.features_mut() {
             let Values::Categorical { codes, levels } = &mut column.values else { continue };
             let (counts, mut next) = (counts(codes.iter().copied(), levels.len()), 0..);
             let new = Vec::from_iter(counts.iter().map(|&count| if count > 1 { next.next() } else { None }));

@@ -5,12 +5,12 @@ use std::collections::HashSet;
 use rayon::prelude::*;
 
 use super::roles::{self, Roles};
-use super::target::{Asked, Target};
+use super::target::{Asked, Understood};
 use super::{Task, TaskKind, copies, screen, warnings};
 use crate::base::{Error, Result};
 use crate::data::Imputation;
 use crate::data::dependence::Dependence;
-use crate::data::table::{Column, Dropped, Table, find_column};
+use crate::data::table::{Column, ColumnKind, Dropped, Table, find_column};
 
 /// The fewest rows of which anything can be said.
 const MIN_ROWS: usize = 3;
@@ -40,39 +40,13 @@ pub struct Preparation {
     /// Columns of free text, whatever their cells look like.
     pub text: Vec<String>,
     /// Whether a table needs no feature if it has text. Only some learners can use such a task.
-    #[doc(hidden)]
     pub accepts_text_alone: bool,
     /// Whether the target holds classes or numbers. If `None`, its values and the features decide.
     pub task: Option<TaskKind>,
     /// Whether a measure of classification was named, so that numbers are classes unless they are mostly distinct.
-    #[doc(hidden)]
     pub needs_classes: bool,
     /// Whether to fill [`Prepared::uninformative`].
-    #[doc(hidden)]
     pub hands_back_uninformative: bool,
-}
-
-/// What is known beyond the table: what may show that rows are grouped or ordered, and how they are to be treated.
-#[derive(Debug, Clone, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct Hints {
-    /// Columns that were read, but are no features.
-    pub spare: Vec<Column>,
-    /// The names of the columns that hold dates.
-    pub dates: Vec<String>,
-    /// Whether the user says that the rows are independent.
-    pub are_independent: bool,
-    /// Whether a model is to hold no level, and no pair of levels, that one row alone has.
-    pub pools_lone_levels: bool,
-}
-
-impl Hints {
-    pub(super) fn select(&self, rows: &[usize]) -> Self {
-        Self {
-            spare: self.spare.iter().map(|column| column.select(rows)).collect(),
-            dates: self.dates.clone(),
-            ..*self
-        }
-    }
 }
 
 impl Default for Preparation {
@@ -106,8 +80,7 @@ pub struct Prepared {
     pub task: Task,
     /// The columns that are no features.
     pub dropped: Vec<Dropped>,
-    /// Those of them that are constant or empty, if they were asked for.
-    #[doc(hidden)]
+    /// The unused columns that are constant or empty, if they were asked for.
     pub uninformative: Vec<Column>,
     /// The number of rows left out for want of a label.
     pub unlabelled_rows: usize,
@@ -120,12 +93,6 @@ pub struct Prepared {
 impl Preparation {
     /// Drops unlabelled rows and useless columns, and checks that the rest is a task.
     pub fn apply(&self, table: Table) -> Result<Prepared> {
-        self.apply_with(table, Hints::default())
-    }
-
-    /// As [`apply`](Self::apply). A spare column may give the groups, the order or the weights.
-    #[doc(hidden)]
-    pub fn apply_with(&self, table: Table, hints: Hints) -> Result<Prepared> {
         let n_rows = table.n_rows();
         if let Some(odd) = table.columns.iter().chain(&self.beside).find(|column| column.n_rows() != n_rows) {
             let (name, length) = (&odd.name, odd.n_rows());
@@ -138,7 +105,7 @@ impl Preparation {
                 "the target is at position {position}, past the last column"
             )));
         }
-        let Table { mut columns, target, lines, mut dropped, mut notes } = table;
+        let Table { mut columns, target, lines, spare, mut dropped, mut notes } = table;
         let (kept, told_text) =
             (exact_names(&self.keep, &columns, &dropped)?, exact_names(&self.text, &columns, &dropped)?);
         let target = target.map(|position| columns.remove(position));
@@ -146,7 +113,7 @@ impl Preparation {
         let mut rows: Vec<usize> = (0..n_rows).filter(labelled).collect();
         let unlabelled_rows = n_rows - rows.len();
         let names = [&self.group_by, &self.order_by, &self.weight_by];
-        let roles = Roles::take(names, &mut columns, [&hints.spare, &self.beside], &mut dropped)?;
+        let roles = Roles::take(names, &mut columns, [&spare, &self.beside], &mut dropped)?;
         roles.check(&mut rows, |row| {
             lines.get(row).map_or(format!("row {}", row + 1), |line| format!("line {line}"))
         })?;
@@ -164,19 +131,18 @@ impl Preparation {
                 false => self.screen(kept.contains(&column.name), column, &rows),
             })
             .collect();
-        let (mut features, mut texts, mut hints) = (Vec::new(), Vec::new(), hints.select(&rows));
-        let mut uninformative = Vec::new();
-        hints.are_independent = self.independent_rows;
+        let (mut features, mut texts, mut uninformative) = (Vec::new(), Vec::new(), Vec::new());
+        let mut spare = Vec::from_iter(spare.iter().map(|column| column.select(&rows)));
         for outcome in screened {
             match outcome {
                 Ok(feature) => features.push(feature),
                 Err((column, reason)) => {
                     dropped.push(Dropped { name: column.name.clone(), reason: reason.to_owned() });
                     if reason == screen::FREE_TEXT {
-                        texts.push(column);
+                        texts.push(column.of_kind(ColumnKind::Text));
                     } else if column.is_numeric() && reason.starts_with("identifier") {
                         // A column that counts the rows may be a clock.
-                        hints.spare.push(column);
+                        spare.push(column);
                     } else if self.hands_back_uninformative && !reason.starts_with("identifier") {
                         uninformative.push(column);
                     }
@@ -189,9 +155,10 @@ impl Preparation {
             names_class: self.positive.is_some(),
             max_classes: self.max_classes,
         };
-        let Target { labels, classes, numbers, note } = match &target {
-            Some(target) => Target::of(&target.select(&rows), &features, asked)?,
-            None => Target::absent(rows.len()),
+        let target_name = target.as_ref().map(|target| target.name.clone());
+        let Understood { target, strata, note } = match &target {
+            Some(target) => Understood::of(&target.select(&rows), &features, asked)?,
+            None => Understood::absent(rows.len()),
         };
         notes.extend(note);
         let unused = Vec::from_iter(dropped.iter().filter(|own| own.reason != screen::FREE_TEXT).cloned());
@@ -207,30 +174,22 @@ impl Preparation {
             notes.push(format!("left out {} rows, whose weight is 0", n_rows - unlabelled_rows - rows.len()));
         }
         notes.extend(unused.into_iter().chain(warnings::of_texts(&texts)));
-        let n_features = features.len();
         features.append(&mut texts);
         let repeats = copies::repeats(&features);
         let mut task = Task {
-            texts: features.split_off(n_features),
-            features,
-            labels,
-            classes,
-            numbers,
-            target: target.map(|target| target.name),
+            spare,
             source_rows: rows,
             imputation: self.imputation,
             dependence: Dependence { copies: repeats.copies, ..Dependence::default() },
-            weights: None,
-            weight_column: None,
-            total_count: None,
-            positive: None,
-            hints,
+            has_independent_rows: self.independent_rows,
+            ..Task::new(features, target_name, target, strata)
         };
-        if task.numbers.is_some() && self.positive.is_some() {
-            return Err(Error::Setting("--positive names a class, and a regression has none".to_owned()));
+        if let Some(name) = &self.positive {
+            if task.kind() == TaskKind::Regression {
+                return Err(Error::Setting("--positive names a class, and a regression has none".to_owned()));
+            }
+            task.set_positive(Some(roles::find_class(task.classes(), name)?));
         }
-        let named = self.positive.as_ref().map(|name| roles::find_class(&task.classes, name)).transpose()?;
-        task.positive = named.or(roles::default_positive(&task));
         notes.extend(roles.assign(&mut task)?);
         notes.extend(warnings::of(&task, repeats.count));
         Ok(Prepared { task, dropped, uninformative, unlabelled_rows, lines, notes })

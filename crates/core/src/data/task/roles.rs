@@ -5,7 +5,7 @@ use crate::base::{Error, Result};
 use crate::data::dependence::{n_sets, ranks};
 use crate::data::table::{Column, Dropped, MISSING, Values, find_column};
 
-/// Those columns, with all the table's rows.
+/// The columns of groups, order and weights, with all the table's rows.
 pub(super) struct Roles {
     groups: Option<Column>,
     order: Option<Column>,
@@ -35,7 +35,7 @@ impl Roles {
         Ok(roles)
     }
 
-    /// Leaves out the rows of weight 0, and refuses a negative weight or a gap in the weights or the order. `place`
+    /// Leaves out the rows of weight 0, and refuses a negative weight or a missing weight or time. `place`
     /// says where a row stands, in words.
     pub(super) fn check(&self, rows: &mut Vec<usize>, place: impl Fn(usize) -> String) -> Result<()> {
         let refuse = |column: &Column, flag: &str, problem: String| {
@@ -96,7 +96,7 @@ impl Roles {
         if let Some(column @ Column { values: Values::Numeric(values), .. }) = &order {
             task.dependence.times = Some(at_least_two(column, "--order-by", ranks(values.iter().copied()))?);
         }
-        if let Some(Column { name, values: Values::Numeric(values) }) = weights {
+        if let Some(Column { name, values: Values::Numeric(values), .. }) = weights {
             task.total_count = values.iter().all(|value| value.fract() == 0.0).then(|| values.iter().sum());
             (task.weights, task.weight_column) = (Some(values), Some(name));
             task.normalise_weights();
@@ -126,8 +126,7 @@ pub(crate) fn groups_of(column: &Column) -> Vec<u32> {
 /// The rarer of two classes, or on a tie the one whose name sorts last.
 pub(super) fn default_positive(task: &Task) -> Option<u32> {
     let (classes, counts) = (task.classes(), task.class_counts());
-    (classes.len() == 2 && task.numbers.is_none())
-        .then(|| u32::from((counts[1], &classes[0]) < (counts[0], &classes[1])))
+    (classes.len() == 2).then(|| u32::from((counts[1], &classes[0]) < (counts[0], &classes[1])))
 }
 
 /// The class of this name: exactly, but for letter case and padding, or as the same number.

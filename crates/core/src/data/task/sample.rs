@@ -9,7 +9,6 @@ use crate::base::random::stream;
 use crate::data::dependence::members;
 use crate::data::strata::{sample_of_quotas, stratified_sample};
 use crate::data::table::Values;
-use crate::numeric::statistics::counts;
 
 /// A sample that is to be scored on has this many rows of each class that has them, unless that would take more than
 /// the share below of the sample.
@@ -37,13 +36,13 @@ impl Task {
         self.draw(Sampling { max_rows, favours_rare_classes: false, min_groups: FEW_GROUPS, seed })
     }
 
-    /// As [`sample`](Self::sample), but with up to 50 rows of each rare class, so that a score can tell how it fares.
+    /// A stratified [`sample`](Self::sample) with up to 50 rows of each rare class, so that a score can tell how it fares.
     /// Such rows weigh less, so each class keeps its share.
     pub fn sample_for_scoring(&self, max_rows: usize, seed: u64) -> Cow<'_, Self> {
         self.draw(Sampling { max_rows, favours_rare_classes: true, min_groups: FEW_GROUPS, seed })
     }
 
-    /// As [`sample_for_scoring`](Self::sample_for_scoring), but classes and levels keep their numbers. So what is
+    /// A [sample for scoring](Self::sample_for_scoring) in which classes and levels keep their numbers. So what is
     /// fitted on it can predict the rows of the whole table. It is drawn `among` some of the rows, if those are given.
     pub(crate) fn sample_for_model(
         &self,
@@ -53,7 +52,7 @@ impl Task {
     ) -> Cow<'_, Self> {
         let sampling = Sampling { max_rows, favours_rare_classes: true, min_groups: FEW_GROUPS, seed };
         let Some(among) = among else { return self.draw_by(Self::select_with_codes, sampling) };
-        let labels = Self::from_columns(Vec::new(), &self.labels_of(among));
+        let labels = Self::from_columns(Vec::new(), self.strata.subset(among).of_rows());
         let (places, is_biased) =
             Self { dependence: self.dependence.select(among), ..labels }.sampled_rows(sampling);
         let rows = Vec::from_iter(places.iter().map(|&place| among[place]));
@@ -63,7 +62,7 @@ impl Task {
     /// The task of these rows, in which classes and levels keep their numbers.
     pub(crate) fn select_with_codes(&self, rows: &[usize]) -> Self {
         let mut part = self.select(rows);
-        for (own, whole) in part.features.iter_mut().zip(&self.features) {
+        for (own, whole) in part.features_mut().zip(self.features()) {
             if let Values::Categorical { codes, levels } = &whole.values {
                 own.values = Values::Categorical {
                     codes: rows.iter().map(|&row| codes[row]).collect(),
@@ -71,7 +70,9 @@ impl Task {
                 };
             }
         }
-        Self { labels: self.labels_of(rows), classes: self.classes.clone(), positive: self.positive, ..part }
+        part.strata = self.strata.subset(rows);
+        part.set_positive(self.positive());
+        part
     }
 
     pub(crate) fn draw(&self, sampling: Sampling) -> Cow<'_, Self> {
@@ -90,9 +91,9 @@ impl Task {
     fn sample_of(&self, select: fn(&Self, &[usize]) -> Self, rows: &[usize], is_biased: bool) -> Self {
         let mut sample = select(self, rows);
         if is_biased {
-            let (all, drawn) = (self.class_counts(), counts(self.labels_of(rows), self.n_classes()));
+            let (all, drawn) = (self.strata.sizes(), self.strata.subset(rows).sizes());
             let weight = |&row: &usize| {
-                let class = self.labels[row] as usize;
+                let class = self.strata.of_rows()[row] as usize;
                 self.weight(row) * all[class] as f64 / drawn[class] as f64
             };
             sample.weights = Some(rows.iter().map(weight).collect());
@@ -104,7 +105,7 @@ impl Task {
     /// The rows in rising order, and whether a class got more than its share.
     fn sampled_rows(&self, sampling: Sampling) -> (Vec<usize>, bool) {
         let Sampling { max_rows, favours_rare_classes, min_groups, seed } = sampling;
-        let (sizes, share) = (self.class_counts(), (max_rows as f64 / self.n_rows() as f64).min(1.0));
+        let (sizes, share) = (self.strata.sizes(), (max_rows as f64 / self.n_rows() as f64).min(1.0));
         let room = (SHARE_FOR_RARE_CLASSES * max_rows as f64) as usize / (sizes.len() - 1).max(1);
         let floor = if favours_rare_classes { room.clamp(1, ROWS_A_CLASS) } else { 1 };
         let floors = Vec::from_iter(sizes.iter().map(|&size| size.min(floor)));
@@ -117,7 +118,7 @@ impl Task {
             return (self.whole_groups(groups, &floors, max_rows, seed), is_biased);
         }
         if !is_biased {
-            return (stratified_sample(&self.labels, sizes.len(), max_rows, seed), false);
+            return (stratified_sample(self.strata.of_rows(), sizes.len(), max_rows, seed), false);
         }
         let of_rare = |of: &[usize]| {
             (0..of.len()).filter(|&class| is_rare(class)).map(|class| of[class]).sum::<usize>()
@@ -126,7 +127,7 @@ impl Task {
         let quota = |class: usize| {
             if is_rare(class) { floors[class] } else { (share * sizes[class] as f64) as usize }
         };
-        (sample_of_quotas(&self.labels, (0..sizes.len()).map(quota).collect(), seed), true)
+        (sample_of_quotas(self.strata.of_rows(), (0..sizes.len()).map(quota).collect(), seed), true)
     }
 
     /// Groups at random: first until each class, from the rarest, has its floor, and then as many as fit.
@@ -140,7 +141,7 @@ impl Task {
         groups.shuffle(&mut stream(seed, "sample", 0));
         let mut groups_of_class = vec![Vec::new(); floors.len()];
         for (index, rows) in groups.iter().enumerate() {
-            rows.iter().for_each(|&row| groups_of_class[self.labels[row] as usize].push(index));
+            rows.iter().for_each(|&row| groups_of_class[self.strata.of_rows()[row] as usize].push(index));
         }
         let mut classes = Vec::from_iter(groups_of_class.into_iter().enumerate());
         classes.sort_by_key(|(_, places)| places.len());
@@ -149,7 +150,7 @@ impl Task {
             for index in places {
                 let fits = rows.len() + groups[index].len() <= max_rows / 2;
                 if drawn[class] == 0 || (drawn[class] < floors[class] && fits) {
-                    groups[index].iter().for_each(|&row| drawn[self.labels[row] as usize] += 1);
+                    groups[index].iter().for_each(|&row| drawn[self.strata.of_rows()[row] as usize] += 1);
                     rows.append(&mut groups[index]);
                 }
             }
@@ -168,6 +169,7 @@ impl Task {
 mod tests {
     use super::*;
     use crate::numeric::Matrix;
+    use crate::numeric::statistics::counts;
 
     fn task() -> Task {
         let labels = Vec::from_iter((0..20_000).map(|row| u32::from(row % 500 == 499)));
@@ -180,7 +182,7 @@ mod tests {
         assert_eq!(task.sample(1000, 0).class_counts(), [998, 2]);
         let sample = task.sample_for_scoring(1000, 0);
         assert_eq!(sample.class_counts(), [960, 40]);
-        assert!((sample.class_shares()[1] - 0.002).abs() < 1e-12);
+        assert!((sample.shares()[1] - 0.002).abs() < 1e-12);
     }
 
     #[test]

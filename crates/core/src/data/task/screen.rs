@@ -9,7 +9,7 @@ pub(super) const FREE_TEXT: &str = "free text";
 
 /// Why the column can tell no row from another under this policy, if so.
 pub(super) fn uninformative(column: &Column, imputation: Imputation) -> Option<&'static str> {
-    let has_gaps = || column.n_missing() > 0;
+    let has_missing = || column.n_missing() > 0;
     if (0..column.n_rows()).all(|row| column.is_missing(row)) {
         return Some("empty");
     }
@@ -20,13 +20,13 @@ pub(super) fn uninformative(column: &Column, imputation: Imputation) -> Option<&
             present.all(|value| Some(value) == first)
         }
         Values::Categorical { levels, .. } => {
-            levels.len() == 1 && (imputation != Imputation::Level || !has_gaps())
+            levels.len() == 1 && (imputation != Imputation::Level || !has_missing())
         }
     };
     if constant {
         return Some(CONSTANT);
     }
-    (imputation == Imputation::Drop && has_gaps()).then_some("has missing values")
+    (imputation == Imputation::Drop && has_missing()).then_some("has missing values")
 }
 
 /// Why the column names rows rather than describes them, if so.

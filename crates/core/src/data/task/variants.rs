@@ -7,6 +7,7 @@ use rand::RngExt;
 use super::{Imputation, Task};
 use crate::base::Result;
 use crate::base::random::stream;
+use crate::data::strata::Strata;
 use crate::data::table::{MISSING, Values, renumber};
 use crate::numeric::statistics::{argmax, counts};
 
@@ -25,21 +26,21 @@ impl Task {
     ///
     /// The code is exhaustive if that takes at most `max_codes` columns, and else that many distinct random ones.
     /// A binary task without missing values has one variant: itself.
-    #[doc(hidden)]
     pub fn variants(&self, max_codes: usize, seed: u64) -> Vec<Variant> {
-        let gaps = |numeric: bool| {
-            self.features.iter().any(|column| column.is_numeric() == numeric && column.n_missing() > 0)
+        let missing = |numeric: bool| {
+            self.features().iter().any(|column| column.is_numeric() == numeric && column.n_missing() > 0)
         };
         let policies = [
             (Imputation::Level, true),
-            (Imputation::Mode, gaps(false)),
-            (Imputation::Drop, gaps(false) || gaps(true)),
+            (Imputation::Mode, missing(false)),
+            (Imputation::Drop, missing(false) || missing(true)),
         ];
-        let n_codes = max_codes.min((1usize << (self.n_classes() - 1).min(30)) - 1);
+        let n_codes = max_codes.min((1usize << (self.strata.count() - 1).min(30)) - 1);
         let (mut codes, mut random) = (BTreeSet::new(), stream(seed, "codes", 0));
         while codes.len() < n_codes {
             // The first class keeps its side, since swapping the sides makes the same task.
-            let sides: Vec<bool> = (0..self.n_classes()).map(|class| class > 0 && random.random()).collect();
+            let sides: Vec<bool> =
+                (0..self.strata.count()).map(|class| class > 0 && random.random()).collect();
             codes.extend(sides.contains(&true).then_some(sides));
         }
         let policies =
@@ -55,19 +56,19 @@ impl Task {
     }
 
     /// The task of one of its [`variants`](Self::variants). The policy is carried out, so no later setting undoes it.
-    #[doc(hidden)]
     pub fn variant(&self, variant: &Variant) -> Result<Self> {
         let mut task = Self { imputation: self.imputation, ..self.under(variant.imputation)?.into_owned() };
-        for column in task.features.iter_mut().filter(|_| variant.imputation == Imputation::Mode) {
+        for column in task.features_mut().filter(|_| variant.imputation == Imputation::Mode) {
             if let Values::Categorical { codes, levels } = &mut column.values {
                 let mode = argmax(&counts(codes.iter().copied(), levels.len())) as u32;
                 codes.iter_mut().filter(|code| **code == MISSING).for_each(|code| *code = mode);
             }
         }
         let side = |&label: &u32| variant.sides.get(label as usize).copied().unwrap_or(false).into();
-        let (labels, used) = renumber(self.labels.iter().map(side), 2);
-        (task.labels, task.classes) = (labels, used.iter().map(usize::to_string).collect());
-        Ok(Self { positive: super::roles::default_positive(&task), ..task })
+        let (labels, used) = renumber(self.strata.of_rows().iter().map(side), 2);
+        task.strata = Strata::new(labels, used.iter().map(usize::to_string).collect());
+        task.set_positive(super::roles::default_positive(&task));
+        Ok(task)
     }
 }
 

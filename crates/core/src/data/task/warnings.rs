@@ -13,8 +13,8 @@ const MIN_ROWS: usize = 20;
 
 pub(super) fn of(task: &Task, duplicates: usize) -> Vec<String> {
     let mut warnings = Vec::new();
-    if task.target.is_some() && task.numbers.is_none() && task.n_rows() >= MIN_ROWS {
-        let leaking = task.features.par_iter().filter(|column| determines_label(column, task));
+    if task.n_classes() > 0 && task.n_rows() >= MIN_ROWS {
+        let leaking = task.features().par_iter().filter(|column| determines_label(column, task));
         let names: Vec<String> = leaking.map(|column| format!("'{}'", column.name)).collect();
         if !names.is_empty() {
             warnings.push(format!(
@@ -67,7 +67,7 @@ pub(crate) fn determines_label(column: &Column, task: &Task) -> bool {
         Values::Categorical { codes, levels } => {
             let mut class_of_level = vec![MISSING; levels.len() + 1];
             2 * levels.len() <= codes.len()
-                && codes.iter().zip(&task.labels).all(|(&code, &label)| {
+                && codes.iter().zip(task.labels()).all(|(&code, &label)| {
                     let class = &mut class_of_level[(code as usize).min(levels.len())];
                     if *class == MISSING {
                         *class = label;
@@ -78,7 +78,7 @@ pub(crate) fn determines_label(column: &Column, task: &Task) -> bool {
         Values::Numeric(values) => {
             let ranges_of = |n_rows: usize| {
                 let mut ranges = vec![(f64::INFINITY, f64::NEG_INFINITY); task.n_classes()];
-                for (&value, &label) in values.iter().zip(&task.labels).take(n_rows) {
+                for (&value, &label) in values.iter().zip(task.labels()).take(n_rows) {
                     let range = &mut ranges[label as usize];
                     if value < range.0 || value > range.1 {
                         *range = (range.0.min(value), range.1.max(value));

@@ -2,23 +2,19 @@
 //!
 //! C is `c` times the row's weight, and γ is `gamma` / (columns × the variance of all cells). Each pair of classes gets
 //! a machine, solved by sequential minimal optimisation to a tolerance of 10⁻³, and the class with most votes is
-//! predicted. A class's share is the softmax of its smallest margin against any other.
+//! predicted.
 
 mod reduced;
 
-use std::collections::BTreeMap;
-
-use serde::{Deserialize, Serialize};
-
 use super::centres::{BASIS, uses_means};
 use super::settings::{Allowed, Draw, ENCODING, Setting};
-use super::{Boundary, Fitted, Learner, PLAIN, Predictor, Quirk, Settings, Shape, Training, load};
+use super::{Boundary, Fitted, Hyperparameters, Learner, PLAIN, Quirk, TableSize, Training};
 use crate::data::classes::ByClass;
-use crate::numeric::Matrix;
-use crate::numeric::distance::{Pairs, Panel, WholeRow};
-use crate::numeric::graph::Tensor;
+use crate::numeric::distance::Panel;
 use crate::numeric::simd::{SquaredEuclidean, decay, find_partner, update_and_find_steepest};
-use crate::numeric::statistics::{argmax, mean, softmax, variance};
+use crate::numeric::statistics::{mean, variance};
+use crate::predictors::Shape;
+use crate::predictors::kernel::{Machine, SupportVectors};
 
 const TOLERANCE: f32 = 1e-3;
 
@@ -39,8 +35,8 @@ pub(super) const RBF_SVM: Learner = Learner {
     scikit_learn: Some(("svm", "SVC()")),
     quirks: &[Quirk::Unseeded, Quirk::ScoresOnly],
     boundary: Boundary::Smooth,
-    fit,
-    settings: Settings::of(&[C, GAMMA, ENCODING, BASIS]),
+    classify: Some(fit),
+    settings: Hyperparameters::of(&[C, GAMMA, ENCODING, BASIS]),
     nearest: Some(|settings, shape| {
         format!(
             "sklearn.svm.SVC(C={:?}, gamma={:.2e})",
@@ -48,14 +44,13 @@ pub(super) const RBF_SVM: Learner = Learner {
             settings.real(&GAMMA) / shape.features
         )
     }),
-    load: load::<Machines>,
     cost: |shape, settings, _| {
         if uses_means(settings) { reduced::cost(shape) } else { cost(shape, settings.real(&C)) }
     },
     ..PLAIN
 };
 
-fn cost(Shape { rows, width, classes, .. }: Shape, c: f64) -> f64 {
+fn cost(TableSize { rows, width, classes, .. }: TableSize, c: f64) -> f64 {
     const KERNEL_OF_A_PAIR: f64 = 0.8;
     const DISTANCE_IN_A_COLUMN: f64 = 0.025;
     // Each class meets every other in a machine, for which its rows are copied.
@@ -68,31 +63,14 @@ fn cost(Shape { rows, width, classes, .. }: Shape, c: f64) -> f64 {
         + classes * (STARTING_A_MACHINE * classes + COPYING_A_CELL * rows * width)
 }
 
-/// The machine of one pair of classes. A positive decision is a vote for the first.
-#[derive(Serialize, Deserialize)]
-struct Machine {
-    classes: [usize; 2],
-    /// Support vectors with their signed coefficients.
-    terms: Vec<(u32, f32)>,
-    intercept: f32,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Machines {
-    support: Panel<f32>,
-    gamma: f32,
-    machines: Vec<Machine>,
-    n_classes: usize,
-}
-
-fn fit(training: &Training, settings: Settings, seed: u64) -> Fitted {
+fn fit(training: &Training, settings: Hyperparameters, seed: u64) -> Fitted {
     let (x, n_classes) = (&training.x, training.n_classes());
     let spread = variance(x.values()) * (x.values().len() - 1) as f64 / x.n_rows() as f64;
     let gamma = settings.real(&GAMMA) as f32 / if spread > 1e-30 { spread as f32 } else { 1.0 };
     if uses_means(settings) {
         return reduced::fit(training, settings, gamma, seed);
     }
-    let (by_class, origin) = (ByClass::new(&training.labels, n_classes), vec![0.0; x.n_columns()]);
+    let (by_class, origin) = (ByClass::new(training.labels(), n_classes), vec![0.0; x.n_columns()]);
     let (mut support, mut place_of_row) = (Vec::new(), vec![None; x.n_rows()]);
     let (mut machines, mut memory) = (Vec::new(), Vec::new());
     for classes in (0..n_classes).flat_map(|first| (first + 1..n_classes).map(move |second| [first, second]))
@@ -117,7 +95,7 @@ fn fit(training: &Training, settings: Settings, seed: u64) -> Fitted {
         machines.push(Machine { classes, terms: terms.collect(), intercept });
     }
     let support = Panel::from_rows(support.iter().map(|&row| x.row(row)), &origin);
-    Ok(Box::new(Machines { support, gamma, machines, n_classes }))
+    Ok(Shape::from(SupportVectors { support, gamma, machines, n_classes }))
 }
 
 /// Rows of the kernel matrix, computed when first asked for. When memory is full, the oldest makes way.
@@ -213,80 +191,4 @@ fn solve(mut kernel: Kernel<'_>, n_positive: usize, limits: &[f32]) -> (Vec<f32>
     let free = among(&|row| can_rise[row] == 0.0 && can_fall[row] == 0.0);
     let lowest = among(&|row| can_fall[row] == 0.0).into_iter().fold(f64::INFINITY, f64::min);
     (coefficients, if free.is_empty() { f64::from(steepest).midpoint(lowest) } else { mean(&free) } as f32)
-}
-
-impl Predictor for Machines {
-    fn is_sound(&self, width: usize, n_classes: usize) -> bool {
-        let fits = |machine: &Machine| {
-            machine.classes.iter().all(|&class| class < n_classes)
-                && machine.terms.iter().all(|&(place, _)| (place as usize) < self.support.n_rows())
-        };
-        self.n_classes == n_classes && self.support.n_columns() == width && self.machines.iter().all(fits)
-    }
-
-    fn size(&self) -> usize {
-        self.support.n_rows()
-    }
-
-    fn outputs(&self, x: &Matrix) -> Matrix {
-        let vote = WholeRow::new(self.support.n_rows(), |_, kernel: &mut [f32], (): &mut ()| {
-            decay(kernel, self.gamma);
-            let (mut votes, mut margins) = (vec![0; self.n_classes], vec![f64::MAX; self.n_classes]);
-            for Machine { classes, terms, intercept } in &self.machines {
-                let sum: f32 =
-                    terms.iter().map(|&(place, coefficient)| coefficient * kernel[place as usize]).sum();
-                let decision = f64::from(sum + intercept);
-                votes[classes[usize::from(decision <= 0.0)]] += 1;
-                margins[classes[0]] = margins[classes[0]].min(decision);
-                margins[classes[1]] = margins[classes[1]].min(-decision);
-            }
-            // A class that beats all others has the only positive margin. If none does, the vote still decides.
-            let (winner, widest) = (argmax(&votes), argmax(&margins));
-            if winner != widest {
-                margins[winner] = margins[widest] + 1e-6;
-            }
-            softmax(&mut margins);
-            margins
-        });
-        let shares = Pairs::between(&Panel::of(x), &self.support).reduce::<SquaredEuclidean, _>(&vote);
-        Matrix::new(x.n_rows(), self.n_classes, shares.concat())
-    }
-
-    fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
-        let (n_classes, graph) = (self.n_classes, x.graph);
-        let kernel = (x.squared_distances(&self.support.to_matrix()) * -f64::from(self.gamma)).map("Exp");
-        // For each class: its support vectors, each with its coefficient against each other class.
-        let mut by_class = vec![BTreeMap::<u32, Vec<f64>>::new(); n_classes];
-        let mut intercepts = Matrix::zeros(n_classes, n_classes);
-        for &Machine { classes, ref terms, intercept } in &self.machines {
-            for &(place, coefficient) in terms {
-                let side = usize::from(coefficient < 0.0);
-                by_class[classes[side]].entry(place).or_insert_with(|| vec![0.0; n_classes])
-                    [classes[1 - side]] = coefficient.abs().into();
-            }
-            intercepts.row_mut(classes[0])[classes[1]] = intercept.into();
-        }
-        let pull = |own: &BTreeMap<u32, Vec<f64>>| {
-            let coefficients = Matrix::new(own.len(), n_classes, own.values().flatten().copied().collect());
-            let pulls = || {
-                kernel
-                    .columns(own.keys().map(|&place| place as usize))
-                    .with("MatMul", graph.matrix(&coefficients))
-            };
-            if own.is_empty() { x.repeat(&vec![0.0; n_classes]) } else { pulls() }
-        };
-        // Each class's decision against each other one.
-        let pulls = graph.join(&Vec::from_iter(by_class.iter().map(pull)))
-            + graph.vector(intercepts.values().iter().copied());
-        let mirrored = (0..n_classes * n_classes).map(|pair| pair % n_classes * n_classes + pair / n_classes);
-        let itself = Matrix::from_fn(n_classes, n_classes, |a, b| if a == b { f64::MAX } else { 0.0 });
-        let decisions =
-            (pulls - pulls.columns(mirrored)).reshape(&[n_classes, n_classes]) + graph.matrix(&itself);
-        let margins = decisions.collapse("ReduceMin", 2);
-        let winner = decisions.with("Greater", 0.0).doubles().collapse("ReduceSum", 2).argmax();
-        let is_raised = winner
-            .with("Equal", graph.integers(0..n_classes as i64))
-            .with("And", winner.with("Equal", margins.argmax()).map("Not"));
-        is_raised.choose(margins.reduce("ReduceMax") + 1e-6, margins).map("Softmax")
-    }
 }

@@ -3,14 +3,16 @@
 //! Each pair of classes rests on the centres of both. Its loss is the squared hinge, which Newton's method minimises in
 //! a few steps (Keerthi, Chapelle and DeCoste, 2006).
 
-use super::{C, Machine, Machines};
+use super::C;
 use crate::base::random::{permutation, stream};
 use crate::base::runtime::checkpoint;
-use crate::learners::{Fitted, Settings, Shape, Training, centres};
+use crate::learners::{Fitted, Hyperparameters, TableSize, Training, centres};
 use crate::numeric::Matrix;
 use crate::numeric::distance::{Pairs, Panel, WholeRow};
 use crate::numeric::linalg::{add_scaled, column_products, dot, solve_penalised};
 use crate::numeric::simd::{SquaredEuclidean, decay};
+use crate::predictors::Shape;
+use crate::predictors::kernel::{Machine, SupportVectors};
 
 /// A class has one centre for so many rows. Each of two classes has at most the second number, and of more, fewer.
 const ROWS_A_CENTRE: f64 = 2.0;
@@ -31,7 +33,7 @@ fn n_centres(class_rows: f64, n_classes: f64) -> f64 {
     (class_rows / ROWS_A_CENTRE).min(MAX_CENTRES * (2.0 / n_classes).sqrt()).ceil()
 }
 
-pub(super) fn cost(Shape { rows, width, classes, .. }: Shape) -> f64 {
+pub(super) fn cost(TableSize { rows, width, classes, .. }: TableSize) -> f64 {
     const KERNEL_OF_A_PAIR: f64 = 8.0;
     const DISTANCE_IN_A_COLUMN: f64 = 0.06;
     const A_PRODUCT: f64 = 0.07;
@@ -44,7 +46,7 @@ pub(super) fn cost(Shape { rows, width, classes, .. }: Shape) -> f64 {
     classes * (classes - 1.0) / 2.0 * machine + DIVIDING_A_CELL * rows * width
 }
 
-pub(super) fn fit(training: &Training, settings: Settings, gamma: f32, seed: u64) -> Fitted {
+pub(super) fn fit(training: &Training, settings: Hyperparameters, gamma: f32, seed: u64) -> Fitted {
     let (x, n_classes, random) = (&training.x, training.n_classes(), &mut stream(seed, "centres", 0));
     let (mut all, mut places, mut by_class) =
         (Matrix::zeros(0, x.n_columns()), Vec::new(), training.rows_by_class());
@@ -62,7 +64,7 @@ pub(super) fn fit(training: &Training, settings: Settings, gamma: f32, seed: u64
         let [rows, places] = [&by_class, &places].map(|of| classes.map(|class| &of[class][..]).concat());
         let centres = all.select_rows(&places);
         let of_row = |&row: &usize| {
-            let class = training.labels[row] as usize;
+            let class = training.labels()[row] as usize;
             let weight =
                 training.weight(row) * training.class_counts[class] as f64 / by_class[class].len() as f64;
             (if class == classes[0] { 1.0 } else { -1.0 }, weight * settings.real(&C))
@@ -75,7 +77,7 @@ pub(super) fn fit(training: &Training, settings: Settings, gamma: f32, seed: u64
         let terms = places.iter().zip(coefficients).map(|(&place, own)| (place as u32, own as f32)).collect();
         machines.push(Machine { classes, terms, intercept });
     }
-    Ok(Box::new(Machines { support: Panel::of(&all), gamma, machines, n_classes }))
+    Ok(Shape::from(SupportVectors { support: Panel::of(&all), gamma, machines, n_classes }))
 }
 
 /// For each point: its kernel with each centre, and then a 1 for the intercept.

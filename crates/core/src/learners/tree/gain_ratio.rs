@@ -58,15 +58,16 @@ impl Splitter for GainRatio {
                     let gain = cut.purity - (sum - terms.term(node.total)) - f64::from(cut.n_candidates).ln();
                     let sides = terms.term(cut.left_weight) + terms.term(node.total - cut.left_weight);
                     let threshold = column.midpoint(cut.below, cut.above);
-                    let choice = Choice { column: index, last_left: cut.below, threshold, merit: gain };
+                    let choice = Choice { column: index, last_left: cut.below, threshold, improvement: gain };
                     if gain > ROUNDING {
                         self.offers.push((gain / (terms.term(node.total) - sides), choice));
                     }
                 }
             }
         }
-        let average = self.offers.iter().map(|offer| offer.1.merit).sum::<f64>() / self.offers.len() as f64;
-        let eligible = self.offers.iter().filter(|offer| offer.1.merit >= average - ROUNDING);
+        let average =
+            self.offers.iter().map(|offer| offer.1.improvement).sum::<f64>() / self.offers.len() as f64;
+        let eligible = self.offers.iter().filter(|offer| offer.1.improvement >= average - ROUNDING);
         eligible
             .reduce(|best, offer| if offer.0 > best.0 + ROUNDING { offer } else { best })
             .map(|offer| offer.1)

@@ -12,7 +12,7 @@ use crate::numeric::Matrix;
 /// The rule of CART as scikit-learn has it: the least Gini impurity among columns drawn at random.
 ///
 /// Constant columns count as tried, but drawing goes on until one is not. The first drawn wins a tie. A split's
-/// merit is the fall in impurity, summed over rows.
+/// improvement is the fall in impurity, summed over rows.
 pub(crate) struct Gini {
     order: Vec<u32>,
     n_tried: usize,
@@ -21,7 +21,7 @@ pub(crate) struct Gini {
     pub min_weight: u32,
 }
 
-/// The same rule, where each column is cut uniformly between the node's least and greatest value.
+/// Splits by Gini impurity, where each column is cut uniformly between the node's least and greatest value.
 ///
 /// It reads the rows themselves: a node's few lie in few cache lines, whichever columns are drawn.
 pub(crate) struct RandomCuts<'a> {
@@ -78,7 +78,7 @@ impl Gini {
         }
     }
 
-    /// The best column with its merit and cut. `cut` gives a column's purity and cut, or `None` if it is constant.
+    /// The best column with its improvement and cut. `cut` gives a column's purity and cut, or `None` if it is constant.
     fn draw<C>(
         &mut self,
         unsplit: f64,
@@ -125,12 +125,12 @@ impl Gini {
             Swept::Best(cut) => Some((cut.purity, cut)),
             Swept::Constant | Swept::Nothing => None,
         };
-        let (column, merit, cut) = self.draw(sum / f64::from(node.total), constants, best_cut)?;
+        let (column, improvement, cut) = self.draw(sum / f64::from(node.total), constants, best_cut)?;
         Some(Choice {
             column,
             last_left: cut.below,
             threshold: columns[column].midpoint(cut.below, cut.above),
-            merit,
+            improvement,
         })
     }
 }
@@ -173,11 +173,11 @@ impl Splitter for RandomCuts<'_> {
                 Some(low + (high - low) * random.random::<f64>()).filter(|&cut| cut < high).unwrap_or(low);
             Some((purity_at(threshold, values, node, &mut sweeper.left, min_weight), threshold))
         };
-        let (column, merit, threshold) = self
+        let (column, improvement, threshold) = self
             .gini
             .draw(sum_of_squares(node) / f64::from(node.total), constants, random_cut)
             .filter(|best| best.1.is_finite())?;
-        Some(Choice { column, last_left: 0, threshold, merit })
+        Some(Choice { column, last_left: 0, threshold, improvement })
     }
 
     fn partition(

@@ -3,7 +3,6 @@
 //! One [`Grower`] serves every tree. A [`Splitter`] chooses each node's split: by Gini impurity, at random
 //! thresholds, or by gain ratio.
 
-mod descent;
 mod gain_ratio;
 mod gini;
 mod presorted;
@@ -11,23 +10,15 @@ mod random_cuts;
 mod sweep;
 mod variance;
 
-pub(crate) use descent::{Node, descend, export_tree, is_tree};
 pub(crate) use gain_ratio::GainRatio;
 pub(crate) use gini::Gini;
 pub(crate) use random_cuts::RandomCutter;
-pub(crate) use variance::{BestCutter, Cutter, MeanTrees};
+pub(crate) use variance::{BestCutter, Cutter};
 
-use std::ops::Range;
-
-use serde::{Deserialize, Serialize};
-
-use super::{
-    Boundary, Fitted, Learner, PLAIN, Predictor, Quirk, RankedColumn, Settings, Shape, Training, load,
-};
-use crate::data::{Encoding, Scaling};
-use crate::numeric::Matrix;
-use crate::numeric::graph::{Tensor, Trees};
+use super::{Boundary, Fitted, Hyperparameters, Learner, PLAIN, Quirk, RankedColumn, TableSize, Training};
+use crate::data::{Encoding, Scaling, Targets};
 use crate::numeric::statistics::counts;
+use crate::predictors::trees::{Leaf, Node, Tree, VotingTrees};
 use presorted::Presorted;
 use sweep::{Sample, Sweeper};
 
@@ -37,8 +28,7 @@ pub(super) const DECISION_TREE: Learner = Learner {
     scikit_learn: Some(("tree", "DecisionTreeClassifier()")),
     quirks: &[Quirk::Narrows],
     boundary: Boundary::Trees,
-    fit: |training, _, seed| fit_gini(training, seed),
-    load: load::<Tree>,
+    classify: Some(|training, _, seed| fit_gini(training, seed)),
     cost: |shape, _, _| cost(shape),
     ..PLAIN
 };
@@ -47,115 +37,30 @@ pub(super) const GAIN_RATIO_TREE: Learner = Learner {
     id: "gain_ratio_tree",
     revision: 1,
     encoding: Encoding::Plain(Scaling::MinMax),
-    settings: Settings::of(&[]),
+    settings: Hyperparameters::of(&[]),
     boundary: Boundary::Trees,
-    fit: |training, _, _| training.resampled(fit_gain_ratio),
-    load: load::<Tree>,
+    classify: Some(|training, _, _| training.resampled(fit_gain_ratio)),
     cost: |shape, _, _| cost(shape),
     ..PLAIN
 };
 
 /// Each of about log₂(rows) levels sweeps every cell.
-fn cost(Shape { rows, width, numeric, .. }: Shape) -> f64 {
+fn cost(TableSize { rows, width, numeric, .. }: TableSize) -> f64 {
     const SWEEPING_A_CELL: f64 = 2.5;
     const ORDERING_A_NUMBER: f64 = 4.0;
     rows * rows.log2() * (SWEEPING_A_CELL * width + ORDERING_A_NUMBER * numeric)
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-#[serde(from = "[u32; 3]", into = "[u32; 3]")]
-pub(crate) struct Leaf {
-    /// A range of [`Tree::shares`].
-    classes: Range<u32>,
-    pub rows: u32,
-}
-
-impl From<[u32; 3]> for Leaf {
-    fn from([start, end, rows]: [u32; 3]) -> Self {
-        Self { classes: start..end, rows }
-    }
-}
-
-impl From<Leaf> for [u32; 3] {
-    fn from(Leaf { classes, rows }: Leaf) -> Self {
-        [classes.start, classes.end, rows]
-    }
-}
-
-/// A fitted tree.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct Tree {
-    pub nodes: Vec<Node<Leaf>>,
-    /// The leaves' `(class, share)` pairs.
-    shares: Vec<(u32, f32)>,
-    /// For each column, the sum of its splits' merits.
-    #[serde(skip)]
-    pub merits: Vec<f64>,
-    n_classes: usize,
-}
-
-impl Tree {
-    /// A leaf's `(class, share)` pairs.
-    #[inline]
-    pub(crate) fn classes(&self, leaf: &Leaf) -> &[(u32, f32)] {
-        &self.shares[leaf.classes.start as usize..leaf.classes.end as usize]
-    }
-
-    /// The sum of these trees' votes, in a graph.
-    pub(crate) fn export_votes<'g>(all: &[Self], x: Tensor<'g>, n_classes: usize) -> Tensor<'g> {
-        let mut trees = Trees::default();
-        for tree in all {
-            export_tree(&tree.nodes, &mut trees, |leaf| {
-                tree.classes(leaf).iter().map(|&(class, share)| (class as usize, share))
-            });
-        }
-        trees.sums(x, n_classes)
-    }
-
-    /// Adds the leaf of each of these rows to its votes.
-    pub(crate) fn vote(&self, x: &Matrix, rows: impl Iterator<Item = usize>, votes: &mut Matrix) {
-        descend(&self.nodes, x, rows, |row, leaf| {
-            let votes = votes.row_mut(row);
-            self.classes(leaf).iter().for_each(|&(class, share)| votes[class as usize] += f64::from(share));
-        });
-    }
-}
-
-impl Predictor for Tree {
-    fn is_sound(&self, width: usize, n_classes: usize) -> bool {
-        let leaf_fits =
-            |leaf: &Leaf| self.shares.get(leaf.classes.start as usize..leaf.classes.end as usize).is_some();
-        self.n_classes == n_classes
-            && is_tree(&self.nodes, width, leaf_fits)
-            && self
-                .shares
-                .iter()
-                .all(|(class, share)| (*class as usize) < n_classes && (0.0..=1.0).contains(share))
-    }
-
-    fn size(&self) -> usize {
-        self.nodes.len().div_ceil(2)
-    }
-
-    fn outputs(&self, x: &Matrix) -> Matrix {
-        let mut shares = Matrix::zeros(x.n_rows(), self.n_classes);
-        self.vote(x, 0..x.n_rows(), &mut shares);
-        shares
-    }
-
-    fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
-        Self::export_votes(std::slice::from_ref(self), x, self.n_classes)
-    }
-}
-
 /// An unpruned Gini tree, as scikit-learn's `DecisionTreeClassifier`.
 fn fit_gini(training: &Training, seed: u64) -> Fitted {
-    Ok(Box::new(Grower::new(training).grow_gini(seed)))
+    Ok(VotingTrees { trees: vec![Grower::new(training).grow_gini(seed)], n_classes: training.n_classes() }
+        .into())
 }
 
 /// An unpruned tree in the manner of C4.5.
 fn fit_gain_ratio(training: &Training) -> Fitted {
-    Ok(Box::new(Grower::new(training).grow(&mut GainRatio::new(training.n_rows()))))
+    let trees = vec![Grower::new(training).grow(&mut GainRatio::new(training.n_rows()))];
+    Ok(VotingTrees { trees, n_classes: training.n_classes() }.into())
 }
 
 /// Chooses the split of a node that has several classes.
@@ -187,7 +92,7 @@ pub(crate) struct Choice {
     column: usize,
     last_left: u32,
     threshold: f64,
-    merit: f64,
+    improvement: f64,
 }
 
 /// The rows that have reached a node.
@@ -197,7 +102,7 @@ pub(crate) struct Reached<'a> {
     /// In order of class, and each one's class and weight.
     rows: &'a [u32],
     own: &'a [Sample],
-    /// The same for every row of the training set.
+    /// The class and weight of every row of the training set.
     samples: &'a [Sample],
     /// The weight of each class, and of all.
     counts: &'a [u32],
@@ -237,7 +142,10 @@ pub(crate) struct Grower<'a> {
 
 impl<'a> Grower<'a> {
     pub(crate) fn new(training: &'a Training) -> Self {
-        let mut grower = Self::on_columns(training.ranked(), &training.labels, training.n_classes());
+        let mut grower = match &training.targets {
+            Targets::Labels(labels) => Self::on_columns(training.ranked(), labels, training.n_classes()),
+            Targets::Numbers(numbers) => Self::on_columns(training.ranked(), &vec![0; numbers.len()], 1),
+        };
         // Weights become whole numbers, in steps as fine as a `u32` can sum.
         let unit = ((1 << 30) / training.n_rows()).clamp(1, 1 << 12) as f32;
         for (sample, weight) in grower.samples.iter_mut().zip(training.weights.iter().flatten()) {
@@ -284,9 +192,8 @@ impl<'a> Grower<'a> {
     /// Splits until each leaf has one class, is as deep as allowed, or offers the splitter nothing.
     pub(crate) fn grow(&mut self, splitter: &mut impl Splitter) -> Tree {
         let unvisited = Node::Leaf(Leaf::default());
-        let merits = vec![0.0; self.columns.len()];
-        let mut tree =
-            Tree { nodes: vec![unvisited.clone()], shares: Vec::new(), merits, n_classes: self.n_classes };
+        let gains = vec![0.0; self.columns.len()];
+        let mut tree = Tree { nodes: vec![unvisited.clone()], shares: Vec::new(), gains };
         let mut rows = self.rows_where(|weight| weight > 0);
         let mut spill = rows.clone();
         let mut next = counts(rows.iter().map(|&row| self.samples[row as usize].class), self.n_classes);
@@ -320,11 +227,11 @@ impl<'a> Grower<'a> {
             let choice =
                 mixed.then(|| splitter.choose(self.columns, &reached, &mut constants, &mut self.sweeper));
             tree.nodes[node] =
-                if let Some(choice @ Choice { column, threshold, merit, .. }) = choice.flatten() {
+                if let Some(choice @ Choice { column, threshold, improvement, .. }) = choice.flatten() {
                     let middle = range.start + splitter.partition(choice, self.columns, rows, &mut spill);
                     let left = tree.nodes.len();
                     tree.nodes.extend([unvisited.clone(), unvisited.clone()]);
-                    tree.merits[column] += merit;
+                    tree.gains[column] += improvement;
                     pending.push((left + 1, middle..range.end, depth + 1, constants.found.len()));
                     pending.push((left, range.start..middle, depth + 1, constants.found.len()));
                     Node::Split { column: column as u32, left: left as u32, threshold }
@@ -367,7 +274,7 @@ pub(super) fn partition<T: PartialOrd>(
     partition_by(rows, spill, |row| ranks[row as usize] <= last_left)
 }
 
-/// The same for the rows that pass a test.
+/// Moves the rows that pass a test to the front, in order. Returns their number.
 #[inline]
 fn partition_by<R: Copy>(rows: &mut [R], spill: &mut [R], goes_left: impl Fn(R) -> bool) -> usize {
     let mut n_left = 0;

@@ -1,41 +1,9 @@
 //! Regression trees, whose splits leave the least squared error.
 
-use serde::{Deserialize, Serialize};
+use super::{Gini, Grower, RankedColumn, Sample, Sweeper, partition_by};
 
-use super::{Gini, Grower, Node, RankedColumn, Sample, Sweeper, descend, export_tree, is_tree, partition_by};
-
-use crate::learners::{Predictor, Training};
-use crate::numeric::Matrix;
-use crate::numeric::graph::{Tensor, Trees};
-
-/// Trees whose leaves hold means.
-#[derive(Serialize, Deserialize)]
-pub(crate) struct MeanTrees(pub Vec<Vec<Node<f32>>>);
-
-impl Predictor for MeanTrees {
-    fn is_sound(&self, width: usize, _: usize) -> bool {
-        self.0.iter().all(|nodes| is_tree(nodes, width, |_| true))
-    }
-
-    fn size(&self) -> usize {
-        self.0.iter().map(|nodes| nodes.len().div_ceil(2)).sum()
-    }
-
-    fn outputs(&self, x: &Matrix) -> Matrix {
-        let mut sums = vec![0.0; x.n_rows()];
-        for nodes in &self.0 {
-            crate::base::runtime::checkpoint();
-            descend(nodes, x, 0..x.n_rows(), |row, &mean| sums[row] += f64::from(mean));
-        }
-        Matrix::from_fn(x.n_rows(), 1, |row, _| sums[row] / self.0.len() as f64)
-    }
-
-    fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
-        let mut trees = Trees::default();
-        self.0.iter().for_each(|nodes| export_tree(nodes, &mut trees, |&mean| [(0, mean)]));
-        trees.sums(x, 1) / self.0.len() as f64
-    }
-}
+use crate::learners::Training;
+use crate::predictors::trees::Node;
 
 /// The weight of some rows, and the weighted sum of their targets.
 #[derive(Clone, Copy, Default)]

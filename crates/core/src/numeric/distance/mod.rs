@@ -75,7 +75,7 @@ impl<'a, T: Real> Pairs<'a, T> {
         self.reduce_showing::<M, R>(reduction, None)
     }
 
-    /// As [`reduce`](Self::reduce), advancing `progress` by one for each query.
+    /// One output for each query, in order. It advances `progress` by one for each query.
     pub(crate) fn reduce_showing<M: Tiles<T>, R: Reduction<T>>(
         self,
         reduction: &R,

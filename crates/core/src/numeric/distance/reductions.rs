@@ -69,7 +69,7 @@ impl Reduction<f64> for Nearest {
     }
 }
 
-/// The same by distances that are rounded to `f32`, so that references which are equally far but for rounding tie.
+/// The `k` nearest references by distances that are rounded to `f32`, so that references which are equally far but for rounding tie.
 pub(crate) struct NearestRounded {
     pub k: usize,
 }

@@ -159,7 +159,7 @@ impl Graph {
     /// The content of its file, with this metadata; `None` if it is beyond the 2 GB that the format allows.
     pub fn into_bytes(self, metadata: Vec<(String, String)>) -> Option<Vec<u8>> {
         let set = |(domain, version): (&str, i64)| proto::OperatorSet { domain: domain.to_owned(), version };
-        let model = proto::Model {
+        let model = proto::ModelProto {
             ir_version: IR_VERSION,
             producer_name: "metakin".to_owned(),
             producer_version: env!("CARGO_PKG_VERSION").to_owned(),
@@ -198,7 +198,7 @@ fn doubles(dims: &[usize], double_data: Vec<f64>) -> Constant {
 fn describe(name: &str, element: Element, width: Option<usize>, meaning: &str) -> proto::ValueInfo {
     let rows = proto::Dimension { dim_value: None, dim_param: Some("rows".to_owned()) };
     let columns = width.map(|width| proto::Dimension { dim_value: Some(width as i64), dim_param: None });
-    let shape = Some(proto::Shape { dim: [rows].into_iter().chain(columns).collect() });
+    let shape = Some(proto::TensorShape { dim: [rows].into_iter().chain(columns).collect() });
     let tensor_type = Some(proto::TensorType { elem_type: element as i32, shape });
     proto::ValueInfo {
         name: name.to_owned(),

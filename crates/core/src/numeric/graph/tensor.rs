@@ -69,7 +69,7 @@ impl<'g> Tensor<'g> {
         self.graph.apply("Where", &[self, yes.within(self.graph), no.within(self.graph)], &[])
     }
 
-    /// The same with this in place of NaN.
+    /// The tensor with this in place of NaN.
     pub(crate) fn or(self, fill: f64) -> Self {
         self.map("IsNaN").choose(fill, self)
     }
@@ -115,7 +115,7 @@ impl<'g> Tensor<'g> {
         self.with(operator, self.graph.integers([1]))
     }
 
-    /// The same along one axis of a cube, which gives a matrix.
+    /// A reduction along one axis of a cube, which gives a matrix.
     pub(crate) fn collapse(self, operator: &str, axis: i64) -> Self {
         self.graph.apply(operator, &[self, self.graph.integers([axis])], &[("keepdims", 0)])
     }

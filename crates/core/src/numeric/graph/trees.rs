@@ -11,7 +11,7 @@ pub(crate) struct Branch {
     /// Where values up to the threshold go, and where greater ones go.
     pub children: [usize; 2],
     /// Whether NaN goes to the first of those.
-    pub gaps_go_first: bool,
+    pub missing_goes_first: bool,
 }
 
 /// The attributes of a `TreeEnsembleRegressor`. Nodes are added tree by tree, in the order of their positions.
@@ -63,7 +63,7 @@ impl Trees {
             ints("nodes_falsenodeids", &mut branches().map(|branch| branch.children[1])),
             ints(
                 "nodes_missing_value_tracks_true",
-                &mut branches().map(|branch| branch.gaps_go_first.into()),
+                &mut branches().map(|branch| branch.missing_goes_first.into()),
             ),
             ints("target_treeids", &mut self.values.iter().map(|(place, ..)| place[0])),
             ints("target_nodeids", &mut self.values.iter().map(|(place, ..)| place[1])),

@@ -21,7 +21,7 @@ pub(crate) fn activate(values: &mut [f32]) {
     });
 }
 
-/// The same for values that may be too large for an `f32`.
+/// Replaces each value by its SELU, where values may be too large for an `f32`.
 pub(crate) fn activate_wide(values: &mut [f64]) {
     with_simd!(_ => {
         for value in values {

@@ -138,16 +138,21 @@ pub(crate) struct Scan {
     pub min_hessian: f32,
 }
 
-/// Adds the merit of each cut, ΣG²/(H + penalty) over both sides, or nothing if a side is too light.
+/// Adds the score of each cut, ΣG²/(H + penalty) over both sides, or nothing if a side is too light.
 ///
 /// `planes` has the same bins of each plane. One side of cut b has bins 0 to b in the lanes where `ordered` is −1, and
 /// bin b alone where it is 0.
-pub(crate) fn add_merits(merits: &mut [Lanes], planes: &[&[Cells]], ordered: &[i32; LANES], scan: &Scan) {
+pub(crate) fn add_split_scores(
+    split_scores: &mut [Lanes],
+    planes: &[&[Cells]],
+    ordered: &[i32; LANES],
+    scan: &Scan,
+) {
     with_simd!(simd => match *planes {
-        [a] => scan_bins(simd, merits, [a], ordered, scan),
-        [a, b] => scan_bins(simd, merits, [a, b], ordered, scan),
-        [a, b, c] => scan_bins(simd, merits, [a, b, c], ordered, scan),
-        [a, b, c, d] => scan_bins(simd, merits, [a, b, c, d], ordered, scan),
+        [a] => scan_bins(simd, split_scores, [a], ordered, scan),
+        [a, b] => scan_bins(simd, split_scores, [a, b], ordered, scan),
+        [a, b, c] => scan_bins(simd, split_scores, [a, b, c], ordered, scan),
+        [a, b, c, d] => scan_bins(simd, split_scores, [a, b, c, d], ordered, scan),
         _ => unreachable!("there are 1 to {MAX_PLANES} planes"),
     });
 }
@@ -155,7 +160,7 @@ pub(crate) fn add_merits(merits: &mut [Lanes], planes: &[&[Cells]], ordered: &[i
 #[inline(always)]
 fn scan_bins<S: Simd, const P: usize>(
     simd: S,
-    merits: &mut [Lanes],
+    split_scores: &mut [Lanes],
     planes: [&[Cells]; P],
     ordered: &[i32; LANES],
     scan: &Scan,
@@ -163,7 +168,7 @@ fn scan_bins<S: Simd, const P: usize>(
     let (ordered, zero) = (i32x16::load_array_ref(simd, ordered), f32x16::splat(simd, 0.0));
     let Scan { totals, penalty, min_hessian } = *scan;
     let mut sums = [[i32x16::splat(simd, 0); 2]; P];
-    for (bin, merit) in merits.iter_mut().enumerate() {
+    for (bin, split_score) in split_scores.iter_mut().enumerate() {
         let (mut hessian, mut inside, mut outside) = (zero, zero, zero);
         for plane in 0..P {
             let cells = &planes[plane][bin].0;
@@ -186,16 +191,16 @@ fn scan_bins<S: Simd, const P: usize>(
             .min(rest)
             .simd_ge(min_hessian)
             .select((inside * right + outside * left) / (left * right), zero);
-        (f32x16::load_array_ref(simd, merit) + own).store_array(merit);
+        (f32x16::load_array_ref(simd, split_score) + own).store_array(split_score);
     }
 }
 
-/// For each lane, the first cut for which the root of its merit, plus `spread` times its noise, is greatest.
-pub(crate) fn best_cuts(merits: &[Lanes], noise: &[Lanes], spread: f32) -> [i32; LANES] {
+/// For each lane, the first cut for which the root of its score, plus `spread` times its noise, is greatest.
+pub(crate) fn best_cuts(split_scores: &[Lanes], noise: &[Lanes], spread: f32) -> [i32; LANES] {
     with_simd!(simd => {
         let (mut best, mut cuts) = (f32x16::splat(simd, f32::MIN), i32x16::splat(simd, 0));
-        for (cut, (merit, noise)) in merits.iter().zip(noise).enumerate() {
-            let mut score = f32x16::load_array_ref(simd, merit);
+        for (cut, (split_score, noise)) in split_scores.iter().zip(noise).enumerate() {
+            let mut score = f32x16::load_array_ref(simd, split_score);
             if spread > 0.0 {
                 score = score.sqrt() + f32x16::load_array_ref(simd, noise) * spread;
             }
@@ -214,14 +219,14 @@ mod tests {
     use crate::base::random::stream;
 
     #[test]
-    fn merits_are_those_of_a_plain_loop_at_every_simd_level() {
+    fn split_scores_are_those_of_a_plain_loop_at_every_simd_level() {
         let mut random = stream(0, "test", 0);
         let bins = Vec::from_iter((0..64).map(|_| std::array::from_fn(|_| random.random_range(0..5u8))));
         let channels: [Vec<f32>; 4] = std::array::from_fn(|channel| {
             (0..64).map(|_| random.random_range(if channel == 0 { 0.1..1.0 } else { -1.0..1.0 })).collect()
         });
         let ordered = std::array::from_fn(|lane| if lane < 12 { -1 } else { 0 });
-        let merit = |is_inside: &dyn Fn(usize) -> bool| {
+        let split_score = |is_inside: &dyn Fn(usize) -> bool| {
             let sum = |channel: &Vec<f32>| {
                 (0..64).filter(|&row| is_inside(row)).map(|row| channel[row]).sum::<f32>()
             };
@@ -235,23 +240,22 @@ mod tests {
                 add_rows(&mut cells[plane], &Vec::from_iter(0..64), &packed, &bins, 1, LANES);
                 totals[plane] = unpack(packed.iter().sum());
             }
-            let mut merits = [[0.0; LANES]; 5];
-            add_merits(
-                &mut merits,
+            let mut split_scores = [[0.0; LANES]; 5];
+            add_split_scores(
+                &mut split_scores,
                 &[&cells[0], &cells[1]],
                 &ordered,
                 &Scan { totals, penalty: 2e7, min_hessian: -1.0 },
             );
             for (cut, lane) in (0..5u8).flat_map(|cut| (0..LANES).map(move |lane| (cut, lane))) {
                 let is_inside = |row: usize| bins[row][lane] == cut || (lane < 12 && bins[row][lane] < cut);
-                let due = merit(&is_inside) + merit(&|row| !is_inside(row));
-                assert!((merits[usize::from(cut)][lane] / 1e7 - due).abs() < 1e-4, "{cut}, {lane}");
+                let due = split_score(&is_inside) + split_score(&|row| !is_inside(row));
+                assert!((split_scores[usize::from(cut)][lane] / 1e7 - due).abs() < 1e-4, "{cut}, {lane}");
             }
-            let best = best_cuts(&merits, &merits, 0.0);
-            assert!(
-                (0..LANES)
-                    .all(|lane| merits.iter().all(|all| all[lane] <= merits[best[lane] as usize][lane]))
-            );
+            let best = best_cuts(&split_scores, &split_scores, 0.0);
+            assert!((0..LANES).all(|lane| {
+                split_scores.iter().all(|all| all[lane] <= split_scores[best[lane] as usize][lane])
+            }));
         });
     }
 }

@@ -82,14 +82,14 @@ fn search<S: Simd>(simd: S, group: &[f32], total: Sums, limits: SideLimits) -> (
         let (left_gradient, left_hessian) = (gradient - total[0], -hessian + total[1]);
         let allowed = rows.min(-rows + total[2]).simd_ge(limits.rows)
             & hessian.min(left_hessian).simd_ge(limits.hessian);
-        let merit = gradient * gradient * left_hessian + left_gradient * left_gradient * hessian;
-        let merit = allowed.select(merit / (hessian * left_hessian), zero);
-        best_bin = merit.simd_ge(best).select(bin, best_bin);
-        best = best.max(merit);
+        let split_score = gradient * gradient * left_hessian + left_gradient * left_gradient * hessian;
+        let split_score = allowed.select(split_score / (hessian * left_hessian), zero);
+        best_bin = split_score.simd_ge(best).select(bin, best_bin);
+        best = best.max(split_score);
     }
-    let merit = best.reduce_max();
-    let column = best.simd_eq(merit).to_bitmask().trailing_zeros() as usize % lanes;
-    (merit, column, best_bin[column] as usize)
+    let split_score = best.reduce_max();
+    let column = best.simd_eq(split_score).to_bitmask().trailing_zeros() as usize % lanes;
+    (split_score, column, best_bin[column] as usize)
 }
 
 /// The values at the even places of two vectors, and those at the odd ones.

@@ -49,7 +49,7 @@ impl<T: Real> Gathered<T> {
         &self.distances[..self.n_within]
     }
 
-    /// The same, with infinity added to fill whole strips.
+    /// The squared distances within the bracket, with infinity added to fill whole strips.
     pub(crate) fn padded_distances(&mut self) -> &[T] {
         let padded = self.n_within.next_multiple_of(STRIP);
         self.distances[self.n_within..padded].fill(T::INFINITY);

@@ -1,6 +1,6 @@
 //! The declarations of an ARFF or KEEL file.
 
-use metakin_core::table::find_column;
+use metakin_core::data::table::find_column;
 
 use super::tokens::{Separators, Token, Tokens};
 use crate::error::{Cause, Result, excerpt};

@@ -4,7 +4,7 @@ mod header;
 mod tokens;
 
 use header::{Header, Kind};
-use metakin_core::table::find_column;
+use metakin_core::data::table::find_column;
 use tokens::{Separators, Token, Tokens};
 
 use super::sparse::{SparseColumn, fill_in};

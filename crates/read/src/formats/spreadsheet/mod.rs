@@ -70,7 +70,9 @@ fn choose(workbook: &mut Workbook<'_>, options: &Options) -> Result<(String, Fil
         let found = (names.iter().find(|name| *name == wanted))
             .or_else(|| names.iter().find(|name| name.trim().to_lowercase() == wanted.trim().to_lowercase()))
             .or_else(|| names.get(wanted.parse::<usize>().ok()?.checked_sub(1)?))
-            .ok_or_else(|| metakin_core::Error::unknown("sheet", wanted, names.iter().map(String::as_str)))?;
+            .ok_or_else(|| {
+                metakin_core::base::Error::unknown("sheet", wanted, names.iter().map(String::as_str))
+            })?;
         return Ok((found.clone(), filled_cells(workbook, found, options.limits)?));
     }
     let mut fallback = None;
@@ -166,7 +168,7 @@ fn field(data: &Data) -> (String, Style) {
             .ok()
             .and_then(|span| span.total((jiff::Unit::Day, jiff::SpanRelativeTo::days_are_24_hours())).ok())
             .map_or((text.clone(), Style::Bare), |days| (days.to_string(), Style::Number)),
-        // Digits in a cell of text are text, but `NA` there is still a gap.
+        // Digits in a cell of text are text, but `NA` there is still missing.
         Data::String(text) if text.starts_with(|letter: char| letter.is_ascii_digit()) => {
             (text.clone(), Style::Quoted)
         }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use metakin_core::table::MISSING;
+use metakin_core::data::table::MISSING;
 
 use crate::cells::read_number;
 use crate::meaning::categories;

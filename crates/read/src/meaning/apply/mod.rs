@@ -5,7 +5,7 @@ mod unused;
 
 use std::collections::HashSet;
 
-use metakin_core::table::{Column, MISSING, Values, find_column};
+use metakin_core::data::table::{Column, MISSING, Values, find_column};
 
 use self::levels::Levels;
 use self::unused::Problem;
@@ -196,14 +196,12 @@ impl Applier {
         Self { levels: schema.features.iter().map(Levels::of).collect(), schema, labels: None }
     }
 
-    /// Has a level of this feature that the schema lacks get the code after the last, since an unseen class is no gap.
-    #[doc(hidden)]
+    /// Has a level of this feature that the schema lacks get the code after the last, since an unseen class is not missing.
     pub fn with_labels_at(self, feature: usize) -> Self {
         Self { labels: Some(feature), ..self }
     }
 
     /// The levels of a feature with their codes, and the common other spellings by which it finds them.
-    #[doc(hidden)]
     pub fn spellings(&self, feature: usize) -> Vec<(String, u32)> {
         let Feature { rule: Rule::Categories { joining }, levels, .. } = &self.schema.features[feature]
         else {
@@ -302,7 +300,7 @@ impl Applier {
                     Values::Numeric(numbers)
                 }
             };
-            features.push(Column { name: name.clone(), values });
+            features.push(Column::new(name, values).of_kind(rule.kind()));
         }
         Ok(Rows { features, kept, rows_before: sheet.rows_before, unreadable: self.unreadable(unused) })
     }

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use metakin_core::TaskKind;
+use metakin_core::data::TaskKind;
 
 use crate::cells::Spelling;
 use crate::meaning::dates::Readings;

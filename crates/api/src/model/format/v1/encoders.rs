@@ -25,7 +25,7 @@ enum Piece {
     Raw,
     Scaled(Affine),
     Clipped(Affine),
-    Gap,
+    IsMissing,
     Part(Cycle),
     Wave(Cycle),
     Code(Levels),

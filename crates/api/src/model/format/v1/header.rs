@@ -11,6 +11,11 @@ pub(super) struct Header {
 }
 
 impl Header {
+    /// One for each class, or a regression's one.
+    pub(super) fn n_outputs(&self) -> usize {
+        self.classes.len().max(1)
+    }
+
     pub(super) fn is_regression(&self) -> bool {
         self.classes.is_empty() && matches!(self.training.measure, Measure::Rmse | Measure::Mae | Measure::R2)
     }

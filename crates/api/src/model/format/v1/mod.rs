@@ -8,28 +8,27 @@ mod encoders;
 mod header;
 mod predictors;
 
-use metakin_core::base::stored::encode;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_bytes::ByteBuf;
 
+use super::encoding::encode;
 use encoders::Encoder;
 use header::Header;
-use predictors::Transform;
+use predictors::{Shape, Transform};
 
 /// The header and the fitted parts of format 2, from those of format 1; or what is wrong with them, in words.
 pub(super) fn convert(header: &[u8], fitted: &[u8]) -> Result<(Vec<u8>, Vec<u8>), String> {
     let header: Header =
         serde_json::from_slice(header).map_err(|error| format!("its header cannot be read: {error}"))?;
-    let (ranges, members) = if header.is_regression() {
+    let (intervals, members) = if header.is_regression() {
         let ((scale, booster), rest) = postcard::take_from_bytes::<(Scale, Option<&[u8]>)>(fitted)
-            .map_err(|_| "its ranges cannot be read")?;
-        let booster = booster.map(|bytes| Pipeline::read(bytes, true)).transpose()?;
-        (Some(Ranges { scale, booster }), rest)
+            .map_err(|_| "its intervals cannot be read")?;
+        let booster = booster.map(|bytes| Pipeline::read(bytes, 1)).transpose()?;
+        (Some(Intervals { scale, booster }), rest)
     } else {
         (None, fitted)
     };
-    let fitted = Fitted { pipeline: Pipeline::read(members, header.is_regression())?, ranges };
+    let fitted = Fitted { pipeline: Pipeline::read(members, header.n_outputs())?, intervals };
     Ok((serde_json::to_vec(&header).expect("the header has string keys only"), encode(&fitted)))
 }
 
@@ -59,8 +58,8 @@ struct ReadMember {
     calibration: Calibration,
     seen_classes: Vec<usize>,
     priors: Vec<f64>,
-    /// That of a regression is a transform, and then the bytes of the predictor if there is one.
-    predictor: Option<ByteBuf>,
+    /// A regression's predictor is a transform, and then the bytes of the predictor if there is one.
+    predictor: Option<Vec<u8>>,
 }
 
 // The types below are only written.
@@ -68,25 +67,20 @@ struct ReadMember {
 #[derive(Serialize)]
 struct Fitted {
     pipeline: Pipeline,
-    ranges: Option<Ranges>,
+    intervals: Option<Intervals>,
 }
 
 #[derive(Serialize)]
-struct Ranges {
+struct Intervals {
     scale: Scale,
     booster: Option<Pipeline>,
 }
 
 #[derive(Serialize)]
 struct Pipeline {
-    parts: Vec<Part>,
+    parts: Vec<(Encoder, Vec<Member>)>,
     calibration: Option<Calibration>,
-}
-
-#[derive(Serialize)]
-struct Part {
-    encoder: Encoder,
-    members: Vec<Member>,
+    n_outputs: usize,
 }
 
 #[derive(Serialize)]
@@ -94,41 +88,46 @@ struct Member {
     learner: String,
     weight: f64,
     calibration: Calibration,
-    model: Model,
+    predictor: Predictor,
 }
 
 #[derive(Serialize)]
-struct Model {
-    seen_classes: Vec<usize>,
-    priors: Vec<f64>,
-    transform: Option<Transform>,
-    predictor: Option<ByteBuf>,
+struct Predictor {
+    shape: Option<Shape>,
+    output: Output,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Output {
+    Probabilities { seen: Vec<usize>, priors: Vec<f64>, n_in_task: usize },
+    Number(Transform),
 }
 
 impl Pipeline {
     /// Reads a list of members, which the calibration of their blend may follow.
-    fn read(bytes: &[u8], is_regression: bool) -> Result<Self, String> {
+    fn read(bytes: &[u8], n_outputs: usize) -> Result<Self, String> {
         let unreadable = "its members cannot be read";
         let (members, rest) = postcard::take_from_bytes::<Vec<ReadMember>>(bytes).map_err(|_| unreadable)?;
         let calibration = if rest.is_empty() { None } else { Some(read_whole(rest).ok_or(unreadable)?) };
-        let mut parts: Vec<Part> = Vec::new();
+        let mut parts: Vec<(Encoder, Vec<Member>)> = Vec::new();
         for ReadMember { learner, weight, encoder, calibration, seen_classes, priors, predictor } in members {
             let misfit = || format!("its {learner} does not fit its columns and classes");
-            let (transform, predictor) = if is_regression {
+            let (output, bytes) = if n_outputs == 1 {
                 let (transform, own) = predictor.and_then(|both| read_whole(&both)).ok_or_else(misfit)?;
-                (Some(transform), own)
+                (Output::Number(transform), own)
             } else {
-                (None, predictor)
+                (Output::Probabilities { seen: seen_classes, priors, n_in_task: n_outputs }, predictor)
             };
-            let converted =
-                |bytes: ByteBuf| predictors::convert(&learner, is_regression, &bytes).ok_or_else(misfit);
-            let predictor = predictor.map(converted).transpose()?.map(ByteBuf::from);
+            let shape = bytes
+                .map(|bytes| Shape::read(&learner, n_outputs == 1, &bytes).ok_or_else(misfit))
+                .transpose()?;
             if !encoder.is_empty() {
-                parts.push(Part { encoder, members: Vec::new() });
+                parts.push((encoder, Vec::new()));
             }
-            let model = Model { seen_classes, priors, transform, predictor };
-            parts.last_mut().ok_or_else(misfit)?.members.push(Member { learner, weight, calibration, model });
+            let members = &mut parts.last_mut().ok_or_else(misfit)?.1;
+            members.push(Member { learner, weight, calibration, predictor: Predictor { shape, output } });
         }
-        Ok(Self { parts, calibration })
+        Ok(Self { parts, calibration, n_outputs })
     }
 }

@@ -2,40 +2,70 @@
 
 use std::ops::Range;
 
-use metakin_core::base::stored::encode;
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::read_whole;
 
-/// A learner's predictor in format 2, if these bytes hold it in format 1.
-pub(super) fn convert(learner: &str, is_regression: bool, bytes: &[u8]) -> Option<Vec<u8>> {
-    fn recode<T: Serialize + DeserializeOwned>(bytes: &[u8]) -> Option<Vec<u8>> {
-        read_whole::<T>(bytes).as_ref().map(encode)
+/// A predictor under the name of its shape in format 2.
+#[derive(Serialize)]
+pub(super) struct Shape(Named);
+
+#[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Named {
+    BinnedTrees(Booster),
+    PerClassTrees(GradientBoosting),
+    VotingTrees(Forest),
+    MeanTrees(Vec<RegressionTree>),
+    Stumps(Stumps),
+    Linear(Linear),
+    Splines(Splines<Linear>),
+    GaussianBayes(GaussianBayes),
+    DiscretisedBayes(DiscretisedBayes),
+    ReluNetwork(Mlp),
+    SeluNetwork(RealMlp),
+    SupportVectors(Svm),
+    MaternSum(KernelRidge),
+    NearestVotes(Voting),
+    NearestMeans(Averaging),
+    WeightedVotes(WeightedVoting),
+}
+
+impl Shape {
+    /// The predictor of the learner with this id, if these bytes hold one.
+    pub(super) fn read(learner: &str, is_regression: bool, bytes: &[u8]) -> Option<Self> {
+        Some(Self(match (learner.split(':').next()?, is_regression) {
+            ("adaboost", false) => Named::Stumps(read_whole(bytes)?),
+            ("boosting", _) => Named::BinnedTrees(read_whole(bytes)?),
+            ("decision_tree" | "gain_ratio_tree", false) => {
+                let tree: Tree = read_whole(bytes)?;
+                Named::VotingTrees(Forest { n_classes: tree.n_classes, trees: vec![tree] })
+            }
+            ("discretised_bayes", false) => Named::DiscretisedBayes(read_whole(bytes)?),
+            ("extra_trees" | "random_forest", false) => Named::VotingTrees(read_whole(bytes)?),
+            ("extra_trees" | "random_forest", true) => Named::MeanTrees(read_whole(bytes)?),
+            ("gradient_boosting", false) => Named::PerClassTrees(read_whole(bytes)?),
+            ("kernel_ridge", true) => Named::MaternSum(read_whole(bytes)?),
+            ("knn", false) => {
+                let is_by_distance = learner.split(':').any(|setting| setting == "votes=distance");
+                Named::NearestVotes(Voting { is_by_distance, ..read_whole(bytes)? })
+            }
+            ("knn", true) => Named::NearestMeans(read_whole(bytes)?),
+            ("lda" | "logistic_regression", false) => Named::Linear(read_whole(bytes)?),
+            ("mlp", false) => Named::ReluNetwork(read_whole(bytes)?),
+            ("naive_bayes", false) => Named::GaussianBayes(read_whole(bytes)?),
+            ("rbf_svm", false) => Named::SupportVectors(read_whole(bytes)?),
+            ("real_mlp", _) => Named::SeluNetwork(read_whole(bytes)?),
+            ("ridge", true) => Named::Linear(read_whole::<Ridge>(bytes)?.into()),
+            ("splines", false) => Named::Splines(read_whole(bytes)?),
+            ("splines", true) => {
+                let Splines::<Ridge> { knots, linear } = read_whole(bytes)?;
+                Named::Splines(Splines { knots, linear: linear.into() })
+            }
+            ("weighted_knn", false) => Named::WeightedVotes(read_whole(bytes)?),
+            _ => return None,
+        }))
     }
-    let recode = match (learner.split(':').next()?, is_regression) {
-        ("adaboost", false) => recode::<Stumps>,
-        ("boosting", _) => recode::<Booster>,
-        ("decision_tree" | "gain_ratio_tree", false) => recode::<Tree>,
-        ("discretised_bayes", false) => recode::<DiscretisedBayes>,
-        ("extra_trees" | "random_forest", false) => recode::<Forest>,
-        ("extra_trees" | "random_forest", true) => recode::<Vec<RegressionTree>>,
-        ("gradient_boosting", false) => recode::<GradientBoosting>,
-        ("kernel_ridge", true) => recode::<KernelRidge>,
-        ("knn", false) => recode::<Voting>,
-        ("knn", true) => recode::<Averaging>,
-        ("lda" | "logistic_regression", false) => recode::<Linear>,
-        ("mlp", false) => recode::<Mlp>,
-        ("naive_bayes", false) => recode::<GaussianBayes>,
-        ("rbf_svm", false) => recode::<Svm>,
-        ("real_mlp", _) => recode::<RealMlp>,
-        ("ridge", true) => recode::<Ridge>,
-        ("splines", false) => recode::<Splines<Linear>>,
-        ("splines", true) => recode::<Splines<Ridge>>,
-        ("weighted_knn", false) => recode::<WeightedVoting>,
-        _ => return None,
-    };
-    recode(bytes)
 }
 
 /// The numbers of rows and of columns, and the values row after row.
@@ -82,7 +112,7 @@ struct Booster {
 #[derive(Serialize, Deserialize)]
 struct Cuts {
     uppers: Vec<f64>,
-    of_gaps: u8,
+    of_missing: u8,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -115,6 +145,7 @@ struct Tree {
     /// A leaf has the start and the end of its shares, and its number of rows.
     nodes: Vec<Node<(u32, u32, u32)>>,
     shares: Vec<(u32, f32)>,
+    #[serde(skip_serializing)]
     n_classes: usize,
 }
 
@@ -149,10 +180,16 @@ struct Linear {
     intercepts: Vec<f64>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 struct Ridge {
     weights: Vec<f64>,
     intercept: f64,
+}
+
+impl From<Ridge> for Linear {
+    fn from(Ridge { weights, intercept }: Ridge) -> Self {
+        Self { weights: (1, weights.len(), weights), intercepts: vec![intercept] }
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -206,6 +243,9 @@ struct Voting {
     labels: Vec<u32>,
     n_classes: usize,
     k: usize,
+    /// Format 1 has this in the learner's id.
+    #[serde(skip_deserializing)]
+    is_by_distance: bool,
 }
 
 #[derive(Serialize, Deserialize)]

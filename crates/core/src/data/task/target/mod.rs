@@ -7,12 +7,12 @@ mod witnesses;
 use guess::{FEW_CLASSES, Tally};
 use serde::{Deserialize, Serialize};
 
-use crate::base::digits::significant;
 use crate::base::shell::quoted;
 use crate::base::{Error, Result};
+use crate::data::strata::Strata;
 use crate::data::table::{Column, Values, renumber};
 use crate::named;
-use crate::numeric::statistics::{extremes, mean_ranks};
+use crate::numeric::statistics::extremes;
 
 named! {
     /// What is predicted.
@@ -26,30 +26,18 @@ named! {
     }
 }
 
-/// The rows of a regression are put in this many strata by their target.
-const STRATA: usize = 5;
-
 /// Beyond these sizes, squared errors overflow or vanish.
 const SAFE_SIZES: std::ops::Range<f64> = 1e-100..1e100;
 
-/// The target of a regression.
+/// What a task predicts.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct Numbers {
-    pub values: Vec<f64>,
-    /// The least and the greatest that are no outliers. Learners get the values clipped to these.
-    pub tame: (f64, f64),
-}
-
-impl Numbers {
-    /// Numbers whose outliers are told by the values alone.
-    pub(super) fn new(values: Vec<f64>) -> Self {
-        Self::beside(values, &[])
-    }
-
-    /// Numbers of which a far one is no outlier if these features explain it.
-    pub(super) fn beside(values: Vec<f64>, features: &[Column]) -> Self {
-        Self { tame: outliers::span_without_outliers(&values, features), values }
-    }
+pub(super) enum Target {
+    /// Nothing, since the table has no such column.
+    Absent,
+    /// One of the classes, which are the task's strata. One of them may be of interest.
+    Classes { positive: Option<u32> },
+    /// A number. Learners get the values clipped to `inliers`, the least and the greatest that are no outliers.
+    Numbers { values: Vec<f64>, inliers: (f64, f64) },
 }
 
 /// What the user has said of the target.
@@ -62,18 +50,24 @@ pub(super) struct Asked {
     pub max_classes: usize,
 }
 
-/// A task's labels. Those of a regression are its strata.
-pub(super) struct Target {
-    pub labels: Vec<u32>,
-    pub classes: Vec<String>,
-    pub numbers: Option<Numbers>,
+/// A column's target, with the strata of its rows and what the user should know of how it was understood.
+pub(super) struct Understood {
+    pub target: Target,
+    pub strata: Strata,
     pub note: Option<String>,
 }
 
 impl Target {
-    /// That of a table without one.
+    /// Numbers of which a far one is no outlier if these features explain it.
+    pub(super) fn numbers(values: Vec<f64>, features: &[Column]) -> Self {
+        Self::Numbers { inliers: outliers::span_without_outliers(&values, features), values }
+    }
+}
+
+impl Understood {
+    /// The target of a table that has none.
     pub(super) fn absent(n_rows: usize) -> Self {
-        Self { labels: vec![0; n_rows], classes: vec![String::new()], numbers: None, note: None }
+        Self { target: Target::Absent, strata: Strata::new(vec![0; n_rows], vec![String::new()]), note: None }
     }
 
     /// The target that a column without missing values holds. The features have the same rows.
@@ -118,7 +112,7 @@ impl Target {
         let ranks = values.iter().map(|value| rising.partition_point(|other| other < value) as u32);
         let (codes, used) = renumber(ranks, distinct);
         let levels = used.iter().map(|&rank| rising[rank].to_string()).collect();
-        let categories = Column { name: target, values: Values::Categorical { codes, levels } };
+        let categories = Column::new(target, Values::Categorical { codes, levels });
         Ok(Self { note, ..Self::of_classes(&categories, asked)? })
     }
 
@@ -140,7 +134,11 @@ impl Target {
                 })
             }
             classes if classes > limit => Err(Error::TooManyClasses { target, classes, limit }),
-            _ => Ok(Self { labels: codes.clone(), classes: levels.clone(), numbers: None, note: None }),
+            _ => Ok(Self {
+                target: Target::Classes { positive: None },
+                strata: Strata::new(codes.clone(), levels.clone()),
+                note: None,
+            }),
         }
     }
 
@@ -173,32 +171,10 @@ impl Target {
                 "it runs from {least:e} to {greatest:e}, whose squares cannot be computed; give it in other units"
             )));
         }
-        let (labels, classes) = strata(&values);
-        Ok(Self { labels, classes, numbers: Some(Numbers::beside(values, features)), note: None })
-    }
-}
-
-/// Each row's fifth of the values, and the fifths' names. Equal values go by their middle, so a fifth may be empty.
-fn strata(values: &[f64]) -> (Vec<u32>, Vec<String>) {
-    let fifth = |rank: f64| (STRATA as f64 * (rank + 0.5) / values.len() as f64) as u32;
-    let fifths = Vec::from_iter(mean_ranks(values).into_iter().map(fifth));
-    let name = |&stratum: &usize| {
-        let own = values.iter().zip(&fifths).filter(|(_, own)| **own as usize == stratum);
-        let (least, greatest) = extremes(own.map(|(&value, _)| value));
-        format!("fifth {}: {} to {}", stratum + 1, significant(least), significant(greatest))
-    };
-    let (labels, used) = renumber(fifths.iter().copied(), STRATA);
-    (labels, used.iter().map(name).collect())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn equal_values_share_a_stratum() {
-        let (labels, names) = strata(&[0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0, 2.0, 7.5, 9.0]);
-        assert_eq!(labels, [0, 0, 0, 0, 0, 0, 1, 1, 2, 2]);
-        assert_eq!(names, ["fifth 2: 0 to 0", "fifth 4: 1 to 2", "fifth 5: 7.500 to 9"]);
+        Ok(Self {
+            strata: Strata::by_quantiles(&values),
+            target: Target::numbers(values, features),
+            note: None,
+        })
     }
 }

@@ -1,0 +1,83 @@
+//! What a learner costs, and how it is cut down for a trial run.
+//!
+//! Work is predicted from a table's shape, in units of about a nanosecond on one recent core. It is never measured,
+//! so that results are the same on every machine. Each learner's formula counts the steps of its inner loops and
+//! gives each a price. The prices are rough, since they only decide what fits a budget.
+
+use crate::data::{Scaling, Task};
+
+/// How far the costly learners are cut down, from level 0, which is not at all.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) struct TrialLevel {
+    pub level: usize,
+}
+
+impl TrialLevel {
+    pub(crate) const LEVELS: usize = 5;
+    pub(crate) const FULL: Self = Self { level: 0 };
+    pub(crate) const LEAST: Self = Self { level: Self::LEVELS - 1 };
+
+    /// Every level, from full effort down.
+    pub(crate) fn all() -> impl Iterator<Item = Self> {
+        (0..Self::LEVELS).map(|level| Self { level })
+    }
+
+    /// This level's entry in a learner's table of settings.
+    pub(super) fn pick<T: Copy>(self, by_level: [T; Self::LEVELS]) -> T {
+        by_level[self.level]
+    }
+}
+
+/// The size of a training set.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct TableSize {
+    pub rows: f64,
+    /// The columns before encoding, and those of them that hold numbers.
+    pub features: f64,
+    pub numeric: f64,
+    /// The columns after encoding.
+    pub width: f64,
+    /// 1 for a regression.
+    pub classes: f64,
+}
+
+impl TableSize {
+    /// All rows of a task.
+    pub(crate) fn of(task: &Task) -> Self {
+        Self {
+            rows: task.n_rows() as f64,
+            features: task.features().len() as f64,
+            numeric: task.features().iter().filter(|column| column.is_numeric()).count() as f64,
+            width: task.encoder(0..task.n_rows(), Scaling::None).width() as f64,
+            classes: task.n_outputs() as f64,
+        }
+    }
+
+    /// The size of a task, with the few numbers that each column of text becomes.
+    pub(crate) fn with_text(task: &Task) -> Self {
+        let plain = Self::of(task);
+        let added = task.texts().len() as f64 * (plain.outputs() + 1.0);
+        Self {
+            features: plain.features + added,
+            numeric: plain.numeric + added,
+            width: plain.width + added,
+            ..plain
+        }
+    }
+
+    pub(crate) fn is_regression(self) -> bool {
+        self.classes < 2.0
+    }
+
+    /// The scores that a model keeps for each row: one for two classes, else one for each.
+    pub(crate) fn outputs(self) -> f64 {
+        if self.classes > 2.0 { self.classes } else { 1.0 }
+    }
+
+    /// The work of encoding the rows and sorting their columns, which all learners share.
+    pub(crate) fn preparation(self) -> f64 {
+        const ENCODING_A_CELL: f64 = 16.0;
+        const SORTING_A_NUMBER: f64 = 15.0;
+        self.rows * (ENCODING_A_CELL * self.width + SORTING_A_NUMBER * self.numeric)
+    }
+}

@@ -1,0 +1,170 @@
+//! All that a model computes: a pipeline and a regression's intervals, or one such for each of two kinds of row.
+
+mod gate;
+
+pub(crate) use gate::Gate;
+
+use serde::{Deserialize, Serialize};
+
+use super::intervals::{Intervals, Ranged};
+use super::pipeline::Pipeline;
+use crate::data::table::Column;
+use crate::learners::Learner;
+use crate::numeric::Matrix;
+use crate::numeric::graph::Tensor;
+
+/// From a model's columns to each row's probabilities, or to its number and interval.
+///
+/// One that was read from a file must pass [`check`](Self::check) before it is used.
+#[derive(Serialize, Deserialize)]
+pub struct Blend {
+    pub(super) pipeline: Pipeline,
+    pub(super) intervals: Option<Intervals>,
+    /// The position of a column that the pipeline and the intervals do without, since it only labels groups.
+    pub(super) omitted: Option<usize>,
+    /// Where groups or a time were found: the test for rows like the training rows, and the blend that serves those.
+    pub(super) familiar: Option<(Gate, Box<Self>)>,
+}
+
+fn without<T: Clone>(items: &[T], omitted: Option<usize>) -> Vec<T> {
+    items
+        .iter()
+        .enumerate()
+        .filter(|(position, _)| Some(*position) != omitted)
+        .map(|(_, item)| item.clone())
+        .collect()
+}
+
+impl Blend {
+    /// Whether it predicts numbers.
+    pub fn is_regression(&self) -> bool {
+        self.intervals.is_some()
+    }
+
+    /// Each learner and its weight, the heaviest first. With two blends, they are those of the one that the estimate
+    /// is about.
+    pub fn members(&self) -> impl Iterator<Item = (&str, f64)> {
+        // The folds' parts do not sum to their weight exactly.
+        let rounded = |(id, (weight, _)): (_, (f64, _))| (id, (weight * 1e12).round() / 1e12);
+        let mut weights = Vec::from_iter(self.pipeline.recipe().into_iter().map(rounded));
+        weights.sort_by(|a, b| b.1.total_cmp(&a.1));
+        weights.into_iter()
+    }
+
+    /// The blend for rows like the training rows, if it has one of its own for them.
+    pub fn for_familiar_rows(&self) -> Option<&Self> {
+        self.familiar.as_ref().map(|(_, blend)| &**blend)
+    }
+
+    fn each(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |blend| blend.for_familiar_rows())
+    }
+
+    /// The algorithms among its members that hold training rows.
+    pub fn holders_of_rows(&self) -> Vec<&'static str> {
+        let learners = self.each().flat_map(Self::members).filter_map(|(id, _)| Learner::named(id).ok());
+        indexmap::IndexSet::<_>::from_iter(learners.filter(|own| own.holds_rows()).map(Learner::algorithm))
+            .into_iter()
+            .collect()
+    }
+
+    /// The positions of the columns by which it tells known groups or series, in rising order.
+    pub fn group_columns(&self) -> Vec<usize> {
+        let of_blend = |blend: &Self| {
+            let restored =
+                |position: usize| position + usize::from(blend.omitted.is_some_and(|own| own <= position));
+            let of_gate = blend.familiar.iter().flat_map(|(gate, _)| gate.group_columns());
+            Vec::from_iter(blend.pipeline.series_columns().map(restored).chain(of_gate))
+        };
+        std::collections::BTreeSet::from_iter(self.each().flat_map(of_blend)).into_iter().collect()
+    }
+
+    /// How many columns it reads: the task's features, and perhaps its columns of text after them.
+    pub fn n_inputs(&self) -> usize {
+        let of_blend = |blend: &Self| {
+            blend.pipeline.n_inputs().max(blend.intervals.as_ref().map_or(0, Intervals::n_inputs))
+                + usize::from(blend.omitted.is_some())
+        };
+        self.each().map(of_blend).max().unwrap_or(0)
+    }
+
+    /// For each row, the probability of each class of the task that it was fitted on; or its prediction.
+    ///
+    /// # Panics
+    /// Unless the columns are equally long, and have the kinds and levels of that task's features.
+    pub fn outputs(&self, columns: &[&Column]) -> Matrix {
+        self.by_kind_of_row(columns, &|blend, columns| {
+            let (mut outputs, least) =
+                (blend.pipeline.outputs(columns), blend.intervals.as_ref().map(Intervals::least));
+            least.inspect(|&least| outputs.values_mut().iter_mut().for_each(|own| *own = own.max(least)));
+            outputs
+        })
+    }
+
+    /// For each row of a regression, its prediction and an interval that holds this share of true numbers.
+    pub fn with_intervals(&self, columns: &[&Column], level: f64) -> Vec<Ranged> {
+        let all = self.by_kind_of_row(columns, &|blend, columns| {
+            let around = |intervals: &Intervals| {
+                intervals.around(blend.pipeline.outputs(columns).values(), columns, level)
+            };
+            let rows = blend.intervals.as_ref().map_or(Vec::new(), around);
+            Matrix::new(
+                rows.len(),
+                3,
+                rows.iter().flat_map(|own| [own.prediction, own.low, own.high]).collect(),
+            )
+        });
+        all.rows().map(|own| Ranged { prediction: own[0], low: own[1], high: own[2] }).collect()
+    }
+
+    /// What `compute` gives for each row, from the blend that serves the row and the columns which that blend reads.
+    fn by_kind_of_row(&self, columns: &[&Column], compute: &dyn Fn(&Self, &[&Column]) -> Matrix) -> Matrix {
+        let own = |columns: &[&Column]| compute(self, &without(columns, self.omitted));
+        let Some((gate, familiar)) = &self.familiar else { return own(columns) };
+        let n_rows = columns[0].n_rows();
+        let (admitted, others): (Vec<usize>, Vec<usize>) =
+            (0..n_rows).partition(|&row| gate.admits(columns, row));
+        let pick = |rows: &[usize]| Vec::from_iter(columns.iter().map(|column| column.pick(rows)));
+        let first = familiar.by_kind_of_row(&Vec::from_iter(&pick(&admitted)), compute);
+        let second = own(&Vec::from_iter(&pick(&others)));
+        let mut all = Matrix::zeros(n_rows, first.n_columns());
+        for (&row, values) in admitted.iter().zip(first.rows()).chain(others.iter().zip(second.rows())) {
+            all.row_mut(row).copy_from_slice(values);
+        }
+        all
+    }
+
+    /// In a graph: the probabilities, or a regression's predictions and the two ends of their intervals. `None` if it
+    /// reads text. An input has numbers, or codes and its number of levels.
+    pub fn export<'g>(&self, inputs: &[(Tensor<'g>, Option<usize>)], level: f64) -> Option<Vec<Tensor<'g>>> {
+        let read = without(inputs, self.omitted);
+        let blended = self.pipeline.export(&read)?;
+        let own = match &self.intervals {
+            Some(intervals) => intervals.export(blended, &read, level)?.to_vec(),
+            None => vec![blended],
+        };
+        let Some((gate, familiar)) = &self.familiar else { return Some(own) };
+        let (is_admitted, first) = (gate.export(inputs), familiar.export(inputs, level)?);
+        Some(first.into_iter().zip(own).map(|(first, own)| is_admitted.choose(first, own)).collect())
+    }
+
+    /// Checks that it suits columns of these kinds and levels and this many outputs, of which a regression has one.
+    ///
+    /// # Errors
+    /// What is wrong, in words, unless every index and size in it is sound.
+    pub fn check(&self, columns: &[Column], n_outputs: usize) -> Result<(), String> {
+        self.each().try_for_each(|Self { pipeline, intervals, omitted, familiar }| {
+            if intervals.is_some() != (n_outputs == 1) {
+                return Err("its intervals cannot be read".to_owned());
+            }
+            if *omitted >= Some(columns.len())
+                || familiar.as_ref().is_some_and(|(gate, _)| !gate.is_sound(columns))
+            {
+                return Err("its groups or its time do not fit its columns".to_owned());
+            }
+            let read = without(columns, *omitted);
+            intervals.as_ref().map_or(Ok(()), |intervals| intervals.check(&read))?;
+            pipeline.check(&read, n_outputs)
+        })
+    }
+}

@@ -1,0 +1,244 @@
+//! How good a model is on labelled rows, what it rests on, and where it fails.
+//!
+//! The model is a black box here: a function from the original columns to its outputs.
+
+mod curves;
+mod dependence;
+mod errors;
+mod importance;
+mod reasons;
+mod slices;
+
+pub use curves::{CalibrationBin, Curve, Threshold};
+pub use dependence::Dependence;
+pub use errors::Residuals;
+pub use importance::Importance;
+pub use reasons::{Reason, reasons};
+pub use slices::Slice;
+
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use crate::base::random::{permutation, stream};
+use crate::data::TaskKind;
+use crate::data::table::Column;
+use crate::measures::{Measure, Predictions, Scored, TrueClasses, TrueNumbers, Truth};
+use crate::numeric::Matrix;
+use crate::validation::Decision;
+
+/// From a model's columns to each row's probabilities, or its one number.
+pub type Outputs<'a> = &'a (dyn Fn(&[&Column]) -> Matrix + Sync);
+
+/// How the cells of one of a model's columns are named.
+#[derive(Debug, Clone, Copy)]
+pub enum Naming<'a> {
+    /// As numbers.
+    Numbers,
+    /// As dates, by this function of the days since 1970.
+    Dates(fn(f64) -> String),
+    /// As these levels.
+    Levels(&'a [String]),
+    /// Not at all: it is free text.
+    Text,
+}
+
+impl Naming<'_> {
+    fn name(self, cell: f64) -> String {
+        match self {
+            _ if cell.is_nan() => "(missing)".to_owned(),
+            Self::Dates(name) => name(cell),
+            Self::Levels(levels) => levels[cell as usize].clone(),
+            _ => crate::base::digits::significant(cell),
+        }
+    }
+}
+
+/// A model, and rows to explain it on. There is at least one.
+pub struct Explaining<'a> {
+    /// The model.
+    pub outputs: Outputs<'a>,
+    /// How its probabilities become classes.
+    pub decision: Decision,
+    /// Its columns, as its schema has read them.
+    pub columns: &'a [Column],
+    /// How to name the cells of each.
+    pub namings: Vec<Naming<'a>>,
+    /// The classes, of which the model has a probability for each; none for a regression.
+    pub classes: &'a [String],
+    /// The class of interest.
+    pub positive: Option<u32>,
+    /// Each row's number, or its code among the classes.
+    pub target: &'a Column,
+    /// Each row's weight, which is above 0.
+    pub weights: Vec<f64>,
+    /// The measure of the importances.
+    pub measure: Measure,
+    /// How often each column is shuffled.
+    pub repeats: usize,
+    /// The most rows that importances rest on; if `None`, as many as suit the table's width.
+    pub max_rows: Option<usize>,
+    /// The seed of every random choice.
+    pub seed: u64,
+}
+
+/// What was found.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Explanation {
+    /// Every measure on these rows; `None` where one is undefined.
+    pub scores: IndexMap<Measure, Option<f64>>,
+    /// The standard error of each.
+    pub standard_errors: IndexMap<Measure, Option<f64>>,
+    /// For each true class, its rows by predicted class. A regression has none.
+    pub confusion: Option<Vec<Vec<usize>>>,
+    /// The errors of a regression.
+    pub residuals: Option<Residuals>,
+    /// The measure of the importances.
+    pub importance_measure: Measure,
+    /// The rows that they rest on.
+    pub importance_rows: usize,
+    /// Each column's, the largest first.
+    pub importances: Vec<Importance>,
+    /// How the outputs follow each of the leading columns.
+    pub dependence: Vec<Dependence>,
+    /// The mean error of all rows: the share that is wrong, or the absolute error.
+    pub error: f64,
+    /// Where that is highest.
+    pub slices: Vec<Slice>,
+    /// For the class of interest, or else each of the largest classes, its ROC and precision-recall curves.
+    pub curves: Vec<Curve>,
+    /// What was predicted beside what came true.
+    pub calibration: Vec<CalibrationBin>,
+    /// What each threshold would give.
+    pub thresholds: Vec<Threshold>,
+}
+
+/// The rows, and what the model made of them.
+struct Judged {
+    truth: Truth,
+    outputs: Matrix,
+    predictions: Predictions,
+}
+
+impl Judged {
+    fn score(&self, measure: Measure) -> Scored {
+        measure.judge(&self.truth, &self.predictions)
+    }
+
+    /// For a classification: the true classes, and the decided ones.
+    fn classes(&self) -> Option<(&TrueClasses, &[u32])> {
+        let (Truth::Classes(truth), Predictions::Classes { labels, .. }) = (&self.truth, &self.predictions)
+        else {
+            return None;
+        };
+        Some((truth, labels))
+    }
+
+    /// For a regression: the true numbers, and the predicted ones.
+    fn numbers(&self) -> Option<(&TrueNumbers, &[f64])> {
+        if let Truth::Numbers(truth) = &self.truth { Some((truth, self.outputs.values())) } else { None }
+    }
+
+    /// Each row's error: 1 if its class is wrong, or how far its number is off.
+    fn errors(&self) -> Vec<f64> {
+        let of_classes = self.classes().into_iter().flat_map(|(truth, own)| truth.labels.iter().zip(own));
+        let pairs = self.numbers().into_iter().flat_map(|(truth, own)| truth.values.iter().zip(own));
+        of_classes
+            .map(|(label, own)| f64::from(label != own))
+            .chain(pairs.map(|(number, own)| (number - own).abs()))
+            .collect()
+    }
+}
+
+impl Explaining<'_> {
+    /// The score on these rows of the best answer that is the same for all of them.
+    pub fn baseline(&self, measure: Measure) -> f64 {
+        measure.baseline(&self.truth(&Vec::from_iter(0..self.target.n_rows())))
+    }
+
+    /// Does the work.
+    pub fn run(&self) -> Explanation {
+        let rows = Vec::from_iter(0..self.target.n_rows());
+        let judged = self.judge(self.truth(&rows), (self.outputs)(&Vec::from_iter(self.columns)));
+        let scored =
+            Vec::from_iter(Measure::of(self.measure.kind()).iter().map(|&own| (own, judged.score(own))));
+        let each = |figure: fn(&Scored) -> f64| {
+            let defined = |scored: &Scored| scored.score.is_finite().then(|| figure(scored));
+            scored.iter().map(|(measure, scored)| (*measure, defined(scored))).collect()
+        };
+        let shuffled = permutation(rows.len(), &mut stream(self.seed, "explanation", 0));
+        let (importances, leading, importance_rows) = self.importances(&shuffled, &judged);
+        let errors = judged.errors();
+        Explanation {
+            scores: each(|scored| scored.score),
+            standard_errors: each(|scored| scored.influences.iter().map(|own| own * own).sum::<f64>().sqrt()),
+            confusion: judged.classes().map(errors::confusion),
+            residuals: judged.numbers().map(|numbers| Residuals::of(numbers, &shuffled)),
+            importance_measure: self.measure,
+            importance_rows,
+            importances,
+            dependence: self.dependence(&shuffled, &leading),
+            error: crate::numeric::statistics::mean(&errors),
+            slices: self.slices(&errors),
+            curves: self.curves(&judged),
+            calibration: curves::calibration(&judged),
+            thresholds: curves::thresholds(&judged, self.decision.threshold()),
+        }
+    }
+
+    fn truth(&self, rows: &[usize]) -> Truth {
+        let (cells, weights) = (
+            rows.iter().map(|&row| self.target.cell(row)),
+            rows.iter().map(|&row| self.weights[row]).collect(),
+        );
+        match self.measure.kind() {
+            TaskKind::Regression => Truth::Numbers(TrueNumbers { values: cells.collect(), weights }),
+            TaskKind::Classification => Truth::Classes(TrueClasses {
+                labels: cells.map(|cell| cell as u32).collect(),
+                weights,
+                n_classes: self.classes.len(),
+                positive: self.positive,
+            }),
+        }
+    }
+
+    fn judge(&self, truth: Truth, outputs: Matrix) -> Judged {
+        let mut predictions = Predictions::of(self.measure.kind(), outputs.clone());
+        if let Predictions::Classes { labels, .. } = &mut predictions {
+            *labels = self.decision.decide(&outputs);
+        }
+        Judged { truth, outputs, predictions }
+    }
+}
+
+/// The outputs when the column at this position is replaced.
+fn outputs_with(outputs: Outputs<'_>, columns: &[Column], position: usize, replacement: &Column) -> Matrix {
+    let mut columns = Vec::from_iter(columns);
+    columns[position] = replacement;
+    outputs(&columns)
+}
+
+fn pick(columns: &[Column], rows: &[usize]) -> Vec<Column> {
+    columns.iter().map(|column| column.pick(rows)).collect()
+}
+
+/// The outputs when a column is replaced, given the outputs `before`. Only the rows that differ are predicted anew, if that spares many.
+fn outputs_after(
+    outputs: Outputs<'_>,
+    columns: &[Column],
+    before: &Matrix,
+    position: usize,
+    replacement: &Column,
+) -> Matrix {
+    let (own, n_rows) = (&columns[position], before.n_rows());
+    let differs = |&row: &usize| own.cell(row).to_bits() != replacement.cell(row).to_bits();
+    let rows = Vec::from_iter((0..n_rows).filter(differs));
+
+    if own.is_text() || 10 * rows.len() > 9 * n_rows {
+        return outputs_with(outputs, columns, position, replacement);
+    }
+    let (changed, mut after) =
+        (outputs_with(outputs, &pick(columns, &rows), position, &replacement.pick(&rows)), before.clone());
+    rows.iter().zip(changed.rows()).for_each(|(&row, changed)| after.row_mut(row).copy_from_slice(changed));
+    after
+}

@@ -1,0 +1,230 @@
+//! One blend for one way of dividing the rows: its search, its final fits and its estimate.
+
+use std::time::{Duration, Instant};
+
+use super::members::Members;
+use super::{Gains, Raced, holdout, share_of};
+use crate::base::Result;
+use crate::data::Task;
+use crate::diagnostics::alarms::pooling;
+use crate::diagnostics::scores::{NEGLECT, imbalance, no_better_than_baseline};
+use crate::learners::{Learner, TableSize};
+use crate::measures::{Measure, Predictions};
+use crate::model::blend::Blend;
+use crate::model::intervals::Intervals;
+use crate::numeric::Matrix;
+use crate::numeric::linalg::add_scaled;
+use crate::validation::searching::{SearchSettings, cannot_fit};
+use crate::validation::{
+    Calibration, CrossValidation, Decision, Effort, Estimate, Evidence, FoldScore, Holdout, OutOfFold,
+    Search, Standings, searching,
+};
+
+/// The share of the time left that a search may take, if it sees all rows and if it sees a sample.
+const FOR_SEARCHING: f64 = 0.85;
+const FOR_SEARCHING_A_SAMPLE: f64 = 0.35;
+
+/// A table is sampled only if it has this many times the rows of a sample, so that it can spare a holdout too.
+const SAMPLED_FROM: f64 = 1.15;
+
+/// Rows' intervals are at least this share of what the errors on the folds suggest.
+const LEAST_SHRINKAGE: f64 = 0.8;
+
+/// How to make a blend of these learners, which are tried in order.
+#[derive(Clone, Copy)]
+pub(super) struct BlendFitting<'a> {
+    pub measure: Measure,
+    pub effort: Option<Effort>,
+    pub deadline: Option<Instant>,
+    pub seed: u64,
+    pub order: &'a [&'static Learner],
+}
+
+/// A blend, and what is known of it.
+pub(super) struct Blended {
+    pub blend: Blend,
+    pub decision: Decision,
+    pub estimate: Estimate,
+    pub baseline: f64,
+    pub race: Vec<Raced>,
+    pub gains: Gains,
+    pub warnings: Vec<String>,
+    pub notes: Vec<String>,
+    /// The search that it came from.
+    searching: SearchSettings,
+}
+
+/// A blend's score on the folds, and how far that can be trusted.
+struct OnFolds {
+    score: f64,
+    evidence: Evidence,
+    rows: usize,
+}
+
+impl OnFolds {
+    /// The folds are those of `table`, or of a sample of it.
+    fn of(validation: CrossValidation<'_>, predictions: &OutOfFold, measure: Measure, table: &Task) -> Self {
+        let standings = Standings::of(validation, measure, &[predictions]);
+        let evidence = Evidence::of(&standings, measure, table);
+        Self { score: standings.estimates(measure)[0], evidence, rows: validation.task.n_rows() }
+    }
+
+    /// The estimate, and all the evidence behind it.
+    fn estimate(&self, measure: Measure, holdout: Option<Holdout>) -> (Estimate, Evidence) {
+        let measured =
+            FoldScore { oriented: measure.oriented(self.score), spread: 0.0, rows: self.rows as f64 };
+        let (evidence, estimates) = self.evidence.estimates_with(&[measured], holdout);
+        (estimates[0], evidence)
+    }
+
+    /// The factor by which a model with this estimate errs less than its fits on the folds.
+    fn shrinkage(&self, measure: Measure, estimate: Estimate) -> f64 {
+        (-measure.lead(estimate.expected_score, self.score)).exp().clamp(LEAST_SHRINKAGE, 1.0)
+    }
+}
+
+impl BlendFitting<'_> {
+    /// Searches on the task's folds, and fits the blend that they choose.
+    pub(super) fn run(&self, task: &Task) -> Result<Blended> {
+        let (&Self { measure, deadline, seed, .. }, shape) = (self, TableSize::with_text(task));
+        let by_time = || deadline.map_or(Effort::Normal, |deadline| effort_within(deadline, shape));
+        let (effort, is_bounded) =
+            (self.effort.unwrap_or_else(by_time), self.effort.is_some() || deadline.is_none());
+        let is_sampled = task.n_rows() as f64 > SAMPLED_FROM * effort.max_rows() as f64;
+        let searching = SearchSettings {
+            measure,
+            max_rows: if is_sampled { effort.max_rows() } else { task.n_rows() },
+            effort: is_bounded.then_some(effort),
+            deadline: share_of(deadline, if is_sampled { FOR_SEARCHING_A_SAMPLE } else { FOR_SEARCHING }),
+            seed,
+        };
+        let holdout = is_sampled.then(|| holdout::split(task, seed)).flatten();
+        let budget = if is_bounded { effort.budget(shape) } else { f64::INFINITY };
+        let members = Members { task, holdout: holdout.as_ref(), shape, budget, deadline, seed };
+        let sample = searching.sample(task, holdout.as_ref().map(|split| &split.train[..]));
+        let order = members.affordable(self.order, is_sampled);
+        searching.run(&sample, &order, |search| self.conclude(search, &members, searching))
+    }
+
+    fn conclude(
+        &self,
+        search: Search<'_>,
+        members: &Members<'_>,
+        searching: SearchSettings,
+    ) -> Result<Blended> {
+        let (measure, task, validation, loss) = (self.measure, members.task, search.folds, search.loss);
+        let (sample, (among, shares)) = (validation.task, members.choose(&search));
+        // A single learner is calibrated already.
+        let is_blend = shares.iter().filter(|&&share| share > 0.0).count() > 1;
+        let calibrate =
+            |predictions: &OutOfFold| is_blend.then(|| predictions.cross_calibrated(sample, loss));
+        let blended = search.blended(&among, &shares);
+        let calibration = calibrate(&blended).map(|(calibration, _)| calibration);
+        let mut decision = blended.calibrated(calibration).decision(sample, measure);
+
+        // Each fold by the shares and the calibration that the other folds choose.
+        let cross_fitted = search.cross_fitted(&among);
+        let honest =
+            calibrate(&cross_fitted).map_or_else(|| cross_fitted.clone(), |(_, calibrated)| calibrated);
+        let on_folds = OnFolds::of(validation, &honest, measure, task);
+        let score = |measure| honest.pooled(sample, measure).score;
+        let neglects_classes = measure == Measure::Accuracy
+            && score(Measure::Accuracy) - score(Measure::BalancedAccuracy) >= NEGLECT;
+        let mut warnings = pooling(task, search.finished.iter().map(|tried| tried.learner));
+        let later = Vec::from_iter(
+            imbalance(task, measure, neglects_classes).into_iter().chain(searching::failures(&search)),
+        );
+        let race = searching::measured(&search, measure).into_iter();
+        let race = race.map(|(tried, measured)| Raced { learner: tried.learner.id, measured }).collect();
+        let (gains, mut notes) = (Gains::of(&search, &among, &cross_fitted, on_folds.score), Vec::new());
+
+        let mut pipeline = members.fit(search, among.into_iter().zip(shares), &mut notes)?;
+        let mut held_out = members.holdout.map(|split| holdout::predictions(&pipeline, task, &split.test));
+        let is_enough = held_out.as_ref().is_some_and(|own| holdout::is_enough(own, task, measure));
+        pipeline.calibration = calibration;
+        if let Some(own) = &mut held_out {
+            let anew = is_enough.then(|| own.cross_calibrated_on(own.rows.len(), task, loss));
+            if let Some((calibration, _)) = anew {
+                (pipeline.calibration, decision) =
+                    (Some(calibration), own.calibrated(Some(calibration)).decision(task, measure));
+            }
+            *own = anew.map_or_else(|| own.calibrated(calibration), |(_, calibrated)| calibrated);
+        }
+        let holdout = held_out.as_ref().map(|own| Holdout {
+            evidence: OnFolds::of(CrossValidation { task, kept: None, ..validation }, own, measure, task)
+                .evidence,
+            // The members are not fitted again, so they gain nothing more.
+            training_rows: task.n_rows() as f64,
+        });
+        let (estimate, evidence) = on_folds.estimate(measure, holdout);
+        warnings.extend(no_better_than_baseline(&evidence, measure).into_iter().chain(later));
+        let intervals = measure.is_regression().then(|| {
+            let mut intervals =
+                Intervals::fit(validation, &honest, on_folds.shrinkage(measure, estimate), self.deadline);
+            if let Some(own) = held_out.filter(|_| is_enough) {
+                intervals.measure(&own, task, &Vec::from_iter(&holdout::inputs(task, &own.rows)));
+            }
+            intervals.bounded_as(task)
+        });
+        let blend = Blend { pipeline, intervals, omitted: None, familiar: None };
+        Ok(Blended {
+            blend,
+            decision,
+            estimate,
+            baseline: evidence.baseline,
+            race,
+            gains,
+            warnings,
+            notes,
+            searching,
+        })
+    }
+
+    /// The blend with the estimate and the intervals that the folds of `task` give, which has the same rows in other
+    /// groups or another order. Its learners run on those folds with the weights and calibrations that they have.
+    pub(super) fn scored_on(&self, mut blended: Blended, task: &Task) -> Result<Blended> {
+        let (measure, pipeline) = (self.measure, &blended.blend.pipeline);
+        let sample = blended.searching.sample(task, None);
+        let validation = blended.searching.validation(&sample)?;
+        let (ids, shares): (Vec<&str>, Vec<(f64, Calibration)>) = pipeline.recipe().into_iter().unzip();
+        let learners = ids.into_iter().map(Learner::named).collect::<Result<Vec<_>>>()?;
+        let mut predictions = OutOfFold::default();
+        for fold in validation.run_all("estimating", &learners) {
+            let mut sum = Matrix::zeros(fold.test_rows.len(), task.n_outputs());
+            for ((attempt, learner), &(weight, calibration)) in
+                fold.outputs.into_iter().zip(&learners).zip(&shares)
+            {
+                let mut own = attempt.map_err(|failure| cannot_fit(learner.id, &failure))?.predictions;
+                calibration.apply_to_all(&mut own);
+                add_scaled(sum.values_mut(), weight, own.outputs());
+            }
+            predictions.add(&fold.test_rows, &Predictions::of(task.kind(), sum));
+        }
+        let predictions = predictions.calibrated(pipeline.calibration);
+        let on_folds = OnFolds::of(validation, &predictions, measure, task);
+        let (estimate, evidence) = on_folds.estimate(measure, None);
+        if measure.is_regression() {
+            let intervals = Intervals::fit(
+                validation,
+                &predictions,
+                on_folds.shrinkage(measure, estimate),
+                self.deadline,
+            );
+            blended.blend.intervals = Some(intervals.bounded_as(task));
+        }
+        let warning =
+            no_better_than_baseline(&evidence, measure).filter(|own| !blended.warnings.contains(own));
+        blended.warnings.extend(warning);
+        Ok(Blended { estimate, baseline: evidence.baseline, ..blended })
+    }
+}
+
+/// The greatest effort whose usual work on its sample would end by the deadline.
+fn effort_within(deadline: Instant, shape: TableSize) -> Effort {
+    let fits = |effort: &Effort| {
+        let sample = TableSize { rows: shape.rows.min(effort.max_rows() as f64), ..shape };
+        Instant::now() + Duration::from_nanos((effort.search_budget(sample) / FOR_SEARCHING_A_SAMPLE) as u64)
+            < deadline
+    };
+    Effort::ALL.iter().copied().rfind(fits).unwrap_or(Effort::Quick)
+}

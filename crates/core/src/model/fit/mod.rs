@@ -1,0 +1,185 @@
+//! The answer to "give me the model".
+
+mod blending;
+mod gains;
+mod holdout;
+mod members;
+#[cfg(test)]
+mod tests;
+
+pub use gains::Gains;
+
+use std::time::Instant;
+
+use serde::{Deserialize, Serialize};
+
+use super::blend::{Blend, Gate};
+use super::training_summary::TrainingSummary;
+use crate::base::Result;
+use crate::data::Task;
+use crate::data::table::{Column, Values};
+use crate::diagnostics::alarms::alarms;
+use crate::diagnostics::new_rows::NewRows;
+use crate::diagnostics::structure::{Structure, recent_baseline};
+use crate::learners::Learner;
+use crate::measures::Measure;
+use crate::validation::{Decision, Effort, Estimate, MIN_ROWS, Measured};
+use blending::{BlendFitting, Blended};
+
+/// The share of a time limit that is kept for writing the model.
+const FOR_WRITING: f64 = 0.05;
+
+/// How to choose and fit a model.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Fitting {
+    /// The measure that the model should be good at.
+    pub measure: Measure,
+    /// The budget of work; if `None`, `normal`, or with a deadline none at all.
+    pub effort: Option<Effort>,
+    /// When the model must be ready.
+    pub deadline: Option<Instant>,
+    /// Whether the model may hold levels that one row alone has.
+    pub keeps_lone_levels: bool,
+    /// The seed of every random choice.
+    pub seed: u64,
+}
+
+/// What to expect of a model on new rows.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Expectation {
+    /// The measure of the scores.
+    pub measure: Measure,
+    /// Its score on new rows.
+    pub expected_score: f64,
+    /// The lower end of the 80% interval.
+    pub low: f64,
+    /// The upper end.
+    pub high: f64,
+    /// The score of the best answer that is the same for every row; for series, that of each one's recent mean.
+    pub baseline: f64,
+    /// The new rows that these scores are for.
+    #[serde(default)]
+    pub estimate_for: NewRows,
+    /// Where groups or a time were found: the score on rows like the training rows.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub like_training_rows: Option<Estimate>,
+}
+
+/// One learner's result on the folds.
+#[derive(Debug, Clone, Serialize)]
+#[non_exhaustive]
+pub struct Raced {
+    /// Its id.
+    pub learner: &'static str,
+    /// How it fared.
+    #[serde(flatten)]
+    pub measured: Measured,
+}
+
+/// A fitted blend, and how it was chosen.
+#[non_exhaustive]
+pub struct Fit {
+    /// The blend.
+    pub blend: Blend,
+    /// For each feature, the levels that the blend knows, in the order of their codes.
+    pub levels: Vec<Vec<String>>,
+    /// What is kept of the training rows, to notice new ones that are unlike them.
+    pub summary: TrainingSummary,
+    /// How its probabilities become classes, which are the task's.
+    pub decision: Decision,
+    /// The class of interest, if the measure or its threshold has one.
+    pub positive: Option<String>,
+    /// What to expect of it.
+    pub expectation: Expectation,
+    /// The learners that ran, the best first.
+    pub race: Vec<Raced>,
+    /// What the search gained.
+    pub gains: Gains,
+    /// What should make the user doubt the model, or the question.
+    pub warnings: Vec<String>,
+    /// What was sampled or left out.
+    pub notes: Vec<String>,
+}
+
+impl Fitting {
+    /// Runs as many of these learners as the effort allows, in order, and blends them. There is at least one.
+    pub fn fit(&self, task: Task, order: &[&'static Learner]) -> Result<Fit> {
+        let mut task = task.into_written_out();
+        task.require(MIN_ROWS, "a model")?;
+        let (measure, seed) = (self.measure.for_kind(task.kind())?, self.seed);
+        let deadline = share_of(self.deadline, 1.0 - FOR_WRITING);
+        let structure = Structure::find(&task, measure, seed);
+        let alarms = alarms(&task, &structure, measure, seed);
+        if !self.keeps_lone_levels {
+            task.pool_lone_levels();
+        }
+        let summary = TrainingSummary::of(&task);
+        let blending = BlendFitting { measure, effort: self.effort, deadline, seed, order };
+        let structured = structure.applied(&task);
+        let (main, like_training_rows) = serve_both(&blending, &task, &structured, &structure)?;
+        let Blended { blend, decision, estimate, baseline, race, gains, warnings, notes, .. } = main;
+        let Estimate { expected_score, low, high } = estimate;
+        let levels = |column: &Column| match &column.values {
+            Values::Categorical { levels, .. } => levels.clone(),
+            Values::Numeric(_) => Vec::new(),
+        };
+        Ok(Fit {
+            blend,
+            levels: task.features().iter().map(levels).collect(),
+            summary,
+            decision,
+            positive: measure.positive_in(&task),
+            expectation: Expectation {
+                measure,
+                expected_score,
+                low,
+                high,
+                baseline: recent_baseline(&structured, measure).unwrap_or(baseline),
+                estimate_for: NewRows::of(&structured),
+                like_training_rows,
+            },
+            race,
+            gains,
+            warnings: [alarms, warnings].concat(),
+            notes,
+        })
+    }
+}
+
+/// The blend with the estimate for `structured`, which is the task with all that was found; and if anything was, the
+/// estimate for rows like the training rows.
+///
+/// Those rows get the blend that `--independent-rows` would fit. If a row's own cells show that it is of an unseen
+/// group or later, it gets a blend that was chosen for such rows. If they cannot, as when the column is no feature,
+/// the one blend serves all rows and is scored on both kinds.
+fn serve_both(
+    blending: &BlendFitting<'_>,
+    task: &Task,
+    structured: &Task,
+    structure: &Structure,
+) -> Result<(Blended, Option<Estimate>)> {
+    if !structure.is_found() {
+        return Ok((blending.run(structured)?, None));
+    }
+    let familiar = BlendFitting { deadline: share_of(blending.deadline, 0.5), ..*blending }.run(task)?;
+    let like_training_rows = Some(familiar.estimate);
+    let of_time = || Gate::of_time(structure.time.as_ref()?, task.features());
+    let Some(gate) = Gate::of_groups(&structure.groups, task.features()).or_else(of_time) else {
+        return Ok((blending.scored_on(familiar, structured)?, like_training_rows));
+    };
+    let is_label = |column: &Column| structure.has_label && structure.groups.contains(&column.name);
+    let label = task.features().iter().position(is_label);
+    let unlabelled = label.and_then(|_| structured.retaining(|column| !is_label(column)));
+    let mut main = blending.run(unlabelled.as_ref().unwrap_or(structured))?;
+    main.blend.omitted = label.filter(|_| unlabelled.is_some());
+    main.blend.familiar = Some((gate, Box::new(familiar.blend)));
+    Ok((main, like_training_rows))
+}
+
+/// The moment at which this share of the time until the deadline has passed.
+fn share_of(deadline: Option<Instant>, share: f64) -> Option<Instant> {
+    deadline
+        .map(|deadline| deadline - deadline.saturating_duration_since(Instant::now()).mul_f64(1.0 - share))
+}

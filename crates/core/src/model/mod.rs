@@ -1,0 +1,8 @@
+//! The fitted model: how it is chosen, what it computes, and what it rests on.
+
+pub mod blend;
+pub mod explanation;
+pub mod fit;
+pub mod intervals;
+mod pipeline;
+pub mod training_summary;

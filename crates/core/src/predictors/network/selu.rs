@@ -1,0 +1,55 @@
+//! A network of any depth, with SELU between its layers.
+
+use serde::{Deserialize, Serialize};
+
+use crate::numeric::Matrix;
+use crate::numeric::graph::Tensor;
+use crate::numeric::linalg::{add_scaled, row_products};
+use crate::numeric::simd::deep::{FLOOR, SLOPE, activate_wide};
+use crate::predictors::{Predict, n_logits};
+
+/// For each layer, a row of weights and an intercept for each of its units.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct SeluNetwork {
+    pub layers: Vec<(Matrix, Vec<f64>)>,
+}
+
+impl Predict for SeluNetwork {
+    fn is_sound(&self, width: usize, n_classes: usize) -> bool {
+        let outputs = self.layers.iter().try_fold(width, |n_inputs, (weights, intercepts)| {
+            (!intercepts.is_empty() && weights.shape() == (intercepts.len(), n_inputs))
+                .then_some(intercepts.len())
+        });
+        !self.layers.is_empty() && outputs == Some(n_logits(n_classes))
+    }
+
+    fn n_logits(&self) -> Option<usize> {
+        Some(self.layers.last()?.1.len())
+    }
+
+    fn size(&self) -> usize {
+        self.layers.iter().map(|(weights, intercepts)| weights.values().len() + intercepts.len()).sum()
+    }
+
+    fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
+        let selu = |values: Tensor<'g>| {
+            values.with("Max", 0.0) * f64::from(SLOPE)
+                + (values.with("Min", 0.0).map("Exp") - 1.0) * f64::from(FLOOR)
+        };
+        self.layers.iter().enumerate().fold(x, |values, (index, (weights, intercepts))| {
+            if index > 0 { selu(values) } else { values }.linear(weights, intercepts)
+        })
+    }
+
+    fn scores(&self, x: &Matrix) -> Matrix {
+        let mut values = x.clone();
+        for (index, (weights, intercepts)) in self.layers.iter().enumerate() {
+            if index > 0 {
+                activate_wide(values.values_mut());
+            }
+            values = row_products(&values, weights);
+            (0..x.n_rows()).for_each(|row| add_scaled(values.row_mut(row), 1.0, intercepts));
+        }
+        values
+    }
+}

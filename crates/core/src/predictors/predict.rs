@@ -1,0 +1,42 @@
+//! What each shape must be able to do.
+
+use crate::numeric::Matrix;
+use crate::numeric::graph::Tensor;
+
+/// The arithmetic of one shape. It knows only the classes that its learner saw, and a regression's standardised target.
+pub(crate) trait Predict {
+    /// Whether every index and size suits rows of this width and this many outputs: one for each class, or a
+    /// regression's one.
+    fn is_sound(&self, width: usize, n_outputs: usize) -> bool;
+
+    /// For each row: a regression's target, or else each class's share or [logit](Self::n_logits). Shares are finite
+    /// and not negative, and need not sum to 1.
+    fn scores(&self, x: &Matrix) -> Matrix;
+
+    /// The scores of a finished model, in which rounding decides no tie, so that any runtime gives the same.
+    fn portable_scores(&self, x: &Matrix) -> Matrix {
+        self.scores(x)
+    }
+
+    /// The portable scores, in an ONNX graph.
+    fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g>;
+
+    /// How many logits its scores of classes are; `None` if they are shares. One logit is that of the second of two
+    /// classes.
+    fn n_logits(&self) -> Option<usize> {
+        None
+    }
+
+    /// For each row, the most probable class, if that can be found without the probabilities.
+    fn choices(&self, _x: &Matrix) -> Option<Vec<usize>> {
+        None
+    }
+
+    /// The number of its leaves, stored rows or parameters.
+    fn size(&self) -> usize;
+}
+
+/// The logits that so many classes need. Of two, the first class's is always zero.
+pub(crate) fn n_logits(n_classes: usize) -> usize {
+    if n_classes == 2 { 1 } else { n_classes }
+}

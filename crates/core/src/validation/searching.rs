@@ -1,0 +1,86 @@
+//! A search on a table or a sample of it, as `fit` and the `tuned` recommendation run it.
+
+use std::borrow::Cow;
+use std::time::Instant;
+
+use super::{CrossValidation, Effort, KeptFolds, Measured, Resampling, Search, Tried};
+use crate::base::random::derive;
+use crate::base::{Error, Result};
+use crate::data::Task;
+use crate::learners::{Learner, Portfolio, TableSize};
+use crate::measures::{Loss, Measure};
+use crate::numeric::statistics::deviation;
+
+#[derive(Clone, Copy)]
+pub(crate) struct SearchSettings {
+    pub measure: Measure,
+    pub max_rows: usize,
+    /// `None` if only the deadline ends it.
+    pub effort: Option<Effort>,
+    pub deadline: Option<Instant>,
+    pub seed: u64,
+}
+
+impl SearchSettings {
+    /// The rows to search on: a sample of the task, or of those of its rows that are given.
+    pub(crate) fn sample<'a>(&self, task: &'a Task, among: Option<&[usize]>) -> Cow<'a, Task> {
+        task.sample_for_model(among, self.max_rows, derive(self.seed, "raced rows", 0))
+    }
+
+    /// The folds of such a sample.
+    pub(crate) fn validation<'a>(&self, sample: &'a Task) -> Result<CrossValidation<'a>> {
+        let resampling = Resampling::of(Portfolio::Tuned, None, None, derive(self.seed, "race", 0));
+        resampling.check_some_fold(sample)?;
+        Ok(CrossValidation::of_any_size(sample, resampling))
+    }
+
+    /// What `conclude` makes of the search on such a sample, in which at least one learner has finished.
+    pub(crate) fn run<T>(
+        &self,
+        sample: &Task,
+        order: &[&'static Learner],
+        conclude: impl FnOnce(Search<'_>) -> Result<T>,
+    ) -> Result<T> {
+        order.iter().try_for_each(|learner| learner.check(sample.kind()))?;
+        let validation = self.validation(sample)?;
+        let budget =
+            self.effort.map_or(f64::INFINITY, |effort| effort.search_budget(TableSize::with_text(sample)));
+        let kept = KeptFolds::new(validation.usable_splits());
+        let search = Search::run(validation.on(&kept), order, Loss::of(self.measure), budget, self.deadline);
+        match search.failures.first().filter(|_| search.finished.is_empty()) {
+            Some((id, failure)) => Err(cannot_fit(id, failure)),
+            None => conclude(search),
+        }
+    }
+}
+
+pub(crate) fn cannot_fit(id: &str, failure: &str) -> Error {
+    Error::Setting(format!("{id} cannot be fitted: {failure}; name another with --learner"))
+}
+
+/// A warning for each learner that failed.
+pub(crate) fn failures(search: &Search<'_>) -> Vec<String> {
+    search.failures.iter().map(|(id, failure)| format!("{id} failed, and was left out: {failure}")).collect()
+}
+
+/// Each learner that ran with its score, the best first.
+pub(crate) fn measured<'s>(search: &'s Search<'_>, measure: Measure) -> Vec<(&'s Tried, Measured)> {
+    let task = search.folds.task;
+    let of_learner = |tried: &'s Tried| {
+        let decided = tried.bag.out_of_fold.decided(task, measure);
+        let mean = decided.pooled(task, measure).score;
+        let scores = decided.fold_scores(task, measure, mean);
+        (
+            tried,
+            Measured {
+                mean,
+                sd: deviation(&scores),
+                folds: scores.len(),
+                dropped: scores.len() < search.folds.n_folds(),
+            },
+        )
+    };
+    let mut all = Vec::from_iter(search.finished.iter().chain(&search.dropped).map(of_learner));
+    all.sort_by(|a, b| b.1.standing(measure).total_cmp(&a.1.standing(measure)));
+    all
+}
