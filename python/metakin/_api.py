@@ -380,6 +380,7 @@ def compare(
     *,
     target: ColumnKey | None = None,
     target_b: ColumnKey | None = None,
+    no_target: bool = False,
     matching: Matching = "optimal",
     knowledge: Knowledge | None = None,
     portfolio: str | None = None,
@@ -398,6 +399,7 @@ def compare(
         b: The second table, likewise.
         target: The column of labels. By default, the one that the format declares, or else the last.
         target_b: The second table's column of labels, if it is not `target`.
+        no_target: Whether to treat every column as a feature, and give only the drift.
         matching: How the dissimilarity pairs columns.
         knowledge: A knowledge base or its path. By default, the shipped one.
         portfolio: A portfolio that the knowledge base holds. By default "standard", or else its first.

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ._frames import Column, Frame, column_of
+from ._frames import Column, Frame, check_order, column_of
 from ._progress import Progress
 from .errors import UsageError
 
@@ -37,6 +37,7 @@ def keywords_of(arguments: Mapping[str, Any], *apart: str) -> dict[str, Any]:
         keywords["knowledge"] = keywords["knowledge"].path
     for name in ROLES:
         if hasattr(cells := keywords.get(name), "__len__") and not isinstance(cells, str):
+            check_order(arguments.get("data"), cells, name)
             keywords[name] = column_of(name + "=", _exact(cells) if name == "group_by" else cells)
     return keywords
 
@@ -53,6 +54,7 @@ def table_of(data: Any, y: Any = None) -> Table:
         if y is not None:
             raise UsageError("a file holds its own labels: name their column with target=")
         return os.fspath(data)
+    check_order(data, y, "y")
     name = getattr(y, "name", None)
     return Frame(data), None if y is None else column_of(name if isinstance(name, str) and name else "y", y)
 

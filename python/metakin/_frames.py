@@ -15,19 +15,21 @@ from .errors import InputError
 # Up to this many rows, a pandas frame is converted whole, which is much faster than taking each column.
 _FEW_ROWS = 32
 
-Kind = Literal["number", "integer", "date", "category", "text"]
+Kind = Literal["number", "integer", "date", "duration", "category", "text"]
 
 
 class Column(NamedTuple):
-    """Numbers, days since 1970, or positions in `words`; NaN where a cell is missing.
+    """Numbers, days, or positions in `words`; NaN where a cell is missing.
 
-    The reader decides what text is, as it does for a file. A category stays one.
+    The reader decides what text is, as it does for a file. A category stays one. Dates count from 1970; those with a
+    time zone are in UTC, and `offsets` has the days by which each one's local time is ahead.
     """
 
     name: str
     kind: Kind
     values: NDArray[np.float64]
     words: list[str]
+    offsets: NDArray[np.float64] | None = None
 
 
 def _library(data: object) -> str:
@@ -40,13 +42,15 @@ def is_frame(data: object) -> bool:
     return (isinstance(data, Mapping) and _library(data) != "scipy") or hasattr(type(data), "columns")
 
 
-def word_of(cell: object) -> str | None:
+def word_of(cell: Any) -> str | None:
     if isinstance(cell, bool | np.bool_):
         return str(cell).lower()
     if isinstance(cell, bytes):
         return cell.decode(errors="backslashreplace")
     if isinstance(cell, float | np.floating) and float(cell).is_integer():
         return str(int(cell))
+    if (isinstance(cell, list) or getattr(cell, "ndim", 0) == 1) and all(isinstance(tag, str) for tag in cell):
+        return "|".join(cell)
     return None if _is_missing(cell) else str(cell)
 
 
@@ -73,7 +77,10 @@ def _has_long_integers(array: NDArray[Any]) -> bool:
 
 def _of_array(name: str, array: NDArray[Any]) -> Column:
     if isinstance(array, np.ma.MaskedArray):
-        array = np.where(array.mask, np.array(None), array.data)
+        column = _of_array(name, array.compressed())
+        values = np.full(len(array), np.nan)
+        values[~np.ma.getmaskarray(array)] = column.values
+        return column._replace(values=values)
     match array.dtype.kind:
         case "i" | "u" if _has_long_integers(array):
             distinct, positions = np.unique(array, return_inverse=True)
@@ -82,20 +89,29 @@ def _of_array(name: str, array: NDArray[Any]) -> Column:
             return Column(name, "number", array.astype(float), [])
         case "b":
             return Column(name, "category", array.astype(float), ["false", "true"])
-        case "M" | "m":
-            elapsed = array - np.datetime64(0, "D") if array.dtype.kind == "M" else array
-            return Column(name, "date", elapsed / np.timedelta64(1, "D"), [])
+        case "M":
+            return Column(name, "date", (array - np.datetime64(0, "D")) / np.timedelta64(1, "D"), [])
+        case "m":
+            return Column(name, "duration", array / np.timedelta64(1, "D"), [])
         case "c":
             raise InputError(f"column '{name}': complex numbers are not supported")
     cells = array.tolist()
     types = {type(cell) for cell in cells if type(cell) is str or not _is_missing(cell)}
     if types and types <= {bool, np.bool_}:
         return _of_words(name, "category", cells)
+    if all(issubclass(kind, numbers.Integral) for kind in types) and any(
+        abs(cell) > 2**53 for cell in cells if not _is_missing(cell)
+    ):
+        return _of_words(name, "integer", cells)
     if all(issubclass(kind, numbers.Real | decimal.Decimal) for kind in types):
         return Column(name, "number", np.array([np.nan if _is_missing(cell) else cell for cell in cells], float), [])
     if all(issubclass(kind, datetime.timedelta) for kind in types):
         return _of_array(name, np.array([None if _is_missing(cell) else cell for cell in cells], "m8[us]"))
     return _of_words(name, "text", cells)
+
+
+def _of_moments(name: str, in_utc: NDArray[Any], local: NDArray[Any]) -> Column:
+    return _of_array(name, in_utc)._replace(offsets=np.nan_to_num((local - in_utc) / np.timedelta64(1, "D")))
 
 
 def _of_pandas(name: str, series: Any) -> Column:
@@ -113,10 +129,12 @@ def _of_pandas(name: str, series: Any) -> Column:
     if isinstance(series.dtype, pd.ArrowDtype):
         return _of_arrow(name, series.array.__arrow_array__())
     if isinstance(series.dtype, pd.DatetimeTZDtype):
-        series = series.dt.tz_convert(None)
-    if series.dtype.kind in "iu" and not series.hasnans:
-        return _of_array(name, series.to_numpy())
-    if series.dtype.kind in "fiu":
+        return _of_moments(name, series.dt.tz_convert(None).to_numpy(), series.dt.tz_localize(None).to_numpy())
+    if series.dtype.kind in "iu":
+        kind = getattr(series.dtype, "numpy_dtype", None)
+        cells = series.to_numpy(kind, na_value=0) if kind else series.to_numpy()
+        return _of_array(name, np.ma.array(cells, mask=series.isna().to_numpy()) if series.hasnans else cells)
+    if series.dtype.kind == "f":
         return _of_array(name, series.to_numpy(dtype=float, na_value=np.nan))
     return _of_array(name, series.to_numpy())
 
@@ -124,13 +142,25 @@ def _of_pandas(name: str, series: Any) -> Column:
 def _of_polars(name: str, series: Any) -> Column:
     if str(series.dtype.base_type()) in ("Categorical", "Enum"):
         return _of_words(name, "category", series.to_list())
+    if getattr(series.dtype, "time_zone", None):
+        return _of_moments(name, series.to_numpy(), series.dt.replace_time_zone(None).to_numpy())
+    if series.dtype.is_integer() and series.null_count():
+        return _of_array(name, np.ma.array(series.fill_null(0).to_numpy(), mask=series.is_null().to_numpy()))
     return _of_array(name, np.fromiter(series.to_list(), object) if series.dtype.is_nested() else series.to_numpy())
 
 
 def _of_arrow(name: str, array: Any) -> Column:
     if str(array.type).startswith("dictionary"):
         return _of_words(name, "category", array.to_pylist())
-    return _of_array(name, array.to_numpy(zero_copy_only=False))
+    cells = array.to_numpy(zero_copy_only=False)
+    if getattr(array.type, "tz", None):
+        from pyarrow.compute import local_timestamp
+
+        return _of_moments(name, cells, local_timestamp(array).to_numpy(zero_copy_only=False))
+    if str(array.type) in ("int64", "uint64") and array.null_count:
+        mask = array.is_null().to_numpy(zero_copy_only=False)
+        cells = np.ma.array(array.fill_null(0).to_numpy(zero_copy_only=False), mask=mask)
+    return _of_array(name, cells)
 
 
 def column_of(name: str, cells: Any) -> Column:
@@ -146,6 +176,21 @@ def column_of(name: str, cells: Any) -> Column:
     if adapter:
         return adapter(name, cells)
     return _of_array(name, cells if isinstance(cells, np.ndarray) else np.fromiter(cells, object))
+
+
+def check_order(data: Any, cells: Any, name: str) -> None:
+    """Refuses a pandas series that has the index of a frame in another order.
+
+    Either the index or the position may pair its cells with the frame's rows, and the wrong one would pass unnoticed.
+    """
+    if not all(_library(own) == "pandas" and hasattr(own, "iloc") for own in (data, cells)):
+        return
+    own, wanted = cells.index, data.index
+    if len(own) == len(wanted) and not own.equals(wanted) and own.isin(wanted).all() and wanted.isin(own).all():
+        raise InputError(
+            f"{name} has the index of the table in another order; pass {name}.loc[X.index] to pair rows by the index, "
+            f"or {name}.to_numpy() to pair them by position"
+        )
 
 
 def cell_at(cells: Any, row: int) -> Any:

@@ -125,7 +125,7 @@ class Model:
     ) -> NDArray[np.float64]:
         """For each row, the probability of each of the `classes`. A row's depend on that row alone.
 
-        A cell that cannot be read, or is a level that the model has not seen, counts as missing, with a note. But a
+        A cell that cannot be read counts as missing, and an unseen level gets the average, each with a note. But a
         column that matters is refused if none of its filled cells can be read. Another note names the columns in which
         30 or more rows are clearly unlike the training rows, or in which fewer rows have values far outside those.
 
@@ -143,10 +143,15 @@ class Model:
     def predict(
         self, data: Any, *, threads: int | None = None, quiet: bool = False, **reading: Unpack[PredictionOptions]
     ) -> NDArray[Any]:
-        """Each row's number, or its class: by the tuned threshold if there is one, else the most probable. It takes
+        """Each row's number or date, or its class: by the tuned threshold if there is one, else the most probable. It takes
         what `predict_proba` takes."""
         outputs, choices = self._predict(data, threads, quiet, reading)
-        return outputs[:, 0].copy() if self.task == "regression" else self.classes[choices]
+        return self._typed(outputs[:, 0].copy()) if self.task == "regression" else self.classes[choices]
+
+    def _typed(self, numbers: NDArray[np.float64]) -> NDArray[Any]:
+        """A regression's outputs, as dates if its target holds those."""
+        are_dates = vars(self._description).get("predicts_dates")
+        return numbers.astype(np.int64).astype("M8[s]") if are_dates else numbers
 
     def predict_range(
         self,
@@ -156,10 +161,10 @@ class Model:
         threads: int | None = None,
         quiet: bool = False,
         **reading: Unpack[PredictionOptions],
-    ) -> NDArray[np.float64]:
+    ) -> NDArray[Any]:
         """For each row of a regression, the two ends of an interval. Such intervals hold the true numbers of a share
         `level` of new rows, and are wider where the model errs more. It takes what `predict_proba` takes."""
-        return self._predict(data, threads, quiet, reading, level)[0][:, 1:]
+        return self._typed(self._predict(data, threads, quiet, reading, level)[0][:, 1:])
 
     def reasons(
         self,
@@ -325,9 +330,13 @@ def fit_coded(data: Any, labels: list[Any], **keywords: Any) -> Model:
     """As `fit`, where `y` holds positions in `labels`, so that the reader joins no two of those."""
     coded = fit(data, **keywords)
     own = [labels[int(code)] for code in coded.classes]
-    model = _with_labels(coded._native, [str(label).strip() for label in own], own)
+    model = _with_labels(coded._native, [_text(label).strip() for label in own], own)
     vars(model).update({name: getattr(coded, name) for name in _OF_FITTING})
     return model
+
+
+def _text(label: Any) -> str:
+    return label.decode(errors="backslashreplace") if isinstance(label, bytes) else str(label)
 
 
 def _with_labels(native: NativeModel, names: list[str], cells: list[Any]) -> Model:
@@ -338,10 +347,10 @@ def _with_labels(native: NativeModel, names: list[str], cells: list[Any]) -> Mod
         for name, cell in zip(names, cells, strict=True)
     ]
     labels = [str(label) if isinstance(label, str) else label for label in labels]
-    types, by_text = set(map(type, labels)), {str(label): label for label in labels}
+    types, by_text = set(map(type, labels)), {_text(label): label for label in labels}
     model = Model(
         native.with_labels(
-            [str(label) for label in labels], _TYPES.get(types.pop(), "text") if len(types) == 1 else "text"
+            [_text(label) for label in labels], _TYPES.get(types.pop(), "text") if len(types) == 1 else "text"
         )
     )
     vars(model)["classes"] = _array([by_text[text] for text in model.to_dict()["classes"]])

@@ -15,12 +15,14 @@ from sklearn import svm
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.metrics import accuracy_score
 from sklearn.pipeline import Pipeline
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from . import _native
 from ._call import log_notes
 from ._estimators import probabilities_of, unfitted
 from ._frames import Frame, word_of
+from ._validation import checked_table
 from .errors import InputError, UsageError
 
 # The slot of a level that has no indicator.
@@ -31,8 +33,9 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """Reads and encodes the named columns of a raw table, with the code that metakin's own learners use.
 
     Numbers and dates are scaled, with the mean where one is missing. Categories are one-hot encoded, and "missing" is
-    a level. Other columns are passed over. All is decided in `fit`, so a row's result depends on that row alone. A cell
-    that cannot be read, or is a level that `fit` did not see, counts as missing, with a note to the `metakin` logger.
+    a level. Other columns are passed over; if none is named, it takes all, each by its type. All is decided in `fit`,
+    so a row's result depends on that row alone. A cell that cannot be read, or is a level that `fit` did not see,
+    counts as missing, with a note to the `metakin` logger.
 
     Args:
         numeric: The columns of numbers and dates.
@@ -78,13 +81,23 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             repeats = frame.labels[position], frame.labels[:position].count(frame.labels[position])
         return {"name": name, "is_categorical": is_categorical, "rule": rule or None, "repeats": repeats}
 
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.categorical = tags.input_tags.string = True
+        return tags
+
+    def _checked(self, X: Any, reset: bool) -> Any:
+        """Named columns may be found in an array of another width, such as one that has the target too."""
+        return checked_table(self, X, reset) if reset or not (len(self.numeric) or len(self.categorical)) else X
+
     def fit(self, X: Any, y: Any = None) -> Self:
         if self.scale not in ("standard", "robust"):
             raise UsageError(f"invalid value '{self.scale}' for 'scale': choose from standard, robust")
-        frame = Frame(X)
+        frame = Frame(self._checked(X, reset=True))
         self.names_ = frame.names if self.columns is None or frame.has_names else list(self.columns)
-        features = [self._wanted(name, False, frame) for name in self.numeric]
-        features += [self._wanted(name, True, frame) for name in self.categorical]
+        named = [*((name, False) for name in self.numeric), *((name, True) for name in self.categorical)]
+        by_type = ((name, frame.column(index).kind in ("category", "text")) for index, name in enumerate(self.names_))
+        features = [self._wanted(name, is_categorical, frame) for name, is_categorical in named or by_type]
         marks = {"missing": self.missing, "not_missing": self.not_missing}
         settings = {
             name: [str(mark) for mark in ([given] if np.isscalar(given) else given)] for name, given in marks.items()
@@ -126,12 +139,21 @@ class Preparer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def transform(self, X: Any) -> NDArray[np.float64]:
         check_is_fitted(self)
-        rows, notes = self.transformer_.transform(Frame(X))
+        rows, notes = self.transformer_.transform(Frame(self._checked(X, reset=False)))
         log_notes(notes)
         return rows
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
-        return np.array(self.transformer_.names(), object)
+        check_is_fitted(self)
+        names = self.transformer_.names()
+        if input_features is not None and hasattr(self, "n_features_in_"):
+            if list(input_features) != list(getattr(self, "feature_names_in_", input_features)):
+                raise ValueError("input_features is not equal to feature_names_in_")
+            if len(input_features) != self.n_features_in_:
+                raise ValueError(
+                    f"input_features should have length equal to number of features ({self.n_features_in_})"
+                )
+        return np.array(names, object)
 
 
 def _svc_probabilities(machine: svm.SVC, X: Any) -> NDArray[np.float64]:

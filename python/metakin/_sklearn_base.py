@@ -12,9 +12,10 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, validate_data
 
 from ._call import ROLES
-from ._frames import Column, Frame, is_frame
+from ._frames import Column, check_order, word_of
 from ._pipeline import position_of
-from .errors import InputError, ModelWarning
+from ._validation import checked_table, checked_weights
+from .errors import InputError, ModelWarning, UsageError
 
 # Below this, no learner can be told from another.
 MIN_ROWS = 10
@@ -47,19 +48,22 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         return tags
 
     def _checked(self, X: Any, reset: bool) -> Any:
-        """A data frame keeps its types and names, by which its columns are found. Anything else becomes an array."""
-        if not is_frame(X):
-            dtype = object if isinstance(X, list) else None
-            return validate_data(
-                self, X, reset=reset, accept_sparse=["csc", "csr"], dtype=dtype, ensure_all_finite=False
-            )
-        if reset:
-            frame = Frame(X)
-            self.n_features_in_ = len(frame.names)
-            self.__dict__.pop("feature_names_in_", None)
-            if frame.has_names and not frame.has_odd_labels:
-                self.feature_names_in_ = np.array(frame.written, object)
-        return X
+        return checked_table(self, X, reset)
+
+    def _labels(self, X: Any, y: Any, **checks: Any) -> NDArray[Any]:
+        check_order(X, y, "y")
+        if np.ma.is_masked(y):
+            raise InputError("y has masked values; leave their rows out")
+        return np.asarray(validate_data(self, y=y, **checks))
+
+    def _weights(self, sample_weight: Any, weight_by: Any, n_rows: int) -> Any:
+        """Whichever of the two is given."""
+        if sample_weight is None:
+            return weight_by
+        if weight_by is not None:
+            raise UsageError("give the weights as sample_weight or as weight_by, not both")
+        weights = checked_weights(sample_weight, n_rows)
+        return sample_weight if hasattr(sample_weight, "iloc") else weights
 
     def _table(self, X: Any, y: NDArray[Any]) -> Any:
         X = self._checked(X.collect() if hasattr(X, "collect") else X, reset=True)
@@ -89,12 +93,19 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
 
 class Classifier(ClassifierMixin, Estimator):  # type: ignore[misc]
     def _start(self, X: Any, y: Any, *cells: Any) -> tuple[Any, NDArray[np.intp], dict[str, Any]]:
-        """Sets `classes_`. Returns the table, each row's position among the classes, and the keywords of the work."""
-        y = validate_data(self, y=y)
+        """Sets `classes_`. Returns the table, each row's position among the classes, and the keywords of the work.
+
+        `cells` are `group_by`, `order_by`, `sample_weight` and `weight_by`.
+        """
+        y = self._labels(X, y)
         X = self._table(X, y)
-        check_classification_targets(y)
+        check_classification_targets(
+            [word_of(label) for label in y] if y.dtype.kind == "S" or isinstance(y[0], bytes) else y
+        )
         self.classes_, codes = np.unique(y, return_inverse=True)
-        keywords = self._keywords(*cells) | {"case_sensitive": self.case_sensitive}
+        keywords = self._keywords(*cells[:2], self._weights(cells[2], cells[3], len(y))) | {
+            "case_sensitive": self.case_sensitive
+        }
         keywords["positive"] = None if self.positive is None else position_of(self.positive, self.classes_)
         labels = Column("y", "category", codes.astype(float), [str(code) for code in range(len(self.classes_))])
         return X, codes, keywords | {"y": labels, "max_classes": max(len(self.classes_), 2)}

@@ -188,7 +188,8 @@ class Similar(Result):
 
 class Comparison(Result):
     """The dissimilarity of two tables, and the pairing of their columns. If they share columns by name, `drift` says
-    how each has moved, the largest shift first, and `separability` how well a model tells their rows apart."""
+    how each has moved, the largest shift first, and `separability` how well a model tells their rows apart. Without a
+    target, there is no dissimilarity."""
 
     drift: Sequence[Entry] = ()
     separability: Entry | None = None

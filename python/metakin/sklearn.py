@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import RegressorMixin
 from sklearn.pipeline import Pipeline
-from sklearn.utils.validation import check_array, check_is_fitted, has_fit_parameter, validate_data
+from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from ._api import recommend
 from ._estimators import probabilities_of
@@ -15,6 +15,7 @@ from ._frames import Frame
 from ._model import fit, fit_coded
 from ._pipeline import SVC, Preparer, ThresholdPipeline, pipeline
 from ._sklearn_base import MIN_ROWS, Classifier, Estimator
+from ._validation import checked_weights
 from .errors import InputError
 from .options import ColumnKey, Columns, Effort, Measure, Names
 
@@ -77,9 +78,19 @@ class AutoClassifier(Classifier):
     ) -> None:
         self._keep(locals())
 
-    def fit(self, X: Any, y: Any, *, group_by: Any = None, order_by: Any = None, weight_by: Any = None) -> Self:
-        """The keywords give each row's group, time and weight, in place of a column."""
-        X, codes, keywords = self._start(X, y, group_by, order_by, weight_by)
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        group_by: Any = None,
+        order_by: Any = None,
+        weight_by: Any = None,
+    ) -> Self:
+        """The keywords give each row's group, time and weight, in place of a column. `sample_weight` is scikit-learn's
+        name for `weight_by`."""
+        X, codes, keywords = self._start(X, y, group_by, order_by, sample_weight, weight_by)
         self.model_ = fit_coded(X, self.classes_.tolist(), **keywords, **self._of_model(len(codes)))
         self._warn(self.model_.warnings)
         return self
@@ -136,9 +147,20 @@ class AutoRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
     ) -> None:
         self._keep(locals())
 
-    def fit(self, X: Any, y: Any, *, group_by: Any = None, order_by: Any = None, weight_by: Any = None) -> Self:
-        """The keywords give each row's group, time and weight, in place of a column."""
-        y = validate_data(self, y=y, y_numeric=True).astype(float)
+    def fit(
+        self,
+        X: Any,
+        y: Any,
+        sample_weight: Any = None,
+        *,
+        group_by: Any = None,
+        order_by: Any = None,
+        weight_by: Any = None,
+    ) -> Self:
+        """The keywords give each row's group, time and weight, in place of a column. `sample_weight` is scikit-learn's
+        name for `weight_by`."""
+        y = self._labels(X, y, y_numeric=True).astype(float)
+        weight_by = self._weights(sample_weight, weight_by, len(y))
         X, keywords = self._table(X, y), self._keywords(group_by, order_by, weight_by)
         self.model_ = fit(X, y, task="regression", **keywords, **self._of_model(len(y)))
         self._warn(self.model_.warnings)
@@ -208,11 +230,11 @@ class MetakinClassifier(Classifier):
     def fit(self, X: Any, y: Any, sample_weight: Any = None, *, group_by: Any = None, order_by: Any = None) -> Self:
         """With weights, the best-ranked learner that takes them is fitted. The keywords give each row's group and time,
         in place of a column."""
-        X, codes, keywords = self._start(X, y, group_by, order_by, sample_weight)
+        X, codes, keywords = self._start(X, y, group_by, order_by, sample_weight, None)
         weights = {}
         if (given := keywords["weight_by"]) is not None:
             given = given if sample_weight is not None else _cells_of(Frame(X), given)
-            weights["classify__sample_weight"] = _checked_weights(given, codes)
+            weights["classify__sample_weight"] = checked_weights(given, len(codes))
             keywords["weight_by"] = self.weight_by if sample_weight is None else weights["classify__sample_weight"]
         used = codes[weights["classify__sample_weight"] > 0] if weights else codes
         self.recommendation_ = None
@@ -272,14 +294,3 @@ def _cells_of(frame: Frame, key: ColumnKey) -> Any:
     if isinstance(key, int) and 0 <= key < len(frame.names):
         return frame.cells(key)
     raise InputError(f"no column is named '{key}'")
-
-
-def _checked_weights(given: Any, codes: NDArray[np.intp]) -> NDArray[np.float64]:
-    weights = (
-        np.full(len(codes), given, float) if np.isscalar(given) else check_array(given, ensure_2d=False, dtype=float)
-    )
-    if weights.shape != codes.shape or (weights < 0).any() or not weights.any():
-        raise InputError(
-            f"sample_weight needs a weight for each of the {len(codes)} rows: none negative, and not all zero"
-        )
-    return np.asarray(weights)

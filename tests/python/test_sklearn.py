@@ -18,10 +18,10 @@ X = pd.read_csv(PENGUINS[0])
 Y = X.pop("species")
 
 
-def expected_failures(estimator):
+def expected_failures(_estimator):
     """As for scikit-learn's own forests and SVMs, a weight is not exactly a repeated row."""
     names = [f"check_sample_weight_equivalence_on_{kind}_data" for kind in ("dense", "sparse")]
-    return dict.fromkeys(names, "scaling and choosing count rows") if "Metakin" in type(estimator).__name__ else {}
+    return dict.fromkeys(names, "scaling and choosing count rows")
 
 
 @parametrize_with_checks(

@@ -41,7 +41,7 @@ pub struct Request {
     pub knowledge: Option<PathBuf>,
     /// The built-in portfolio to choose from; `tuned` if `None`.
     pub portfolio: Option<String>,
-    /// Whether to leave out what [`export`](crate::export) would refuse: columns of free text.
+    /// Whether to leave out what [`export`](crate::export) cannot express: columns of free text, and the words of categories.
     pub exportable: bool,
     /// Whether the model may hold training rows, and levels that one row alone has.
     pub keep_rows: bool,
@@ -92,7 +92,7 @@ impl Request {
     pub fn run(mut self, listener: Listener<'_>) -> Result<Answer> {
         let mut fitting = Fitting::default();
         (fitting.measure, fitting.effort, fitting.seed) = (self.measure, self.effort, self.seed);
-        fitting.keeps_lone_levels = self.keep_rows;
+        (fitting.keeps_lone_levels, fitting.is_exportable) = (self.keep_rows, self.exportable);
         if let Some(seconds) = self.time_limit {
             if !(seconds > 0.0 && seconds <= MAX_SECONDS) {
                 return Err(Error::invalid(
@@ -146,9 +146,9 @@ impl Request {
             summary: Some(summary.into()),
             pools_lone_levels: !self.keep_rows,
         };
-        let texts = if blend.n_inputs() > levels.len() { loaded.texts } else { Vec::new() };
+        let texts = if blend.reads_beyond(levels.len()) { loaded.texts } else { Vec::new() };
         let mut schema = loaded.schema.with_texts(texts);
-        schema.features.iter_mut().zip(levels).for_each(|(feature, levels)| feature.levels = levels);
+        schema.features.iter_mut().zip(levels).for_each(|(feature, levels)| feature.set_levels(levels));
         let model = Model::new(schema, blend, loaded.labels, loaded.labels_are_text, training);
         destination.map_or(Ok(()), |destination| destination.write(&model.to_bytes()))?;
         Ok(Answer {

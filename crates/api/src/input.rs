@@ -14,7 +14,7 @@ use crate::ranges;
 pub type Listener<'a> = &'a (dyn Fn(&str) + Sync);
 
 /// A table in a file or in memory, and how to read it.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Input {
     /// What overrides the reader's guesses.
@@ -22,7 +22,7 @@ pub struct Input {
     pub(crate) origin: Origin,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) enum Origin {
     File(PathBuf),
     Memory { name: String, sheet: Sheet },
@@ -127,6 +127,17 @@ impl Input {
         };
         pass_on(&notes, listener);
         Ok(())
+    }
+
+    /// The input with its cells in memory, and the names of its columns.
+    pub(crate) fn in_memory(self) -> Result<(Self, Vec<String>)> {
+        self.check()?;
+        let (name, sheet) = match self.origin {
+            Origin::File(ref path) => (self.location(), metakin_read::read_sheet(path, &self.options)?),
+            Origin::Memory { name, sheet } => (name, sheet),
+        };
+        let names = sheet.names().map(str::to_owned).collect();
+        Ok((Self::sheet(name, sheet).with_options(self.options), names))
     }
 
     /// Reads the table, and passes on the reader's notes.

@@ -122,7 +122,9 @@ impl Request {
     /// Reads the table.
     pub fn run(mut self, listener: Listener<'_>) -> Result<Answer> {
         self.input.options.preparation.accepts_text_alone = true;
-        self.input.load(listener).map(Answer::of)
+        let mut loaded = self.input.load(listener)?;
+        loaded.prepared.task.find_codes();
+        Ok(Answer::of(loaded))
     }
 }
 

@@ -107,6 +107,7 @@ fn python(value: &Value) -> String {
                 entries.iter().map(|(key, value)| format!("{}: {}", code::literal(key), python(value)));
             format!("{{{}}}", Vec::from_iter(entries).join(", "))
         }
+        Value::Bool(truth) => if *truth { "True" } else { "False" }.to_owned(),
         other => other.to_string(),
     }
 }

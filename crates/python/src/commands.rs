@@ -147,7 +147,11 @@ pub(crate) fn similar<'py>(table: Table<'py>, mut call: Call<'py>) -> PyResult<B
 
 #[pyfunction]
 pub(crate) fn compare<'py>(a: Table<'py>, b: Table<'py>, mut call: Call<'py>) -> PyResult<Bound<'py, PyAny>> {
-    let reading = Reading::take(&mut call.keywords)?;
+    let (mut reading, no_target) = (Reading::take(&mut call.keywords)?, call.keywords.switch("no_target")?);
+    exclusive(("no_target", no_target), ("target", reading.names_target()))?;
+    if no_target {
+        reading.options.target = api::Target::Absent;
+    }
     let mut reading_b = reading.clone();
     reading_b.take_target("target_b", &mut call.keywords)?;
     let (a, b) = (call.named_input("<a>", a, reading)?, call.named_input("<b>", b, reading_b)?);

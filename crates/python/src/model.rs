@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
 use crate::call::{Call, Reply, with_notes};
-use crate::cells::Column;
+
 use crate::errors::raise;
 use crate::keywords::text;
 use crate::reading::Reading;
@@ -86,7 +86,7 @@ impl Model {
     }
 
     /// The probabilities of a file's or a frame's rows, the position of each one's class, the notes and any reasons. A
-    /// regression gives each row's prediction, low and high in place of probabilities.
+    /// regression gives each row's prediction, low and high in place of probabilities, with dates as seconds since 1970.
     fn predict<'py>(&self, table: Table<'py>, mut call: Call<'py>) -> PyResult<Predicted<'py>> {
         let (py, options) = (call.py(), Reading::of_cells(&mut call.keywords)?);
         let (input, is_few) = match table {
@@ -107,7 +107,11 @@ impl Model {
         } else {
             call.run(work)?
         };
-        let numbers = predictions.numbers.iter().flat_map(|own| [own.prediction, own.low, own.high]);
+        let numbers = predictions.numbers.iter().enumerate().flat_map(|(row, own)| {
+            predictions
+                .moments(row)
+                .map_or([own.prediction, own.low, own.high], |all| all.map(|own| own as f64))
+        });
         let numbers = predictions
             .classes
             .is_empty()
@@ -137,14 +141,12 @@ impl Model {
         let input = match table {
             Table::File(path) => Input::file(path),
             Table::Memory(frame, None) => Input::sheet(NAME, select(&frame, &schema, NAME, true)?),
-            Table::Memory(frame, Some(Column(_, kind, values, words))) => {
+            Table::Memory(frame, Some(labels)) => {
                 let target = schema.features.remove(self.0.schema().features.len());
                 schema.columns.clone_from(&self.0.schema().columns);
                 schema.target_position = self.0.schema().target_position;
                 let mut sheet = select(&frame, &schema, NAME, true)?;
-                sheet.push_target(
-                    Column(target.name, kind, values, words).into_cells(!target.levels.is_empty()),
-                );
+                sheet.push_target(labels.named(&target.name).into_cells(!target.levels.is_empty()));
                 Input::sheet(NAME, sheet)
             }
         };

@@ -56,10 +56,10 @@ pub(crate) fn select(
                 .collect()
         }
         Selection::Columns(columns) => (features.zip(columns))
-            .map(|(feature, Column(_, kind, values, words))| {
+            .map(|(feature, column)| {
                 let as_levels =
                     levels_are_known && matches!(feature.rule, Rule::Categories { .. } | Rule::Text);
-                Column(feature.name.clone(), kind, values, words).into_cells(as_levels)
+                column.named(&feature.name).into_cells(as_levels)
             })
             .collect(),
     }))

@@ -37,14 +37,18 @@ impl Batches<'_> {
         let features = self.schema.declare(columns);
         let names = || self.keep.iter().flat_map(|entry| entry.split(',').chain([&**entry]));
         // A number keeps its exact text only as a word. That is slower to read, so features stay as they are.
-        for (position, cells) in
-            columns.iter_mut().enumerate().filter(|(_, cells)| cells.declared != Declared::Date)
+        for (position, cells) in columns.iter_mut().enumerate().filter(|(_, cells)| !cells.declared.is_time())
         {
             if names().any(|name| same_name(name, &cells.name)) && !features.contains(&Some(position)) {
                 cells.declared = Declared::Nominal;
             }
         }
     }
+}
+
+/// Whether rows are read for a model of format 1, which needs their cells as they were read when it was fitted.
+pub(crate) fn is_for_format_1(batches: Option<&Batches<'_>>) -> bool {
+    batches.is_some_and(|batches| batches.schema.is_of_format_1)
 }
 
 impl Schema {

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 
 use indexmap::IndexSet;
 
-use crate::error::Result;
+use crate::error::{Cause, Result};
 
 /// What a format says that a column holds.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -23,7 +23,18 @@ pub enum Declared {
     Nominal,
     /// Dates, as days since 1970.
     Date,
+    /// Lengths of time, in days.
+    Duration,
 }
+
+impl Declared {
+    pub(crate) fn is_time(self) -> bool {
+        matches!(self, Self::Date | Self::Duration)
+    }
+}
+
+/// The word that a workbook's cell has if it is a formula whose result was not saved.
+pub(crate) const UNCOMPUTED: &str = "=(no saved result)";
 
 /// How a cell was written.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -46,7 +57,7 @@ pub(crate) enum Spelling {
 }
 
 /// One column of a [`Sheet`](crate::Sheet).
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Cells {
     pub(crate) name: String,
     pub(crate) declared: Declared,
@@ -62,6 +73,10 @@ pub struct Cells {
     pub(crate) written_numbers: Option<BTreeMap<u64, Box<str>>>,
     /// Whether its name or a cell had spaces around it.
     pub(crate) is_padded: bool,
+    /// For moments in a time zone, which are stored in UTC: the days by which each one's local time is ahead.
+    pub(crate) offsets: Vec<f64>,
+    /// If its words are value labels: each code with its label.
+    pub(crate) labelled_codes: Vec<(String, String)>,
 }
 
 /// A column with more distinct numbers than this holds no labels.
@@ -128,6 +143,39 @@ impl Cells {
         self.push(value, if value.is_nan() { Spelling::Missing } else { Spelling::Plain });
     }
 
+    /// Adds a moment as days since 1970 in UTC, and the days by which its local time is ahead of that.
+    pub fn push_moment(&mut self, days: f64, offset: f64) {
+        self.offsets.resize(self.len(), 0.0);
+        self.offsets.push(offset);
+        self.push_number(days);
+    }
+
+    /// Turns its moments into their local times.
+    pub(crate) fn localise(&mut self) {
+        self.values
+            .iter_mut()
+            .zip(std::mem::take(&mut self.offsets))
+            .for_each(|(days, offset)| *days += offset);
+    }
+
+    /// Adds a list of tags, as the text that lists them.
+    pub(crate) fn push_tags<'a>(&mut self, tags: impl IntoIterator<Item = &'a str>) {
+        self.push_string(&Vec::from_iter(tags).join("|"));
+    }
+
+    /// Refuses a column that has a formula without a result, since nothing tells what that cell is.
+    pub(crate) fn check_computed(&self, place: impl Fn(usize) -> String) -> Result<()> {
+        let word = self.words.get_index_of(UNCOMPUTED);
+        let Some(row) = word.and_then(|_| (0..self.len()).find(|&row| self.word_at(row) == word)) else {
+            return Ok(());
+        };
+        let problem = format!(
+            "the formula {} has no saved result; open the workbook in a spreadsheet program, and save it again",
+            place(row)
+        );
+        Err(Cause::Column { column: self.name.clone(), problem })
+    }
+
     /// Adds a string that is known to be one. It may still read as a number, but `NA` is a value.
     pub fn push_string(&mut self, text: &str) {
         self.is_padded |= text.trim().len() != text.len();
@@ -189,6 +237,13 @@ impl Cells {
     pub(crate) fn remove(&mut self, row: usize) {
         self.values.remove(row);
         self.spellings.remove(row);
+    }
+
+    /// Keeps the rows for which `keeps` holds.
+    pub(crate) fn retain(&mut self, keeps: &[bool]) {
+        let (mut of_values, mut of_spellings) = (keeps.iter(), keeps.iter());
+        self.values.retain(|_| of_values.next() == Some(&true));
+        self.spellings.retain(|_| of_spellings.next() == Some(&true));
     }
 
     /// The position of a word in the column's list, to which it is added if it is new.

@@ -36,6 +36,8 @@ pub enum Cause {
     Task(#[from] metakin_core::base::Error),
 }
 
+const NO_ROWS: &str = "it is empty: it has no data rows";
+
 pub(crate) type Result<T> = std::result::Result<T, Cause>;
 
 impl Cause {
@@ -53,7 +55,11 @@ impl Cause {
     }
 
     pub(crate) fn no_rows() -> Self {
-        Self::NoTable("it is empty: it has no data rows".to_owned())
+        Self::NoTable(NO_ROWS.to_owned())
+    }
+
+    pub(crate) fn is_no_rows(&self) -> bool {
+        matches!(self, Self::NoTable(problem) if problem == NO_ROWS)
     }
 }
 

@@ -20,6 +20,7 @@
 mod batches;
 mod blocks;
 mod cells;
+mod dates;
 mod error;
 mod formats;
 mod grid;
@@ -32,11 +33,12 @@ mod source;
 mod text;
 
 pub use cells::{Cells, Declared};
+pub use dates::{Digits, as_text as date_as_text};
 pub use error::{Cause, Error};
 pub use formats::partitions::is_partitioned;
-pub use meaning::{Applier, Rows, Unused, date_as_text};
+pub use meaning::{Applier, Rows, Unused};
 pub use options::{BadRows, DateOrder, DecimalMark, Limits, Options, Target};
-pub use schema::{Feature, Joining, Rule, Schema};
+pub use schema::{Feature, Habits, Joining, Rule, Schema};
 pub use sheet::{Guess, Sheet};
 
 use std::fs::File;
@@ -100,6 +102,10 @@ pub fn stream<E>(
     let batches = &mut batches::Batches { schema: applier.schema(), keep, take: &mut apply, rows_so_far: 0 };
     let name = name_of(path);
     let rest = source::read_path(path, &name, &options, Some(batches));
+    let rest = match rest {
+        Err(cause) if cause.is_no_rows() => Ok(Sheet::default()),
+        rest => rest,
+    };
     let notes = rest.and_then(|mut rest| {
         let notes = std::mem::take(&mut rest.notes);
         // A source without rows still sends one batch, so that its columns are checked.
@@ -119,6 +125,12 @@ pub fn load(path: &Path, options: &Options) -> Result<Loaded, Error> {
     let name = name_of(path);
     let loaded = source::read_path(path, &name, options, None).and_then(|sheet| sheet.interpret(options));
     loaded.map_err(|cause| cause.of(&name))
+}
+
+/// Reads the cells of what [`load`] reads, and leaves their meaning to [`Sheet::interpret`].
+pub fn read_sheet(path: &Path, options: &Options) -> Result<Sheet, Error> {
+    let name = name_of(path);
+    source::read_path(path, &name, options, None).map_err(|cause| cause.of(&name))
 }
 
 /// Reads a file as a table without a target, and drops no column as constant or as an identifier.

@@ -1,9 +1,11 @@
 //! A schema: everything that reading decided about a table, so that new rows are read in the same way.
 
+use std::ops::Not;
+
 use metakin_core::data::table::{Column, ColumnKind, Dropped, Values};
 use serde::{Deserialize, Serialize};
 
-use crate::{DateOrder, DecimalMark};
+use crate::{DateOrder, DecimalMark, Digits};
 
 /// How a table's cells were understood. It is inferred once, and then applied to new rows.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -28,6 +30,17 @@ pub struct Schema {
     pub missing: Vec<String>,
     /// Cells that are values although they usually mean "missing".
     pub not_missing: Vec<String>,
+    /// Whether a target of dates had times of day.
+    #[serde(default)]
+    pub target_has_times: bool,
+    /// Whether it is that of a model of format 1. Such a model learned from times in UTC, took infinities as missing and
+    /// knew fewer spellings, so its new rows are read likewise.
+    #[serde(default = "is_so_unless_stated")]
+    pub is_of_format_1: bool,
+}
+
+fn is_so_unless_stated() -> bool {
+    true
 }
 
 /// One column that is a feature.
@@ -42,9 +55,43 @@ pub struct Feature {
     pub rule: Rule,
     /// Its categories, if it has any.
     pub levels: Vec<String>,
-    /// Words that several training rows had in place of a number, such as `refused`.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    /// How the training rows wrote it.
+    #[serde(default)]
+    pub habits: Habits,
+}
+
+/// How the training rows wrote a column, as far as that decides what a new cell means.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Habits {
+    /// Words that several rows had in place of a number, such as `refused`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub blanks: Vec<String>,
+    /// The least and the greatest finite value. They place infinities and years of two digits.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub span: Option<[f64; 2]>,
+    /// Whether numbers had percent signs.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub has_percent_signs: bool,
+    /// The form of dates that were whole numbers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub digits: Option<Digits>,
+    /// Codes and other spellings, each with the level that it stands for.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub aliases: Vec<(String, String)>,
+    /// Whether levels were often misspelt, so that an unknown one counts as the level that it nearly is.
+    #[serde(skip_serializing_if = "Not::not")]
+    pub has_misspellings: bool,
+}
+
+impl Habits {
+    /// The numbers that minus and plus infinity count as: a quarter of the span beyond its ends.
+    pub fn infinities(&self) -> Option<[f64; 2]> {
+        let [least, greatest] = self.span?;
+        let step = if least < greatest { greatest / 4.0 - least / 4.0 } else { least.abs().max(1.0) };
+        Some([(least - step).max(f64::MIN), (greatest + step).min(f64::MAX)])
+    }
 }
 
 /// How the cells of a column are read.
@@ -63,6 +110,12 @@ pub enum Rule {
     Dates {
         /// The order in `01/02/2024`; `None` if no cell showed it.
         order: Option<DateOrder>,
+    },
+    /// As a number of days.
+    Durations {
+        /// Whether `12:30` is minutes and seconds, and not hours and minutes.
+        #[serde(default, skip_serializing_if = "Not::not")]
+        pairs_are_minutes: bool,
     },
     /// As categories.
     Categories {
@@ -94,6 +147,7 @@ impl Rule {
         match self {
             Self::Numbers { .. } => ColumnKind::Number,
             Self::Dates { .. } => ColumnKind::Date,
+            Self::Durations { .. } => ColumnKind::Duration,
             Self::Categories { .. } => ColumnKind::Category,
             Self::Text => ColumnKind::Text,
         }
@@ -101,6 +155,11 @@ impl Rule {
 }
 
 impl Schema {
+    /// Whether the target holds dates, which predictions then are too.
+    pub fn predicts_dates(&self) -> bool {
+        !self.is_of_format_1 && matches!(self.target_rule, Some(Rule::Dates { .. }))
+    }
+
     /// The schema that also reads these columns of text, after its features.
     pub fn with_texts(mut self, texts: Vec<Feature>) -> Self {
         self.dropped.retain(|dropped| texts.iter().all(|text| text.name != dropped.name));
@@ -142,7 +201,14 @@ impl Schema {
 impl Feature {
     /// A feature of this name that is read by this rule. It has no levels yet.
     pub fn new(name: impl Into<String>, rule: Rule) -> Self {
-        Self { name: name.into(), repeats: None, rule, levels: Vec::new(), blanks: Vec::new() }
+        Self { name: name.into(), repeats: None, rule, levels: Vec::new(), habits: Habits::default() }
+    }
+
+    /// Gives it these levels, and forgets the other spellings of any that is not among them.
+    pub fn set_levels(&mut self, levels: Vec<String>) {
+        let kept = std::collections::HashSet::<&String>::from_iter(&levels);
+        self.habits.aliases.retain(|(_, level)| kept.contains(level));
+        self.levels = levels;
     }
 
     /// A column of its kind and levels, without rows.

@@ -17,11 +17,13 @@ pub struct Guess {
 }
 
 /// What a format's reader gives.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Sheet {
     pub(crate) columns: Vec<Cells>,
     /// The position of the target, if the format declares one.
     pub(crate) target: Option<usize>,
+    /// The position of the column that weights the rows, if the format declares one.
+    pub(crate) weight: Option<usize>,
     /// For each row, its line; empty if the format has no lines.
     pub(crate) lines: Vec<u32>,
     /// Whether no cell is bare, in which case quotes say nothing about `"NA"`.
@@ -66,6 +68,11 @@ impl Sheet {
     /// The number of rows.
     pub fn n_rows(&self) -> usize {
         self.columns.iter().map(Cells::len).max().unwrap_or(self.lines.len())
+    }
+
+    /// The names of its columns.
+    pub fn names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.columns.iter().map(|cells| &*cells.name)
     }
 
     /// Where a row is, for a person who looks it up.

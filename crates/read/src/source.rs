@@ -106,6 +106,9 @@ impl Source<'_> {
         if let Some((_, problem)) = UNREAD.iter().find(|(magic, _)| head.starts_with(magic)) {
             return Err(Cause::NoTable(format!("it {problem}")));
         }
+        if spss::is_portable(&head) {
+            return Err(Cause::NoTable("it is an SPSS portable file; save it as .sav or CSV".to_owned()));
+        }
         if let Some((kind, unpack)) = compression(&head) {
             return self.read_compressed(stream, unpack, batches).map(|sheet| sheet.unpacked_from(kind));
         }

@@ -1,5 +1,6 @@
 //! What a model holds of its training table.
 
+use metakin_core::data::table::OTHER_LEVEL;
 use metakin_read::{Feature, Rule};
 use serde::Serialize;
 
@@ -15,9 +16,9 @@ pub struct Contents {
     pub levels: Vec<String>,
     /// Whether those include levels that one row alone has.
     pub lone_levels: bool,
-    /// The numeric columns by which it tells known groups or series. It holds a hash of each one's cells.
+    /// The numeric columns by which it tells known groups, series or things. It holds each one's cells, or a hash of them.
     pub ids: Vec<String>,
-    /// The columns of text, for which it holds weights of hashed words that two rows or more have.
+    /// The columns of text or phrases, for which it holds weights of hashed words that two rows or more have.
     pub words: Vec<String>,
 }
 
@@ -28,13 +29,17 @@ impl Model {
             let wanted = features.iter().enumerate().filter(|(position, own)| is_wanted(*position, own));
             Vec::from_iter(wanted.map(|(_, own)| own.name.clone()))
         };
-        let (levels, of_groups) = (named(&|_, own| !own.levels.is_empty()), self.blend.group_columns());
+        let (levels, of_groups) = (
+            named(&|_, own| own.levels.iter().any(|level| level != OTHER_LEVEL)),
+            self.blend.group_columns(),
+        );
+        let worded = self.blend.worded_columns();
         Contents {
             training_rows: self.blend.holders_of_rows().into_iter().map(str::to_owned).collect(),
             lone_levels: !self.training.pools_lone_levels && !levels.is_empty(),
             levels,
             ids: named(&|position, own| own.levels.is_empty() && of_groups.contains(&position)),
-            words: named(&|_, own| own.rule == Rule::Text),
+            words: named(&|position, own| own.rule == Rule::Text || worded.contains(&position)),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What a model is, and which columns it needs.
 
-use metakin_core::data::table::Dropped;
+use metakin_core::data::table::{Dropped, OTHER_LEVEL};
 use metakin_read::{Feature, Rule};
 use serde::Serialize;
 
@@ -21,6 +21,9 @@ pub struct Description {
     pub task: &'static str,
     /// The column that it predicts.
     pub target: Option<String>,
+    /// Whether that holds dates. Its errors are then in days.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub predicts_dates: bool,
     /// The rows that it was fitted on.
     pub rows: usize,
     /// Its classes, in the order of its probabilities; none for a regression.
@@ -88,6 +91,7 @@ impl NeededColumn {
                 format!("numbers in {unit}, with a decimal {decimal}")
             }
             Rule::Dates { order } => order.map_or("dates".to_owned(), |order| format!("dates, {order}")),
+            Rule::Durations { .. } => "durations, in days".to_owned(),
             Rule::Text => "free text".to_owned(),
             _ => "categories".to_owned(),
         };
@@ -96,7 +100,12 @@ impl NeededColumn {
             Rule::Text => "text",
             _ => "numeric",
         };
-        Self { name: name.clone(), kind, read_as, levels: levels.clone() }
+        Self {
+            name: name.clone(),
+            kind,
+            read_as,
+            levels: levels.iter().filter(|level| *level != OTHER_LEVEL).cloned().collect(),
+        }
     }
 }
 
@@ -113,6 +122,7 @@ impl Model {
             release: training.release,
             task: self.kind().name(),
             target: schema.target.clone(),
+            predicts_dates: schema.predicts_dates(),
             rows: training.rows,
             classes: self.classes().to_vec(),
             label_type: self.label_type(),

@@ -1,7 +1,8 @@
 //! A model as an ONNX graph: its inputs and outputs around the pipeline's own part.
 
+use metakin_core::data::table::MISSING;
 use metakin_core::numeric::graph::{Element, Graph};
-use metakin_read::Rule;
+use metakin_read::{DecimalMark, Feature, Rule};
 use serde::Serialize;
 
 use super::{LabelType, Model};
@@ -20,13 +21,43 @@ pub struct Port {
     pub shape: String,
     /// What it holds.
     pub meaning: &'static str,
+    /// What `predict` does to this input's cells and the graph cannot, so that the caller must.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub convert: Option<String>,
 }
 
 impl Port {
     fn new(name: String, element: Element, width: Option<usize>, meaning: &'static str) -> Self {
         let shape = width.map_or("[rows]".to_owned(), |width| format!("[rows, {width}]"));
-        Self { name, element: format!("{element:?}").to_lowercase(), shape, meaning }
+        Self { name, element: format!("{element:?}").to_lowercase(), shape, meaning, convert: None }
     }
+}
+
+/// What the caller must do to a feature's cells. `is_worded` says that the model reads the words of its levels.
+fn conversion(Feature { rule, habits, .. }: &Feature, is_worded: bool) -> Option<String> {
+    let mut steps = Vec::new();
+    match rule {
+        Rule::Numbers { decimal, unit } => {
+            steps.extend((*decimal == DecimalMark::Comma).then(|| "read decimal commas".to_owned()));
+            steps.extend(unit.as_ref().map(|unit| format!("take the unit {unit} off")));
+            steps.extend(habits.has_percent_signs.then(|| "divide percentages by 100".to_owned()));
+            steps.extend(
+                (!habits.blanks.is_empty()).then(|| format!("put NaN for {}", habits.blanks.join(", "))),
+            );
+        }
+        Rule::Dates { .. } => steps.push(match habits.digits {
+            Some(digits) => format!("turn dates from {digits} into days since 1970-01-01"),
+            None => "turn dates into days since 1970-01-01".to_owned(),
+        }),
+        Rule::Durations { .. } => steps.push("turn durations into days".to_owned()),
+        _ => {
+            steps.extend(habits.has_misspellings.then(|| "correct misspelt levels".to_owned()));
+            steps.extend(is_worded.then(|| {
+                "give known levels, since the graph reads the words of no others; fit --exportable does without them".to_owned()
+            }));
+        }
+    }
+    (!steps.is_empty()).then(|| steps.join("; "))
 }
 
 impl Model {
@@ -35,20 +66,30 @@ impl Model {
         let features = &self.schema().features;
         let graph = Graph::new(&Vec::from_iter(features.iter().map(|feature| &*feature.name)));
         let (mut inputs, mut cells, mut outputs) = (Vec::new(), Vec::new(), Vec::new());
+        let (marks, worded) = (self.applier.missing_numbers(), self.blend.worded_columns());
         for (index, feature) in features.iter().enumerate() {
             let (element, meaning) = match feature.rule {
-                Rule::Categories { .. } => (Element::String, "a level; any other string is a missing value"),
+                Rule::Categories { .. } => (Element::String, "a level; an empty string is a missing value"),
                 Rule::Dates { .. } => (Element::Double, "days since 1970-01-01; NaN is a missing value"),
+                Rule::Durations { .. } => (Element::Double, "days; NaN is a missing value"),
                 Rule::Text => return Err(self.reads_text()),
                 _ => (Element::Double, "a number; NaN is a missing value"),
             };
             let (input, n_levels) = (graph.input(&feature.name, element, meaning), feature.levels.len());
-            let is_level = element == Element::String;
-            cells.push((
-                if is_level { input.look_up(self.applier.spellings(index), n_levels) } else { input },
-                is_level.then_some(n_levels),
-            ));
-            inputs.push(Port::new(feature.name.clone(), element, Some(1), meaning));
+            cells.push(if element == Element::String {
+                let codes =
+                    self.applier.spellings(index).into_iter().map(|(spelling, code)| {
+                        (spelling, if code == MISSING { n_levels as u32 } else { code })
+                    });
+                let unseen = n_levels + usize::from(!self.schema().is_of_format_1);
+                (input.look_up(codes.collect(), unseen), Some(&feature.levels[..]))
+            } else {
+                let numbers =
+                    if matches!(feature.rule, Rule::Numbers { .. }) { input.without(&marks) } else { input };
+                (numbers.with_finite(feature.habits.infinities().unwrap_or([f64::NAN; 2])), None)
+            });
+            let convert = conversion(feature, worded.contains(&index));
+            inputs.push(Port { convert, ..Port::new(feature.name.clone(), element, Some(1), meaning) });
         }
         let mut output = |name, tensor, element, width, meaning| {
             outputs.push(Port::new(
@@ -61,8 +102,16 @@ impl Model {
         let (blended, classes) =
             (self.blend.export(&cells, level).ok_or_else(|| self.reads_text())?, self.classes());
         let mut metadata = vec![("task".to_owned(), self.kind().to_string())];
+        let conversions =
+            inputs.iter().filter_map(|port: &Port| Some((port.name.clone(), port.convert.clone()?)));
+        metadata.push(("convert".to_owned(), serde_json::Value::from_iter(conversions).to_string()));
         if self.blend.is_regression() {
-            let meanings = ["the predicted number", "the lower end of its interval", "the upper end"];
+            let predicted = if self.schema().predicts_dates() {
+                "the predicted date, in days since 1970-01-01"
+            } else {
+                "the predicted number"
+            };
+            let meanings = [predicted, "the lower end of its interval", "the upper end"];
             for ((name, meaning), end) in ["prediction", "low", "high"].into_iter().zip(meanings).zip(blended)
             {
                 output(name, end.reshape(&[]), Element::Double, None, meaning);

@@ -3,7 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use arrow_array::{ArrayRef, Float64Array, Int64Array, RecordBatch, StringArray};
+use arrow_array::{
+    ArrayRef, Date32Array, Float64Array, Int64Array, RecordBatch, StringArray, TimestampMillisecondArray,
+};
 use parquet::arrow::ArrowWriter;
 use parquet::basic::Compression;
 use parquet::file::properties::WriterProperties;
@@ -97,10 +99,24 @@ impl Request {
 }
 
 impl Predictions {
-    /// The numbers of a row, before any reasons: its probabilities, or its prediction and range.
+    /// The numbers of a row, before any reasons: its probabilities, or its prediction and interval unless those are dates.
     fn figures(&self, row: usize) -> impl Iterator<Item = f64> {
-        let ranged = self.numbers.get(row).into_iter().flat_map(|own| [own.prediction, own.low, own.high]);
+        let ranged = self
+            .numbers
+            .get(row)
+            .filter(|_| self.has_times.is_none())
+            .into_iter()
+            .flat_map(|own| [own.prediction, own.low, own.high]);
         self.probabilities.row(row).iter().copied().chain(ranged)
+    }
+
+    /// A row's prediction and interval in ISO 8601, if they are dates.
+    fn dates(&self, row: usize) -> impl Iterator<Item = String> {
+        let has_times = self.has_times == Some(true);
+        self.moments(row).into_iter().flatten().filter_map(move |seconds| {
+            let text = metakin_read::date_as_text(seconds as f64 / 86_400.0)?;
+            Some(if has_times && !text.contains('T') { text + "T00:00:00" } else { text })
+        })
     }
 
     /// The first class or kept cell that a spreadsheet would run.
@@ -131,6 +147,7 @@ impl Predictions {
                     writer.write_field(csv_cell(&column.text(row).unwrap_or_default()))?;
                 }
                 choices.next().map_or(Ok(()), |class| writer.write_field(&classes[class]))?;
+                self.dates(row).try_for_each(|date| writer.write_field(date))?;
                 for figure in self.figures(row) {
                     number.clear();
                     serde_json::to_writer(&mut number, &figure)?;
@@ -155,6 +172,7 @@ impl Predictions {
                 .into_iter()
                 .chain(self.kept.iter().map(|column| column.text(row).into()))
                 .chain(labels.next().map(Value::from))
+                .chain(self.dates(row).map(Value::from))
                 .chain(self.figures(row).map(Value::from))
                 .chain(self.reasons_of(row).flat_map(|(column, effect)| [column.into(), effect.into()]));
             names.iter().cloned().zip(cells).collect()
@@ -188,6 +206,16 @@ impl Predictions {
         columns.extend(self.kept.iter().map(|column| texts(&|row| column.text(row))));
         let plain = |class: &String| class.parse::<i64>().ok().filter(|whole| whole.to_string() == *class);
         match self.classes.iter().map(plain).collect::<Option<Vec<i64>>>() {
+            _ if self.has_times.is_some() => columns.extend((0..3).map(|end| {
+                let seconds = rows().filter_map(|row| Some(self.moments(row)?[end]));
+                match self.has_times {
+                    Some(true) => {
+                        Arc::new(TimestampMillisecondArray::from_iter_values(seconds.map(|own| 1000 * own)))
+                            as ArrayRef
+                    }
+                    _ => Arc::new(Date32Array::from_iter_values(seconds.map(|own| (own / 86_400) as i32))),
+                }
+            })),
             _ if self.classes.is_empty() => {
                 columns.extend((0..3).map(|figure| numbers(&|row| self.figures(row).nth(figure))));
             }

@@ -50,7 +50,7 @@ pub struct Predictions {
     pub rows_before: usize,
     /// For each row, the probability of each class.
     pub probabilities: Matrix,
-    /// For each row of a regression, its prediction and interval.
+    /// For each row of a regression, its prediction and interval. Dates are days since 1970.
     pub numbers: Vec<Ranged>,
     /// The columns that were carried through, as text.
     pub kept: Vec<Column>,
@@ -59,6 +59,8 @@ pub struct Predictions {
     /// The names of the model's columns, if reasons were asked for; and how many each row has.
     named: (Vec<String>, usize),
     decision: Decision,
+    /// If the numbers are dates: whether they have times of day.
+    has_times: Option<bool>,
 }
 
 impl Request {
@@ -94,6 +96,7 @@ impl Request {
                 reasons: Vec::new(),
                 named: named.clone(),
                 decision: model.decision(),
+                has_times: model.schema().predicts_dates().then_some(model.schema().target_has_times),
             };
             if let Some(count) = self.reasons {
                 let before = model.points(&Vec::from_iter(&rows.features));
@@ -134,6 +137,7 @@ impl Request {
             classes: first.classes.clone(),
             rows_before: 0,
             decision: first.decision.clone(),
+            has_times: first.has_times,
             named: first.named.clone(),
             reasons: batches.iter().flat_map(|batch| &batch.reasons).cloned().collect(),
             probabilities: Matrix::new(
@@ -165,6 +169,16 @@ pub(crate) fn level(level: Option<f64>, model: &Model) -> Result<f64> {
 }
 
 impl Predictions {
+    /// If the target holds dates: the seconds since 1970 of a row's prediction, low and high. They are whole days unless
+    /// the training rows had times of day.
+    pub fn moments(&self, row: usize) -> Option<[i64; 3]> {
+        let (unit, own) = (if self.has_times? { 1.0 } else { 86_400.0 }, self.numbers[row]);
+        // The calendar runs from the year 1 to 9999.
+        let seconds =
+            |days: f64| ((days.clamp(-719_162.0, 2_932_896.0) * 86_400.0 / unit).round() * unit) as i64;
+        Some([own.prediction, own.low, own.high].map(seconds))
+    }
+
     /// A row's reasons: each column's name, and its effect.
     pub fn reasons_of(&self, row: usize) -> impl Iterator<Item = (&str, f64)> {
         self.reasons

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use metakin_api::Input;
 use metakin_api::compare::Request;
+use metakin_api::{Input, Target};
 
 use crate::flags::{KnownScale, Pairing, Reading, Recall};
 use crate::output::Context;
@@ -17,6 +17,9 @@ pub(crate) struct Flags {
     /// The second table's target, if it is not that of --target
     #[arg(long, value_name = "COLUMN")]
     target_b: Option<String>,
+    /// Treat every column as a feature, and give only the drift
+    #[arg(long, conflicts_with_all = ["target", "target_b"])]
+    no_target: bool,
     #[command(flatten)]
     pairing: Pairing,
     #[command(flatten)]
@@ -29,7 +32,11 @@ pub(crate) struct Flags {
 
 impl Flags {
     pub(super) fn run(self, context: &Context<'_>) -> anyhow::Result<()> {
-        let [a, b] = [self.a, self.b].map(|file| Input::file(file).with_options(self.reading.options()));
+        let mut options = self.reading.options();
+        if self.no_target {
+            options.target = Target::Absent;
+        }
+        let [a, b] = [self.a, self.b].map(|file| Input::file(file).with_options(options.clone()));
         let mut request = Request::new(a, self.target_b.into_iter().fold(b, Input::with_target));
         (request.knowledge, request.portfolio) = (self.recall.knowledge, self.recall.portfolio);
         (request.matching, request.scale, request.seed) =

@@ -15,6 +15,16 @@ impl Text for Answer {
             table
         };
         let written = self.output.as_ref().map(|path| format!("Wrote {path}.")).unwrap_or_default();
-        format!("{}\n{}\n{written}", table("input", &self.inputs), table("output", &self.outputs))
+        let mut conversions = TextTable::new(&["input", "the caller must"]);
+        let needed = Vec::from_iter(
+            self.inputs.iter().filter_map(|port| Some([port.name.clone(), port.convert.clone()?])),
+        );
+        needed.iter().for_each(|row| conversions.row(row.clone()));
+        let conversions = if needed.is_empty() { String::new() } else { format!("{conversions}\n") };
+        format!(
+            "{}\n{}\n{conversions}{written}",
+            table("input", &self.inputs),
+            table("output", &self.outputs)
+        )
     }
 }

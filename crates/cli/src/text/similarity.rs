@@ -33,6 +33,9 @@ impl Text for compare::Answer {
     fn text(&self) -> String {
         let Comparison { dissimilarity, general_term, column_term, target_cost, pairs, .. } =
             &self.comparison;
+        if dissimilarity.is_nan() {
+            return drift(self).trim_start().to_owned();
+        }
         let mut table = TextTable::new(&[&self.names[0], &self.names[1], ">cost"]);
         let name = |column: &Option<String>| column.clone().unwrap_or_else(|| "-".to_owned());
         pairs.iter().for_each(|pair| table.row([name(&pair.a), name(&pair.b), format!("{:.4}", pair.cost)]));

@@ -5,7 +5,7 @@ use std::borrow::Borrow;
 use serde::{Deserialize, Serialize};
 
 use crate::data::table::{Column, Values};
-use crate::numeric::graph::{Element, Tensor};
+use crate::numeric::graph::{Element, GraphColumn, Tensor};
 use crate::numeric::statistics::extremes;
 
 /// The span of a numeric column is cut into this many steps.
@@ -58,12 +58,11 @@ impl GroupKey {
         self.parts.iter().fold(0, add) as u64
     }
 
-    /// In a graph: the position of each row's key among `keys`, or else their count. A categorical input comes with
-    /// its number of levels, which is the code of a missing value; a numeric one comes with `None`.
-    pub(crate) fn export<'g>(&self, inputs: &[(Tensor<'g>, Option<usize>)], keys: &[u64]) -> Tensor<'g> {
+    /// In a graph: the position of each row's key among `keys`, or else their count.
+    pub(crate) fn export<'g>(&self, inputs: &[GraphColumn<'g>], keys: &[u64]) -> Tensor<'g> {
         let graph = inputs[0].0.graph;
         let add = |hash: Tensor<'g>, &Part { position, origin, scale }: &Part| {
-            let (cells, n_levels) = (inputs[position].0.doubles(), inputs[position].1);
+            let (cells, n_levels) = (inputs[position].0.doubles(), inputs[position].1.map(<[String]>::len));
             let is_missing =
                 n_levels.map_or_else(|| cells.map("IsNaN"), |n| cells.with("Greater", n as f64 - 0.5));
             let step = ((cells - origin) * scale + 2.5).map("Floor").clamp(1.0, STEPS + 3.0);

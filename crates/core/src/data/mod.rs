@@ -5,15 +5,17 @@ pub(crate) mod classes;
 pub(crate) mod dependence;
 mod encode;
 pub(crate) mod key;
+pub mod names;
 pub(crate) mod recent;
 pub mod strata;
 pub mod table;
 mod targets;
 mod task;
+pub(crate) mod words;
 
 pub(crate) use encode::{Affine, Encoding, LEVEL_CAP, pooled};
 pub use encode::{Encoder, Imputation, Scale, Scaling};
 pub use table::Table;
 pub(crate) use targets::Targets;
 pub use task::{Preparation, Prepared, Task, TaskKind, Variant};
-pub(crate) use task::{Sampling, determines_label, groups_of, row_hashes, words_of};
+pub(crate) use task::{Sampling, determines_label, groups_of, row_hashes};

@@ -7,6 +7,13 @@ use crate::base::{Error, Result};
 /// The code of a missing category.
 pub const MISSING: u32 = u32::MAX;
 
+/// In rows that a schema has read, the first code of the levels that it lacks. The column's own levels are their
+/// spellings. Only a model tells them from missing values.
+pub const UNSEEN: u32 = 1 << 31;
+
+/// The level under which a model knows all that were too rare to keep their names.
+pub const OTHER_LEVEL: &str = "(other)";
+
 /// The cells of a column.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Values {
@@ -29,6 +36,10 @@ pub enum ColumnKind {
     Number,
     /// A moment, held as the number of days since 1970.
     Date,
+    /// A length of time, held as a number of days.
+    Duration,
+    /// A whole number whose values each tell something of their own, as those of shops do.
+    Code,
     /// One of some levels.
     Category,
     /// Free text, held as a level for each distinct text.
@@ -173,7 +184,7 @@ impl Column {
     pub fn is_missing(&self, row: usize) -> bool {
         match &self.values {
             Values::Numeric(values) => values[row].is_nan(),
-            Values::Categorical { codes, .. } => codes[row] == MISSING,
+            Values::Categorical { codes, .. } => codes[row] >= UNSEEN,
         }
     }
 
@@ -181,7 +192,7 @@ impl Column {
     pub fn n_missing(&self) -> usize {
         match &self.values {
             Values::Numeric(values) => values.iter().filter(|value| value.is_nan()).count(),
-            Values::Categorical { codes, .. } => codes.iter().filter(|&&code| code == MISSING).count(),
+            Values::Categorical { codes, .. } => codes.iter().filter(|&&code| code >= UNSEEN).count(),
         }
     }
 
@@ -207,14 +218,26 @@ impl Column {
     }
 }
 
-/// Columns as a schema reads them: categories have the schema's codes and no levels, and only text has its own.
+/// Columns as a schema reads them: categories have the schema's codes, and levels only for those from [`UNSEEN`] up.
+/// Text has its own.
 impl Column {
     /// A copy of these rows, in which categories keep their codes and leave their levels to the schema.
     pub fn pick(&self, rows: &[usize]) -> Self {
         match &self.values {
-            Values::Categorical { codes, .. } if !self.is_text() => {
-                let codes = rows.iter().map(|&row| codes[row]).collect();
-                self.with_values(Values::Categorical { codes, levels: Vec::new() })
+            Values::Categorical { codes, levels } if !self.is_text() => {
+                let mut unseen = Vec::new();
+                let code = |&row: &usize| match codes[row]
+                    .checked_sub(UNSEEN)
+                    .and_then(|own| levels.get(own as usize))
+                {
+                    Some(spelling) => {
+                        unseen.push(spelling.clone());
+                        UNSEEN + unseen.len() as u32 - 1
+                    }
+                    None => codes[row],
+                };
+                let codes = rows.iter().map(code).collect();
+                self.with_values(Values::Categorical { codes, levels: unseen })
             }
             _ => self.select(rows),
         }
@@ -222,10 +245,14 @@ impl Column {
 
     /// Adds a later batch of the same column.
     pub fn append(&mut self, later: Self) {
+        let first_own = if self.is_text() { 0 } else { UNSEEN };
         match (&mut self.values, later.values) {
             (Values::Numeric(values), Values::Numeric(later)) => values.extend(later),
             (Values::Categorical { codes, levels }, Values::Categorical { codes: later, levels: texts }) => {
-                codes.extend(later.iter().map(|code| code.saturating_add(levels.len() as u32)));
+                let moved = |&code: &u32| {
+                    if code >= first_own { code.saturating_add(levels.len() as u32) } else { code }
+                };
+                codes.extend(later.iter().map(moved));
                 levels.extend(texts);
             }
             _ => unreachable!("a schema gives each batch the same kinds of column"),
@@ -236,7 +263,7 @@ impl Column {
     pub(crate) fn cell(&self, row: usize) -> f64 {
         match &self.values {
             Values::Numeric(values) => values[row] + 0.0,
-            Values::Categorical { codes, .. } if codes[row] == MISSING => f64::NAN,
+            Values::Categorical { codes, .. } if codes[row] >= UNSEEN => f64::NAN,
             Values::Categorical { codes, .. } => codes[row].into(),
         }
     }

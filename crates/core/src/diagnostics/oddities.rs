@@ -12,7 +12,8 @@ const SPANS: f64 = 2.0;
 
 /// Each set of rows that are equal in every feature, the largest first.
 pub fn duplicates(task: &Task) -> Vec<Vec<usize>> {
-    let mut keyed: Vec<(u64, usize)> = row_hashes(task.features()).into_iter().zip(0..).collect();
+    let mut keyed: Vec<(u64, usize)> =
+        row_hashes(&Vec::from_iter(task.features())).into_iter().zip(0..).collect();
     keyed.sort_unstable();
     let sets = keyed.chunk_by(|a, b| a.0 == b.0).filter(|same| same.len() > 1);
     let mut sets = Vec::from_iter(sets.map(|same| Vec::from_iter(same.iter().map(|&(_, row)| row))));

@@ -42,7 +42,7 @@ use settings::{ENCODING, Hyperparameters};
 use transform::TARGET;
 
 use crate::base::Error;
-use crate::data::{Encoding, TaskKind};
+use crate::data::{Encoding, Task, TaskKind};
 use crate::predictors::{Curve, Predictor, Shape};
 
 /// Why a learner could not be fitted.
@@ -167,8 +167,8 @@ impl Learner {
         self.cost(shape, TrialLevel::FULL)
     }
 
-    /// Python for the nearest estimator of scikit-learn, LightGBM or CatBoost, on a table of this shape.
-    pub(crate) fn nearest(&self, shape: TableSize) -> Option<String> {
+    /// Python for the nearest estimator of scikit-learn, LightGBM or CatBoost, for a task of this shape.
+    pub(crate) fn nearest(&self, shape: TableSize, task: &Task) -> Option<String> {
         let original = || {
             Self::named(self.algorithm())
                 .ok()?
@@ -178,6 +178,10 @@ impl Learner {
         let call = self.nearest.map(|nearest| nearest(self.settings, shape)).or_else(original)?;
         let [forth, back] = match Curve::of(self.settings) {
             Curve::Raw => return Some(call),
+            // Roots and logarithms have no value below zero.
+            _ if task.numbers().is_some_and(|all| all.iter().any(|&number| number < 0.0)) => {
+                ["arcsinh", "sinh"]
+            }
             Curve::Root => ["sqrt", "square"],
             Curve::Log => ["log1p", "expm1"],
         };

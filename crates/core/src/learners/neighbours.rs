@@ -44,7 +44,7 @@ pub(super) const KNN: Learner = Learner {
         format!(
             "sklearn.neighbors.KNeighbors{}({}, weights=\"{weights}\")",
             suffix(shape),
-            settings.whole(&K)
+            settings.whole(&K).min(shape.rows as usize / 2)
         )
     }),
     cost: |shape, _, _| cost(shape),

@@ -67,7 +67,10 @@ pub(super) const REAL_MLP: Learner = Learner {
     cost: |shape, settings, _| cost(shape, settings),
     nearest: Some(|settings, shape| {
         let sizes = vec![settings.whole(&UNITS); settings.whole(&LAYERS)];
-        format!("sklearn.neural_network.MLP{}({sizes:?}, early_stopping=True)", suffix(shape))
+        format!(
+            "sklearn.neural_network.MLP{}(hidden_layer_sizes={sizes:?}, early_stopping=True)",
+            suffix(shape)
+        )
     }),
     is_bagged: true,
     ..PLAIN

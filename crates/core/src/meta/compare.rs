@@ -33,6 +33,15 @@ pub struct Comparison {
     pub notes: Vec<String>,
 }
 
+impl Comparison {
+    /// That of tables without a target, for which the dissimilarity is not defined.
+    pub fn undefined(matching: Matching) -> Self {
+        let [dissimilarity, general_term, column_term, target_cost] = [f64::NAN; 4];
+        let notes = vec!["the dissimilarity needs a target".to_owned()];
+        Self { dissimilarity, general_term, column_term, target_cost, matching, pairs: Vec::new(), notes }
+    }
+}
+
 /// Two columns that play the same role, or one that has no counterpart.
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]

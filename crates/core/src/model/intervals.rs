@@ -7,14 +7,17 @@
 use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
+use statrs::distribution::{ContinuousCDF, Normal};
 
+use super::extrapolation::Trends;
 use super::pipeline::{Member, Pipeline};
 use crate::data::Task;
 use crate::data::strata::Split;
 use crate::data::table::Column;
 use crate::learners::Learner;
 use crate::measures::TrueNumbers;
-use crate::numeric::graph::Tensor;
+use crate::numeric::Matrix;
+use crate::numeric::graph::{GraphColumn, Tensor};
 use crate::numeric::statistics::{extremes, quantile, weighted_mean};
 use crate::validation::{Bag, Calibration, CrossValidation, KeptFolds, OutOfFold};
 
@@ -45,6 +48,11 @@ pub(super) struct Intervals {
     /// It reads the prediction, and then the model's columns.
     booster: Option<Pipeline>,
     scale: Scale,
+    #[serde(default)]
+    trends: Trends,
+    /// The mean target, from which squares are taken so that they keep their digits.
+    #[serde(default)]
+    origin: f64,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -54,8 +62,8 @@ struct Scale {
     factor: f64,
     /// Of how far the true number is above the prediction, in spreads.
     quantiles: Vec<f64>,
-    /// Whether no training row was negative, so that no prediction or interval is.
-    is_positive: bool,
+    /// The least and the greatest that the target can be.
+    bounds: [f64; 2],
 }
 
 impl Scale {
@@ -65,12 +73,36 @@ impl Scale {
         1e-5 * (self.quantiles[STEPS] - self.quantiles[0])
     }
 
-    /// How many spreads above a prediction it is itself, and each end of its interval; and the least that any may be.
-    fn reaches(&self, level: f64) -> ([f64; 3], f64) {
-        let [below, above] =
-            [0.5 - level / 2.0, 0.5 + level / 2.0].map(|level| quantile(&self.quantiles, level));
-        ([0.0, below.min(0.0), above.max(0.0)], if self.is_positive { 0.0 } else { f64::MIN })
+    /// How many spreads below and above a prediction the ends of its interval are.
+    ///
+    /// As many errors lie below the interval as above it, unless that would leave the prediction itself out.
+    fn reaches(&self, level: f64) -> [f64; 2] {
+        let at_zero = self.quantiles.partition_point(|&quantile| quantile < 0.0) as f64 / STEPS as f64;
+        let lower = (0.5 - level / 2.0).min(at_zero).max(at_zero - level).clamp(0.0, 1.0 - level);
+        [-quantile(&self.quantiles, lower).min(0.0), quantile(&self.quantiles, lower + level).max(0.0)]
     }
+}
+
+/// The bounds that a task's target shows: zero, a round top that it nears, and any end at which its rows pile up.
+fn bounds_of(task: &Task) -> [f64; 2] {
+    let numbers = task.numbers().unwrap_or_default();
+    let (least, greatest) = extremes(numbers.iter().copied());
+    // Later rows may well go beyond the earlier ones.
+    let is_timeless = task.times().is_none();
+    let is_pile = |end: f64| {
+        is_timeless && numbers.iter().filter(|&&number| number == end).count() >= (numbers.len() / 50).max(5)
+    };
+    let is_top = |top: &f64| {
+        least >= 0.0 && (greatest == *top || (is_timeless && (0.9 * top..*top).contains(&greatest)))
+    };
+    let below = is_pile(least).then_some(least).or((least >= 0.0).then_some(0.0));
+    let above = is_pile(greatest).then_some(greatest).or([1.0, 100.0].into_iter().find(is_top));
+    [below.unwrap_or(f64::MIN), above.or((greatest <= 0.0).then_some(0.0)).unwrap_or(f64::MAX)]
+}
+
+/// How many standard deviations from its mean the ends of a normal interval of this level are.
+fn deviations(level: f64) -> f64 {
+    Normal::standard().inverse_cdf(0.5 + level / 2.0)
 }
 
 impl Intervals {
@@ -111,8 +143,10 @@ impl Intervals {
                 constant,
                 factor,
                 quantiles: quantiles(scaled.zip(truth.weights.iter().copied()).collect()),
-                is_positive: false,
+                bounds: [f64::MIN, f64::MAX],
             },
+            trends: Trends::default(),
+            origin: mean(&mut truth.values.iter().copied()),
         }
     }
 
@@ -125,15 +159,15 @@ impl Intervals {
         self.scale.quantiles = quantiles(scaled.zip(truth.weights.iter().copied()).collect());
     }
 
-    /// The intervals that never go below zero if no target of this task does.
-    pub(super) fn bounded_as(mut self, task: &Task) -> Self {
-        self.scale.is_positive = extremes(task.numbers().into_iter().flatten().copied()).0 >= 0.0;
+    /// The intervals that stay within the bounds of this task's target, and widen beyond the ends of these trends.
+    pub(super) fn within(mut self, task: &Task, trends: Trends) -> Self {
+        (self.scale.bounds, self.trends) = (bounds_of(task), trends);
         self
     }
 
-    /// The least that a prediction may be.
-    pub(super) fn least(&self) -> f64 {
-        self.scale.reaches(0.0).1
+    /// A number within the target's bounds.
+    pub(super) fn bounded(&self, number: f64) -> f64 {
+        number.max(self.scale.bounds[0]).min(self.scale.bounds[1])
     }
 
     /// How many of the model's columns it reads.
@@ -150,38 +184,78 @@ impl Intervals {
         sizes.values().iter().map(|size| constant + factor * size.max(0.0)).collect()
     }
 
-    /// For the rows of these columns, which got these predictions: intervals that hold this share of true numbers.
-    pub(super) fn around(&self, predictions: &[f64], columns: &[&Column], level: f64) -> Vec<Ranged> {
-        let (reaches, least) = self.scale.reaches(level);
-        let of_row = |(prediction, spread): (&f64, f64)| {
-            let [prediction, low, high] = reaches.map(|reach| (prediction + reach * spread).max(least));
-            Ranged { prediction, low, high }
+    /// For the rows of these columns, which got these predictions: the terms from which [`ends`](Self::ends) makes their
+    /// intervals. Their mean over several versions of a row gives that row's interval.
+    ///
+    /// They are the prediction, the square of its distance from an origin, the spread, and the square of the reach.
+    pub(super) fn terms(&self, predictions: &[f64], columns: &[&Column]) -> Matrix {
+        let spreads = self.spreads(predictions, columns);
+        let of_row = |row: usize| {
+            let prediction = self.bounded(predictions[row]);
+            [
+                prediction,
+                (prediction - self.origin).powi(2),
+                spreads[row],
+                self.trends.reach(columns, row).powi(2),
+            ]
         };
-        predictions.iter().zip(self.spreads(predictions, columns)).map(of_row).collect()
+        Matrix::new(predictions.len(), 4, (0..predictions.len()).flat_map(of_row).collect())
     }
 
-    /// The predictions and the two ends of their intervals, in an ONNX graph. See [`Pipeline::export`].
-    pub(super) fn export<'g>(
+    /// The interval that holds this share of true numbers, for each row of [`terms`](Self::terms).
+    pub(super) fn ends(&self, terms: &Matrix, level: f64) -> Vec<Ranged> {
+        let (reaches, deviations) = (self.scale.reaches(level), deviations(level));
+        let of_row = |terms: &[f64]| {
+            let (prediction, doubt) =
+                (terms[0], (terms[1] - (terms[0] - self.origin).powi(2)).max(0.0) + terms[3]);
+            let [below, above] = reaches.map(|reach| (reach * terms[2]).hypot(deviations * doubt.sqrt()));
+            Ranged {
+                prediction,
+                low: self.bounded(prediction - below).min(prediction),
+                high: self.bounded(prediction + above).max(prediction),
+            }
+        };
+        terms.rows().map(of_row).collect()
+    }
+
+    /// The predictions and the two ends of their intervals, from such terms in a graph.
+    pub(super) fn export_ends<'g>(&self, terms: Tensor<'g>, level: f64) -> [Tensor<'g>; 3] {
+        let ([prediction, square, spread, reach], [least, greatest]) =
+            ([0, 1, 2, 3].map(|term| terms.columns([term])), self.scale.bounds);
+        let centred = prediction - self.origin;
+        let doubt = ((square - centred * centred).with("Max", 0.0) + reach) * deviations(level).powi(2);
+        let [below, above] =
+            self.scale.reaches(level).map(|reach| (spread * spread * reach.powi(2) + doubt).map("Sqrt"));
+        [prediction, prediction - below, prediction + above].map(|end| end.clamp(least, greatest))
+    }
+
+    /// The [`terms`](Self::terms) in an ONNX graph. See [`Pipeline::export`].
+    pub(super) fn export_terms<'g>(
         &self,
         predictions: Tensor<'g>,
-        inputs: &[(Tensor<'g>, Option<usize>)],
-        level: f64,
-    ) -> Option<[Tensor<'g>; 3]> {
+        inputs: &[GraphColumn<'g>],
+    ) -> Option<Tensor<'g>> {
         let sizes = match &self.booster {
             Some(booster) => {
                 booster.export(&[&[(predictions + self.scale.nudge(), None)], inputs].concat())?
             }
             None => predictions.repeat(&[0.0]),
         };
-        let (spreads, (reaches, least)) =
-            (sizes.with("Max", 0.0) * self.scale.factor + self.scale.constant, self.scale.reaches(level));
-        Some(reaches.map(|reach| (predictions + spreads * reach).with("Max", least)))
+        let spreads = sizes.with("Max", 0.0) * self.scale.factor + self.scale.constant;
+        let reach = self.trends.export(inputs).unwrap_or_else(|| predictions.repeat(&[0.0]));
+        let bounded = predictions.clamp(self.scale.bounds[0], self.scale.bounds[1]);
+        let centred = bounded - self.origin;
+        Some(predictions.graph.join(&[bounded, centred * centred, spreads, reach * reach]))
     }
 
     /// Checks that the intervals suit a model of such columns.
     pub(super) fn check(&self, columns: &[Column]) -> Result<(), String> {
-        let Self { scale, booster } = self;
-        let is_sound = (0.0..=1.0).contains(&scale.constant)
+        let Self { scale, booster, trends, origin } = self;
+        let is_sound = trends.are_sound(columns)
+            && origin.abs() < 1e102
+            && scale.bounds[0] <= scale.bounds[1]
+            && scale.bounds.iter().all(|bound| bound.is_finite())
+            && (0.0..=1.0).contains(&scale.constant)
             && (0.0..f64::INFINITY).contains(&scale.factor)
             && scale.quantiles.len() == STEPS + 1
             && scale.quantiles.iter().all(|quantile| quantile.is_finite());
@@ -260,7 +334,18 @@ mod tests {
     use super::*;
 
     #[test]
-    fn nine_errors_give_an_80_percent_range_from_the_least_to_the_greatest() {
+    fn a_narrow_interval_of_skewed_errors_holds_its_share_and_the_prediction() {
+        // Four errors in five are below zero.
+        let quantiles = Vec::from_iter((0..=STEPS).map(|step| step as f64 - 160.0));
+        let scale = Scale { constant: 1.0, factor: 0.0, quantiles, bounds: [f64::MIN, f64::MAX] };
+        assert_eq!(
+            [0.5, 0.8].map(|level| scale.reaches(level).map(f64::round)),
+            [[100.0, 0.0], [140.0, 20.0]]
+        );
+    }
+
+    #[test]
+    fn nine_errors_give_an_80_percent_interval_from_the_least_to_the_greatest() {
         let found = quantiles((1..=9).rev().map(|value| (f64::from(value), 1.0)).collect());
         for (level, due) in [(0.0, 1.0), (0.1, 1.0), (0.25, 2.5), (0.5, 5.0), (0.9, 9.0), (1.0, 9.0)] {
             assert!((quantile(&found, level) - due).abs() < 1e-9, "{level}");

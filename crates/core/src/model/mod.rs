@@ -2,6 +2,7 @@
 
 pub mod blend;
 pub mod explanation;
+mod extrapolation;
 pub mod fit;
 pub mod intervals;
 mod pipeline;

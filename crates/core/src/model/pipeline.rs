@@ -10,7 +10,7 @@ use crate::base::runtime::checkpoint;
 use crate::data::Encoder;
 use crate::data::table::Column;
 use crate::numeric::Matrix;
-use crate::numeric::graph::Tensor;
+use crate::numeric::graph::{GraphColumn, Tensor};
 use crate::numeric::linalg::add_scaled;
 use crate::predictors::Predictor;
 use crate::validation::Calibration;
@@ -54,9 +54,9 @@ impl Pipeline {
         recipe
     }
 
-    /// The positions of the columns by which its encoders tell series.
-    pub(super) fn series_columns(&self) -> impl Iterator<Item = usize> {
-        self.parts.iter().flat_map(|(encoder, _)| encoder.series_columns())
+    /// The positions of the columns by which its encoders tell series or things that numbers name.
+    pub(super) fn id_columns(&self) -> impl Iterator<Item = usize> {
+        self.parts.iter().flat_map(|(encoder, _)| encoder.id_columns())
     }
 
     /// How many columns it reads: the task's features, and perhaps its columns of text after them.
@@ -93,8 +93,8 @@ impl Pipeline {
         blended
     }
 
-    /// The outputs, in an ONNX graph; `None` if it reads text. An input has numbers, or codes and its number of levels.
-    pub(super) fn export<'g>(&self, inputs: &[(Tensor<'g>, Option<usize>)]) -> Option<Tensor<'g>> {
+    /// The outputs, in an ONNX graph; `None` if it reads text.
+    pub(super) fn export<'g>(&self, inputs: &[GraphColumn<'g>]) -> Option<Tensor<'g>> {
         let mut terms = Vec::new();
         for (encoder, members) in &self.parts {
             let x = encoder.export(inputs)?;

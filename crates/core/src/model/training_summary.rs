@@ -1,5 +1,6 @@
 //! What a model keeps of its training rows: enough to notice new rows that are unlike them, or the very same.
 
+use std::borrow::{Borrow, Cow};
 use std::collections::BTreeMap;
 
 use rand::RngExt;
@@ -8,7 +9,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::base::random::stream;
-use crate::data::table::{Column, MISSING, Values};
+use crate::data::table::{Column, MISSING, OTHER_LEVEL, Values};
 use crate::data::{Task, row_hashes};
 use crate::diagnostics::drift::{MIN_SHIFT, Sketch};
 use crate::numeric::Matrix;
@@ -71,8 +72,17 @@ impl DriftCounts {
     }
 }
 
-fn short_hashes(features: &[Column]) -> Vec<u32> {
-    let hashes = if features.is_empty() { Vec::new() } else { row_hashes(features) };
+/// A feature as a schema would read its rows again, to which the pooled levels are unknown.
+fn as_read(column: &Column) -> Cow<'_, Column> {
+    let Values::Categorical { codes, levels } = &column.values else { return Cow::Borrowed(column) };
+    let other = levels.iter().position(|level| level == OTHER_LEVEL);
+    let codes = codes.iter().map(|&code| if Some(code as usize) == other { MISSING } else { code }).collect();
+    Cow::Owned(column.with_values(Values::Categorical { codes, levels: levels.clone() }))
+}
+
+fn short_hashes(features: &[impl Borrow<Column>]) -> Vec<u32> {
+    let features = Vec::from_iter(features.iter().map(Borrow::borrow));
+    let hashes = if features.is_empty() { Vec::new() } else { row_hashes(&features) };
     hashes.into_iter().map(|hash| (hash >> 32) as u32).collect()
 }
 
@@ -84,8 +94,9 @@ impl TrainingSummary {
             let at = |place: usize| rising.get((2 * place + 1) * column.n_rows() / (2 * TYPICAL)).copied();
             (Sketch::of(column, CUTS), std::array::from_fn(at))
         };
-        let (sketches, typical) = task.features().par_iter().map(of_column).unzip();
-        let mut hashes = short_hashes(task.features());
+        let features = Vec::from_iter(task.features().iter().map(as_read));
+        let (sketches, typical) = features.par_iter().map(|column| of_column(column)).unzip();
+        let mut hashes = short_hashes(&features);
         hashes.sort_unstable();
         let repeated =
             hashes.chunk_by(|a, b| a == b).filter(|same| same.len() > 1).map(<[u32]>::len).sum::<usize>();

@@ -1,9 +1,9 @@
 //! JSON: an array of records, one record a line, or the other forms that pandas writes.
 //!
-//! An absent key, `null`, `NaN` and `Infinity` are missing. The fields of a nested record become columns such as
+//! An absent key, `null` and `NaN` are missing. The fields of a nested record become columns such as
 //! `address.town`.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use serde_json::value::RawValue;
 use serde_json::{Map, Value};
@@ -11,19 +11,19 @@ use serde_json::{Map, Value};
 use crate::batches::Batches;
 use crate::error::{Cause, Result, excerpt};
 use crate::text::decode;
-use crate::{Cells, Declared, Limits, Options, Sheet};
+use crate::{Cells, Declared, Limits, Options, Schema, Sheet};
 
 /// Whether it opens an object, or an array of objects or arrays.
 pub(crate) fn recognises(head: &[u8]) -> bool {
     let opening = Vec::from_iter(head.iter().copied().filter(|byte| !byte.is_ascii_whitespace()).take(2));
-    matches!(&opening[..], b"{\"" | b"[{" | b"[[" | b"[]")
+    matches!(&opening[..], b"{\"" | b"[{" | b"[[" | b"[]" | b"{}")
 }
 
 fn malformed(error: serde_json::Error) -> Cause {
     Cause::NoTable(format!("it looks like JSON, and is none: {error}"))
 }
 
-/// Puts `null` for what Python writes for numbers that JSON lacks.
+/// Puts `null` and strings for what Python writes for numbers that JSON lacks.
 fn with_nulls(text: String) -> String {
     const WORDS: [&str; 3] = ["NaN", "Infinity", "-Infinity"];
     if !WORDS.iter().any(|word| text.contains(word)) {
@@ -33,7 +33,8 @@ fn with_nulls(text: String) -> String {
     for (place, byte) in text.bytes().enumerate() {
         let starts = |word: &&&str| text.as_bytes()[place..].starts_with(word.as_bytes());
         if let Some(word) = (!is_quoted && place >= copied).then(|| WORDS.iter().find(starts)).flatten() {
-            plain.extend([&text[copied..place], "null"]);
+            plain += &text[copied..place];
+            plain += &if *word == "NaN" { "null".to_owned() } else { format!("\"{word}\"") };
             copied = place + word.len();
         }
         (is_quoted, is_escaped) = (is_quoted ^ (byte == b'"' && !is_escaped), byte == b'\\' && !is_escaped);
@@ -50,14 +51,21 @@ pub(crate) fn read(bytes: Vec<u8>, options: &Options, batches: Option<&Batches<'
         if value.starts_with('[') {
             // One record is parsed at a time, which takes a small part of the memory of all.
             for record in serde_json::from_str::<Vec<&RawValue>>(value).map_err(malformed)? {
-                table.add(serde_json::from_str(record.get()).map_err(malformed)?)?;
+                let record = match serde_json::from_str(record.get()).map_err(malformed)? {
+                    Value::Array(cells) if table.n_rows == 0 || table.is_unnamed => {
+                        table.is_unnamed = true;
+                        Value::from_iter((1..).map(|position| format!("column_{position}")).zip(cells))
+                    }
+                    record => record,
+                };
+                table.add(record)?;
             }
             continue;
         }
         match serde_json::from_str(value).map_err(malformed)? {
-            Value::Object(whole) if is_alone => {
-                records(whole)?.into_iter().try_for_each(|record| table.add(record))?
-            }
+            Value::Object(whole) if is_alone => records(whole, batches.map(|own| own.schema))?
+                .into_iter()
+                .try_for_each(|record| table.add(record))?,
             record => table.add(record)?,
         }
     }
@@ -65,7 +73,7 @@ pub(crate) fn read(bytes: Vec<u8>, options: &Options, batches: Option<&Batches<'
 }
 
 /// The records of an object that is all there is: those that it wraps, the rows of its columns, or itself.
-fn records(mut whole: Map<String, Value>) -> Result<Vec<Value>> {
+fn records(mut whole: Map<String, Value>, schema: Option<&Schema>) -> Result<Vec<Value>> {
     let name = |name: &Value| name.as_str().map_or_else(|| name.to_string(), str::to_owned);
     if let (Some(Value::Array(names)), Some(Value::Array(rows))) = (whole.get("columns"), whole.get("data"))
         && rows.iter().all(Value::is_array)
@@ -83,22 +91,38 @@ fn records(mut whole: Map<String, Value>) -> Result<Vec<Value>> {
         };
         return rows.iter().enumerate().map(record).collect();
     }
-    let lists = whole
-        .values_mut()
-        .filter_map(Value::as_array_mut)
-        .filter(|list| list.first().is_some_and(Value::is_object));
-    if let Some(records) = lists.max_by_key(|list| list.len()) {
-        return Ok(std::mem::take(records));
+    // A wrapper has little beside its list, or names it as the rows. Otherwise the list is one field of a record.
+    let is_list =
+        |value: &Value| value.as_array().is_some_and(|list| list.first().is_some_and(Value::is_object));
+    let n_cells = whole.values().filter(|value| !value.is_array() && !value.is_object()).count();
+    let longest = whole
+        .iter_mut()
+        .filter(|(_, value)| is_list(value))
+        .filter_map(|(key, value)| Some((key, value.as_array_mut()?)))
+        .max_by_key(|(_, list)| list.len());
+    if let Some((key, records)) = longest {
+        let n_fields = records[0].as_object().map_or(0, Map::len);
+        let is_wanted =
+            |name: &String| schema.is_some_and(|schema| schema.find(&[name]).iter().any(Option::is_some));
+        let has_wanted = records[0].as_object().is_some_and(|first| first.keys().any(is_wanted));
+        let is_field = match schema {
+            Some(_) => !has_wanted,
+            None => {
+                n_cells > n_fields
+                    && records.len() < 10
+                    && !["data", "records", "rows", "results"].contains(&&**key)
+            }
+        };
+        return Ok(if is_field { vec![whole.into()] } else { std::mem::take(records) });
+    }
+    if whole.get("data").is_some_and(|rows| rows.as_array().is_some_and(Vec::is_empty)) {
+        return Ok(Vec::new());
     }
     if !whole.values().all(|value| value.is_array() || value.is_object()) {
         return Ok(vec![whole.into()]);
     }
-    // Numbered records of named fields are rows. Anything else is by columns, as pandas writes by default.
-    let is_numbered = |fields: &Map<String, Value>| fields.keys().all(|key| key.parse::<u64>().is_ok());
-    if is_numbered(&whole)
-        && whole.values().all(Value::is_object)
-        && !whole.values().filter_map(Value::as_object).all(is_numbered)
-    {
+    // Anything but records of named fields is by columns, as pandas writes by default.
+    if are_records(&whole) {
         return Ok(whole.into_values().collect());
     }
     let mut rows = indexmap::IndexMap::<String, Map<String, Value>>::new();
@@ -116,6 +140,31 @@ fn records(mut whole: Map<String, Value>) -> Result<Vec<Value>> {
     Ok(rows.into_values().map(Value::from).collect())
 }
 
+/// Whether an object's values are rows, under the labels of an index. Numbers label rows. So do the keys of objects whose
+/// cells differ in type, while those under one name agree.
+fn are_records(whole: &Map<String, Value>) -> bool {
+    let Some(inner) = whole.values().map(Value::as_object).collect::<Option<Vec<_>>>() else { return false };
+    let is_numbered = |fields: &Map<String, Value>| fields.keys().all(|key| key.parse::<i64>().is_ok());
+    let is_mixed = |cells: &mut dyn Iterator<Item = &Value>| {
+        HashSet::<_>::from_iter(cells.filter(|cell| !cell.is_null()).map(std::mem::discriminant)).len() > 1
+    };
+    let Some(first) = inner.first() else { return false };
+    let as_columns =
+        inner.iter().filter(|fields| is_mixed(&mut fields.values())).count() as f64 / inner.len() as f64;
+    let mixed_names = first
+        .keys()
+        .take(100)
+        .filter(|&name| is_mixed(&mut inner.iter().filter_map(|fields| fields.get(name))));
+    let as_rows = mixed_names.count() as f64 / first.len().clamp(1, 100) as f64;
+    match (is_numbered(whole), inner.iter().copied().all(is_numbered)) {
+        (true, false) => true,
+        (false, true) => false,
+        _ if as_columns != as_rows => as_columns > as_rows,
+        // Nothing else tells, and most tables have more rows than columns.
+        _ => inner.len() > first.len(),
+    }
+}
+
 struct Table<'a, 'b> {
     /// In the order of their first cells, each with whether it has had a string.
     columns: Vec<(Cells, bool)>,
@@ -124,6 +173,8 @@ struct Table<'a, 'b> {
     order: Vec<usize>,
     n_rows: usize,
     n_values: usize,
+    /// Whether its records are arrays of cells.
+    is_unnamed: bool,
     limits: Limits,
     batches: Option<&'a Batches<'b>>,
 }
@@ -136,6 +187,7 @@ impl<'a, 'b> Table<'a, 'b> {
             order: Vec::new(),
             n_rows: 0,
             n_values: 0,
+            is_unnamed: false,
             limits,
             batches,
         }
@@ -181,7 +233,7 @@ impl<'a, 'b> Table<'a, 'b> {
             }
             cells.make_room(1)?;
             self.n_values += 1;
-            *has_strings |= value.is_string() || value.is_boolean();
+            *has_strings |= !value.is_number() && !value.is_null();
             match value {
                 Value::Number(number) => match number.as_i128() {
                     Some(whole) => cells.push_integer(whole),
@@ -189,6 +241,9 @@ impl<'a, 'b> Table<'a, 'b> {
                 },
                 Value::String(text) => cells.push_string(&text),
                 Value::Bool(truth) => cells.push_string(&truth.to_string()),
+                Value::Array(tags) if tags.iter().all(Value::is_string) => {
+                    cells.push_tags(tags.iter().filter_map(Value::as_str))
+                }
                 Value::Array(_) => cells.set_aside = Some("holds lists"),
                 _ => {}
             }
@@ -222,6 +277,7 @@ impl<'a, 'b> Table<'a, 'b> {
             Cells { declared: if has_strings { cells.declared } else { Declared::Numeric }, ..cells }
         };
         let mut sheet = Sheet::new(self.order.iter().map(take).collect());
+        sheet.is_unnamed = self.is_unnamed;
         sheet.guess("format", "JSON", "");
         sheet
     }

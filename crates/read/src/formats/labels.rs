@@ -43,7 +43,14 @@ pub(super) fn sheet(
         let feature =
             schema.and_then(|schema| schema.features.iter().find(|own| same_name(&own.name, &cells.name)));
         let is_nominal = match feature {
-            Some(feature) => matches!(feature.rule, Rule::Categories { .. }),
+            // A model that learned the codes keeps them.
+            Some(feature) => {
+                let knows = |text: &str| feature.levels.iter().any(|level| level == text.trim());
+                let knows_codes = schema.is_some_and(|schema| !schema.is_of_format_1)
+                    && labels.keys().any(|code| knows(code))
+                    && !labels.values().any(|label| knows(label));
+                matches!(feature.rule, Rule::Categories { .. }) && !knows_codes
+            }
             None => {
                 categorical.contains(&index)
                     || (!numeric.contains(&index) && 2 * labelled.len() > codes.len())
@@ -74,11 +81,13 @@ fn with_labels(cells: &Cells, labels: &ValueLabels) -> Cells {
     for row in 0..cells.len() {
         let word = *words.entry((cells.values[row].to_bits(), cells.word_at(row))).or_insert_with(|| {
             let code = code(cells, row)?;
-            Some(named.intern(&match labels.get(&code).filter(|label| !label.trim().is_empty()) {
+            let word = match labels.get(&code).filter(|label| !label.trim().is_empty()) {
                 Some(label) if uses[&**label] == 1 => label.trim().to_owned(),
                 Some(label) => format!("{} ({code})", label.trim()),
-                None => code,
-            }))
+                None => return Some(named.intern(&code)),
+            };
+            named.labelled_codes.push((code, word.clone()));
+            Some(named.intern(&word))
         });
         match word {
             Some(word) => named.push(word as f64, Spelling::Literal),

@@ -4,6 +4,7 @@ pub(crate) mod archive;
 pub(crate) mod arff;
 pub(crate) mod columnar;
 pub(crate) mod delimited;
+mod delta;
 pub(crate) mod json;
 pub(crate) mod libsvm;
 pub(crate) mod partitions;

@@ -8,9 +8,16 @@ use percent_encoding::percent_decode_str;
 use walkdir::WalkDir;
 
 use super::columnar::Collector;
+use super::delta;
 use crate::batches::Batches;
 use crate::error::{Cause, Result};
 use crate::{Options, Sheet};
+
+/// A name, in the form by which `part.2` sorts before `part.10`.
+fn naturally(name: &std::ffi::OsStr) -> Vec<(usize, Vec<u8>)> {
+    let runs = name.as_encoded_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    runs.map(|run| (if run[0].is_ascii_digit() { run.len() } else { usize::MAX }, run.to_vec())).collect()
+}
 
 /// The files in the order of their paths, but for hidden ones and marks such as `_SUCCESS`.
 fn files(folder: &Path) -> impl Iterator<Item = Result<PathBuf>> {
@@ -18,8 +25,11 @@ fn files(folder: &Path) -> impl Iterator<Item = Result<PathBuf>> {
         let name = entry.file_name().to_string_lossy();
         entry.depth() == 0 || !name.starts_with(['.', '_']) || name.contains('=')
     };
-    let entries =
-        WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_shown);
+    let entries = WalkDir::new(folder)
+        .follow_links(true)
+        .sort_by_key(|entry| naturally(entry.file_name()))
+        .into_iter()
+        .filter_entry(is_shown);
     let paths = entries.map(|entry| Ok(entry.map_err(|error| Cause::Open(error.into()))?.into_path()));
     paths.filter(|path| path.as_ref().map_or(true, |path| !path.is_dir()))
 }
@@ -39,7 +49,10 @@ pub fn is_partitioned(folder: &Path) -> bool {
             && (within.contains('=') || within.starts_with("part-") || within.starts_with("part."))
     };
     let is_named_so = folder.extension().is_some() && is_parquet(folder);
-    folder.is_dir() && (is_named_so || files(folder).next().is_some_and(|first| first.is_ok_and(is_part)))
+    folder.is_dir()
+        && (is_named_so
+            || delta::is_table(folder)
+            || files(folder).next().is_some_and(|first| first.is_ok_and(is_part)))
 }
 
 pub(crate) fn read(folder: &Path, options: &Options, sink: Option<&mut Batches<'_>>) -> Result<Sheet> {
@@ -47,8 +60,15 @@ pub(crate) fn read(folder: &Path, options: &Options, sink: Option<&mut Batches<'
     let no_table = |what: String| {
         Cause::NoTable(format!("it is a directory, and {what}; only Parquet files make one table"))
     };
-    for path in files(folder) {
-        let path = path?;
+    let paths = if delta::is_table(folder) {
+        delta::live_files(folder)?
+    } else {
+        files(folder).collect::<Result<_>>()?
+    };
+    if paths.is_empty() && delta::is_table(folder) {
+        return Err(Cause::no_rows());
+    }
+    for path in paths {
         let within = path.strip_prefix(folder).unwrap_or(&path);
         if !is_parquet(&path) {
             return Err(no_table(format!("holds '{}'", within.display())));

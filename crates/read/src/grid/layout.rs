@@ -77,7 +77,10 @@ impl Layout {
             .count();
         if occurrences == 1 {
             width = lengths().find(|&length| length > 1).unwrap_or(width);
-        } else if n_last >= 4 && width == 2 && sample[sample.len() - 1].extent() > width {
+        } else if n_last >= 4
+            && (width == 2 || 4 * width <= sample[sample.len() - 1].extent())
+            && sample[sample.len() - 1].extent() > width
+        {
             // A preamble of keys and values may be longer than its table.
             width = sample[sample.len() - 1].len();
         }
@@ -120,7 +123,12 @@ fn is_title(
     let is_full =
         |record: &Record| record.len() >= width && record.extent() <= width && 2 * record.n_filled() > width;
     let is_clear_header = |&index: &usize| {
-        is_full(&sample[index]) && Evidence::of(&sample[index], &sample[index + 1..]).is_clear_header()
+        is_full(&sample[index]) && {
+            let evidence = Evidence::of(&sample[index], &sample[index + 1..]);
+            // Below lines of settings, which are all far narrower, names may be numbers such as wavelengths.
+            let follows_settings = sample[row..index].iter().all(|record| 2 * record.extent() < width);
+            evidence.is_clear_header() || (follows_settings && evidence.is_header(&sample[index]))
+        }
     };
     let mut header_follows = || {
         // Past a few rows of the table's own width, a header would be that of another table.

@@ -93,7 +93,7 @@ pub(crate) fn read(
         let positions = batches.schema.find(&Vec::from_iter(sheet.columns.iter().map(|cells| &*cells.name)));
         let feature = positions.iter().position(|&own| own == Some(0)).or(sheet.is_unnamed.then_some(0));
         match feature.map(|feature| &batches.schema.features[feature].rule) {
-            Some(Rule::Numbers { .. } | Rule::Dates { .. }) => FirstColumn::Numbers,
+            Some(Rule::Numbers { .. } | Rule::Dates { .. } | Rule::Durations { .. }) => FirstColumn::Numbers,
             Some(Rule::Text) => FirstColumn::Text,
             _ => FirstColumn::Other,
         }

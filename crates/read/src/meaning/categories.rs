@@ -59,6 +59,14 @@ pub(super) fn read(cells: &Cells, joining: Joining, remarks: &mut Remarks) -> Co
     codes.iter_mut().filter(|code| **code != MISSING).for_each(|code| *code = level_of[*code as usize]);
     let levels: Vec<String> = levels.into_values().map(|spelling| spellings[spelling].clone()).collect();
 
+    let level = |spelling: usize| levels.get(level_of[spelling] as usize);
+    let repeated = (0..spellings.len()).filter(|&own| counts[own] > 1 && level(own) != Some(&spellings[own]));
+    let of_spellings = repeated.filter_map(|own| Some((spellings[own].clone(), level(own)?.clone())));
+    let of_codes = cells.labelled_codes.iter().filter_map(|(code, label)| {
+        Some((code.clone(), level(cells.words.get_index_of(&**label)?)?.clone()))
+    });
+    remarks.habits.aliases = of_spellings.chain(of_codes).collect();
+
     let name = &cells.name;
     if let Some((a, b)) = merged {
         remarks.quirk = Some("spells a level in several ways");

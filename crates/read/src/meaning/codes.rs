@@ -1,5 +1,8 @@
-//! Numbers that are codes, as their spelling shows.
+//! Numbers that are codes, as their spelling or their column's name shows.
 
+use std::collections::HashSet;
+
+use metakin_core::data::names;
 use metakin_core::numeric::statistics::counts;
 
 use crate::cells::Spelling;
@@ -44,7 +47,7 @@ pub(super) fn are_lettered_ids(cells: &Cells, strays: &[usize]) -> bool {
     if strays.is_empty() || !words().all(is_id) || !may_hold_codes(cells) {
         return false;
     }
-    let repeated = std::collections::HashSet::<&str>::from_iter(repeated_words(cells, strays));
+    let repeated = HashSet::<&str>::from_iter(repeated_words(cells, strays));
     2 * words().filter(|word| repeated.contains(word)).count() > strays.len()
 }
 
@@ -55,4 +58,20 @@ pub(super) fn is_letter_of_ids(cells: &Cells, unit: &str) -> bool {
         let rows = Vec::from_iter((0..cells.len()).filter(has_it));
         3 * rows.len() < cells.len() - cells.count(Spelling::Missing) && are_lettered_ids(cells, &rows)
     }
+}
+
+/// Whether the column is named like `store_id`, and holds whole numbers of which some repeat, or has words among them.
+/// The cells that are no numbers are in the rows `strays`. Two numbers are the same to a learner either way.
+pub(super) fn are_named_ids(cells: &Cells, strays: &[usize]) -> bool {
+    let numbers = || (0..cells.len()).filter(|&row| cells.spellings[row] != Spelling::Missing);
+    let is_whole = |row: usize| {
+        cells.word_at(row).is_some()
+            || (cells.spellings[row] == Spelling::Plain && cells.values[row].fract() == 0.0)
+    };
+    if !names::labels_things(&cells.name) || !numbers().all(is_whole) {
+        return false;
+    }
+    let distinct =
+        HashSet::<_>::from_iter(numbers().map(|row| (cells.word_at(row), cells.values[row].to_bits())));
+    distinct.len() > 2 && (distinct.len() < numbers().count() || !strays.is_empty())
 }

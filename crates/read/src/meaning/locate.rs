@@ -1,6 +1,6 @@
 //! Finds a schema's columns among those of new rows.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::error::{Cause, Result};
 use crate::{Cells, Feature, Schema};
@@ -30,13 +30,40 @@ impl Schema {
     /// Columns go by their order if they have no names, or if the schema's had none and these are unknown.
     ///
     /// # Errors
-    /// If a feature is not among them.
+    /// If a feature is not among them, or is there twice.
     pub fn locate(&self, names: &[&str], has_names: bool) -> Result<Vec<usize>> {
+        let mut seen = HashSet::new();
+        let repeated = HashSet::<&str>::from_iter(
+            names.iter().map(|name| name.trim()).filter(|name| !seen.insert(*name)),
+        );
         let by_name = Some(self.find(names))
             .filter(|found| has_names && (self.has_names || found.iter().any(Option::is_some)));
         let positions = by_name.map_or_else(|| self.find_by_order(names.len()), Ok)?;
         self.require(&positions)?;
+        for (feature, position) in
+            self.features.iter().zip(&positions).filter(|_| has_names && !self.is_of_format_1)
+        {
+            let name = position.map(|position| names[position].trim()).filter(|name| repeated.contains(name));
+            if name.is_some() && feature.repeats.is_none() && !self.had_twice(&feature.name) {
+                let problem =
+                    "several columns have this name, and the model needs one; rename or remove the others"
+                        .to_owned();
+                return Err(Cause::Column { column: feature.name.clone(), problem });
+            }
+        }
         Ok(positions.into_iter().flatten().collect())
+    }
+
+    /// Whether the training table had a later column of this name too, which then got its position added.
+    fn had_twice(&self, name: &str) -> bool {
+        let is_repeat = |(index, other): (usize, &String)| {
+            let position =
+                index + 1 + usize::from(self.target_position.is_some_and(|target| target <= index));
+            other.trim_end_matches('_') == format!("{name}_{position}")
+        };
+        let of_target = self.target_position.zip(self.target.as_ref());
+        self.columns.iter().enumerate().any(is_repeat)
+            || of_target.is_some_and(|(index, target)| *target == format!("{name}_{}", index + 1))
     }
 
     /// For each feature, its position among columns of these names; `None` if it is not among them.

@@ -4,18 +4,18 @@ mod apply;
 mod categories;
 mod codes;
 mod column;
-mod dates;
+
 mod labels;
 mod locate;
 mod marks;
+mod misspellings;
 mod numbers;
 mod roles;
 mod rules;
 mod totals;
 
 pub use apply::{Applier, Rows, Unused};
-pub(crate) use dates::DatePattern;
-pub use dates::as_text as date_as_text;
+
 pub(crate) use locate::same_name;
 pub(crate) use numbers::{is_missing_mark, is_placeholder, looks_like_number};
 pub(crate) use roles::position;
@@ -29,10 +29,10 @@ use marks::Marks;
 use metakin_core::data::table::{Column, Dropped, Values};
 use metakin_core::data::{Preparation, Table};
 use rayon::prelude::*;
-use roles::Roles;
+use roles::{Role, Roles};
 
 use crate::error::{Cause, Result};
-use crate::{Cells, Declared, Feature, Guess, Loaded, Options, Quirks, Rule, Schema, Sheet, Target};
+use crate::{Cells, Declared, Feature, Guess, Habits, Loaded, Options, Quirks, Rule, Schema, Sheet, Target};
 
 /// What there is to say about a column.
 #[derive(Default)]
@@ -41,10 +41,20 @@ struct Remarks {
     guesses: Vec<Guess>,
     /// Why pandas and scikit-learn would read it otherwise, if they would.
     quirk: Option<&'static str>,
-    /// See [`Feature::blanks`].
-    blanks: Vec<String>,
+    habits: Habits,
     /// For a target: how its numbers were written, by the names that a task gives them.
     written_labels: HashMap<String, String>,
+}
+
+impl Remarks {
+    fn guess(&mut self, column: &str, value: &str, flag: &'static str) {
+        self.guesses.push(Guess { subject: format!("column '{column}'"), value: value.to_owned(), flag });
+    }
+
+    fn of_dates(&mut self, column: &str, value: &str, flag: &'static str) {
+        self.guess(column, value, flag);
+        self.quirk = Some("holds dates");
+    }
 }
 
 /// A table, and all that was decided on the way to it.
@@ -76,17 +86,23 @@ impl Sheet {
         for (mut feature, quirk) in std::mem::take(&mut schema.features).into_iter().zip(quirks) {
             let Some(column) = used.next_if(|column| column.name == feature.name) else {
                 let is_text = prepared.task.texts().iter().any(|column| column.name == feature.name);
-                texts.extend(is_text.then_some(Feature { rule: Rule::Text, ..feature }));
+                texts.extend(is_text.then_some(Feature {
+                    rule: Rule::Text,
+                    habits: Habits::default(),
+                    ..feature
+                }));
                 continue;
             };
             if let Values::Categorical { levels, .. } = &column.values {
-                feature.levels.clone_from(levels);
+                feature.set_levels(levels.clone());
             }
             own_quirks.extend(quirk.map(|quirk| (feature.name.clone(), quirk)));
             features.push(feature);
         }
         (schema.features, schema.dropped) = (features, prepared.dropped.clone());
         schema.target_rule = schema.target_rule.filter(|_| prepared.task.numbers().is_some());
+        schema.target_has_times = schema.predicts_dates()
+            && prepared.task.numbers().is_some_and(|all| all.iter().any(|days| days.fract() != 0.0));
         let written = |class: &String| written_labels.get(class).unwrap_or(class).clone();
         let labels = prepared.task.classes().iter().map(written).collect();
         if prepared.task.target().is_some() {
@@ -183,8 +199,16 @@ pub(crate) fn interpret(sheet: &mut Sheet, options: &Options) -> Result<Interpre
         file_decimal: Marks::together(&marks).decided(),
         likely_decimal: sheet.likely_decimal,
     };
-    let read =
-        used.into_par_iter().zip(marks).map(|((cells, role), marks)| interpreter.read(cells, role, marks));
+    let mut used = Vec::from_iter(used.into_iter().zip(marks));
+    // The target is read last, since the features may tell whether two of its labels are one.
+    let target = table.target.map(|position| (position, used.remove(position)));
+    let mut read: Vec<_> =
+        used.into_par_iter().map(|((cells, role), marks)| interpreter.read(cells, role, marks)).collect();
+    if let Some((position, ((cells, role), marks))) = target {
+        let features = Vec::from_iter(read.iter().flatten().map(|(column, ..)| column));
+        let role = Role { letters_differ: labels::letters_differ(&cells, &features), ..role.clone() };
+        read.insert(position, interpreter.read(cells, &role, marks));
+    }
     let (mut columns, mut notes) = (Vec::new(), Vec::new());
     // A dropped column may still show groups or an order. If it cannot be read, that matters only if it is needed.
     for (cells, role) in spare {
@@ -200,7 +224,7 @@ pub(crate) fn interpret(sheet: &mut Sheet, options: &Options) -> Result<Interpre
         }
     }
     let (mut quirks, mut written_labels) = (Vec::new(), HashMap::new());
-    for (outcome, (repeats, quirk)) in read.collect::<Vec<_>>().into_iter().zip(named) {
+    for (outcome, (repeats, quirk)) in read.into_iter().zip(named) {
         let (column, rule, remarks) = outcome?;
         if table.target == Some(columns.len()) {
             written_labels = remarks.written_labels;
@@ -209,7 +233,7 @@ pub(crate) fn interpret(sheet: &mut Sheet, options: &Options) -> Result<Interpre
             quirks.push(remarks.quirk.or(quirk));
             schema.features.push(Feature {
                 repeats,
-                blanks: remarks.blanks,
+                habits: remarks.habits,
                 ..Feature::new(&column.name, rule)
             });
         }

@@ -7,7 +7,7 @@ use crate::{Cells, DecimalMark};
 /// A column with more distinct numbers than this is a measurement, and any words in it are strays.
 pub(super) const FEW_NUMBERS: usize = 10;
 
-const MISSING_MARKS: &[&str] = &[
+pub(super) const MISSING_MARKS: &[&str] = &[
     "?", "NA", "N/A", "n/a", "NaN", "nan", "NAN", "-nan", "-NaN", "null", "NULL", "Null", "<null>", "<NA>",
     "NaT", "\\N", "#N/A", "#NA", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!",
     "#CALC!", "#ERROR!", "#NV", "#WERT!", "#BEZUG!", "#ZAHL!",
@@ -36,6 +36,11 @@ pub(super) fn is_dot(word: &str) -> bool {
     matches!(word.as_bytes(), b"." | [b'.', b'a'..=b'z' | b'A'..=b'Z' | b'_'])
 }
 
+/// Whether the cell is a number with a percent sign.
+pub(super) fn is_percentage(cell: &str) -> bool {
+    cell.contains(['%', '％']) && DecimalMark::ALL.iter().any(|&mark| read(cell, mark).is_some())
+}
+
 /// For a cell such as `<5` or `>=100`: whether its value is below the limit, and that limit's text.
 pub(super) fn limit(cell: &str) -> Option<(bool, &str)> {
     let limit = cell.strip_prefix(['<', '≤', '>', '≥'])?;
@@ -45,7 +50,7 @@ pub(super) fn limit(cell: &str) -> Option<(bool, &str)> {
 /// Whether the cell is a number or a date in any spelling.
 pub(crate) fn looks_like_number(cell: &str) -> bool {
     DecimalMark::ALL.iter().any(|&mark| read(cell, mark).is_some())
-        || super::dates::Readings::of(cell).is_some()
+        || crate::dates::Readings::of(cell).is_some()
 }
 
 /// The text with full-width digits, letters and signs as their ASCII forms.

@@ -22,6 +22,17 @@ pub(super) struct Role {
     pub is_kept: bool,
     /// Whether it gives the groups, the order or the weights, and so must be read even if it is dropped.
     pub is_needed: bool,
+    /// Whether it is the target, whatever its cells are.
+    pub is_predicted: bool,
+    /// For a target: whether the features tell apart labels that are one letter in two cases.
+    pub letters_differ: bool,
+}
+
+impl Role {
+    /// Whether it can be nothing but a feature.
+    pub(super) fn is_feature(&self) -> bool {
+        !self.is_predicted && !self.is_needed
+    }
 }
 
 pub(super) struct Roles {
@@ -68,6 +79,12 @@ impl Roles {
         let mut preparation = options.preparation.clone();
         preparation.keep = kept.iter().map(|&position| cells[position].name.clone()).collect();
         preparation.text = texts.iter().map(|&position| cells[position].name.clone()).collect();
+        let is_target = |own: usize| matches!(&options.target, Target::Named(name) if position(cells, name).ok() == Some(own));
+        let is_free = |own: &usize| !kept.contains(own) && !ignored.contains(own) && !is_target(*own);
+        if let Some(weight) = sheet.weight.filter(|own| preparation.weight_by.is_none() && is_free(own)) {
+            let name = preparation.weight_by.insert(cells[weight].name.clone());
+            sheet.notes.push(format!("the file weights its rows by '{name}'; --ignore leaves that out, and --keep makes it a feature"));
+        }
         let mut flagged = Vec::new();
         for (flag, name) in [
             ("--group-by", &mut preparation.group_by),
@@ -123,6 +140,7 @@ impl Roles {
             let is_nominal = role.told.unwrap_or(cells.declared) == Declared::Nominal;
             let writing = if is_nominal { Writing::Labels } else { Writing::of(cells, options) };
             (role.is_target, role.dropped) = (matches!(writing, Writing::Labels | Writing::Codes), None);
+            role.is_predicted = true;
             if preparation.task.is_none() {
                 preparation.task = writing.task();
                 sheet.notes.extend(writing.note(&cells.name));

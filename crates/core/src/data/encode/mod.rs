@@ -25,7 +25,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::data::table::{Column, MISSING, Values};
 use crate::numeric::Matrix;
-use crate::numeric::graph::Tensor;
+use crate::numeric::graph::{GraphColumn, Tensor};
 use pieces::Piece;
 use plain::Levels;
 
@@ -84,15 +84,33 @@ impl Encoder {
             .any(|rule| matches!(rule, Rule::Pieces(pieces) if pieces.iter().any(Piece::leaves_missing)))
     }
 
-    /// The positions of the columns by which it tells series.
-    pub(crate) fn series_columns(&self) -> impl Iterator<Item = usize> {
-        let pieces = self
-            .rules
-            .iter()
-            .flat_map(|rule| if let Rule::Pieces(pieces) = rule { &pieces[..] } else { &[] });
-        let series =
-            pieces.filter_map(|piece| if let Piece::Recent(recent) = piece { Some(recent) } else { None });
-        series.flat_map(|recent| recent.key.positions())
+    /// The positions of the columns by whose cells it tells series or things that numbers name.
+    pub(crate) fn id_columns(&self) -> impl Iterator<Item = usize> {
+        self.rules.iter().enumerate().flat_map(|(position, rule)| {
+            let pieces = if let Rule::Pieces(pieces) = rule { &pieces[..] } else { &[] };
+            pieces.iter().flat_map(move |piece| match piece {
+                Piece::Recent(recent) => recent.key.positions().collect(),
+                Piece::ByValue(_) => vec![position],
+                _ => Vec::new(),
+            })
+        })
+    }
+
+    /// Has the numbers of each column that has bounds count as no further out than those.
+    pub(crate) fn bound(&mut self, bounds: &[Option<[f64; 2]>]) {
+        for (rule, &bounds) in self.rules.iter_mut().zip(bounds) {
+            match rule {
+                Rule::Numeric(affine) => affine.bounds = bounds,
+                Rule::Pieces(pieces) => {
+                    for piece in pieces {
+                        if let Piece::Scaled(affine) | Piece::Clipped(affine) = piece {
+                            affine.bounds = bounds;
+                        }
+                    }
+                }
+                Rule::Categorical(_) => {}
+            }
+        }
     }
 
     /// The number of columns that it reads, which are the first so many.
@@ -149,9 +167,8 @@ impl Encoder {
         self.encode_borrowed(&Vec::from_iter(columns.iter().map(Borrow::borrow)), rows)
     }
 
-    /// The encoded rows, in an ONNX graph; `None` if it reads text. A numeric input has NaN for a missing value. A categorical one has codes,
-    /// and comes with its number of levels, which is the code of a missing value.
-    pub(crate) fn export<'g>(&self, inputs: &[(Tensor<'g>, Option<usize>)]) -> Option<Tensor<'g>> {
+    /// The encoded rows, in an ONNX graph; `None` if it reads text.
+    pub(crate) fn export<'g>(&self, inputs: &[GraphColumn<'g>]) -> Option<Tensor<'g>> {
         let mut parts = Vec::new();
         for (position, rule) in self.rules.iter().enumerate().filter(|(_, rule)| rule.width() > 0) {
             match rule {

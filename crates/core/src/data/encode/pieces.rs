@@ -9,7 +9,7 @@ use super::statistics::Statistics;
 use super::text::Scorer;
 use crate::data::table::{Column, MISSING, Values};
 use crate::numeric::Matrix;
-use crate::numeric::graph::{Element, Tensor};
+use crate::numeric::graph::{Element, GraphColumn, Tensor};
 
 /// A normal column's standard deviation, in typical deviations from its median.
 const DEVIATIONS: f64 = 1.5;
@@ -36,6 +36,10 @@ pub(super) enum Piece {
     Indicators(Levels),
     /// Of the column's levels, or of their pairs with those of the column at this position.
     Statistics(Option<usize>, Statistics),
+    /// Of the values of a column of whole numbers.
+    ByValue(Statistics),
+    /// The days since the date in the column at this position: scaled, or else with NaN for a missing value.
+    Since(usize, Option<Affine>),
     /// Of the series that the column names, alone or with another.
     Recent(RecentStatistics),
     Text(Scorer),
@@ -56,6 +60,15 @@ pub(super) fn keys(column: &Column, partner: Option<&Column>, rows: &[usize]) ->
         .collect()
 }
 
+/// A whole number is its own key up to this size, and a missing one has the next.
+const MAX_WHOLE: f64 = 1e15;
+
+/// Each row's whole number, as a key.
+pub(super) fn whole_keys(column: &Column, rows: &[usize]) -> Vec<u64> {
+    let key = |cell: f64| if cell.is_nan() { MAX_WHOLE + 1.0 } else { cell.clamp(-MAX_WHOLE, MAX_WHOLE) };
+    rows.iter().map(|&row| key(column.cell(row)) as i64 as u64).collect()
+}
+
 /// Each row's text; an empty one for a missing value.
 pub(super) fn texts<'a>(column: &'a Column, rows: &[usize]) -> Vec<&'a str> {
     let Values::Categorical { codes, levels } = &column.values else {
@@ -69,7 +82,7 @@ impl Piece {
         match self {
             Self::Wave(_) => 2,
             Self::Indicators(levels) => levels.width,
-            Self::Statistics(_, statistics) => statistics.width,
+            Self::Statistics(_, statistics) | Self::ByValue(statistics) => statistics.width,
             Self::Recent(recent) => recent.width(),
             Self::Text(scorer) => scorer.width(),
             _ => 1,
@@ -81,6 +94,11 @@ impl Piece {
         match (self, &column.values) {
             (Self::Statistics(partner, statistics), _) => {
                 statistics.values(&keys(column, partner.map(|partner| all[partner]), rows))
+            }
+            (Self::ByValue(statistics), _) => statistics.values(&whole_keys(column, rows)),
+            (Self::Since(earlier, affine), _) => {
+                let days = rows.iter().map(|&row| column.cell(row) - all[*earlier].cell(row));
+                days.map(|days| affine.map_or(days, |affine| affine.apply(days))).collect()
             }
             (Self::Recent(recent), _) => recent.values(all, rows),
             (Self::Text(scorer), _) => scorer.values(&texts(column, rows)),
@@ -126,12 +144,8 @@ impl Piece {
         }
     }
 
-    /// Its values in a graph, for the column at this position; `None` for text.
-    pub(super) fn export<'g>(
-        &self,
-        position: usize,
-        inputs: &[(Tensor<'g>, Option<usize>)],
-    ) -> Option<Tensor<'g>> {
+    /// Its values in a graph, for the column at this position; `None` for free text.
+    pub(super) fn export<'g>(&self, position: usize, inputs: &[GraphColumn<'g>]) -> Option<Tensor<'g>> {
         let cells = inputs[position].0;
         Some(match self {
             Self::Raw => cells,
@@ -157,7 +171,22 @@ impl Piece {
                 statistics.export(&Vec::from_iter([position].iter().chain(partner).map(|&own| inputs[own])))
             }
             Self::Recent(recent) => recent.export(inputs),
-            Self::Text(_) => return None,
+            Self::ByValue(statistics) => {
+                let keys = cells.map("IsNaN").choose(MAX_WHOLE + 1.0, cells.clamp(-MAX_WHOLE, MAX_WHOLE));
+                statistics.export_by_value(keys.cast(Element::Int64))
+            }
+            Self::Since(earlier, affine) => {
+                let days = cells - inputs[*earlier].0;
+                affine.map_or(days, |affine| affine.export(days))
+            }
+            // The words of known levels can be scored beforehand.
+            Self::Text(scorer) => {
+                let texts = Vec::from_iter(inputs[position].1?.iter().map(String::as_str).chain([""]));
+                let values = scorer.values(&texts);
+                cells.rows_of(&Matrix::from_fn(texts.len(), scorer.width(), |row, column| {
+                    values[column * texts.len() + row]
+                }))
+            }
         })
     }
 
@@ -174,6 +203,11 @@ impl Piece {
                     && partner
                         .is_none_or(|partner| all.get(partner).is_some_and(|column| !column.is_numeric()))
             }
+            (Self::ByValue(statistics), Values::Numeric(_)) => statistics.is_sound(),
+            (Self::Since(earlier, affine), Values::Numeric(_)) => {
+                all.get(*earlier).is_some_and(Column::is_numeric)
+                    && affine.is_none_or(|affine| affine.is_sound())
+            }
             (Self::Recent(recent), _) => recent.is_sound(all.len()),
             (Self::Text(scorer), Values::Categorical { .. }) => scorer.is_sound(),
             _ => false,
@@ -182,6 +216,6 @@ impl Piece {
 
     /// Whether it leaves missing values, which only a learner with the native encoding can take.
     pub(super) fn leaves_missing(&self) -> bool {
-        matches!(self, Self::Raw | Self::Part(_) | Self::Code(_))
+        matches!(self, Self::Raw | Self::Part(_) | Self::Code(_) | Self::Since(_, None))
     }
 }

@@ -76,6 +76,9 @@ pub(crate) struct Affine {
     limit: f64,
     /// What a missing value becomes: the scaled mean.
     fill: f64,
+    /// The least and the greatest that a value counts as, in its own units.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) bounds: Option<[f64; 2]>,
 }
 
 impl Affine {
@@ -83,7 +86,7 @@ impl Affine {
         let present = || values.clone().filter(|value| !value.is_nan());
         let (least, greatest) = extremes(present());
         if least > greatest {
-            return Self { factor: 0.0, offset: 0.0, spread: 1.0, limit: 0.0, fill: 0.0 };
+            return Self { factor: 0.0, offset: 0.0, spread: 1.0, limit: 0.0, fill: 0.0, bounds: None };
         }
         let exponent = least.abs().max(greatest.abs()).log2().floor().clamp(-1000.0, 1000.0);
         let factor = if scaling == Scaling::None { 1.0 } else { 2f64.powi(-exponent as i32) };
@@ -106,12 +109,19 @@ impl Affine {
                 (mean, (squares / values.clone().count() as f64).sqrt(), MAX_SCALED)
             }
         };
-        Self { factor, offset, spread, limit, fill: ((mean - offset) / spread).clamp(-limit, limit) }
+        Self {
+            factor,
+            offset,
+            spread,
+            limit,
+            fill: ((mean - offset) / spread).clamp(-limit, limit),
+            bounds: None,
+        }
     }
 
     /// Whether it makes finite numbers of any.
     pub(super) fn is_sound(&self) -> bool {
-        let Self { factor, offset, spread, limit, fill } = *self;
+        let Self { factor, offset, spread, limit, fill, .. } = *self;
         [factor, offset, spread, fill].iter().all(|value| value.is_finite())
             && spread > 0.0
             && (fill.abs()..=MAX_SCALED).contains(&limit)
@@ -122,12 +132,14 @@ impl Affine {
         if value.is_nan() {
             return self.fill;
         }
+        let value = self.bounds.map_or(value, |[least, greatest]| value.max(least).min(greatest));
         ((value * self.factor - self.offset) / self.spread).clamp(-self.limit, self.limit)
     }
 
     /// The scaled numbers, in an ONNX graph.
     pub(super) fn export<'g>(&self, values: Tensor<'g>) -> Tensor<'g> {
-        let scaled = ((values * self.factor - self.offset) / self.spread).clamp(-self.limit, self.limit);
+        let near = self.bounds.map_or(values, |[least, greatest]| values.clamp(least, greatest));
+        let scaled = ((near * self.factor - self.offset) / self.spread).clamp(-self.limit, self.limit);
         values.map("IsNaN").choose(self.fill, scaled)
     }
 }

@@ -6,14 +6,15 @@ use rayon::prelude::*;
 
 use super::calendar::Cycle;
 use super::inner::Inner;
-use super::pieces::{Piece, keys, texts};
+use super::pieces::{Piece, keys, texts, whole_keys};
 use super::plain::{Affine, Imputation, LEVEL_CAP, Levels, Scaling};
 use super::series::RecentStatistics;
 use super::statistics::Statistics;
 use super::text::Scorer;
 use crate::data::key::GroupKey;
 use crate::data::table::{Column, ColumnKind, Values};
-use crate::numeric::statistics::extremes;
+use crate::data::words;
+use crate::numeric::statistics::{counts, extremes};
 
 /// Above this many levels, trees get target statistics beside the levels themselves.
 const FEW_LEVELS: usize = 6;
@@ -21,6 +22,9 @@ const FEW_LEVELS: usize = 6;
 /// The first so many columns with more than the second number of levels also get statistics of their pairs.
 const PAIRED_COLUMNS: usize = 9;
 const PAIRED_LEVELS: usize = 64;
+
+/// The first so many columns of dates also give the days between each two of them.
+const PAIRED_DATES: usize = 6;
 
 /// How a learner wants its columns.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -83,9 +87,16 @@ impl Source<'_> {
                 add(Piece::Text(scorer), values);
                 return (pieces, taken);
             }
-            for piece in self.unlabelled_pieces(column, encoding) {
+            for piece in
+                self.unlabelled_pieces(column, encoding).into_iter().chain(self.differences(index, encoding))
+            {
                 let values = piece.values(column, &self.columns, self.rows);
                 add(piece, values);
+            }
+            if column.kind == ColumnKind::Code {
+                let min_rows = if self.pools_lone_levels { 2 } else { 1 };
+                let (statistics, values) = Statistics::fit(&whole_keys(column, self.rows), inner(), min_rows);
+                add(Piece::ByValue(statistics), values);
             }
             let most_levels = if encoding == Encoding::Native { FEW_LEVELS } else { LEVEL_CAP };
             let mut is_plain = n_levels(column) > most_levels;
@@ -114,6 +125,22 @@ impl Source<'_> {
         let has_many = |&index: &usize| n_levels(self.columns[index]) > PAIRED_LEVELS;
         let earlier = Vec::from_iter((0..index).take_while(|_| has_many(&index)).filter(has_many));
         if earlier.len() < PAIRED_COLUMNS { earlier } else { Vec::new() }
+    }
+
+    /// For a column of dates, its distance from each earlier such column.
+    fn differences(&self, index: usize, encoding: Encoding) -> Vec<Piece> {
+        let is_date = |&index: &usize| self.columns[index].is_date();
+        let earlier = Vec::from_iter((0..index).take_while(|_| is_date(&index)).filter(is_date));
+        let since = |&earlier: &usize| {
+            let days =
+                self.rows.iter().map(|&row| self.columns[index].cell(row) - self.columns[earlier].cell(row));
+            let (least, greatest) = extremes(days.clone());
+            let mut affine = Affine::fit(days, Scaling::Standard);
+            affine.bounds = Some([2.0 * least - greatest, 2.0 * greatest - least]);
+            (least < greatest)
+                .then_some(Piece::Since(earlier, (encoding != Encoding::Native).then_some(affine)))
+        };
+        earlier.iter().filter(|_| earlier.len() < PAIRED_DATES).filter_map(since).collect()
     }
 
     fn unlabelled_pieces(&self, column: &Column, encoding: Encoding) -> Vec<Piece> {
@@ -148,12 +175,27 @@ impl Source<'_> {
 }
 
 impl Column {
+    /// Whether it has many levels with words in common, and enough rows of rare ones for their words to matter.
+    pub(crate) fn has_telling_words(&self) -> bool {
+        let Values::Categorical { codes, levels } = &self.values else { return false };
+        let n_rare = || {
+            counts(codes.iter().copied(), levels.len()).into_iter().filter(|&count| count <= 3).sum::<usize>()
+        };
+        levels.len() > LEVEL_CAP && 100 * n_rare() >= codes.len() && words::share_words(levels)
+    }
+
     /// What the rich encodings make of the column, in words.
     pub fn used_as(&self) -> String {
         let flag = if self.n_missing() > 0 { ", with its missing values marked" } else { "" };
         match (self.kind, n_levels(self)) {
             (ColumnKind::Number, _) => format!("a number{flag}"),
             (ColumnKind::Date, _) => format!("a day count and calendar parts{flag}"),
+            (ColumnKind::Duration, _) => format!("a number of days{flag}"),
+            (ColumnKind::Code, _) => format!("a number, and each value's target statistics{flag}"),
+            (ColumnKind::Category, _) if self.has_telling_words() => {
+                "its common levels, every level's target statistics and frequency, and scores of its words"
+                    .to_owned()
+            }
             (ColumnKind::Text, _) => "scores of its words and letters".to_owned(),
             (ColumnKind::Category, ..=FEW_LEVELS) => "its levels".to_owned(),
             (ColumnKind::Category, ..=LEVEL_CAP) => {

@@ -8,7 +8,7 @@ use crate::data::key::GroupKey;
 use crate::data::recent::RecentMeans;
 use crate::data::table::Column;
 use crate::numeric::Matrix;
-use crate::numeric::graph::Tensor;
+use crate::numeric::graph::{GraphColumn, Tensor};
 
 /// For each series: the recent log odds of each class, or a regression's recent mean, less the overall ones. An unseen
 /// series gets zeros.
@@ -62,7 +62,7 @@ impl RecentStatistics {
     }
 
     /// The values of new rows, in a graph.
-    pub(super) fn export<'g>(&self, inputs: &[(Tensor<'g>, Option<usize>)]) -> Tensor<'g> {
+    pub(super) fn export<'g>(&self, inputs: &[GraphColumn<'g>]) -> Tensor<'g> {
         let mut table = self.values.clone();
         table.append(&Matrix::zeros(1, self.width()));
         self.key.export(inputs, &self.keys).rows_of(&table)

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::inner::{FOLDS, Inner};
 use crate::numeric::Matrix;
-use crate::numeric::graph::Tensor;
+use crate::numeric::graph::{GraphColumn, Tensor};
 
 /// The largest so many classes get a column.
 pub(super) const MAX_CLASSES: usize = 8;
@@ -92,21 +92,29 @@ impl Statistics {
         (0..self.width).flat_map(|output| found.iter().map(move |&level| value(level, output))).collect()
     }
 
-    /// The statistics in an ONNX graph, from the codes of a column or of two, each with its number of levels.
-    pub(super) fn export<'g>(&self, columns: &[(Tensor<'g>, Option<usize>)]) -> Tensor<'g> {
+    /// The statistics in an ONNX graph, from the codes of a column or of two.
+    pub(super) fn export<'g>(&self, columns: &[GraphColumn<'g>]) -> Tensor<'g> {
         const BASE: i64 = 1 << 31;
         let graph = columns[0].0.graph;
         let key = |key: &u64| {
             let codes = columns.iter().zip([*key as u32, (key >> 32) as u32]);
-            codes.rev().fold(0, |key, ((_, n_levels), code)| {
-                key * BASE + i64::from(code).min(n_levels.unwrap_or(0) as i64)
+            codes.rev().fold(0, |key, ((_, levels), code)| {
+                key * BASE + i64::from(code).min(levels.map_or(0, <[String]>::len) as i64)
             })
         };
         let keys =
             columns.get(1).map_or(columns[0].0, |(other, _)| *other * graph.integers([BASE]) + columns[0].0);
+        self.at(keys.position_among(self.keys.iter().map(key).collect()))
+    }
+
+    /// The statistics in an ONNX graph, from whole numbers that are their own keys.
+    pub(super) fn export_by_value<'g>(&self, keys: Tensor<'g>) -> Tensor<'g> {
+        self.at(keys.position_among(self.keys.iter().map(|&key| key as i64).collect()))
+    }
+
+    fn at<'g>(&self, positions: Tensor<'g>) -> Tensor<'g> {
         let values = self.values.iter().map(|&value| f64::from(value)).chain(vec![0.0; self.width]);
-        let table = Matrix::new(self.keys.len() + 1, self.width, values.collect());
-        keys.position_among(self.keys.iter().map(key).collect()).rows_of(&table)
+        positions.rows_of(&Matrix::new(self.keys.len() + 1, self.width, values.collect()))
     }
 
     pub(super) fn is_sound(&self) -> bool {

@@ -3,12 +3,14 @@
 use std::hash::Hasher;
 
 use fnv::FnvHasher;
+use indexmap::IndexSet;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::inner::{FOLDS, Inner};
 use crate::base::random::{permutation, stream};
 use crate::base::runtime::checkpoint;
+use crate::data::words::is_unspaced;
 
 const BUCKETS: u64 = 1 << 19;
 
@@ -40,10 +42,13 @@ pub(super) struct Scorer {
     /// For each of those, a weight for each score.
     weights: Vec<f32>,
     n_scores: usize,
+    /// Whether each letter of a script without spaces is a word. It is not in a model of format 1.
+    #[serde(default)]
+    splits_letters: bool,
 }
 
 /// The buckets of a text's words, pairs of words, and runs of three and four letters. Odd buckets hold the runs.
-fn hashed(text: &str) -> Terms {
+fn hashed(text: &str, splits_letters: bool) -> Terms {
     let bucket = |parts: &[&str], is_run: bool| {
         let mut hasher = FnvHasher::default();
         for part in parts {
@@ -53,7 +58,11 @@ fn hashed(text: &str) -> Terms {
         let hash = hasher.finish();
         ((hash ^ (hash >> 32)) % BUCKETS) as u32 & !1 | u32::from(is_run)
     };
-    let (lower, mut found, mut previous) = (text.to_lowercase(), Vec::new(), None);
+    let (mut lower, mut found, mut previous) = (text.to_lowercase(), Vec::new(), None);
+    if splits_letters && lower.contains(is_unspaced) {
+        let apart = |letter: char| if is_unspaced(letter) { vec![' ', letter, ' '] } else { vec![letter] };
+        lower = lower.chars().flat_map(apart).collect();
+    }
     let words = lower.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
     for word in words.take(MAX_WORDS) {
         found.push(bucket(&[word], false));
@@ -88,15 +97,19 @@ impl Scorer {
     pub(super) fn fit(texts: &[&str], inner: &Inner) -> (Self, Vec<f64>) {
         let mut places = permutation(texts.len(), &mut stream(0, "text", 0));
         let unused = places.split_off(places.len().min(MAX_ROWS));
-        let (mut rows, mut counts) =
-            (Vec::from_iter(places.iter().map(|&place| hashed(texts[place]))), vec![0u32; BUCKETS as usize]);
-        rows.iter().flatten().for_each(|&(bucket, _)| counts[bucket as usize] += 1);
+        // A text that several rows have is taken apart once.
+        let mut distinct = IndexSet::new();
+        let of_places = Vec::from_iter(places.iter().map(|&place| distinct.insert_full(texts[place]).0));
+        let (mut terms, mut counts) =
+            (Vec::from_iter(distinct.iter().map(|text| hashed(text, true))), vec![0u32; BUCKETS as usize]);
+        of_places.iter().flat_map(|&text| &terms[text]).for_each(|&(bucket, _)| counts[bucket as usize] += 1);
         let buckets = Vec::from_iter((0..BUCKETS as u32).filter(|&bucket| counts[bucket as usize] > 1));
         let rarity =
-            |&bucket: &u32| 1.0 + ((rows.len() + 1) as f32 / (counts[bucket as usize] + 1) as f32).ln();
+            |&bucket: &u32| 1.0 + ((places.len() + 1) as f32 / (counts[bucket as usize] + 1) as f32).ln();
         let (rarities, n_scores) = (buckets.iter().map(rarity).collect(), inner.priors(MAX_CLASSES).len());
-        let mut scorer = Self { buckets, rarities, weights: Vec::new(), n_scores };
-        rows.iter_mut().for_each(|terms| scorer.weigh(terms));
+        let mut scorer = Self { buckets, rarities, weights: Vec::new(), n_scores, splits_letters: true };
+        terms.iter_mut().for_each(|terms| scorer.weigh(terms));
+        let rows = Vec::from_iter(of_places.iter().map(|&text| &terms[text]));
 
         let regress = |fold: usize| scorer.regress(&rows, &places, inner, fold);
         let mut by_fold: Vec<Vec<f32>> = (0..=FOLDS).into_par_iter().map(regress).collect();
@@ -120,7 +133,7 @@ impl Scorer {
     }
 
     /// The weights that the rows outside one fold give, by coordinate descent on the dual.
-    fn regress(&self, rows: &[Terms], places: &[usize], inner: &Inner, fold: usize) -> Vec<f32> {
+    fn regress(&self, rows: &[&Terms], places: &[usize], inner: &Inner, fold: usize) -> Vec<f32> {
         let (priors, n_scores) = (inner.priors(MAX_CLASSES), self.n_scores);
         let (mut weights, mut duals) =
             (vec![0.0; self.buckets.len() * n_scores], vec![0.0; rows.len() * n_scores]);
@@ -137,7 +150,7 @@ impl Scorer {
                     *step = (target - *step - penalty * *dual) / (1.0 + penalty);
                     *dual += *step;
                 }
-                for &(term, value) in terms {
+                for &(term, value) in *terms {
                     let own = &mut weights[term as usize * n_scores..];
                     own.iter_mut().zip(&steps).for_each(|(weight, step)| *weight += value * step);
                 }
@@ -154,7 +167,7 @@ impl Scorer {
     }
 
     fn write_new(&self, columns: &mut [f64], place: usize, texts: &[&str]) {
-        let mut terms = hashed(texts[place]);
+        let mut terms = hashed(texts[place], self.splits_letters);
         self.weigh(&mut terms);
         self.write(columns, place, texts, &terms, &self.weights);
     }

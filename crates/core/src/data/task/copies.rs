@@ -7,7 +7,7 @@
 use rayon::prelude::*;
 
 use crate::data::dependence::n_sets;
-use crate::data::table::{Column, Values, renumber};
+use crate::data::table::{Column, MISSING, Values, renumber};
 use crate::numeric::statistics::counts;
 
 /// At most this many repeated rows are looked into.
@@ -41,13 +41,13 @@ pub(super) fn repeats(features: &[Column]) -> Repeats {
         |column: &&Column| matches!(&column.values, Values::Numeric(values) if values[0].fract().abs() > 0.0);
     let fine = Vec::from_iter(features.iter().filter(is_fine).take(FINE_COLUMNS));
     if fine.len() == FINE_COLUMNS {
-        let mut hashes = hashes_of(&fine);
+        let mut hashes = row_hashes(&fine);
         hashes.par_sort_unstable();
         if hashes.windows(2).all(|pair| pair[0] != pair[1]) {
             return Repeats { count: 0, copies: None };
         }
     }
-    let hashes = row_hashes(features);
+    let hashes = row_hashes(&Vec::from_iter(features));
     let mut keyed: Vec<(u64, u32)> = hashes.iter().copied().zip(0..).collect();
     keyed.par_sort_unstable();
     let mut firsts = vec![0; hashes.len()];
@@ -66,11 +66,7 @@ pub(super) fn repeats(features: &[Column]) -> Repeats {
 }
 
 /// A hash of each row. There is at least one column. Model files hold such hashes, so they must stay as they are.
-pub(crate) fn row_hashes(features: &[Column]) -> Vec<u64> {
-    hashes_of(&Vec::from_iter(features))
-}
-
-fn hashes_of(features: &[&Column]) -> Vec<u64> {
+pub(crate) fn row_hashes(features: &[&Column]) -> Vec<u64> {
     let mut hashes = vec![0u64; features[0].n_rows()];
     hashes.par_chunks_mut(HASHED_AT_ONCE).enumerate().for_each(|(chunk, hashes)| {
         for (index, column) in features.iter().enumerate() {
@@ -88,6 +84,7 @@ fn term(column: &Column, index: usize, row: usize) -> u64 {
     let cell = match &column.values {
         Values::Numeric(values) if values[row].is_nan() => u64::MAX,
         Values::Numeric(values) => (values[row] + 0.0).to_bits(),
+        Values::Categorical { .. } if column.is_missing(row) => MISSING.into(),
         Values::Categorical { codes, .. } => codes[row].into(),
     };
     let mix = |value: u64| {

@@ -47,7 +47,8 @@ impl Task {
         if !self.texts().is_empty() || self.n_rows() as f64 > MAX_ROWS / 2.0 {
             return false;
         }
-        let cells = ranks(row_hashes(self.features()).iter().map(|&hash| (hash >> 11) as f64));
+        let cells =
+            ranks(row_hashes(&Vec::from_iter(self.features())).iter().map(|&hash| (hash >> 11) as f64));
         let targets = ranks((0..self.n_rows()).map(|row| self.target_cell(row)));
         let (n_rows, n_distinct) = (self.n_rows(), n_sets(&joined(&cells, &targets)));
         let sharing = n_distinct - n_sets(&cells);

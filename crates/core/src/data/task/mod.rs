@@ -4,6 +4,7 @@
 //! were read, missing values included; an [`Encoder`] turns them into numbers, and is fitted on the rows
 //! that a model may see.
 
+mod codes;
 mod copies;
 mod counts;
 mod lone_levels;
@@ -20,7 +21,7 @@ pub(crate) use copies::row_hashes;
 pub use prepare::{Preparation, Prepared};
 pub(crate) use roles::groups_of;
 pub(crate) use sample::Sampling;
-pub(crate) use screen::words_of;
+
 pub use target::TaskKind;
 pub use variants::Variant;
 pub(crate) use warnings::determines_label;
@@ -33,7 +34,7 @@ use crate::base::{Error, Result};
 use crate::data::dependence::{Dependence, n_sets};
 use crate::data::encode::{Inner, Source};
 use crate::data::strata::{Split, Strata};
-use crate::data::table::{Column, Values, renumber};
+use crate::data::table::{Column, ColumnKind, Values, renumber};
 use crate::data::{Encoder, Imputation, Scale, Scaling};
 use crate::numeric::Matrix;
 use crate::numeric::statistics::{extremes, mean};
@@ -157,6 +158,11 @@ impl Task {
     pub(crate) fn with_first_feature(mut self, column: Column) -> Self {
         self.columns.insert(0, column);
         self
+    }
+
+    /// The task with a further column of text, after the others.
+    pub(crate) fn add_text(&mut self, column: Column) {
+        self.columns.push(column.of_kind(ColumnKind::Text));
     }
 
     /// The parts of its rows that folds and samples keep in proportion.

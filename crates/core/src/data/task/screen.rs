@@ -2,7 +2,8 @@
 
 use super::Imputation;
 use crate::data::table::{Column, Values};
-use crate::numeric::statistics::{counts, extremes, sorted};
+use crate::data::{names, words};
+use crate::numeric::statistics::{counts, extremes, quantile, sorted};
 
 pub(super) const CONSTANT: &str = "constant";
 pub(super) const FREE_TEXT: &str = "free text";
@@ -37,12 +38,12 @@ pub(super) fn identifier(column: &Column) -> Option<&'static str> {
             let counts = counts(codes.iter().copied(), levels.len());
             let present: usize = counts.iter().sum();
             let distinct = counts.iter().filter(|&&count| count > 0).count();
-            let words: usize = levels
-                .iter()
-                .zip(&counts)
-                .map(|(level, count)| level.split_whitespace().count() * count)
-                .sum();
-            if distinct >= 10 && 2 * distinct > present && words >= 4 * present {
+            let n_words: usize =
+                levels.iter().zip(&counts).map(|(level, count)| words::count(level) * count).sum();
+            if distinct >= 10
+                && 2 * distinct > present
+                && (n_words >= 4 * present || words::are_lists(levels) || words::are_sequences(levels))
+            {
                 Some(FREE_TEXT)
             } else if distinct == present && (2 * present > codes.len() || present >= 20) {
                 Some("identifier: all-distinct text")
@@ -63,7 +64,10 @@ fn numeric_identifier(name: &str, values: &[f64]) -> Option<&'static str> {
     let counts_rows = (least == 0.0 || least == 1.0) && greatest - least + 1.0 == values.len() as f64;
     let reason = if counts_rows && present().count() == values.len() {
         "identifier: counts the rows"
-    } else if is_id_like(name) {
+    } else if names::is_id_like(name)
+// Ids are issued evenly, while most quantities crowd at their low end.
+|| (names::may_number_things(name) && quantile(&sorted(present()), 0.5) - least >= (greatest - least) / 5.0)
+    {
         "identifier: all-distinct integers under such a name"
     } else {
         return None;
@@ -71,48 +75,9 @@ fn numeric_identifier(name: &str, values: &[f64]) -> Option<&'static str> {
     sorted(present()).windows(2).all(|pair| pair[0] != pair[1]).then_some(reason)
 }
 
-/// Whether the name is empty or like `id`, `row_number`, `PassengerId` or `Unnamed: 0`.
-fn is_id_like(name: &str) -> bool {
-    const ANYWHERE: &[&str] =
-        &["id", "uuid", "guid", "idx", "identifier", "unnamed", "rowid", "rownames", "userid"];
-    const LAST: &[&str] = &["no", "nr", "num", "number", "key", "code"];
-    const ALONE: &[&str] = &["index", "row", "row index", "row names", "obs", "serial", "index level 0"];
-    let words = words_of(name);
-    let words = Vec::from_iter(words.iter().map(String::as_str));
-    words.last().is_none_or(|last| LAST.contains(last))
-        || words.iter().any(|word| ANYWHERE.contains(word))
-        || ALONE.contains(&&*words.join(" "))
-}
-
-/// The words of a name such as `arrivalDate` or `row_number`, in lower case.
-pub(crate) fn words_of(name: &str) -> Vec<String> {
-    let mut spaced = String::new();
-    let mut after_lower = false;
-    for letter in name.chars() {
-        if after_lower && letter.is_uppercase() {
-            spaced.push(' ');
-        }
-        after_lower = letter.is_lowercase();
-        spaced.push(if letter.is_alphanumeric() { letter } else { ' ' });
-    }
-    spaced.split_whitespace().map(str::to_lowercase).collect()
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn names_that_suggest_an_identifier() {
-        for name in
-            ["", "#", "ID", "PassengerId", "user_id", "Unnamed: 0", "Sample code number", "__index_level_0__"]
-        {
-            assert!(is_id_like(name), "{name}");
-        }
-        for name in ["acid", "width", "paid", "mass index", "number of rooms", "income"] {
-            assert!(!is_id_like(name), "{name}");
-        }
-    }
 
     #[test]
     fn integers_are_identifiers_if_they_count_or_are_named_so() {
@@ -122,5 +87,9 @@ mod tests {
         assert!(!verdict("x", &[20.0, 7.0, 11.0, 3.0]));
         assert!(!verdict("x", &[0.0, 1.0, 1.0, 3.0]));
         assert!(!verdict("id", &[0.5, 1.0, 2.0, 3.0]));
+        let (even, crowded) = ([110.0, 340.0, 520.0, 790.0, 900.0], [11.0, 34.0, 52.0, 790.0, 9000.0]);
+        assert!(verdict("customer_number", &even) && verdict("customer_number", &crowded));
+        assert!(!verdict("Reynolds number", &even));
+        assert!(verdict("docket_number", &even) && !verdict("swirl_number", &crowded));
     }
 }

@@ -10,6 +10,7 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 use serde::Serialize;
+use statrs::distribution::{Binomial, DiscreteCDF};
 
 use crate::base::digits::significant;
 use crate::data::Prepared;
@@ -71,12 +72,16 @@ pub fn drift(a: &Prepared, b: &Prepared, seed: u64) -> (Vec<Drift>, Option<Separ
     let of_pair = |(index, &(a, b)): (usize, &(&Column, &Column))| {
         crate::base::runtime::checkpoint();
         let is_target = index == n_features;
-        let (distance, change) = moved(a, b, is_target);
+        let (distance, mut change) = moved(a, b, is_target);
+        let grown = is_target.then(|| multiplied_class(a, b, pairs.len())).flatten();
+        if let Some(grown) = grown.as_ref().filter(|grown| !change.contains(*grown)) {
+            change = format!("{grown}; {change}");
+        }
         let min_shift = if is_target && !a.is_numeric() { MIN_TARGET_SHIFT } else { MIN_SHIFT };
         Drift {
             column: a.name.clone(),
             shift: distance.shift,
-            alarm: distance.is_alarming(min_shift, pairs.len()),
+            alarm: distance.is_alarming(min_shift, pairs.len()) || grown.is_some(),
             is_target,
             change,
             new_levels: levels_only_in(b, a),
@@ -87,6 +92,40 @@ pub fn drift(a: &Prepared, b: &Prepared, seed: u64) -> (Vec<Drift>, Option<Separ
     let alarms = Vec::from_iter(drifts.iter().map(|drift| drift.alarm));
     drifts.sort_by(|a, b| b.shift.total_cmp(&a.shift));
     (drifts, Separability::of(&pairs[..n_features], &alarms, seed))
+}
+
+/// In words, a class whose share has doubled or halved beyond chance, however rare it is. So many columns are tested.
+fn multiplied_class(a: &Column, b: &Column, n_columns: usize) -> Option<String> {
+    let (both, [n, m]) = (shares_in_both(a, b), [a, b].map(|column| column.n_rows() as f64));
+    let has_multiplied = |[a, b]: &[f64; 2]| {
+        // Given a class's rows in both tables, those in the first are binomial (Przyborowski and Wilenski, 1940).
+        let (first, second) = ((a * n).round() as u64, (b * m).round() as u64);
+        let tail =
+            |count: u64, share: f64| Binomial::new(share, first + second).map_or(1.0, |law| law.cdf(count));
+        let chance = 2.0 * tail(first, n / (n + m)).min(tail(second, m / (n + m)));
+        a.max(*b) >= 2.0 * a.min(*b) && chance * ((n_columns + both.len()) as f64) < FALSE_ALARMS
+    };
+    let (level, [a, b]) = both.iter().find(|(_, shares)| has_multiplied(shares))?;
+    Some(format!("'{level}' {} to {}", percent(*a), percent(*b)))
+}
+
+/// Whether two sets of a table's rows differ beyond chance in some column.
+pub fn rows_differ(columns: &[&Column], a: &[usize], b: &[usize]) -> bool {
+    let differs = |column: &&Column| {
+        moved(&column.select(a), &column.select(b), false).0.is_alarming(MIN_SHIFT, columns.len())
+    };
+    !a.is_empty() && !b.is_empty() && columns.par_iter().any(differs)
+}
+
+/// Each level's share of the rows of either column.
+fn shares_in_both<'a>(a: &'a Column, b: &'a Column) -> indexmap::IndexMap<&'a String, [f64; 2]> {
+    let mut both = indexmap::IndexMap::<&String, [f64; 2]>::new();
+    for (side, column) in [a, b].into_iter().enumerate() {
+        for (level, share) in levels(column).1.iter().zip(shares(column)) {
+            both.entry(level).or_default()[side] = share;
+        }
+    }
+    both
 }
 
 fn levels(column: &Column) -> (&[u32], &[String]) {
@@ -177,12 +216,7 @@ fn quartiles_moved(a: &Column, b: &Column) -> String {
 
 /// The level whose share has changed most. Of a target's two, it is the rarer.
 fn level_moved(a: &Column, b: &Column, is_target: bool) -> String {
-    let mut both = indexmap::IndexMap::<&String, [f64; 2]>::new();
-    for (side, column) in [a, b].into_iter().enumerate() {
-        for (level, share) in levels(column).1.iter().zip(shares(column)) {
-            both.entry(level).or_default()[side] = share;
-        }
-    }
+    let both = shares_in_both(a, b);
     let weight = |[a, b]: &[f64; 2]| if is_target && both.len() == 2 { -a } else { (a - b).abs() };
     let (level, [a, b]) =
         both.get_index(argmax(&Vec::from_iter(both.values().map(weight)))).expect("cells have levels");

@@ -1,6 +1,6 @@
 //! What a column's name says of its part in a table.
 
-use crate::data::words_of;
+use crate::data::names::{SOURCES, words_of};
 
 /// A name with one of these words is that of a point in time, whatever the order of the rows.
 const MOMENTS: [&str; 5] = ["date", "datetime", "timestamp", "unixtime", "dt"];
@@ -9,46 +9,6 @@ const MOMENTS: [&str; 5] = ["date", "datetime", "timestamp", "unixtime", "dt"];
 const UNITS: [&str; 16] = [
     "time", "year", "yr", "quarter", "month", "week", "day", "days", "hour", "minute", "period", "epoch",
     "season", "step", "t", "ts",
-];
-
-/// What rows come from, or are about.
-const SOURCES: [&str; 36] = [
-    "patient",
-    "subject",
-    "subj",
-    "participant",
-    "respondent",
-    "person",
-    "individual",
-    "student",
-    "speaker",
-    "writer",
-    "player",
-    "driver",
-    "employee",
-    "animal",
-    "mouse",
-    "user",
-    "customer",
-    "client",
-    "account",
-    "household",
-    "device",
-    "sensor",
-    "machine",
-    "session",
-    "batch",
-    "hospital",
-    "school",
-    "site",
-    "station",
-    "store",
-    "shop",
-    "branch",
-    "firm",
-    "company",
-    "sku",
-    "group",
 ];
 
 /// These words make a name that of an identifier.

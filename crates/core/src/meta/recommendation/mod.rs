@@ -217,7 +217,7 @@ impl Request<'_> {
                 fit_seconds: landmarks
                     .as_ref()
                     .and_then(|landmarks| fit_seconds(&cases, index, task.n_rows(), landmarks)),
-                nearest: shape.and_then(|shape| built_in(learner)?.nearest(shape)),
+                nearest: shape.and_then(|shape| built_in(learner)?.nearest(shape, task)),
                 scikit_learn: built_in(learner)
                     .and_then(|learner| learner.scikit_learn.filter(|_| shape.is_none()))
                     .map(|(module, call)| format!("{module}.{call}")),

@@ -96,7 +96,7 @@ impl Request<'_> {
         };
         let described = |learner: &Learner| Ranked {
             settings: Some(learner.settings().into_iter().collect()),
-            nearest: learner.nearest(shape),
+            nearest: learner.nearest(shape, task),
             ..Ranked::unranked(learner.id)
         };
         let ranking = measured.iter().enumerate().map(|(place, (tried, measured))| {

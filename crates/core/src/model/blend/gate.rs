@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::data::key::GroupKey;
 use crate::data::table::Column;
-use crate::numeric::graph::Tensor;
+use crate::numeric::graph::{GraphColumn, Tensor};
 use crate::numeric::statistics::extremes;
 
 /// A test of a row's own cells.
@@ -45,7 +45,7 @@ impl Gate {
     }
 
     /// Whether each row is like the training rows, in a graph.
-    pub(super) fn export<'g>(&self, inputs: &[(Tensor<'g>, Option<usize>)]) -> Tensor<'g> {
+    pub(super) fn export<'g>(&self, inputs: &[GraphColumn<'g>]) -> Tensor<'g> {
         match self {
             Self::KnownGroup { key, known } => {
                 key.export(inputs, known).doubles().with("Less", known.len() as f64)

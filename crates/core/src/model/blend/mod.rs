@@ -1,17 +1,19 @@
 //! All that a model computes: a pipeline and a regression's intervals, or one such for each of two kinds of row.
 
 mod gate;
+mod unknowns;
 
 pub(crate) use gate::Gate;
+pub(crate) use unknowns::Unknowns;
 
 use serde::{Deserialize, Serialize};
 
 use super::intervals::{Intervals, Ranged};
 use super::pipeline::Pipeline;
-use crate::data::table::Column;
+use crate::data::table::{Column, ColumnKind};
 use crate::learners::Learner;
 use crate::numeric::Matrix;
-use crate::numeric::graph::Tensor;
+use crate::numeric::graph::{GraphColumn, Tensor};
 
 /// From a model's columns to each row's probabilities, or to its number and interval.
 ///
@@ -24,6 +26,8 @@ pub struct Blend {
     pub(super) omitted: Option<usize>,
     /// Where groups or a time were found: the test for rows like the training rows, and the blend that serves those.
     pub(super) familiar: Option<(Gate, Box<Self>)>,
+    #[serde(default)]
+    pub(super) unknowns: Unknowns,
 }
 
 fn without<T: Clone>(items: &[T], omitted: Option<usize>) -> Vec<T> {
@@ -68,24 +72,29 @@ impl Blend {
             .collect()
     }
 
-    /// The positions of the columns by which it tells known groups or series, in rising order.
+    /// The positions of the columns by which it tells known groups, series or things that numbers name, in rising order.
     pub fn group_columns(&self) -> Vec<usize> {
         let of_blend = |blend: &Self| {
             let restored =
                 |position: usize| position + usize::from(blend.omitted.is_some_and(|own| own <= position));
             let of_gate = blend.familiar.iter().flat_map(|(gate, _)| gate.group_columns());
-            Vec::from_iter(blend.pipeline.series_columns().map(restored).chain(of_gate))
+            Vec::from_iter(blend.pipeline.id_columns().map(restored).chain(of_gate))
         };
         std::collections::BTreeSet::from_iter(self.each().flat_map(of_blend)).into_iter().collect()
     }
 
-    /// How many columns it reads: the task's features, and perhaps its columns of text after them.
-    pub fn n_inputs(&self) -> usize {
-        let of_blend = |blend: &Self| {
-            blend.pipeline.n_inputs().max(blend.intervals.as_ref().map_or(0, Intervals::n_inputs))
-                + usize::from(blend.omitted.is_some())
-        };
-        self.each().map(of_blend).max().unwrap_or(0)
+    /// Whether it reads any column beyond the first so many, which are its task's features.
+    pub fn reads_beyond(&self, n_features: usize) -> bool {
+        self.each().any(|blend| {
+            let n_read =
+                blend.pipeline.n_inputs().max(blend.intervals.as_ref().map_or(0, Intervals::n_inputs));
+            n_read + usize::from(blend.omitted.is_some()) > n_features
+        })
+    }
+
+    /// The positions of the categorical columns whose words it reads too.
+    pub fn worded_columns(&self) -> Vec<usize> {
+        self.unknowns.worded().collect()
     }
 
     /// For each row, the probability of each class of the task that it was fitted on; or its prediction.
@@ -94,18 +103,28 @@ impl Blend {
     /// Unless the columns are equally long, and have the kinds and levels of that task's features.
     pub fn outputs(&self, columns: &[&Column]) -> Matrix {
         self.by_kind_of_row(columns, &|blend, columns| {
-            let (mut outputs, least) =
-                (blend.pipeline.outputs(columns), blend.intervals.as_ref().map(Intervals::least));
-            least.inspect(|&least| outputs.values_mut().iter_mut().for_each(|own| *own = own.max(least)));
-            outputs
+            blend.averaged(columns, &|columns| {
+                let mut outputs = blend.pipeline.outputs(columns);
+                if let Some(intervals) = &blend.intervals {
+                    outputs.values_mut().iter_mut().for_each(|own| *own = intervals.bounded(*own));
+                }
+                outputs
+            })
         })
+    }
+
+    /// What `compute` gives for the columns that the pipeline reads, with stand-ins for unknown cells.
+    fn averaged(&self, columns: &[&Column], compute: &dyn Fn(&[&Column]) -> Matrix) -> Matrix {
+        self.unknowns.averaged(columns, self.omitted, &|columns| compute(&without(columns, self.omitted)))
     }
 
     /// For each row of a regression, its prediction and an interval that holds this share of true numbers.
     pub fn with_intervals(&self, columns: &[&Column], level: f64) -> Vec<Ranged> {
         let all = self.by_kind_of_row(columns, &|blend, columns| {
             let around = |intervals: &Intervals| {
-                intervals.around(blend.pipeline.outputs(columns).values(), columns, level)
+                let terms =
+                    |columns: &[&Column]| intervals.terms(blend.pipeline.outputs(columns).values(), columns);
+                intervals.ends(&blend.averaged(columns, &terms), level)
             };
             let rows = blend.intervals.as_ref().map_or(Vec::new(), around);
             Matrix::new(
@@ -117,9 +136,9 @@ impl Blend {
         all.rows().map(|own| Ranged { prediction: own[0], low: own[1], high: own[2] }).collect()
     }
 
-    /// What `compute` gives for each row, from the blend that serves the row and the columns which that blend reads.
+    /// What `compute` gives for each row, from the blend that serves the row.
     fn by_kind_of_row(&self, columns: &[&Column], compute: &dyn Fn(&Self, &[&Column]) -> Matrix) -> Matrix {
-        let own = |columns: &[&Column]| compute(self, &without(columns, self.omitted));
+        let own = |columns: &[&Column]| compute(self, columns);
         let Some((gate, familiar)) = &self.familiar else { return own(columns) };
         let n_rows = columns[0].n_rows();
         let (admitted, others): (Vec<usize>, Vec<usize>) =
@@ -135,14 +154,17 @@ impl Blend {
     }
 
     /// In a graph: the probabilities, or a regression's predictions and the two ends of their intervals. `None` if it
-    /// reads text. An input has numbers, or codes and its number of levels.
-    pub fn export<'g>(&self, inputs: &[(Tensor<'g>, Option<usize>)], level: f64) -> Option<Vec<Tensor<'g>>> {
-        let read = without(inputs, self.omitted);
-        let blended = self.pipeline.export(&read)?;
-        let own = match &self.intervals {
-            Some(intervals) => intervals.export(blended, &read, level)?.to_vec(),
-            None => vec![blended],
-        };
+    /// reads free text. The code of an unseen level is the one after that of a missing value.
+    pub fn export<'g>(&self, inputs: &[GraphColumn<'g>], level: f64) -> Option<Vec<Tensor<'g>>> {
+        let blended = self.unknowns.export(inputs, self.omitted, &|inputs| {
+            let read = without(inputs, self.omitted);
+            let blended = self.pipeline.export(&read)?;
+            self.intervals.as_ref().map_or(Some(blended), |intervals| intervals.export_terms(blended, &read))
+        })?;
+        let own = self
+            .intervals
+            .as_ref()
+            .map_or(vec![blended], |intervals| intervals.export_ends(blended, level).to_vec());
         let Some((gate, familiar)) = &self.familiar else { return Some(own) };
         let (is_admitted, first) = (gate.export(inputs), familiar.export(inputs, level)?);
         Some(first.into_iter().zip(own).map(|(first, own)| is_admitted.choose(first, own)).collect())
@@ -153,7 +175,7 @@ impl Blend {
     /// # Errors
     /// What is wrong, in words, unless every index and size in it is sound.
     pub fn check(&self, columns: &[Column], n_outputs: usize) -> Result<(), String> {
-        self.each().try_for_each(|Self { pipeline, intervals, omitted, familiar }| {
+        self.each().try_for_each(|Self { pipeline, intervals, omitted, familiar, unknowns }| {
             if intervals.is_some() != (n_outputs == 1) {
                 return Err("its intervals cannot be read".to_owned());
             }
@@ -162,7 +184,11 @@ impl Blend {
             {
                 return Err("its groups or its time do not fit its columns".to_owned());
             }
-            let read = without(columns, *omitted);
+            if !unknowns.is_sound(columns) || unknowns.worded().any(|position| Some(position) == *omitted) {
+                return Err("its typical cells do not fit its columns".to_owned());
+            }
+            let words = unknowns.worded().map(|position| columns[position].clone().of_kind(ColumnKind::Text));
+            let read = without(&Vec::from_iter(columns.iter().cloned().chain(words)), *omitted);
             intervals.as_ref().map_or(Ok(()), |intervals| intervals.check(&read))?;
             pipeline.check(&read, n_outputs)
         })

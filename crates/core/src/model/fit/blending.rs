@@ -11,6 +11,7 @@ use crate::diagnostics::scores::{NEGLECT, imbalance, no_better_than_baseline};
 use crate::learners::{Learner, TableSize};
 use crate::measures::{Measure, Predictions};
 use crate::model::blend::Blend;
+use crate::model::extrapolation::Trends;
 use crate::model::intervals::Intervals;
 use crate::numeric::Matrix;
 use crate::numeric::linalg::add_scaled;
@@ -139,6 +140,8 @@ impl BlendFitting<'_> {
         let (gains, mut notes) = (Gains::of(&search, &among, &cross_fitted, on_folds.score), Vec::new());
 
         let mut pipeline = members.fit(search, among.into_iter().zip(shares), &mut notes)?;
+        let (trends, bounds) = Trends::of(task);
+        pipeline.parts.iter_mut().for_each(|(encoder, _)| encoder.bound(&bounds));
         let mut held_out = members.holdout.map(|split| holdout::predictions(&pipeline, task, &split.test));
         let is_enough = held_out.as_ref().is_some_and(|own| holdout::is_enough(own, task, measure));
         pipeline.calibration = calibration;
@@ -164,9 +167,10 @@ impl BlendFitting<'_> {
             if let Some(own) = held_out.filter(|_| is_enough) {
                 intervals.measure(&own, task, &Vec::from_iter(&holdout::inputs(task, &own.rows)));
             }
-            intervals.bounded_as(task)
+            intervals.within(task, trends)
         });
-        let blend = Blend { pipeline, intervals, omitted: None, familiar: None };
+        let blend =
+            Blend { pipeline, intervals, omitted: None, familiar: None, unknowns: Default::default() };
         Ok(Blended {
             blend,
             decision,
@@ -210,7 +214,7 @@ impl BlendFitting<'_> {
                 on_folds.shrinkage(measure, estimate),
                 self.deadline,
             );
-            blended.blend.intervals = Some(intervals.bounded_as(task));
+            blended.blend.intervals = Some(intervals.within(task, Trends::of(task).0));
         }
         let warning =
             no_better_than_baseline(&evidence, measure).filter(|own| !blended.warnings.contains(own));

@@ -13,7 +13,7 @@ use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
-use super::blend::{Blend, Gate};
+use super::blend::{Blend, Gate, Unknowns};
 use super::training_summary::TrainingSummary;
 use crate::base::Result;
 use crate::data::Task;
@@ -41,6 +41,8 @@ pub struct Fitting {
     pub deadline: Option<Instant>,
     /// Whether the model may hold levels that one row alone has.
     pub keeps_lone_levels: bool,
+    /// Whether to do without the words of categories, which ONNX can read only in levels that it knows.
+    pub is_exportable: bool,
     /// The seed of every random choice.
     pub seed: u64,
 }
@@ -112,14 +114,19 @@ impl Fitting {
         let deadline = share_of(self.deadline, 1.0 - FOR_WRITING);
         let structure = Structure::find(&task, measure, seed);
         let alarms = alarms(&task, &structure, measure, seed);
-        if !self.keeps_lone_levels {
-            task.pool_lone_levels();
-        }
+        task.find_codes();
+        let mut worded = if self.is_exportable { Vec::new() } else { add_words(&mut task, &structure) };
+        task.pool_lone_levels(self.keeps_lone_levels);
         let summary = TrainingSummary::of(&task);
         let blending = BlendFitting { measure, effort: self.effort, deadline, seed, order };
         let structured = structure.applied(&task);
         let (main, like_training_rows) = serve_both(&blending, &task, &structured, &structure)?;
-        let Blended { blend, decision, estimate, baseline, race, gains, warnings, notes, .. } = main;
+        let Blended { mut blend, decision, estimate, baseline, race, gains, warnings, notes, .. } = main;
+        worded.retain(|_| blend.reads_beyond(task.features().len()));
+        blend.unknowns = Unknowns::of(&task, &worded);
+        if let Some((_, familiar)) = &mut blend.familiar {
+            familiar.unknowns = blend.unknowns.clone();
+        }
         let Estimate { expected_score, low, high } = estimate;
         let levels = |column: &Column| match &column.values {
             Values::Categorical { levels, .. } => levels.clone(),
@@ -146,6 +153,18 @@ impl Fitting {
             notes,
         })
     }
+}
+
+/// Adds the categories whose words tell something as columns of text too, and gives their positions.
+fn add_words(task: &mut Task, structure: &Structure) -> Vec<usize> {
+    let has_words = |(_, column): &(usize, &Column)| {
+        column.has_telling_words() && !structure.groups.contains(&column.name)
+    };
+    let found = task.features().iter().enumerate().filter(has_words);
+    let (positions, texts): (Vec<usize>, Vec<Column>) =
+        found.map(|(position, column)| (position, column.clone())).unzip();
+    texts.into_iter().for_each(|text| task.add_text(text));
+    positions
 }
 
 /// The blend with the estimate for `structured`, which is the task with all that was found; and if anything was, the

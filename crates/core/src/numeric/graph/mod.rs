@@ -24,6 +24,10 @@ const IR_VERSION: i64 = 8;
 const OPERATOR_SETS: [(&str, i64); 2] = [("", 18), (ML, 3)];
 const ML: &str = "ai.onnx.ml";
 
+/// A column in an ONNX graph: numbers, with NaN for a missing value; or codes with the names of their levels, whose count
+/// is the code of a missing value. Free text has no such form, and comes without levels.
+pub type GraphColumn<'g> = (Tensor<'g>, Option<&'g [String]>);
+
 /// The types of cells, with ONNX's numbers for them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[allow(missing_docs, reason = "they are ONNX's names")]

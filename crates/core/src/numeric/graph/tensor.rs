@@ -95,7 +95,7 @@ impl<'g> Tensor<'g> {
         self.graph.apply("Gather", &[self, columns], &[("axis", 1)])
     }
 
-    /// Of a constant: its entries or rows at these whole numbers, in their shape.
+    /// Its entries or rows at these whole numbers, in their shape.
     pub fn at(self, places: Self) -> Self {
         self.with("Gather", places)
     }
@@ -157,6 +157,28 @@ impl<'g> Tensor<'g> {
         let rows = self.graph.apply("Shape", &[self], &[("end", 1)]);
         let shape = self.graph.apply("Concat", &[rows, self.graph.integers([1])], &[("axis", 0)]);
         self.graph.vector(numbers.iter().copied()).with("Expand", shape)
+    }
+
+    /// Of truth values in so many columns, of which the first always holds: the row and the column of each that holds, as
+    /// vectors. Third, for each cell, the place in those of the last that holds up to it.
+    pub(crate) fn listed(self, width: usize) -> (Self, Self, Self) {
+        let (graph, flat) = (self.graph, self.with("Reshape", self.graph.integers([-1])));
+        let cells = flat.map("NonZero").with("Reshape", graph.integers([-1]));
+        let first_axis = graph.integers([0]).map("Squeeze");
+        let places = flat.cast(Element::Int64).with("CumSum", first_axis) - graph.integers([1]);
+        let (rows, columns) =
+            (cells / graph.integers([width as i64]), cells.with("Mod", graph.integers([width as i64])));
+        (rows, columns, places.with("Reshape", self.map("Shape")))
+    }
+
+    /// Its numbers with NaN for any of these.
+    pub fn without(self, marks: &[f64]) -> Self {
+        marks.iter().fold(self, |cells, &mark| cells.with("Equal", mark).choose(f64::NAN, cells))
+    }
+
+    /// Its numbers with these for minus and plus infinity.
+    pub fn with_finite(self, [below, above]: [f64; 2]) -> Self {
+        self.with("Less", f64::MIN).choose(below, self.with("Greater", f64::MAX).choose(above, self))
     }
 
     /// Of strings: each one's code, or `default`.

@@ -3,9 +3,9 @@
 use metakin_core::data::table::find_column;
 
 use super::tokens::{Separators, Token, Tokens};
+use crate::dates::DatePattern;
 use crate::error::{Cause, Result, excerpt};
 use crate::lines::{LineSource, Lines};
-use crate::meaning::DatePattern;
 use crate::{Cells, Declared, Limits};
 
 /// The type of an attribute.

@@ -136,7 +136,11 @@ impl Rows<'_> {
         let read = match &self.kinds[index] {
             _ if matches!(token, Token::Bare("?" | "<null>")) => Some((f64::NAN, Spelling::Missing)),
             Kind::Numeric => fast_float2::parse(text.trim()).ok().map(|value| (value, Spelling::Plain)),
-            Kind::Date(pattern) => pattern.read(text).map(|days| (days, Spelling::Plain)),
+            Kind::Date(pattern) => pattern.read(text).map(|(days, offset)| {
+                cells.offsets.resize(cells.len(), 0.0);
+                cells.offsets.push(offset);
+                (days, Spelling::Plain)
+            }),
             Kind::Text => Some((cells.intern(text) as f64, Spelling::Literal)),
             Kind::Nominal => level(cells, text).map(|level| (level as f64, Spelling::Literal)),
         };

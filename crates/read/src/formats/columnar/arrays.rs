@@ -8,8 +8,11 @@ use arrow_array::{Array, ArrowPrimitiveType};
 use arrow_cast::cast;
 use arrow_cast::display::{ArrayFormatter, FormatOptions};
 use arrow_schema::{ArrowError, DataType, TimeUnit};
+use jiff::Timestamp;
+use jiff::fmt::temporal::DateTimeParser;
 
-use crate::meaning::date_as_text;
+use crate::date_as_text;
+use crate::text::decode;
 use crate::{Cells, Declared};
 
 /// `None` for a type that can be no feature.
@@ -19,9 +22,30 @@ pub(super) fn declared(data_type: &DataType) -> Option<Declared> {
         DataType::Null | DataType::Utf8 | DataType::LargeUtf8 | DataType::Utf8View => Some(Declared::Nothing),
         DataType::Binary | DataType::LargeBinary | DataType::BinaryView => Some(Declared::Nothing),
         DataType::Interval(_) => None,
+        DataType::Duration(_) => Some(Declared::Duration),
+        _ if holds_tags(data_type) => Some(Declared::Nothing),
         _ if data_type.is_numeric() => Some(Declared::Numeric),
         _ => data_type.is_temporal().then_some(Declared::Date),
     }
+}
+
+/// Whether each cell is a list of strings.
+fn holds_tags(data_type: &DataType) -> bool {
+    matches!(data_type, DataType::List(item) | DataType::LargeList(item) if item.data_type().is_string())
+}
+
+/// Adds moments in the zone of this name or offset.
+fn push_moments(cells: &mut Cells, all: impl Iterator<Item = f64>, name: &str) -> Result<(), ArrowError> {
+    let zone = DateTimeParser::new().parse_time_zone(if name == "Z" { "UTC" } else { name });
+    let zone = zone.map_err(|_| ArrowError::ParseError(format!("its time zone '{name}' is unknown")))?;
+    for days in all {
+        let moment = Timestamp::from_second((days * 86_400.0).round() as i64);
+        cells.push_moment(
+            days,
+            moment.map_or(0.0, |moment| f64::from(zone.to_offset(moment).seconds()) / 86_400.0),
+        );
+    }
+    Ok(())
 }
 
 pub(super) fn append(cells: &mut Cells, array: &dyn Array) -> std::result::Result<(), ArrowError> {
@@ -62,21 +86,34 @@ pub(super) fn append(cells: &mut Cells, array: &dyn Array) -> std::result::Resul
             let text = |days: f64| date_as_text(days).filter(|_| !days.is_nan());
             days.values.into_iter().for_each(|days| cells.push_string(&text(days).unwrap_or_default()));
         }
-        (Declared::Date, data_type) => {
+        (Declared::Date | Declared::Duration, data_type) => {
             let narrow = matches!(data_type, DataType::Date32 | DataType::Time32(_));
             let ticks = cast(
                 &cast(array, if narrow { &DataType::Int32 } else { &DataType::Int64 })?,
                 &DataType::Int64,
             )?;
-            for ticks in ticks.as_primitive::<Int64Type>() {
-                cells.push_number(ticks.map_or(f64::NAN, |ticks| ticks as f64 / ticks_a_day(data_type)));
+            let days = ticks
+                .as_primitive::<Int64Type>()
+                .iter()
+                .map(|ticks| ticks.map_or(f64::NAN, |ticks| ticks as f64 / ticks_a_day(data_type)));
+            match data_type {
+                DataType::Timestamp(_, Some(zone)) => push_moments(cells, days, zone)?,
+                _ => days.for_each(|days| cells.push_number(days)),
             }
         }
-        (_, data_type) => {
-            // Older writers store strings as bytes.
-            let binary = matches!(data_type, DataType::Binary | DataType::LargeBinary | DataType::BinaryView);
-            let decoded = binary.then(|| cast(array, &DataType::LargeUtf8)).transpose()?;
-            let array = decoded.as_deref().unwrap_or(array);
+        // Older writers store strings as bytes.
+        (_, DataType::Binary | DataType::LargeBinary | DataType::BinaryView) => {
+            for bytes in cast(array, &DataType::LargeBinary)?.as_binary::<i64>() {
+                cells.push_string(&decode(bytes.unwrap_or_default().to_vec()).0);
+            }
+        }
+        (_, data_type) if holds_tags(data_type) => {
+            let lists = cast(array, &DataType::new_large_list(DataType::LargeUtf8, true))?;
+            for tags in lists.as_list::<i64>().iter() {
+                cells.push_tags(tags.iter().flat_map(|tags| tags.as_string::<i64>()).flatten());
+            }
+        }
+        _ => {
             let (nulls, style) = (array.logical_nulls(), FormatOptions::default());
             let (formatter, mut text) = (ArrayFormatter::try_new(array, &style)?, String::new());
             for row in 0..array.len() {

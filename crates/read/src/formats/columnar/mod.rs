@@ -123,7 +123,7 @@ impl<'a, 'b> Collector<'a, 'b> {
             }
             for (&position, (_, cell)) in positions[batch.num_columns()..].iter().zip(constants) {
                 (self.columns[position].len()..self.n_rows)
-                    .for_each(|_| self.columns[position].push_text(cell, false));
+                    .for_each(|_| self.columns[position].push_text(cell, true));
             }
             for cells in self.columns.iter_mut().filter(|cells| cells.set_aside != Some(NESTED)) {
                 (cells.len()..self.n_rows).for_each(|_| cells.push_missing());
@@ -180,7 +180,8 @@ impl<'a, 'b> Collector<'a, 'b> {
             if own.words.is_empty() && own.values.iter().all(|value| value.is_nan()) && !is_untyped {
                 own.declared = cells.declared;
             }
-            let is_number = |declared| matches!(declared, Declared::Numeric | Declared::Date);
+            let is_number =
+                |declared| matches!(declared, Declared::Numeric | Declared::Date | Declared::Duration);
             if own.declared != cells.declared
                 && (is_number(own.declared) || is_number(cells.declared))
                 && !is_untyped

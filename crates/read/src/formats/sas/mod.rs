@@ -1,5 +1,6 @@
 //! SAS's data sets. Their value labels are in a catalog beside them: `NAME.sas7bcat`, or else `formats.sas7bcat`.
 
+mod dates;
 mod transport;
 
 use std::ops::ControlFlow;
@@ -8,8 +9,8 @@ use std::path::Path;
 use sas7bdat::catalog::normalize_format_name;
 use sas7bdat::{CellValue, ColumnMeta, Dataset, LogicalType, ValueKey, ValueLabel};
 
-use super::labels::{self, DAYS_FROM_1960, ValueLabels};
-use crate::batches::Batches;
+use super::labels::{self, ValueLabels};
+use crate::batches::{Batches, is_for_format_1};
 use crate::error::{Cause, Result};
 use crate::{Cells, Declared, Options, Sheet};
 
@@ -38,9 +39,16 @@ pub(crate) fn read(
                 .attach_catalog(catalog)
                 .map_err(|error| Cause::damaged(format!("{}: {error}", catalog.display())))?;
         }
+        let scale = |own: &ColumnMeta| match own.logical_type {
+            LogicalType::Date => Some(dates::DATES),
+            LogicalType::DateTime => Some(dates::MOMENTS),
+            LogicalType::Time => Some(dates::TIMES),
+            _ => dates::scale(own.format.as_ref().filter(|_| !is_for_format_1(batches))?, false),
+        };
+        let scales = Vec::from_iter(dataset.columns().iter().map(scale));
         let column = |own: &ColumnMeta| {
             let declared = match own.logical_type {
-                LogicalType::Integer | LogicalType::Float => Declared::Numeric,
+                LogicalType::Integer | LogicalType::Float if scale(own).is_none() => Declared::Numeric,
                 LogicalType::String | LogicalType::Bytes => Declared::Nothing,
                 _ => Declared::Date,
             };
@@ -49,8 +57,8 @@ pub(crate) fn read(
         let mut columns = Vec::from_iter(dataset.columns().iter().map(column));
         let visited = dataset.visit_rows(|row| {
             metakin_core::base::runtime::checkpoint();
-            for ((cells, cell), own) in columns.iter_mut().zip(row.iter()).zip(dataset.columns()) {
-                push(cells, cell, own.logical_type);
+            for ((cells, cell), &scale) in columns.iter_mut().zip(row.iter()).zip(&scales) {
+                push(cells, cell, scale);
             }
             Ok(ControlFlow::Continue(()))
         });
@@ -68,7 +76,7 @@ pub(crate) fn read(
     })
 }
 
-fn push(cells: &mut Cells, cell: &CellValue<'_>, of_type: LogicalType) {
+fn push(cells: &mut Cells, cell: &CellValue<'_>, scale: Option<(f64, f64)>) {
     let number = match *cell {
         CellValue::Str(text) => return cells.push_string(text),
         CellValue::Bytes(bytes) => return cells.push_string(&crate::text::decode(bytes.to_vec()).0),
@@ -80,12 +88,7 @@ fn push(cells: &mut Cells, cell: &CellValue<'_>, of_type: LogicalType) {
         CellValue::DateTime(own) => own.seconds_since_sas_epoch as f64,
         CellValue::Time(own) => own.seconds_since_midnight.into(),
     };
-    cells.push_number(match of_type {
-        LogicalType::Date => number - DAYS_FROM_1960,
-        LogicalType::DateTime => number / 86_400.0 - DAYS_FROM_1960,
-        LogicalType::Time => number / 86_400.0,
-        _ => number,
-    });
+    cells.push_number(scale.map_or(number, |(units, zero)| number / units + zero));
 }
 
 fn entry(ValueLabel { key, label }: &ValueLabel) -> Option<(String, String)> {

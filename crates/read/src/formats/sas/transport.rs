@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use memchr::memmem::find;
 
-use crate::batches::Batches;
+use super::dates;
+use crate::batches::{Batches, is_for_format_1};
 use crate::error::{Cause, Result};
-use crate::formats::labels::{self, DAYS_FROM_1960};
+use crate::formats::labels;
 use crate::text::{decode_field, told_encoding};
 use crate::{Cells, Declared, Options, Sheet};
 
@@ -53,7 +54,7 @@ pub(super) fn read(bytes: &[u8], options: &Options, batches: Option<&Batches<'_>
         if size == 0 || (!is_text && size > 8) {
             return Err(damaged());
         }
-        let days = days(&text(&own[56..64]).to_uppercase()).filter(|_| !is_text);
+        let days = dates::scale(&text(&own[56..64]), is_for_format_1(batches)).filter(|_| !is_text);
         let declared =
             if is_text { Declared::Nothing } else { days.map_or(Declared::Numeric, |_| Declared::Date) };
         let name = Some(text(&own[88..120]))
@@ -91,22 +92,6 @@ pub(super) fn read(bytes: &[u8], options: &Options, batches: Option<&Batches<'_>
     }
     let columns = columns.into_iter().map(|cells| (cells, Default::default()));
     Ok(labels::sheet("SAS transport", columns.collect(), options, batches))
-}
-
-/// Whole names count, since a user's format, such as `TIMEPT`, may start like one of SAS's own.
-fn days(format: &str) -> Option<(f64, f64)> {
-    let name = format.trim_end_matches(|own: char| own.is_ascii_digit() || own == '.');
-    // A last letter may choose the separator, as in `DDMMYYS`.
-    let plain = name.strip_suffix(['B', 'C', 'D', 'N', 'P', 'S']).filter(|stem| stem.len() == 6);
-    match (name, plain.unwrap_or(name)) {
-        ("DATETIME" | "DATEAMPM" | "DTDATE" | "E8601DT" | "E8601DN" | "B8601DT" | "IS8601DT", _) => {
-            Some((86_400.0, -DAYS_FROM_1960))
-        }
-        ("DATE" | "E8601DA" | "B8601DA" | "IS8601DA" | "MONYY" | "WEEKDATE" | "WEEKDATX" | "WORDDATE", _)
-        | (_, "DDMMYY" | "MMDDYY" | "YYMMDD") => Some((1.0, -DAYS_FROM_1960)),
-        ("TIME" | "TIMEAMPM" | "HHMM" | "TOD" | "E8601TM", _) => Some((86_400.0, 0.0)),
-        _ => None,
-    }
 }
 
 /// A sign, a power of 16 in excess of 64, and a fraction. A letter or a dot before zeros is a missing value.

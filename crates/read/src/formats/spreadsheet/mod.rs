@@ -9,7 +9,8 @@ use std::io::Cursor;
 use calamine::{Data, Dimensions, Reader, SheetVisible, Sheets};
 
 use self::region::Filled;
-use crate::batches::Batches;
+use crate::batches::{Batches, is_for_format_1};
+use crate::cells::UNCOMPUTED;
 use crate::error::{Cause, Result, excerpt};
 use crate::grid::{self, Record, Style};
 use crate::{Limits, Options, Sheet};
@@ -38,6 +39,9 @@ pub(crate) fn read(bytes: &[u8], options: &Options, batches: Option<&mut Batches
             |name: &str| schema.is_some_and(|schema| schema.find(&[name]).iter().any(Option::is_some));
         let aside =
             if options.no_trim { Filled::new() } else { region::take_side_notes(&mut filled, is_wanted) };
+        if !is_for_format_1(batches.as_deref()) {
+            filled.iter_mut().for_each(|(_, data)| write_as_clock(data));
+        }
         let mut sheet = read_grid(filled, options, batches)?;
         if n_merged > 0 {
             sheet.notes.push(format!(
@@ -104,17 +108,21 @@ fn filled_cells(workbook: &mut Workbook<'_>, name: &str, limits: Limits) -> Resu
         Ok(())
     };
     // Cell by cell where the format allows: a whole range is as large as its farthest cell makes it.
-    macro_rules! stream {
-        ($workbook:expr) => {{
-            let mut cells = $workbook.worksheet_cells_reader(name).map_err(Cause::damaged)?;
+    match workbook {
+        Sheets::Xlsx(workbook) => {
+            let mut cells = workbook.worksheet_cells_reader(name).map_err(Cause::damaged)?;
+            while let Some(cell) = cells.next_cell_with_formula_metadata().map_err(Cause::damaged)? {
+                let data = Data::from(cell.value);
+                let is_uncomputed = data == Data::Empty && cell.formula.is_some();
+                add(cell.pos, if is_uncomputed { Data::String(UNCOMPUTED.to_owned()) } else { data })?;
+            }
+        }
+        Sheets::Xlsb(workbook) => {
+            let mut cells = workbook.worksheet_cells_reader(name).map_err(Cause::damaged)?;
             while let Some(cell) = cells.next_cell().map_err(Cause::damaged)? {
                 add(cell.get_position(), cell.get_value().clone().into())?;
             }
-        }};
-    }
-    match workbook {
-        Sheets::Xlsx(workbook) => stream!(workbook),
-        Sheets::Xlsb(workbook) => stream!(workbook),
+        }
         _ => {
             let range = workbook.worksheet_range(name).map_err(Cause::damaged)?;
             let (top, left) = range.start().unwrap_or_default();
@@ -149,29 +157,46 @@ fn read_grid(filled: Filled, options: &Options, batches: Option<&mut Batches<'_>
     grid::read(next, options, batches)
 }
 
+/// The days of a time of day or a duration.
+fn length(data: &Data) -> Option<f64> {
+    match data {
+        Data::DateTime(moment) if moment.is_duration() || moment.as_f64() < 1.0 => Some(moment.as_f64()),
+        Data::DurationIso(text) => text
+            .parse::<jiff::Span>()
+            .ok()?
+            .total((jiff::Unit::Day, jiff::SpanRelativeTo::days_are_24_hours()))
+            .ok(),
+        _ => None,
+    }
+}
+
+/// Makes a time of day or a duration the text that the sheet shows, so that it is no plain number.
+fn write_as_clock(data: &mut Data) {
+    let Some(days) = length(data) else { return };
+    let (sign, milliseconds) =
+        (if days < 0.0 { "-" } else { "" }, (days.abs() * 86_400_000.0).round() as u64);
+    let (minutes, seconds) = (milliseconds / 60_000, (milliseconds % 60_000) as f64 / 1000.0);
+    let padding = if seconds < 10.0 { "0" } else { "" };
+    *data = Data::DateTimeIso(format!("{sign}{:02}:{:02}:{padding}{seconds}", minutes / 60, minutes % 60));
+}
+
 fn field(data: &Data) -> (String, Style) {
+    if let Some(days) = length(data) {
+        return (days.to_string(), Style::Number);
+    }
     match data {
         Data::Int(number) => (number.to_string(), Style::Number),
         Data::Float(number) => (number.to_string(), Style::Number),
-        Data::DateTime(moment) if moment.is_duration() || moment.as_f64() < 1.0 => {
-            (moment.as_f64().to_string(), Style::Number)
-        }
         Data::DateTime(moment) => {
             let (year, month, day, hour, minute, second, _) = moment.to_ymd_hms_milli();
             (format!("{year:04}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}"), Style::Bare)
         }
         Data::Error(_) | Data::Empty => (String::new(), Style::Bare),
         Data::Bool(truth) => (truth.to_string(), Style::Bare),
-        // OpenDocument's times of day and durations are days, as Excel's are.
-        Data::DurationIso(text) => text
-            .parse::<jiff::Span>()
-            .ok()
-            .and_then(|span| span.total((jiff::Unit::Day, jiff::SpanRelativeTo::days_are_24_hours())).ok())
-            .map_or((text.clone(), Style::Bare), |days| (days.to_string(), Style::Number)),
         // Digits in a cell of text are text, but `NA` there is still missing.
         Data::String(text) if text.starts_with(|letter: char| letter.is_ascii_digit()) => {
             (text.clone(), Style::Quoted)
         }
-        Data::String(text) | Data::DateTimeIso(text) => (text.clone(), Style::Bare),
+        Data::String(text) | Data::DateTimeIso(text) | Data::DurationIso(text) => (text.clone(), Style::Bare),
     }
 }

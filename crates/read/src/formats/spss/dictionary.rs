@@ -23,6 +23,7 @@ pub(super) struct Variable<'a> {
     pub missing_range: Option<(f64, f64)>,
     /// The position of its value labels among the dictionary's.
     pub labels: Option<usize>,
+    is_weight: bool,
 }
 
 #[derive(Default)]
@@ -31,11 +32,15 @@ pub(super) struct Dictionary<'a> {
     /// Sets of values with their labels.
     pub labels: Vec<Vec<(&'a [u8], &'a [u8])>>,
     pub encoding: Option<&'static Encoding>,
+    /// The encoding as models of format 1 took it, which knew only the code pages that are named `windows-` and a number.
+    pub encoding_of_format_1: Option<&'static Encoding>,
+    /// The position of the variable that weights the cases.
+    pub weight: Option<usize>,
 }
 
 impl<'a> Dictionary<'a> {
-    /// Reads up to the data.
-    pub(super) fn read(bytes: &mut Bytes<'a>, limits: Limits) -> Result<Self> {
+    /// Reads up to the data. `weight` is the unit of a row that weights it, from 1.
+    pub(super) fn read(bytes: &mut Bytes<'a>, weight: i32, limits: Limits) -> Result<Self> {
         // Value labels name variables by their first unit of eight bytes in a row, from 1.
         let (mut all, mut at_unit, mut n_units, mut extensions) =
             (Self::default(), HashMap::new(), 0, HashMap::new());
@@ -45,7 +50,8 @@ impl<'a> Dictionary<'a> {
                     n_units += 1;
                     if let Some(variable) = variable(bytes)? {
                         at_unit.insert(n_units, all.variables.len());
-                        all.variables.push(variable);
+                        all.variables
+                            .push(Variable { is_weight: usize::try_from(weight) == Ok(n_units), ..variable });
                         limits.check(1, all.variables.len())?;
                     }
                 }
@@ -78,6 +84,7 @@ impl<'a> Dictionary<'a> {
         }
         bytes.integer()?;
         all.extend(|kind| bytes.of(extensions.get(&kind).copied().unwrap_or_default()))?;
+        all.weight = all.variables.iter().position(|own| own.is_weight && own.segments.is_empty());
         Ok(all)
     }
 
@@ -85,7 +92,15 @@ impl<'a> Dictionary<'a> {
     fn extend(&mut self, extension: impl Fn(i32) -> Bytes<'a>) -> Result<()> {
         let code_page = extension(3).rest.get(28..).and_then(|rest| extension(3).of(rest).integer().ok());
         let of_code_page = || Encoding::for_label(format!("windows-{}", code_page?).as_bytes());
-        self.encoding = Encoding::for_label(extension(20).rest).or_else(of_code_page);
+        self.encoding_of_format_1 = Encoding::for_label(extension(20).rest).or_else(of_code_page);
+        // A name such as `CP932` or `windows-936` has its code page's number.
+        let number = |name: &str| name.rsplit(|letter: char| !letter.is_ascii_digit()).next()?.parse().ok();
+        let pages = [
+            str::from_utf8(extension(20).rest).ok().and_then(number),
+            code_page.and_then(|page| page.try_into().ok()),
+        ];
+        self.encoding = Encoding::for_label(extension(20).rest)
+            .or_else(|| pages.into_iter().flatten().find_map(codepage::to_encoding_no_replacement));
 
         let (widths, names) = (pairs(extension(14).rest), pairs(extension(13).rest));
         let mut stored = std::mem::take(&mut self.variables).into_iter();
@@ -145,6 +160,7 @@ fn variable<'a>(bytes: &mut Bytes<'a>) -> Result<Option<Variable<'a>>> {
         missing,
         missing_range,
         labels: None,
+        is_weight: false,
     }))
 }
 

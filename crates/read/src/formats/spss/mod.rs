@@ -10,7 +10,7 @@ use std::io::Read;
 use self::bytes::Bytes;
 use self::dictionary::{Dictionary, Variable};
 use super::labels::{self, ValueLabels};
-use crate::batches::Batches;
+use crate::batches::{Batches, is_for_format_1};
 use crate::error::{Cause, Result};
 use crate::text::{decode_field, told_encoding};
 use crate::{Cells, Declared, Limits, Options, Sheet};
@@ -20,6 +20,15 @@ const MISSING: f64 = f64::MIN;
 
 /// The days from the start of the Gregorian calendar, from which SPSS counts seconds, to 1970.
 const DAYS_FROM_1582: f64 = 141_428.0;
+
+/// The print format `DTIME`.
+const DURATION: u8 = 25;
+
+/// Whether it starts as a portable file does, which is text of another layout.
+pub(crate) fn is_portable(head: &[u8]) -> bool {
+    let plain = Vec::from_iter(head.iter().copied().filter(|byte| !matches!(byte, b'\r' | b'\n')));
+    plain.get(456..464) == Some(b"SPSSPORT")
+}
 
 pub(crate) fn recognises(head: &[u8]) -> bool {
     matches!(head, [b'$', b'F', b'L', b'2' | b'3', ..]) && head.contains(&0)
@@ -38,15 +47,21 @@ fn zero(variable: &Variable<'_>) -> Option<f64> {
 pub(crate) fn read(file: &[u8], options: &Options, batches: Option<&Batches<'_>>) -> Result<Sheet> {
     let mut bytes = Bytes { rest: file, is_big_endian: file.get(64) == Some(&0) };
     bytes.take(72)?;
-    let (compression, _weight, n_rows, bias) =
+    let (compression, weight, n_rows, bias) =
         (bytes.integer()?, bytes.integer()?, bytes.integer()?, bytes.number()?);
     bytes.take(84)?;
-    let Dictionary { variables, labels, encoding } = Dictionary::read(&mut bytes, options.limits)?;
-    let encoding = told_encoding(options)?.or(encoding);
+    let Dictionary { variables, labels, encoding, encoding_of_format_1, weight } =
+        Dictionary::read(&mut bytes, weight, options.limits)?;
+    let encoding =
+        told_encoding(options)?.or(if is_for_format_1(batches) { encoding_of_format_1 } else { encoding });
     let text = |bytes: &[u8]| decode_field(bytes, encoding);
     let number = |unit: &[u8]| bytes.of(unit).number().unwrap_or(MISSING);
     let column = |own: &Variable<'_>| {
-        let of_numbers = zero(own).map_or(Declared::Numeric, |_| Declared::Date);
+        let of_numbers = match zero(own) {
+            Some(_) if own.format == DURATION => Declared::Duration,
+            Some(_) => Declared::Date,
+            None => Declared::Numeric,
+        };
         labels::column(
             &text(own.name),
             if own.segments.is_empty() { of_numbers } else { Declared::Nothing },
@@ -91,6 +106,14 @@ pub(crate) fn read(file: &[u8], options: &Options, batches: Option<&Batches<'_>>
             }
         }
     }
+    // SPSS passes over a case whose weight is missing or negative.
+    if let Some(cells) = weight.filter(|_| batches.is_none()).map(|weight| &mut columns[weight]) {
+        *cells = Cells::from_numbers(
+            &cells.name,
+            Declared::Numeric,
+            cells.values.iter().map(|own| own.max(0.0)).collect(),
+        );
+    }
     let labels_of = |variable: &Variable<'_>| {
         let code = |value: &[u8]| {
             if variable.segments.is_empty() { (number(value) + 0.0).to_string() } else { text(value) }
@@ -109,6 +132,7 @@ pub(crate) fn read(file: &[u8], options: &Options, batches: Option<&Batches<'_>>
         options,
         batches,
     );
+    sheet.weight = weight;
     sheet.notes.extend(
         (n_declared > 0)
             .then(|| format!("{n_declared} cell(s) have codes that the file declares to be missing")),

@@ -1,28 +1,31 @@
 //! Reads new rows by a schema. Nothing is guessed, so what a cell is worth depends on no other cell.
 
 mod levels;
+mod quantities;
+mod spellings;
 mod unused;
 
 use std::collections::HashSet;
 
-use metakin_core::data::table::{Column, MISSING, Values, find_column};
+use metakin_core::data::table::{Column, MISSING, UNSEEN, Values, find_column};
 
 use self::levels::Levels;
+use self::quantities::Quantity;
 use self::unused::Problem;
 pub use self::unused::Unused;
 use super::column::Interpreter;
 use super::marks::Marks;
 use super::roles::Role;
-use super::{Remarks, categories, is_missing_mark, numbers, rules};
-use crate::cells::Spelling;
+use super::{Remarks, categories, is_missing_mark, misspellings, numbers, rules};
+use crate::cells::UNCOMPUTED;
 use crate::error::{Cause, Result, excerpt};
-use crate::{Cells, DateOrder, DecimalMark, Declared, Feature, Options, Rule, Schema, Sheet};
+use crate::{Cells, Declared, Feature, Habits, Joining, Options, Rule, Schema, Sheet};
 
 /// New rows, as a schema reads them.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Rows {
-    /// The schema's features. A categorical one has the schema's codes, and leaves its levels to the schema.
+    /// The schema's features. A categorical one has the schema's codes, or one from [`UNSEEN`] up.
     pub features: Vec<Column>,
     /// The columns that were to be carried through, as text.
     pub kept: Vec<Column>,
@@ -45,6 +48,13 @@ pub struct Applier {
 /// The features' cells, taken from the sheet.
 fn take_features(schema: &Schema, sheet: &mut Sheet) -> Result<Vec<Cells>> {
     let n_rows = sheet.n_rows();
+    if n_rows == 0 && sheet.columns.is_empty() {
+        return Ok(schema
+            .features
+            .iter()
+            .map(|feature| Cells::new(&feature.name, Declared::Nothing))
+            .collect());
+    }
     if sheet.omits_zeros {
         // Such a source names its columns by their indices, and an index that no row has is zero in all.
         let present: HashSet<String> = sheet.columns.iter().map(|cells| cells.name.clone()).collect();
@@ -68,6 +78,7 @@ fn take_features(schema: &Schema, sheet: &mut Sheet) -> Result<Vec<Cells>> {
             );
             return Err(Cause::Column { column: cells.name, problem });
         }
+        cells.check_computed(|row| sheet.place(row))?;
         Ok(cells)
     };
     schema.features.iter().zip(positions).map(take).collect()
@@ -80,9 +91,9 @@ fn as_text(cells: &Cells, n_rows: usize) -> Result<Column> {
         return Err(Cause::Column { column: cells.name.clone(), problem });
     }
     let text = |row: usize| match (cells.word_at(row), cells.values[row]) {
-        (Some(word), _) => Some(cells.words[word].to_string()),
+        (Some(word), _) => Some(cells.words[word].to_string()).filter(|word| word != UNCOMPUTED),
         (_, value) if value.is_nan() => None,
-        (_, days) if cells.declared == Declared::Date => super::dates::as_text(days),
+        (_, days) if cells.declared == Declared::Date => crate::dates::as_text(days),
         (_, value) => Some(categories::number_as_level(value, cells.spellings[row])),
     };
     Ok(Column::categorical(cells.written_name(), (0..n_rows).map(text)))
@@ -124,22 +135,39 @@ impl Schema {
                     if undecided {
                         *joining = categories::joining(cells.declared, false, false);
                     }
-                    interpreter.blank_missing(&mut cells, &mut Remarks::default());
-                    categories::read(&cells, *joining, &mut Remarks::default())
+                    let (joining, mut remarks) = (*joining, Remarks::default());
+                    interpreter.blank_missing(&mut cells, &mut remarks);
+                    let mut column = categories::read(&cells, joining, &mut remarks);
+                    if joining != Joining::Exact {
+                        misspellings::mend(&mut column, &mut remarks);
+                    }
+                    feature.habits = remarks.habits;
+                    column
                 }
                 Rule::Text => as_text(&cells, cells.len())?,
                 rule if undecided => {
                     cells.declared =
-                        if cells.declared == Declared::Date { Declared::Date } else { Declared::Nothing };
+                        if cells.declared.is_time() { cells.declared } else { Declared::Nothing };
                     let (role, marks) =
                         (Role { told: Some(Declared::Numeric), ..Role::default() }, Marks::of(&cells));
-                    let column;
-                    (column, *rule, _) = interpreter.read(cells, &role, marks)?;
+                    let (column, remarks);
+                    (column, *rule, remarks) = interpreter.read(cells, &role, marks)?;
+                    feature.habits = remarks.habits;
                     column
                 }
-                rule => {
+                _ => {
                     interpreter.blank_missing(&mut cells, &mut Remarks::default());
-                    Column::numeric(&feature.name, read_numbers(cells, rule, &options, false, |_, _, _| ()))
+                    let has_percent_signs = cells.words.iter().any(|word| numbers::is_percentage(word));
+                    feature.habits = Habits::default();
+                    let mut values = Quantity { feature, told: &options, is_of_format_1: false }.read(
+                        cells,
+                        false,
+                        |_, _, _| (),
+                    );
+                    (feature.habits.span, feature.habits.has_percent_signs) =
+                        (rules::span(&values).0, has_percent_signs);
+                    rules::replace_infinities(&mut values, feature.habits.infinities());
+                    Column::numeric(&feature.name, values)
                 }
             };
             if let Values::Categorical { levels, .. } = &column.values {
@@ -151,49 +179,12 @@ impl Schema {
     }
 }
 
-/// The cells under a rule for numbers or dates. `report(problem, row, cell)` hears of each that is lost or in doubt.
-fn read_numbers(
-    cells: Cells,
-    rule: &Rule,
-    told: &Options,
-    is_doubted: bool,
-    mut report: impl FnMut(Problem, usize, &dyn Fn() -> String),
-) -> Vec<f64> {
-    let (mark, unit, order): (DecimalMark, Option<&str>, Option<Option<DateOrder>>) = match rule {
-        Rule::Numbers { decimal, unit } => (told.decimal.unwrap_or(*decimal), unit.as_deref(), None),
-        Rule::Dates { order } => (DecimalMark::Point, None, Some(told.dates.or(*order))),
-        Rule::Categories { .. } | Rule::Text => unreachable!("categories and text are read apart"),
-    };
-    let number = |word: &str| rules::number(word, mark, unit).or_else(|| rules::censored(word, mark, unit));
-    let worth_of = |word: &str| order.map_or_else(|| number(word), |order| rules::days(word, order));
-    let worth: Vec<Option<f64>> = cells.words.iter().map(|word| worth_of(word)).collect();
-    let only_words = order.is_some() && cells.declared != Declared::Date;
-    for (row, (&value, &spelling)) in cells.values.iter().zip(&cells.spellings).enumerate() {
-        let text = || {
-            cells.word_at(row).map_or_else(
-                || categories::number_as_level(value, spelling),
-                |word| cells.words[word].to_string(),
-            )
-        };
-        let is_lost = match cells.word_at(row) {
-            Some(word) => {
-                !worth[word].is_some_and(f64::is_finite) && !numbers::is_placeholder(&cells.words[word])
-            }
-            None => spelling != Spelling::Missing && (only_words || value.is_infinite()),
-        };
-        if is_lost {
-            report(Problem::Unreadable, row, &text);
-        } else if is_doubted && matches!(spelling, Spelling::PointOrGroup | Spelling::CommaOrGroup) {
-            report(Problem::Doubtful, row, &text);
-        }
-    }
-    rules::numbers(cells, &worth, mark, only_words).0
-}
-
 impl Applier {
     /// Makes a schema ready.
     pub fn new(schema: Schema) -> Self {
-        Self { levels: schema.features.iter().map(Levels::of).collect(), schema, labels: None }
+        let levels =
+            schema.features.iter().map(|feature| Levels::of(feature, schema.is_of_format_1)).collect();
+        Self { levels, schema, labels: None }
     }
 
     /// Has a level of this feature that the schema lacks get the code after the last, since an unseen class is not missing.
@@ -201,35 +192,12 @@ impl Applier {
         Self { labels: Some(feature), ..self }
     }
 
-    /// The levels of a feature with their codes, and the common other spellings by which it finds them.
-    pub fn spellings(&self, feature: usize) -> Vec<(String, u32)> {
-        let Feature { rule: Rule::Categories { joining }, levels, .. } = &self.schema.features[feature]
-        else {
-            return Vec::new();
-        };
-        let variants = |level: &String| {
-            let (first, rest) = level.split_at(level.ceil_char_boundary(1));
-            let whole = level.parse::<i64>().map(|whole| format!("{whole}.0")).unwrap_or_default();
-            [
-                level.clone(),
-                level.to_lowercase(),
-                level.to_uppercase(),
-                first.to_uppercase() + &rest.to_lowercase(),
-                whole,
-            ]
-        };
-        let found =
-            |spelling: String| Some((self.levels[feature].find(&spelling, false, *joining)?, spelling));
-        let all = levels.iter().flat_map(variants).filter_map(found).map(|(code, spelling)| (spelling, code));
-        all.collect::<indexmap::IndexMap<_, _>>().into_iter().collect()
-    }
-
     /// The schema.
     pub fn schema(&self) -> &Schema {
         &self.schema
     }
 
-    /// Reads a sheet's rows. A cell that cannot be read, or is a level that the schema lacks, is missing, and is
+    /// Reads a sheet's rows. A cell that cannot be read is missing. Those and the levels that the schema lacks are
     /// counted in `unused`.
     ///
     /// Of the options, the marks for "missing" add to the schema's, and a decimal mark or an order of dates replaces
@@ -242,6 +210,9 @@ impl Applier {
         unused: &mut Unused,
     ) -> Result<Rows> {
         let kept = |name: &String| {
+            if sheet.columns.is_empty() && !name.contains(',') {
+                return Ok(Column::categorical(name, None::<Option<&str>>));
+            }
             let position = find_column(sheet.columns.iter().map(|cells| &*cells.name), name)?;
             as_text(&sheet.columns[position], sheet.n_rows())
         };
@@ -255,53 +226,72 @@ impl Applier {
         let interpreter = Interpreter::plain(&marks, &sheet.lines);
         let doubted = self.schema.doubted_marks(&all, told);
         let mut features = Vec::with_capacity(all.len());
-        for (index, (mut cells, Feature { name, rule, blanks, .. })) in
-            all.into_iter().zip(&self.schema.features).enumerate()
-        {
-            let mut report = |problem: Problem, row: usize, cell: &dyn Fn() -> String| {
+        for (index, (mut cells, feature)) in all.into_iter().zip(&self.schema.features).enumerate() {
+            let report = |problem: Problem, row: usize, cell: &dyn Fn() -> String| {
                 let first = || (0, format!("'{}' {}", excerpt(&cell()), sheet.place(row)));
                 unused.cells.entry((index, problem)).or_insert_with(first).0 += 1;
             };
             interpreter.blank_missing(&mut cells, &mut Remarks::default());
-            let values = match *rule {
-                Rule::Categories { joining } => {
-                    let (mut codes, spellings) = categories::spellings(&cells);
-                    let find = |(position, spelling): (usize, &String)| {
-                        self.levels[index].find(spelling, position >= cells.words.len(), joining)
-                    };
-                    let found: Vec<Option<u32>> = spellings.iter().enumerate().map(find).collect();
-                    for (row, code) in codes.iter_mut().enumerate().filter(|(_, code)| **code != MISSING) {
-                        let spelling = &spellings[*code as usize];
-                        *code = found[*code as usize].unwrap_or_else(|| {
-                            if is_missing_mark(spelling) {
-                                return MISSING;
-                            }
-                            if self.labels == Some(index) {
-                                report(Problem::UnseenClass, row, &|| spelling.clone());
-                                return self.schema.features[index].levels.len() as u32;
-                            }
-                            report(Problem::UnseenLevel, row, &|| spelling.clone());
-                            MISSING
-                        });
-                    }
-                    Values::Categorical { codes, levels: Vec::new() }
-                }
+            let (values, is_readable) = match feature.rule {
+                Rule::Categories { joining } => self.codes(index, &cells, joining, report),
                 Rule::Text => {
                     let (codes, levels) = categories::spellings(&cells);
-                    Values::Categorical { codes, levels }
+                    (Values::Categorical { codes, levels }, true)
                 }
                 _ => {
-                    let is_known = cells.values.iter().any(|value| value.is_infinite())
-                        || cells.words.iter().any(|word| blanks.iter().any(|blank| **blank == **word));
-                    let numbers = read_numbers(cells, rule, told, doubted[index], report);
-                    if is_known || numbers.iter().any(|number| !number.is_nan()) {
-                        unused.readable.insert(index);
+                    let quantity = Quantity { feature, told, is_of_format_1: self.schema.is_of_format_1 };
+                    if let Some((row, problem)) = quantity.percentage_in_doubt(&cells) {
+                        let problem = format!("{}, {problem}", sheet.place(row));
+                        return Err(Cause::Column { column: cells.name, problem });
                     }
-                    Values::Numeric(numbers)
+                    let is_known = feature.habits.blanks.iter().any(|blank| cells.words.contains(&**blank));
+                    let mut numbers = quantity.read(cells, doubted[index], report);
+                    let is_readable = is_known || numbers.iter().any(|number| !number.is_nan());
+                    rules::replace_infinities(&mut numbers, feature.habits.infinities());
+                    (Values::Numeric(numbers), is_readable)
                 }
             };
-            features.push(Column::new(name, values).of_kind(rule.kind()));
+            unused.readable.extend(is_readable.then_some(index));
+            features.push(Column::new(&feature.name, values).of_kind(feature.rule.kind()));
         }
         Ok(Rows { features, kept, rows_before: sheet.rows_before, unreadable: self.unreadable(unused) })
+    }
+
+    /// The cells of the categorical feature at this position, and whether any may be a level.
+    fn codes(
+        &self,
+        index: usize,
+        cells: &Cells,
+        joining: Joining,
+        mut report: impl FnMut(Problem, usize, &dyn Fn() -> String),
+    ) -> (Values, bool) {
+        let ((mut codes, spellings), levels) = (categories::spellings(cells), &self.levels[index]);
+        let mut unseen = Vec::new();
+        let find = |(position, spelling): (usize, &String)| match levels.find(
+            spelling,
+            position >= cells.words.len(),
+            joining,
+        ) {
+            Some(code) => (code, None),
+            None if is_missing_mark(spelling) => (MISSING, None),
+            None if self.labels == Some(index) => {
+                (self.schema.features[index].levels.len() as u32, Some(Problem::UnseenClass))
+            }
+            None if self.schema.is_of_format_1 => (MISSING, Some(Problem::UnseenLevel)),
+            None => {
+                unseen.push(spelling.clone());
+                (UNSEEN + unseen.len() as u32 - 1, Some(Problem::UnseenLevel))
+            }
+        };
+        let (found, mut is_readable) =
+            (Vec::from_iter(spellings.iter().enumerate().map(find)), !levels.has_only_words);
+        for (row, code) in codes.iter_mut().enumerate().filter(|(_, code)| **code != MISSING) {
+            let (spelling, problem) = (&spellings[*code as usize], found[*code as usize].1);
+            problem.inspect(|&problem| report(problem, row, &|| spelling.clone()));
+            is_readable =
+                is_readable || problem != Some(Problem::UnseenLevel) || spelling.parse::<f64>().is_err();
+            *code = found[*code as usize].0;
+        }
+        (Values::Categorical { codes, levels: unseen }, is_readable)
     }
 }

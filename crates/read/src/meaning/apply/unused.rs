@@ -13,7 +13,7 @@ const MAX_NOTES: usize = 12;
 pub struct Unused {
     /// By feature, and by what was wrong: how many cells, and the first with its place.
     pub(super) cells: BTreeMap<(usize, Problem), (usize, String)>,
-    /// The features of numbers or dates of which some cell was understood.
+    /// The features of which some cell was understood.
     pub(super) readable: BTreeSet<usize>,
 }
 
@@ -32,9 +32,11 @@ impl Applier {
         let problem = |(&(index, problem), (_, first)): (&(usize, Problem), &(usize, String))| {
             let (kind, flag) = match self.schema.features[index].rule {
                 Rule::Dates { .. } => ("dates", "pass --dates if day and month are in another order, "),
+                Rule::Durations { .. } => ("durations", ""),
+                Rule::Categories { .. } => ("the names of levels", ""),
                 _ => ("numbers", ""),
             };
-            (problem == Problem::Unreadable && !unused.readable.contains(&index)).then(|| {
+            (matches!(problem, Problem::Unreadable | Problem::UnseenLevel) && !unused.readable.contains(&index)).then(|| {
                 let remedy = format!("correct them, {flag}or name them with --missing if they mean that there is none");
                 (index, format!("the model needs {kind} here, and none of its cells is one, the first being {first}; {remedy}"))
             })
@@ -47,7 +49,10 @@ impl Applier {
         let note = |(&(index, problem), (count, first)): (&(usize, Problem), &(usize, String))| {
             let Feature { name, rule, .. } = &self.schema.features[index];
             let what = match (problem, rule) {
-                (Problem::UnseenLevel, _) => "are levels that the model has not seen, and count as missing",
+                (Problem::UnseenLevel, _) if self.schema.is_of_format_1 => {
+                    "are levels that the model has not seen, and count as missing"
+                }
+                (Problem::UnseenLevel, _) => "are levels that the model has not seen",
                 (Problem::UnseenClass, _) => "are classes that the model has not seen, and count as wrong",
                 (Problem::Doubtful, _) => {
                     "were read with the decimal mark of the training rows, though other cells have the other; --decimal changes it"
@@ -58,6 +63,7 @@ impl Applier {
                 (_, Rule::Dates { .. }) => {
                     "are no dates in the order of the training rows, and count as missing; --dates changes it"
                 }
+                (_, Rule::Durations { .. }) => "are no durations, and count as missing",
                 _ => "are no numbers, and count as missing",
             };
             format!("in column '{name}', {count} cell(s), the first being {first}, {what}")

@@ -4,6 +4,8 @@ mod writing;
 
 use std::collections::HashMap;
 
+use metakin_core::data::table::Column;
+use metakin_core::diagnostics::drift::rows_differ;
 use metakin_core::numeric::statistics::counts;
 
 pub(super) use writing::Writing;
@@ -12,7 +14,7 @@ use super::categories::{folded, spellings};
 use crate::Cells;
 use crate::cells::Spelling;
 
-/// Labels of two letters whose case never matters. Nor does that of a lone letter, such as `y` or `M`.
+/// Labels of two letters whose case never matters.
 const ANSWERS: [&str; 6] = ["no", "ok", "ja", "si", "sí", "up"];
 
 /// A spelling is a label of its own only if it has this many rows, and this share of those that are spelled alike.
@@ -39,6 +41,17 @@ pub(super) fn case_matters(cells: &Cells) -> bool {
         common.iter().any(|own| *own != common[0]) && (is_short || common.iter().any(|own| is_mixed(own)))
     };
     alike.iter().any(are_codes)
+}
+
+/// Whether some labels are one letter in two cases, such as `m` and `M`, whose rows differ in these features.
+pub(super) fn letters_differ(cells: &Cells, features: &[&Column]) -> bool {
+    let rows = |word: usize| Vec::from_iter((0..cells.len()).filter(|&row| cells.word_at(row) == Some(word)));
+    let differs = |(word, text): (usize, &str)| {
+        let is_small_letter = text.chars().count() == 1 && text.chars().all(char::is_lowercase);
+        let capital = is_small_letter.then(|| cells.words.get_index_of(&*text.to_uppercase())).flatten();
+        capital.is_some_and(|capital| capital != word && rows_differ(features, &rows(word), &rows(capital)))
+    };
+    cells.words.iter().map(|word| &**word).enumerate().any(differs)
 }
 
 /// Two cells that are one number, and different text.

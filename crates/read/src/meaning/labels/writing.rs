@@ -5,10 +5,10 @@ use std::collections::HashSet;
 use metakin_core::data::TaskKind;
 
 use crate::cells::Spelling;
-use crate::meaning::dates::Readings;
+use crate::dates::{Readings, durations};
 use crate::meaning::numbers::{FEW_NUMBERS, is_placeholder, shared_unit};
 use crate::meaning::rules;
-use crate::{Cells, DecimalMark, Declared, Options};
+use crate::{Cells, DecimalMark, Declared, Digits, Options};
 
 /// How a target's cells are written.
 #[derive(Clone, Copy)]
@@ -23,6 +23,8 @@ pub(crate) enum Writing {
     Measurements,
     /// As dates.
     Dates,
+    /// As lengths of time.
+    Durations,
 }
 
 impl Writing {
@@ -30,9 +32,13 @@ impl Writing {
     pub(crate) fn of(cells: &Cells, options: &Options) -> Self {
         let asked = &options.preparation;
         let wants_classes = asked.needs_classes || asked.positive.is_some();
-        if asked.task.map_or(wants_classes, |task| task == TaskKind::Classification)
-            || (cells.words.is_empty() && cells.declared != Declared::Date)
-        {
+        if asked.task.map_or(wants_classes, |task| task == TaskKind::Classification) {
+            return Self::Labels;
+        }
+        let has_digits = cells.words.is_empty()
+            && !cells.declared.is_time()
+            && Digits::of_column(&cells.name, &cells.values).is_some();
+        if cells.words.is_empty() && !cells.declared.is_time() && !has_digits {
             return Self::Labels;
         }
         let unit = shared_unit(cells);
@@ -46,12 +52,14 @@ impl Writing {
                 distinct.insert((word.is_some(), cells.values[row].to_bits()));
             }
         }
-        let [numbers, padded, limits, dates, placeholders, words] = rows;
-        let filled = numbers + padded + limits + dates + words;
+        let [numbers, padded, limits, dates, lengths, placeholders, words] = rows;
+        let filled = numbers + padded + limits + dates + lengths + words;
         let are_most = |rows: usize| rows > 0 && 5 * rows >= 4 * filled;
         if distinct.len() <= FEW_NUMBERS && asked.task.is_none() {
             Self::Labels
-        } else if cells.declared == Declared::Date || are_most(dates) {
+        } else if cells.declared == Declared::Duration || (lengths > 0 && are_most(lengths + dates)) {
+            Self::Durations
+        } else if cells.declared == Declared::Date || has_digits || are_most(dates) {
             Self::Dates
         } else if asked.task.is_some() {
             Self::Labels
@@ -75,7 +83,7 @@ impl Writing {
         match self {
             Self::Labels | Self::NumbersWithPlaceholders => None,
             Self::Codes => Some(TaskKind::Classification),
-            Self::Measurements | Self::Dates => Some(TaskKind::Regression),
+            Self::Measurements | Self::Dates | Self::Durations => Some(TaskKind::Regression),
         }
     }
 
@@ -93,7 +101,8 @@ impl Writing {
                  --task regression"
             )),
             Self::Measurements => Some(regression("measurements")),
-            Self::Dates => Some(regression("dates, which count as days since 1970")),
+            Self::Dates => Some(regression("dates, whose errors count in days")),
+            Self::Durations => Some(regression("durations, which count in days")),
         }
     }
 }
@@ -105,12 +114,13 @@ enum Cell {
     Padded,
     Limit,
     Date,
+    Duration,
     Placeholder,
     Word,
 }
 
 impl Cell {
-    const KINDS: usize = 6;
+    const KINDS: usize = 7;
 
     fn of(word: &str, unit: Option<&str>, missing: &[String]) -> Self {
         if is_placeholder(word)
@@ -126,6 +136,8 @@ impl Cell {
             Self::Limit
         } else if Readings::of(word).is_some() {
             Self::Date
+        } else if durations::days(word, false).is_some() {
+            Self::Duration
         } else {
             Self::Word
         }

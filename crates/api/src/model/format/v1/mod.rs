@@ -24,7 +24,9 @@ pub(super) fn convert(header: &[u8], fitted: &[u8]) -> Result<(Vec<u8>, Vec<u8>)
         let ((scale, booster), rest) = postcard::take_from_bytes::<(Scale, Option<&[u8]>)>(fitted)
             .map_err(|_| "its intervals cannot be read")?;
         let booster = booster.map(|bytes| Pipeline::read(bytes, 1)).transpose()?;
-        (Some(Intervals { scale, booster }), rest)
+        let Scale { constant, factor, quantiles, is_positive } = scale;
+        let bounds = [if is_positive { 0.0 } else { f64::MIN }, f64::MAX];
+        (Some(Intervals { scale: BoundedScale { constant, factor, quantiles, bounds }, booster }), rest)
     } else {
         (None, fitted)
     };
@@ -40,7 +42,7 @@ fn read_whole<T: DeserializeOwned>(bytes: &[u8]) -> Option<T> {
 /// A line as 0, slope and offset; or a temperature as floor, exponent and uniform share.
 type Calibration = [f64; 3];
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 struct Scale {
     constant: f64,
     factor: f64,
@@ -71,8 +73,16 @@ struct Fitted {
 }
 
 #[derive(Serialize)]
+struct BoundedScale {
+    constant: f64,
+    factor: f64,
+    quantiles: Vec<f64>,
+    bounds: [f64; 2],
+}
+
+#[derive(Serialize)]
 struct Intervals {
-    scale: Scale,
+    scale: BoundedScale,
     booster: Option<Pipeline>,
 }
 

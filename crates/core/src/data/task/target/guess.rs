@@ -2,8 +2,8 @@
 
 use super::TaskKind::{self, Classification, Regression};
 use super::witnesses::testimony;
+use crate::data::names::words_of;
 use crate::data::table::Column;
-use crate::data::task::screen::words_of;
 use crate::numeric::statistics::{argmax, mean, variance};
 
 /// Up to this many values that repeat are classes. So are up to the second number of whole ones that do not.

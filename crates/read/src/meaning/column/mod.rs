@@ -1,20 +1,23 @@
-//! Decides whether one column holds numbers, dates or categories.
+//! Decides whether one column holds numbers, dates, durations or categories.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+mod census;
+mod times;
+
+use std::collections::{HashMap, HashSet};
 
 use metakin_core::data::TaskKind;
 use metakin_core::data::table::Column;
 
-use super::codes::{are_lettered_ids, is_letter_of_ids, padded_code, repeated_words};
-use super::dates::Readings;
+use self::census::Census;
+use super::codes::{are_lettered_ids, are_named_ids, is_letter_of_ids, padded_code, repeated_words};
 use super::labels::{Twins, case_matters, has_long_integer};
 use super::marks::Marks;
 use super::numbers::{FEW_NUMBERS, shared_unit};
 use super::roles::Role;
-use super::{Remarks, categories, is_missing_mark, numbers, rules};
+use super::{Remarks, categories, is_missing_mark, misspellings, numbers, rules};
 use crate::cells::Spelling;
-use crate::error::{Cause, Result, excerpt};
-use crate::{Cells, DateOrder, DecimalMark, Declared, Guess, Joining, Options, Rule};
+use crate::error::{Result, excerpt};
+use crate::{Cells, DecimalMark, Declared, Digits, Joining, Options, Rule};
 
 /// The marks for "missing" that pandas knows as well.
 const PANDAS_MARKS: [&str; 12] =
@@ -33,18 +36,6 @@ pub(super) struct Interpreter<'a> {
     /// The decimal mark that the sheet's cells show, and the one that its dialect suggests.
     pub file_decimal: Option<DecimalMark>,
     pub likely_decimal: Option<DecimalMark>,
-}
-
-/// How a column's cells divide into numbers and words, given what each word is worth.
-struct Census {
-    n_numbers: usize,
-    /// Counted up to twice [`FEW_NUMBERS`], or fully for a target.
-    n_distinct: usize,
-    /// The rows of words that are no numbers.
-    strays: Vec<usize>,
-    stray_words: HashSet<usize>,
-    /// Whether any cell is a word, a number or not.
-    has_words: bool,
 }
 
 /// For each number among the labels, as a task names it, how it was first written.
@@ -68,7 +59,7 @@ fn is_tick_box(cells: &Cells, census: &Census, role: &Role, remarks: &mut Remark
     if census.n_distinct != 1
         || census.n_numbers == cells.len()
         || census.has_words
-        || cells.declared == Declared::Date
+        || cells.declared.is_time()
     {
         return false;
     }
@@ -83,42 +74,18 @@ fn is_tick_box(cells: &Cells, census: &Census, role: &Role, remarks: &mut Remark
     is_box
 }
 
-impl Census {
-    fn of(cells: &Cells, worth: &[Option<f64>], most_distinct: usize) -> Self {
-        let (mut distinct, mut strays, mut stray_words) = (BTreeSet::new(), Vec::new(), HashSet::new());
-        let has_words = cells.count(Spelling::Word) + cells.count(Spelling::Literal) > 0;
-        for row in (0..cells.len()).filter(|&row| cells.spellings[row] != Spelling::Missing) {
-            match cells.word_at(row).map_or(Ok(cells.values[row]), |word| worth[word].ok_or(word)) {
-                Ok(number) if distinct.len() < most_distinct => _ = distinct.insert(number.to_bits()),
-                Ok(_) if has_words => {}
-                Ok(_) => break,
-                Err(word) => {
-                    strays.push(row);
-                    stray_words.insert(word);
-                }
-            }
-        }
-        let n_numbers = cells.len() - cells.count(Spelling::Missing) - strays.len();
-        Self { n_numbers, n_distinct: distinct.len(), strays, stray_words, has_words }
+/// Records the span of a column's values. A feature's infinities go just beyond that, and any others are missing.
+fn settle_infinities(name: &str, values: &mut [f64], role: &Role, remarks: &mut Remarks) {
+    let n_infinite;
+    (remarks.habits.span, n_infinite) = rules::span(values);
+    if n_infinite == 0 {
+        return;
     }
-
-    /// Whether the column is one of numbers, whatever words stand among them.
-    fn is_numeric(&self, cells: &Cells, may_hold_classes: bool) -> bool {
-        let placeholders =
-            || self.stray_words.iter().all(|&word| numbers::is_placeholder(&cells.words[word]));
-        let n_strays = self.strays.len();
-        if n_strays == 0 {
-            true
-        } else if may_hold_classes {
-            let only_dots = self.stray_words.iter().all(|&word| numbers::is_dot(&cells.words[word]));
-            (only_dots && self.n_distinct > 1)
-                || (self.n_distinct > FEW_NUMBERS && 2 * self.n_distinct > self.n_numbers + n_strays)
-        } else if self.n_distinct > FEW_NUMBERS {
-            4 * n_strays <= self.n_numbers || self.stray_words.len() <= 3
-        } else {
-            self.n_distinct > 1 && placeholders()
-        }
-    }
+    rules::replace_infinities(values, remarks.habits.infinities().filter(|_| role.is_feature()));
+    let fate =
+        if role.is_feature() { "just beyond its other values; --missing leaves them out" } else { "missing" };
+    remarks.notes.push(format!("column '{name}' has {n_infinite} infinite value(s), which count as {fate}"));
+    remarks.quirk = Some("has infinite values");
 }
 
 impl<'a> Interpreter<'a> {
@@ -142,6 +109,8 @@ impl<'a> Interpreter<'a> {
     ) -> Result<(Column, Rule, Remarks)> {
         metakin_core::base::runtime::checkpoint();
         let mut remarks = Remarks::default();
+        cells.check_computed(|row| self.place(row))?;
+        cells.localise();
         self.blank_missing(&mut cells, &mut remarks);
         if role.told.unwrap_or(cells.declared) == Declared::Nominal {
             return Ok(self.categories(cells, role, remarks));
@@ -167,23 +136,33 @@ impl<'a> Interpreter<'a> {
         let mark = self.decimal_mark(marks);
         let mut worth: Vec<Option<f64>> =
             cells.words.iter().map(|word| rules::number(word, mark, unit.as_deref())).collect();
-        let mut order = self.options.dates;
+        let mut time = match cells.declared {
+            Declared::Date => Some(Rule::Dates { order: self.options.dates }),
+            Declared::Duration => Some(Rule::Durations { pairs_are_minutes: false }),
+            _ => None,
+        };
         let most_distinct = if role.is_target { usize::MAX } else { 2 * FEW_NUMBERS };
         let mut census = Census::of(&cells, &worth, most_distinct);
         if census.strays.len() > census.n_numbers
             && !role.is_target
-            && let Some(shown) = self.date_order(&cells, &census)?
+            && let Some((rule, days)) = self.times(&cells, &census)?
         {
-            order = shown;
-            let days: Vec<Option<f64>> = cells.words.iter().map(|word| rules::days(word, order)).collect();
-            (census, worth) = (Census::of(&cells, &days, most_distinct), days);
-            cells.declared = Declared::Date;
+            cells.declared =
+                if matches!(rule, Rule::Dates { .. }) { Declared::Date } else { Declared::Duration };
+            (census, worth, time) = (Census::of(&cells, &days, most_distinct), days, Some(rule));
+        }
+        let is_free = role.told.is_none() && time.is_none();
+        if is_free
+            && role.is_feature()
+            && unit.is_none()
+            && census.n_numbers > 0
+            && are_named_ids(&cells, &census.strays)
+        {
+            remarks.guess(&cells.name, "numbers that name things, as categories", "--numeric");
+            return Ok(self.categories(cells, role, remarks));
         }
         let is_quantity = !may_hold_classes || 2 * census.n_distinct > census.n_numbers;
-        if is_quantity
-            && cells.declared != Declared::Date
-            && (census.n_distinct > FEW_NUMBERS || role.told.is_some())
-        {
+        if is_quantity && time.is_none() && (census.n_distinct > FEW_NUMBERS || role.told.is_some()) {
             let censored =
                 Vec::from_iter(cells.words.iter().map(|word| rules::censored(word, mark, unit.as_deref())));
             let is_censored = |row: &usize| cells.word_at(*row).is_some_and(|word| censored[word].is_some());
@@ -214,8 +193,7 @@ impl<'a> Interpreter<'a> {
         let name = &cells.name;
         if (!census.is_numeric(&cells, may_hold_classes)
             || (!role.is_target && are_lettered_ids(&cells, &census.strays)))
-            && role.told.is_none()
-            && cells.declared != Declared::Date
+            && is_free
         {
             if census.n_numbers > census.strays.len() && !role.is_target {
                 remarks.notes.push(format!(
@@ -227,7 +205,7 @@ impl<'a> Interpreter<'a> {
             return Ok(self.categories(cells, role, remarks));
         }
         if !census.strays.is_empty() {
-            remarks.blanks = repeated_words(&cells, &census.strays)
+            remarks.habits.blanks = repeated_words(&cells, &census.strays)
                 .into_iter()
                 .take(MAX_BLANKS)
                 .map(str::to_owned)
@@ -240,31 +218,45 @@ impl<'a> Interpreter<'a> {
             ));
         }
         if let Some(unit) = &unit {
-            let (subject, value) = (format!("column '{name}'"), format!("numbers in {unit}"));
-            remarks.guesses.push(Guess { subject, value, flag: "--categorical" });
+            remarks.guess(name, &format!("numbers in {unit}"), "--categorical");
         }
-        self.remark_on_spelling(&cells, marks, &mut remarks);
-        let is_dates = cells.declared == Declared::Date;
-        if is_dates {
-            remarks.quirk = Some("holds dates");
-        } else if census.has_words
-            || marks.comma + marks.comma_or_group > 0
-            || (mark == DecimalMark::Comma && marks.point_or_group > 0)
-        {
-            remarks.quirk = Some("has cells that are no plain numbers");
+        match time {
+            Some(Rule::Dates { .. }) => remarks.of_dates(
+                name,
+                "dates, as days since 1970 by their own clock",
+                "--dates, --categorical",
+            ),
+            Some(_) => {
+                remarks.guess(name, "durations, in days", "--categorical");
+                remarks.quirk = Some("holds durations");
+            }
+            None => {
+                self.remark_on_spelling(&cells, marks, &mut remarks);
+                if census.has_words
+                    || marks.comma + marks.comma_or_group > 0
+                    || (mark == DecimalMark::Comma && marks.point_or_group > 0)
+                {
+                    remarks.quirk = Some("has cells that are no plain numbers");
+                }
+            }
         }
         if role.is_target {
             remarks.written_labels = written_labels(&cells, &worth, mark);
         }
-        let (name, only_words) = (cells.name.clone(), is_dates && !worth.is_empty());
-        let (values, n_infinite) = rules::numbers(cells, &worth, mark, only_words);
-        if n_infinite > 0 {
-            remarks
-                .notes
-                .push(format!("column '{name}' has {n_infinite} infinite value(s), which count as missing"));
-            remarks.quirk = Some("has infinite values");
+        remarks.habits.has_percent_signs = cells.words.iter().any(|word| numbers::is_percentage(word));
+        let (name, only_words) = (cells.name.clone(), time.is_some() && !worth.is_empty());
+        let mut values = rules::numbers(cells, &worth, mark, only_words);
+        if is_free
+            && !role.is_target
+            && let Some(digits) = Digits::of_column(&name, &values)
+        {
+            let days = |value: f64| digits.days(value).filter(|_| value != 0.0).unwrap_or(f64::NAN);
+            values.iter_mut().for_each(|value| *value = days(*value));
+            remarks.of_dates(&name, &format!("dates, written as {digits}"), "--numeric");
+            (remarks.habits.digits, time) = (Some(digits), Some(Rule::Dates { order: self.options.dates }));
         }
-        let rule = if is_dates { Rule::Dates { order } } else { Rule::Numbers { decimal: mark, unit } };
+        settle_infinities(&name, &mut values, role, &mut remarks);
+        let rule = time.unwrap_or(Rule::Numbers { decimal: mark, unit });
         Ok((Column::numeric(name, values).of_kind(rule.kind()), rule, remarks))
     }
 
@@ -287,7 +279,7 @@ impl<'a> Interpreter<'a> {
 
     fn categories(&self, mut cells: Cells, role: &Role, mut remarks: Remarks) -> (Column, Rule, Remarks) {
         let mut joining = categories::joining(cells.declared, role.is_target, self.options.case_sensitive);
-        if joining == Joining::All && case_matters(&cells) {
+        if joining == Joining::All && (role.letters_differ || case_matters(&cells)) {
             joining = Joining::Booleans;
         }
         if cells.written_numbers.is_some() && Twins::among(&cells, true).is_some() {
@@ -297,7 +289,11 @@ impl<'a> Interpreter<'a> {
             remarks.written_labels =
                 written_labels(&cells, &vec![None; cells.words.len()], DecimalMark::Point);
         }
-        (categories::read(&cells, joining, &mut remarks), Rule::Categories { joining }, remarks)
+        let mut column = categories::read(&cells, joining, &mut remarks);
+        if role.is_feature() && joining != Joining::Exact && role.told.is_none() {
+            misspellings::mend(&mut column, &mut remarks);
+        }
+        (column, Rule::Categories { joining }, remarks)
     }
 
     /// Makes missing the cells that mean so.
@@ -356,16 +352,7 @@ impl<'a> Interpreter<'a> {
 
     fn remark_on_spelling(&self, cells: &Cells, marks: Marks, remarks: &mut Remarks) {
         let (name, mark) = (&cells.name, self.decimal_mark(marks));
-        let mut guess = |value: &str, flag| {
-            remarks.guesses.push(Guess {
-                subject: format!("column '{name}'"),
-                value: value.to_owned(),
-                flag,
-            });
-        };
-        if cells.declared == Declared::Date {
-            return guess("dates, as days since 1970", "--dates, --categorical");
-        }
+        let mut guess = |value: &str, flag| remarks.guess(name, value, flag);
         let groups = if mark == DecimalMark::Point { marks.comma_or_group } else { marks.point_or_group };
         if mark == DecimalMark::Comma && marks.comma + marks.comma_or_group > 0 {
             guess("decimal commas", "--decimal");
@@ -395,45 +382,8 @@ impl<'a> Interpreter<'a> {
         }
     }
 
-    /// If most of the column's cells are dates: the order of day and month, where the user or a cell tells it.
-    fn date_order(&self, cells: &Cells, census: &Census) -> Result<Option<Option<DateOrder>>> {
-        let readings: Vec<Option<Readings>> = cells.words.iter().map(|word| Readings::of(word)).collect();
-        let dated = || census.strays.iter().filter_map(|&row| Some((row, readings[cells.word_at(row)?]?)));
-        let is_placeholder = |row: &&usize| {
-            cells.word_at(**row).is_some_and(|word| numbers::is_placeholder(&cells.words[word]))
-        };
-        let n_dates = dated().count();
-        if n_dates == 0
-            || 5 * n_dates
-                < 4 * (census.n_numbers + census.strays.len()
-                    - census.strays.iter().filter(is_placeholder).count())
-        {
-            return Ok(None);
-        }
-        let first =
-            |test: fn(Readings) -> bool| dated().find(|&(_, readings)| test(readings)).map(|(row, _)| row);
-        let (day_only, month_only) =
-            (first(|date| date.month_first.is_none()), first(|date| date.day_first.is_none()));
-        let order = match (
-            self.options.dates,
-            day_only,
-            month_only,
-            first(|date| date.day_first != date.month_first),
-        ) {
-            (Some(order), ..) => Some(order),
-            (.., None) => None,
-            (_, Some(_), None, _) => Some(DateOrder::DayFirst),
-            (_, None, Some(_), _) => Some(DateOrder::MonthFirst),
-            (.., Some(row)) => {
-                let rows = day_only.zip(month_only).map_or(vec![row], |(day, month)| vec![day, month]);
-                let problem = format!(
-                    "its dates are ambiguous ({}); pass --dates day-first or --dates month-first",
-                    self.name_cells(cells, &rows)
-                );
-                return Err(Cause::Column { column: cells.name.clone(), problem });
-            }
-        };
-        Ok(Some(order))
+    fn place(&self, row: usize) -> String {
+        self.lines.get(row).map_or_else(|| format!("in row {}", row + 1), |line| format!("on line {line}"))
     }
 
     /// The first few distinct words of these rows, each with its place.
@@ -443,10 +393,7 @@ impl<'a> Interpreter<'a> {
         let words = rows.iter().filter_map(|&row| Some((row, cells.word_at(row)?)));
         let mut named: Vec<String> =
             (words.filter(|&(_, word)| rows.len() <= NAMED || seen.insert(word)).take(NAMED))
-                .map(|(row, word)| match self.lines.get(row) {
-                    Some(line) => format!("'{}' on line {line}", excerpt(&cells.words[word])),
-                    None => format!("'{}' in row {}", excerpt(&cells.words[word]), row + 1),
-                })
+                .map(|(row, word)| format!("'{}' {}", excerpt(&cells.words[word]), self.place(row)))
                 .collect();
         if rows.len() > named.len() {
             named.push("…".to_owned());
