@@ -12,7 +12,9 @@ NAMES = [
     "meta_features",
     "learners",
     "boosting",
+    "network",
     "tall",
+    "wide",
     "encoders",
     "prediction",
     "explanation",
@@ -38,6 +40,7 @@ NEEDS = {
     "METAKIN_REGRESSION": {"regression", "wrong_numbers"},
     "METAKIN_SEARCHERS": {"searchers"},
     "METAKIN_STRUCTURED": {"structure"},
+    "METAKIN_TORCH": {"network"},
 }
 
 if __name__ == "__main__":

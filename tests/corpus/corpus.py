@@ -14,6 +14,10 @@ with (SHARED / "corpus" / "manifest.csv").open() as manifest:
 EVERY = int(os.environ.get("METAKIN_EVERY", 1))
 
 
+# In a thin selection, a few tables of many classes or columns would take most of the time.
+EFFORT = "normal" if EVERY <= 10 else "quick"
+
+
 def one_entry_in(step):
     return pytest.mark.parametrize("entry", ENTRIES[::step], ids=lambda entry: entry["file"])
 

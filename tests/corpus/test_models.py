@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from command import run
-from corpus import EVERY, SHARED, one_entry_in
+from corpus import EFFORT, EVERY, SHARED, one_entry_in
 from sklearn.model_selection import StratifiedKFold, cross_val_score
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -23,7 +23,7 @@ def keywords(entry):
 @one_entry_in(EVERY)
 def test_a_saved_model_predicts_as_the_one_in_memory(entry, tmp_path):
     path = SHARED / "corpus" / entry["file"]
-    model = metakin.fit(path, output=tmp_path / "model", **keywords(entry))
+    model = metakin.fit(path, output=tmp_path / "model", effort=EFFORT, **keywords(entry))
     due = model.predict_proba(path, quiet=True)
     assert (metakin.load(tmp_path / "model").predict_proba(path, quiet=True) == due).all()
     output = run("predict", tmp_path / "model", path).stdout

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from command import run
-from corpus import EVERY, SHARED
+from corpus import EFFORT, EVERY, SHARED
 from exported import errors
 
 OF_BOTH = ["boosting", "random_forest", "extra_trees", "knn", "knn:votes=distance", "real_mlp", "splines"]
+OF_BOTH += ["boosting:inputs=generated", "near_centres:basis=means", "periodic_mlp:units=32:epochs=10"]
 OF_CLASSES = ["logistic_regression", "lda", "naive_bayes", "decision_tree", "gradient_boosting", "adaboost", "rbf_svm"]
 LEARNERS = {
     "corpus": [None, *OF_BOTH, *OF_CLASSES, "mlp", "weighted_knn", "discretised_bayes", "gain_ratio_tree"],
@@ -59,7 +60,9 @@ def test_every_algorithm_and_the_blend(folder, entry, tmp_path):
     )
     found = {}
     for learner in learners:
-        model = metakin.fit(frame[: 2 * len(frame) // 3], learner=learner, threads=1, quiet=True, **keywords)
+        model = metakin.fit(
+            frame[: 2 * len(frame) // 3], learner=learner, effort=EFFORT, threads=1, quiet=True, **keywords
+        )
         found[learner] = errors(model, new)
     print(
         f"{len(new)} rows;",

@@ -17,6 +17,9 @@ OF_BOTH = [
     "knn:votes=distance:encoding=rich",
     "real_mlp:epochs=5",
     "splines",
+    "boosting:inputs=generated",
+    "near_centres:basis=means",
+    "periodic_mlp:units=32:epochs=10",
 ]
 OF_CLASSES = ["logistic_regression", "lda", "naive_bayes", "decision_tree", "gradient_boosting", "adaboost", "rbf_svm"]
 OF_CLASSES += ["mlp", "weighted_knn", "discretised_bayes", "gain_ratio_tree"]

@@ -92,7 +92,7 @@ impl Request {
     pub fn run(mut self, listener: Listener<'_>) -> Result<Answer> {
         let mut fitting = Fitting::default();
         (fitting.measure, fitting.effort, fitting.seed) = (self.measure, self.effort, self.seed);
-        (fitting.keeps_lone_levels, fitting.is_exportable) = (self.keep_rows, self.exportable);
+        (fitting.keeps_rows, fitting.is_exportable) = (self.keep_rows, self.exportable);
         if let Some(seconds) = self.time_limit {
             if !(seconds > 0.0 && seconds <= MAX_SECONDS) {
                 return Err(Error::invalid(
@@ -104,6 +104,7 @@ impl Request {
             fitting.deadline = Some(Instant::now() + Duration::from_secs_f64(seconds));
         }
         let (learner, portfolio) = self.named()?;
+        fitting.adds_costly_learners = learner.is_none() && portfolio == Portfolio::Tuned;
         let inputs = Vec::from_iter(self.input.path().into_iter().chain(self.knowledge.as_deref()));
         let destination =
             self.output.as_ref().map(|path| Destination::new(path, &inputs)?.check()).transpose()?;

@@ -16,7 +16,7 @@ pub struct Contents {
     pub levels: Vec<String>,
     /// Whether those include levels that one row alone has.
     pub lone_levels: bool,
-    /// The numeric columns by which it tells known groups, series or things. It holds each one's cells, or a hash of them.
+    /// The numeric columns by which it tells known groups, series, things or repeated rows. It holds each one's cells, or a hash of them.
     pub ids: Vec<String>,
     /// The columns of text or phrases, for which it holds weights of hashed words that two rows or more have.
     pub words: Vec<String>,

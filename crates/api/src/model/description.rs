@@ -41,10 +41,13 @@ pub struct Description {
     pub balance: Option<f64>,
     /// The learners that it blends.
     pub members: Vec<Member>,
-    /// Where groups or a time were found: the learners of the blend that serves rows like the training rows, if those
-    /// have one of their own.
+    /// Where groups, a time or many copies were found: the learners of the blend that serves rows like the training rows,
+    /// if those have one of their own.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub members_for_training_like_rows: Vec<Member>,
+    /// The features that it computes from several columns, in words, the most useful first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub generated_features: Vec<String>,
     /// What it holds of its training table.
     pub holds: Contents,
     /// The columns that it needs.
@@ -134,6 +137,9 @@ impl Model {
             balance: training.decision.exponent(),
             members: self.blend.members().map(member).collect(),
             members_for_training_like_rows: familiar.flat_map(|blend| blend.members()).map(member).collect(),
+            generated_features: self
+                .blend
+                .generated_features(&Vec::from_iter(schema.features.iter().map(|own| &*own.name))),
             holds: self.contents(),
             columns: schema.features.iter().map(NeededColumn::of).collect(),
             dropped: schema.dropped.clone(),

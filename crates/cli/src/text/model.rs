@@ -12,6 +12,9 @@ use super::rendering::Text;
 /// How many classes or levels are named before the rest is left out.
 const NAMED: usize = 6;
 
+/// How many generated features are shown.
+const GENERATED: usize = 3;
+
 fn first_few(names: &[String]) -> String {
     let shown = names.iter().take(NAMED).map(|name| name.chars().take(30).collect::<String>());
     Vec::from_iter(shown.chain((names.len() > NAMED).then(|| "…".to_owned()))).join(", ")
@@ -47,6 +50,12 @@ fn summary(model: &Description) -> String {
             "To favour rare classes, it divides each probability by the class's share to the power {power}.\n"
         )
     }));
+    if let features @ [_, ..] = &model.generated_features[..] {
+        let leading = features[..features.len().min(GENERATED)].join("; ");
+        text +=
+            &(escape::controls(&format!("It generates features from its columns, above all: {leading}."))
+                + "\n");
+    }
     text += &contents(&model.holds);
     text += &warnings(&model.warnings);
     text
@@ -59,7 +68,7 @@ fn contents(Contents { training_rows, levels, lone_levels, ids, words, .. }: &Co
     let which = if *lone_levels { "levels" } else { "levels of two rows or more" };
     let parts = [
         (!levels.is_empty()).then(|| format!("the {which} in {}, with statistics of each", named(levels))),
-        (!ids.is_empty()).then(|| format!("hashes of the ids in {}", named(ids))),
+        (!ids.is_empty()).then(|| format!("hashes of the recurring values in {}", named(ids))),
         (!words.is_empty()).then(|| format!("weights of the repeated words in {}", named(words))),
         Some("each column's range and deciles".to_owned()),
     ];

@@ -97,6 +97,19 @@ impl Binned {
         Self { cuts, strips, counts, is_category }
     }
 
+    /// These of its rows, in the same bins.
+    pub(crate) fn select(&self, rows: &[usize]) -> Self {
+        let mut bins = Vec::from_iter(rows.iter().map(|&row| self.strips.as_flattened()[row]));
+        let counts = counts(bins.iter().map(|&bin| bin.into()), self.n_bins());
+        bins.resize(rows.len().next_multiple_of(ROWS), 0);
+        Self {
+            cuts: self.cuts.clone(),
+            strips: bins.as_chunks().0.to_vec(),
+            counts,
+            is_category: self.is_category,
+        }
+    }
+
     /// Its bins, with that of the missing values.
     pub(crate) fn n_bins(&self) -> usize {
         self.counts.len()

@@ -32,8 +32,16 @@ struct Part {
 impl GroupKey {
     /// The key of the columns with these names; `None` unless all are among `columns`.
     pub(crate) fn of(names: &[String], columns: &[impl Borrow<Column>]) -> Option<Self> {
-        let part = |name: &String| {
-            let position = columns.iter().position(|column| column.borrow().name == *name)?;
+        let position = |name: &String| columns.iter().position(|column| column.borrow().name == *name);
+        Self::at_positions(names.iter().map(position).collect::<Option<Vec<_>>>()?.into_iter(), columns)
+    }
+
+    /// The key of the columns at these positions; `None` if there is none, or if one is a constant number.
+    pub(crate) fn at_positions(
+        positions: impl Iterator<Item = usize>,
+        columns: &[impl Borrow<Column>],
+    ) -> Option<Self> {
+        let part = |position: usize| {
             let Values::Numeric(values) = &columns[position].borrow().values else {
                 return Some(Part { position, origin: 0.0, scale: 1.0 });
             };
@@ -41,7 +49,7 @@ impl GroupKey {
             Some(Part { position, origin, scale: STEPS / (greatest - origin) })
                 .filter(|part| part.scale.is_normal())
         };
-        Some(Self { parts: names.iter().map(part).collect::<Option<_>>()? }).filter(|_| !names.is_empty())
+        Some(Self { parts: positions.map(part).collect::<Option<_>>()? }).filter(|key| !key.parts.is_empty())
     }
 
     /// The positions of its columns.

@@ -3,7 +3,7 @@
 pub(crate) mod bins;
 pub(crate) mod classes;
 pub(crate) mod dependence;
-mod encode;
+pub(crate) mod encode;
 pub(crate) mod key;
 pub mod names;
 pub(crate) mod recent;

@@ -268,6 +268,11 @@ impl Column {
         }
     }
 
+    /// The number of its levels, of which a column of numbers has none.
+    pub(crate) fn n_levels(&self) -> usize {
+        if let Values::Categorical { levels, .. } = &self.values { levels.len() } else { 0 }
+    }
+
     pub(crate) fn cells(&self) -> impl ExactSizeIterator<Item = f64> + Clone {
         (0..self.n_rows()).map(|row| self.cell(row))
     }

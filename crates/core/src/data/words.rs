@@ -1,6 +1,7 @@
 //! The words of a text, and the kinds of column whose parts say more than their whole cells do.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::hash::Hasher;
 
 /// So many of a column's levels are looked at.
 const SAMPLE: usize = 2000;
@@ -52,11 +53,22 @@ pub(crate) fn are_sequences(levels: &[String]) -> bool {
 
 /// Whether levels are phrases or lists with words in common, such as the titles of jobs.
 pub(crate) fn share_words(levels: &[String]) -> bool {
-    fn words(level: &str) -> Vec<&str> {
-        let words = level.split(|letter: char| !letter.is_alphanumeric());
-        words.flat_map(|word| word.split_inclusive(is_unspaced)).collect()
-    }
     share_parts(levels, 2, words)
+}
+
+fn words(level: &str) -> Vec<&str> {
+    let words = level.split(|letter: char| !letter.is_alphanumeric());
+    words.flat_map(|word| word.split_inclusive(is_unspaced)).collect()
+}
+
+/// A hash of each word of a text, whatever its case.
+pub(crate) fn hashes(text: &str) -> BTreeSet<u32> {
+    let hash = |word: &str| {
+        let mut hasher = fnv::FnvHasher::default();
+        hasher.write(word.as_bytes());
+        hasher.finish() as u32
+    };
+    words(&text.to_lowercase()).into_iter().map(hash).collect()
 }
 
 #[cfg(test)]

@@ -4,7 +4,9 @@
 //! so that results are the same on every machine. Each learner's formula counts the steps of its inner loops and
 //! gives each a price. The prices are rough, since they only decide what fits a budget.
 
-use crate::data::{Scaling, Task};
+use crate::data::encode::{MAX_LETTERS, screening};
+use crate::data::table::{Column, Values};
+use crate::data::{Encoding, Scaling, Task};
 
 /// How far the costly learners are cut down, from level 0, which is not at all.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -53,16 +55,24 @@ impl TableSize {
         }
     }
 
-    /// The size of a task, with the few numbers that each column of text becomes.
+    /// The size of a task under a rich encoding: with the few numbers that each column of text becomes, and without the
+    /// columns that are screened out.
     pub(crate) fn with_text(task: &Task) -> Self {
         let plain = Self::of(task);
         let added = task.texts().len() as f64 * (plain.outputs() + 1.0);
+        let n_kept = screening::n_kept(plain.rows, plain.features);
+        let kept = n_kept / plain.features.max(1.0);
         Self {
-            features: plain.features + added,
-            numeric: plain.numeric + added,
-            width: plain.width + added,
+            features: n_kept + added,
+            numeric: kept * plain.numeric + added,
+            width: kept * plain.width + added,
             ..plain
         }
+    }
+
+    /// The work of encoding the rows in this way.
+    pub(crate) fn encoding(self, encoding: Encoding) -> f64 {
+        self.preparation() + if encoding == Encoding::Generated { super::generated::cost(self) } else { 0.0 }
     }
 
     pub(crate) fn is_regression(self) -> bool {
@@ -80,4 +90,20 @@ impl TableSize {
         const SORTING_A_NUMBER: f64 = 15.0;
         self.rows * (ENCODING_A_CELL * self.width + SORTING_A_NUMBER * self.numeric)
     }
+}
+
+/// The work of scoring the texts of one row of a task, which all rich encodings of a fold share.
+pub(crate) fn text_work(task: &Task) -> f64 {
+    const A_LETTER: f64 = 70.0;
+    const A_LETTER_AND_OUTPUT: f64 = 15.0;
+    let n_letters = |column: &Column| match &column.values {
+        Values::Categorical { codes, levels } => codes
+            .iter()
+            .filter_map(|&code| levels.get(code as usize))
+            .map(|text| text.len().min(MAX_LETTERS))
+            .sum(),
+        Values::Numeric(_) => 0,
+    };
+    let a_letter = A_LETTER + A_LETTER_AND_OUTPUT * task.n_outputs().min(32) as f64;
+    a_letter * task.texts().iter().map(n_letters).sum::<usize>() as f64 / task.n_rows() as f64
 }

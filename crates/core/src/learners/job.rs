@@ -32,6 +32,18 @@ impl<'a> ValidationRows<'a> {
         let weights = rows.iter().map(|&row| task.weight(row) as f32).collect();
         Self { x, targets: task.targets(rows), weights }
     }
+
+    /// Their targets and weights for a learner of this training set. A row of a class that it lacks has no say.
+    pub(super) fn as_seen_by(&self, training: &Training) -> (Targets, Vec<f32>) {
+        let (mut targets, mut weights) = (self.targets.clone(), self.weights.clone());
+        if let Targets::Labels(labels) = &mut targets {
+            for (label, weight) in labels.iter_mut().zip(&mut weights) {
+                let seen = training.seen_classes.binary_search(&(*label as usize));
+                (*label, *weight) = seen.map_or((0, 0.0), |class| (class as u32, *weight));
+            }
+        }
+        (targets, weights)
+    }
 }
 
 /// Fits each job, and ends at the deadline with what it has. It also gives the share of its usual cost that it took.

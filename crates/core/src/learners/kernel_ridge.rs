@@ -112,7 +112,8 @@ fn fit(training: &Training, settings: Hyperparameters, seed: u64) -> Fitted {
             true => centres::basis(&stretched(x.clone(), &stretches), &rows, n_centres, random),
             false => stretched(x.select_rows(&rows[..n_centres]), &stretches),
         };
-        let mut machine = MaternSum { stretches, centres: Panel::of(&centres), coefficients: Vec::new() };
+        let mut machine =
+            MaternSum { stretches, centres: Panel::of(&centres), coefficients: Vec::new(), is_wide: true };
         machine.coefficients = machine
             .solve(training, &targets, (all_rows, &centres), settings.real(&PENALTY))
             .ok_or("its equations have no solution")?;

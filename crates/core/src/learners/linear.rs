@@ -6,7 +6,7 @@ use super::{
 };
 use crate::numeric::Matrix;
 use crate::numeric::linalg::{
-    Axes, add_scaled, dot, inverse_norms, narrow_product, scale_columns, within_classes,
+    Axes, Product, add_scaled, dot, inverse_norms, narrow_product, scale_columns, within_classes,
 };
 use crate::numeric::simd::cross_entropy;
 use crate::predictors::Shape;
@@ -141,9 +141,9 @@ impl Logistic {
         let (mut narrow, mut residuals) = (vec![0.0; n_outputs * width], vec![0.0; n_outputs * n_rows]);
         let objective = |weights: &[f64], gradient: &mut [f64]| {
             narrow.iter_mut().zip(weights).for_each(|(narrow, &weight)| *narrow = weight as f32);
-            narrow_product(&mut residuals, &narrow, &columns, width, false);
+            narrow_product(&mut residuals, &narrow, &columns, width, Product::Plain);
             let mut loss = cross_entropy(&mut residuals, training.labels(), training.weights.as_deref());
-            narrow_product(&mut narrow, &residuals, &columns, n_rows, true);
+            narrow_product(&mut narrow, &residuals, &columns, n_rows, Product::OfRows);
             for ((gradient, sums), weights) in
                 gradient.chunks_mut(width).zip(narrow.chunks(width)).zip(weights.chunks(width))
             {

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use super::settings::Draw;
 use super::{
     Learner, adaboost, discretised_bayes, forest, gaussian_bayes, joint_boosting, kernel_ridge, linear, mlp,
-    neighbours, per_class_boosting, real_mlp, ridge, splines, svm, tree,
+    near_centres, neighbours, per_class_boosting, periodic_mlp, real_mlp, ridge, splines, svm, tree,
 };
 use crate::base::random::stream;
 use crate::base::{Error, Result};
@@ -45,6 +45,9 @@ static PAPER: [Learner; 3] =
     [neighbours::WEIGHTED_KNN, discretised_bayes::DISCRETISED_BAYES, tree::GAIN_RATIO_TREE];
 
 static OTHERS: [Learner; 3] = [joint_boosting::BOOSTING, splines::SPLINES, real_mlp::REAL_MLP];
+
+/// The algorithms that only ample effort can afford.
+static COSTLY: [Learner; 2] = [periodic_mlp::PERIODIC_MLP, near_centres::NEAR_CENTRES];
 
 static REGRESSORS: [Learner; 2] = [ridge::RIDGE, kernel_ridge::KERNEL_RIDGE];
 
@@ -119,7 +122,7 @@ fn drawn(mut learners: Vec<Learner>, draws: &[Draws]) -> Vec<Learner> {
 
 /// Each algorithm at its defaults.
 pub(super) fn algorithms() -> impl Iterator<Item = &'static Learner> {
-    STANDARD.iter().chain(&PAPER).chain(&OTHERS).chain(&REGRESSORS)
+    STANDARD.iter().chain(&PAPER).chain(&OTHERS).chain(&REGRESSORS).chain(&COSTLY)
 }
 
 impl Portfolio {

@@ -12,7 +12,7 @@ use super::{Boundary, Fitted, Hyperparameters, Learner, PLAIN, TARGET, TableSize
 use crate::base::random::{Stream, normal, stream};
 use crate::data::{Encoding, TaskKind};
 use crate::numeric::Matrix;
-use crate::numeric::linalg::narrow_product;
+use crate::numeric::linalg::{Product, narrow_product};
 use crate::numeric::simd::cross_entropy;
 use crate::numeric::simd::deep::{activate, descend, lane_dot, pass_back};
 use crate::predictors::n_logits;
@@ -131,7 +131,7 @@ impl Layer {
     fn forward(&self, inputs: &[f32], outputs: &mut Vec<f32>) {
         let n_rows = inputs.len() / self.n_inputs;
         outputs.resize(self.intercepts.values.len() * n_rows, 0.0);
-        narrow_product(outputs, &self.weights.values, inputs, self.n_inputs, false);
+        narrow_product(outputs, &self.weights.values, inputs, self.n_inputs, Product::Plain);
         for (run, intercept) in outputs.chunks_mut(n_rows).zip(&self.intercepts.values) {
             run.iter_mut().for_each(|value| *value += intercept);
         }
@@ -140,7 +140,7 @@ impl Layer {
     /// Takes a step by its units' errors, and gives those of its inputs.
     fn backward(&mut self, inputs: &[f32], errors: &[f32], input_errors: &mut Vec<f32>, rate: f32) {
         let (n_rows, n_units) = (inputs.len() / self.n_inputs, self.intercepts.values.len());
-        narrow_product(&mut self.weights.gradients, errors, inputs, n_rows, true);
+        narrow_product(&mut self.weights.gradients, errors, inputs, n_rows, Product::OfRows);
         for (gradient, run) in self.intercepts.gradients.iter_mut().zip(errors.chunks(n_rows)) {
             *gradient = lane_dot(run, &[1.0; BATCH.1][..n_rows]);
         }
@@ -152,7 +152,7 @@ impl Layer {
                 .for_each(|(out, &weight)| *out = weight);
         }
         input_errors.resize(inputs.len(), 0.0);
-        narrow_product(input_errors, &self.transposed, errors, n_units, false);
+        narrow_product(input_errors, &self.transposed, errors, n_units, Product::Plain);
         self.weights.step(rate / (self.n_inputs as f32).sqrt());
         self.intercepts.step(OF_INTERCEPTS * rate);
     }
@@ -236,7 +236,7 @@ fn fit(training: &Training, settings: Hyperparameters, seed: u64) -> Fitted {
 }
 
 /// Turns the scores of a batch into the gradient of the cross-entropy against smoothed labels.
-fn to_errors(scores: &mut [f32], training: &Training, rows: &[usize], smoothing: f32) {
+pub(super) fn to_errors(scores: &mut [f32], training: &Training, rows: &[usize], smoothing: f32) {
     let (labels, n_classes) =
         (Vec::from_iter(rows.iter().map(|&row| training.labels()[row])), training.n_classes());
     cross_entropy(scores, &labels, None);

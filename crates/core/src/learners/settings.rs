@@ -32,6 +32,34 @@ pub(super) enum Draw {
     Among(&'static [f64]),
 }
 
+pub(super) const fn whole(
+    name: &'static str,
+    least: f64,
+    most: f64,
+    default: Option<f64>,
+    draw: Draw,
+) -> Setting {
+    Setting { name, allowed: Allowed::Whole(least, most), default, draw }
+}
+
+pub(super) const fn real(
+    name: &'static str,
+    least: f64,
+    most: f64,
+    default: Option<f64>,
+    draw: Draw,
+) -> Setting {
+    Setting { name, allowed: Allowed::Real(least, most), default, draw }
+}
+
+/// Whether a booster gets generated features beside the given columns.
+pub(super) const INPUTS: Setting = Setting {
+    name: "inputs",
+    allowed: Allowed::Choice(&["given", "generated"]),
+    default: Some(0.0),
+    draw: Draw::Never,
+};
+
 /// How the columns become numbers, for the algorithms whose bare id has the plain encoding.
 pub(super) const ENCODING: Setting = Setting {
     name: "encoding",
@@ -116,6 +144,9 @@ impl Hyperparameters {
 
     /// The encoding that was asked for, if one was.
     pub(super) fn encoding(self) -> Option<Encoding> {
+        if self.whole(&INPUTS) == 1 {
+            return Some(Encoding::Generated);
+        }
         let position = self.get(&Setting { default: None, ..ENCODING })?;
         Some([Encoding::STANDARD, Encoding::Rich, Encoding::Robust][position as usize])
     }

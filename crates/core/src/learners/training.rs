@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use super::{Failure, Fitted, RankedColumn};
 use crate::data::bins::Binned;
 use crate::data::dependence::Dependence;
+use crate::data::encode::ScoredTexts;
 use crate::data::{Encoder, Encoding, Targets, Task, TaskKind};
 use crate::numeric::Matrix;
 use crate::numeric::linalg::{add_scaled, class_means};
@@ -89,19 +90,30 @@ impl Training {
 
     /// These rows of a task, and the encoder that was fitted on them alone.
     pub(crate) fn of_rows(task: &Task, rows: &[usize], encoding: Encoding) -> (Encoder, Self) {
+        Self::sharing(task, rows, encoding, &ScoredTexts::default())
+    }
+
+    /// [`of_rows`](Self::of_rows), with the scores of texts that other encodings of the same rows have found.
+    pub(crate) fn sharing(
+        task: &Task,
+        rows: &[usize],
+        encoding: Encoding,
+        texts: &ScoredTexts,
+    ) -> (Encoder, Self) {
         let (encoder, x, binned) = match encoding {
+            Encoding::Generated => return super::generated::of_rows(task, rows, texts),
             Encoding::Plain(scaling) => {
                 let encoder = task.encoder(rows.iter().copied(), scaling);
                 let x = encoder.encode(task.features(), rows);
                 (encoder, x, OnceLock::new())
             }
             Encoding::Native => {
-                let (encoder, binned) = Encoder::fit_rich(&task.source(rows), encoding, Binned::new);
+                let (encoder, binned) = Encoder::fit_rich(&task.source(rows), encoding, texts, Binned::new);
                 (encoder, Matrix::zeros(rows.len(), 0), binned.into())
             }
             Encoding::Rich | Encoding::Robust => {
                 let (encoder, columns) =
-                    Encoder::fit_rich(&task.source(rows), encoding, |values, _| values.to_vec());
+                    Encoder::fit_rich(&task.source(rows), encoding, texts, |values, _| values.to_vec());
                 (
                     encoder,
                     Matrix::from_fn(rows.len(), columns.len(), |row, column| columns[column][row]),
@@ -117,6 +129,19 @@ impl Training {
         });
         let strata = task.strata().subset(rows).of_rows().to_vec();
         (encoder, Self { weights, strata, dependence: task.dependence.select(rows), ..training })
+    }
+
+    /// These of its rows in other binned columns, which have those rows alone.
+    pub(super) fn part_in_bins(&self, places: &[usize], binned: Vec<Binned>) -> Self {
+        let weights = self.weights.as_ref().map(|all| places.iter().map(|&place| all[place]).collect());
+        let unweighted =
+            Self::of(Matrix::zeros(places.len(), 0), self.targets.select(places), self.n_classes());
+        Self { weights, binned: binned.into(), ..unweighted }
+    }
+
+    /// Adds further columns to a set that is in bins.
+    pub(super) fn add_binned(&mut self, columns: impl Iterator<Item = Binned>) {
+        self.binned.get_mut().expect("the native encoding gives bins").extend(columns);
     }
 
     /// The same rows in other columns.
@@ -151,6 +176,15 @@ impl Training {
         self.labels().iter().enumerate().for_each(|(row, &label)| sums[label as usize] += self.weight(row));
         let total: f64 = sums.iter().sum();
         sums.iter().map(|sum| sum / total).collect()
+    }
+
+    /// The scores that suit every row best, before anything is learned of the columns.
+    pub(super) fn baselines(&self) -> Vec<f32> {
+        let Targets::Labels(_) = self.targets else { return vec![0.0] };
+        match self.priors()[..] {
+            [first, second] => vec![(second / first).ln() as f32],
+            ref priors => priors.iter().map(|prior| prior.ln() as f32).collect(),
+        }
     }
 
     /// For values that have a row for each of its rows: their weighted mean within each class.

@@ -59,6 +59,16 @@ impl Pipeline {
         self.parts.iter().flat_map(|(encoder, _)| encoder.id_columns())
     }
 
+    /// Its generated features in terms of columns with these names. Those that more folds ranked higher come first.
+    pub(super) fn generated_features(&self, names: &[&str]) -> Vec<String> {
+        let mut scores = IndexMap::<String, f64>::new();
+        for (rank, feature) in self.parts.iter().flat_map(|(encoder, _)| encoder.generated.iter().enumerate())
+        {
+            *scores.entry(feature.in_words(names)).or_default() += 1.0 / (rank + 3) as f64;
+        }
+        scores.sorted_by(|_, a, _, b| b.total_cmp(a)).map(|(text, _)| text).collect()
+    }
+
     /// How many columns it reads: the task's features, and perhaps its columns of text after them.
     pub(super) fn n_inputs(&self) -> usize {
         self.parts.iter().map(|(encoder, _)| encoder.n_inputs()).max().unwrap_or(0)

@@ -33,14 +33,28 @@ pub(crate) fn column_products(a: &Matrix, b: &Matrix) -> Matrix {
     multiply(view(a).transpose(), view(b))
 }
 
-/// `out` = A B, or A Bᵀ if `transposed`, for row-major `f32` matrices whose shared side has `depth` entries.
-pub(crate) fn narrow_product(out: &mut [f32], a: &[f32], b: &[f32], depth: usize, transposed: bool) {
+/// Which product of two matrices is meant.
+#[derive(Clone, Copy)]
+pub(crate) enum Product {
+    /// A B
+    Plain,
+    /// A Bᵀ
+    OfRows,
+    /// Aᵀ B
+    OfColumns,
+}
+
+/// Sets `out` to a product of row-major `f32` matrices whose shared side has `depth` entries.
+pub(crate) fn narrow_product(out: &mut [f32], a: &[f32], b: &[f32], depth: usize, product: Product) {
     let (n_rows, n_columns) = (a.len() / depth, b.len() / depth);
-    let b = match transposed {
-        true => MatRef::from_row_major_slice(b, n_columns, depth).transpose(),
-        false => MatRef::from_row_major_slice(b, depth, n_columns),
+    let a = match product {
+        Product::OfColumns => MatRef::from_column_major_slice(a, n_rows, depth),
+        _ => MatRef::from_row_major_slice(a, n_rows, depth),
     };
-    let a = MatRef::from_row_major_slice(a, n_rows, depth);
+    let b = match product {
+        Product::OfRows => MatRef::from_column_major_slice(b, depth, n_columns),
+        _ => MatRef::from_row_major_slice(b, depth, n_columns),
+    };
     matmul(MatMut::from_row_major_slice_mut(out, n_rows, n_columns), Accum::Replace, a, b, 1.0, Par::Seq);
 }
 

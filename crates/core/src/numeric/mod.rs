@@ -7,6 +7,7 @@ pub(crate) mod linalg;
 mod matrix;
 pub(crate) mod ridge;
 pub(crate) mod simd;
+
 pub mod statistics;
 
 pub use matrix::Matrix;

@@ -5,6 +5,7 @@
 //! so a learner that ends in one of them needs no code for any of that.
 
 pub(crate) mod bayes;
+pub(crate) mod centres;
 pub(crate) mod kernel;
 pub(crate) mod linear;
 pub(crate) mod neighbours;

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Predict, bayes, kernel, linear, neighbours, network, trees};
+use super::{Predict, bayes, centres, kernel, linear, neighbours, network, trees};
 
 macro_rules! shapes {
     ($($name:ident($type:ty),)+) => {
@@ -43,9 +43,11 @@ shapes! {
     DiscretisedBayes(bayes::DiscretisedBayes),
     ReluNetwork(network::ReluNetwork),
     SeluNetwork(network::SeluNetwork),
+    PeriodicNetwork(network::periodic::PeriodicNetwork),
     SupportVectors(kernel::SupportVectors),
     MaternSum(kernel::MaternSum),
     NearestVotes(neighbours::NearestVotes),
     NearestMeans(neighbours::NearestMeans),
     WeightedVotes(neighbours::WeightedVotes),
+    NearCentres(centres::NearCentres),
 }

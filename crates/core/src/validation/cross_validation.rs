@@ -13,6 +13,7 @@ use super::scores::{Outcome, Scores};
 use crate::base::Result;
 use crate::base::random::derive;
 use crate::base::runtime::Progress;
+use crate::data::encode::ScoredTexts;
 use crate::data::strata::{Split, stratified_sample};
 use crate::data::{Encoder, Encoding, Task};
 use crate::learners::{Failure, Learner, Training};
@@ -113,11 +114,16 @@ pub(crate) struct KeptFolds {
     /// Each has rows on both sides.
     splits: Vec<Split>,
     encoded: Mutex<BTreeMap<(Encoding, usize), Arc<Fold>>>,
+    texts: Vec<ScoredTexts>,
 }
 
 impl KeptFolds {
     pub(crate) fn new(splits: Vec<Split>) -> Self {
-        Self { splits, encoded: Mutex::default() }
+        Self {
+            texts: splits.iter().map(|_| ScoredTexts::default()).collect(),
+            splits,
+            encoded: Mutex::default(),
+        }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -198,7 +204,10 @@ impl<'a> CrossValidation<'a> {
     /// A split under an encoding.
     pub(crate) fn fold(&self, index: usize, split: &Split, encoding: Encoding) -> Arc<Fold> {
         self.kept.and_then(|kept| kept.get(encoding, index)).unwrap_or_else(|| {
-            let (encoder, training) = Training::of_rows(self.task, &split.train, encoding);
+            let (encoder, training) = match self.kept {
+                Some(kept) => Training::sharing(self.task, &split.train, encoding, &kept.texts[index]),
+                None => Training::of_rows(self.task, &split.train, encoding),
+            };
             let fold = Arc::new(Fold {
                 index,
                 seed: derive(self.resampling.seed, "fit", index),

@@ -15,7 +15,7 @@ named! {
         /// About a second on a small table.
         #[default]
         Normal = "normal",
-        /// Up to twenty times `normal`, and less on a large table.
+        /// Also generated features, deep trees and wide networks: seconds on a small table, and minutes on a large one.
         Thorough = "thorough",
     }
 }
@@ -43,8 +43,16 @@ impl Effort {
 
     /// A taller table is searched on a sample of this many rows.
     pub(crate) fn max_rows(self) -> usize {
-        [5000, 25_000, 80_000][self as usize]
+        [5000, 25_000, 100_000][self as usize]
     }
+}
+
+/// The work that the costly learners of `thorough` may take together.
+pub(crate) fn costly_budget(shape: TableSize) -> f64 {
+    const STARTING: f64 = 10e9;
+    const A_ROW: f64 = 7e6;
+    const MOST: f64 = 200e9;
+    (STARTING + A_ROW * shape.rows).min(MOST)
 }
 
 pub(crate) fn reference(shape: TableSize) -> f64 {

@@ -32,6 +32,7 @@ pub use cross_validation::CrossValidation;
 pub(crate) use cross_validation::{Attempt, Candidate, Entrant, Fold, FoldResults, KeptFolds};
 pub use decision::Decision;
 pub use effort::Effort;
+pub(crate) use effort::costly_budget;
 pub(crate) use effort::reference;
 pub use estimate::Estimate;
 pub(crate) use estimate::{Evidence, FoldScore, Holdout, Z};

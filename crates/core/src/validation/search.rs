@@ -11,7 +11,7 @@ use super::cross_validation::CrossValidation;
 use super::out_of_fold::OutOfFold;
 use crate::base::runtime::Progress;
 use crate::data::Task;
-use crate::learners::{Failure, Learner, TableSize};
+use crate::learners::{Failure, Learner, TableSize, text_work};
 use crate::measures::Loss;
 use crate::measures::Predictions;
 use crate::numeric::Matrix;
@@ -28,6 +28,13 @@ const FAR_BEHIND: f64 = 1.1;
 /// Work takes this many nanoseconds until some has been timed. Forecasts of time get the second factor for safety.
 const SLOWNESS: f64 = 2.0;
 const CAUTION: f64 = 1.5;
+
+/// Learners in order, and the work that they may take together. Those that ran in an earlier stage are passed over.
+#[derive(Clone, Copy)]
+pub(crate) struct Stage<'a> {
+    pub order: &'a [&'static Learner],
+    pub budget: f64,
+}
 
 /// A learner that has run, with each fold's predictions calibrated by the other folds.
 pub(crate) struct Tried {
@@ -72,6 +79,8 @@ pub(crate) struct Search<'a> {
     pub clock: Clock,
     /// The weight of each tested row, fold after fold.
     weights: Option<Vec<f32>>,
+    /// The results of the finished learners' blend.
+    blend: Vec<f32>,
 }
 
 impl Tried {
@@ -89,77 +98,122 @@ impl Tried {
 }
 
 impl<'a> Search<'a> {
-    /// Runs each learner that the budget and the deadline leave room for, and any until one has finished.
+    /// Runs each learner that its stage's budget and the deadline leave room for, and any until one has finished.
     pub(crate) fn run(
         folds: CrossValidation<'a>,
-        order: &[&'static Learner],
+        stages: &[Stage<'_>],
         loss: Loss,
-        budget: f64,
         deadline: Option<Instant>,
     ) -> Self {
-        let (shape, n_folds) = (TableSize::with_text(folds.task), folds.n_folds() as f64);
         let clock = Clock { started: Instant::now(), work: 0.0, seconds_a_unit: SLOWNESS * 1e-9 };
         let (finished, dropped, failures) = Default::default();
-        let mut search =
-            Self { folds, loss, finished, dropped, failures, n_skipped: 0, clock, weights: None };
-        let all_work: f64 = order.iter().map(|learner| work_of_fits(learner, shape, n_folds)).sum();
-        let (mut progress, mut blend) =
-            (Progress::start("fitting", all_work.min(budget) as u64 + 1), Vec::new());
-        let mut encoded = BTreeSet::new();
-        for &learner in order {
-            let encoding =
-                if encoded.contains(&learner.encoding) { 0.0 } else { n_folds * shape.preparation() };
-            let work = encoding + work_of_fits(learner, shape, n_folds);
-            if !search.finished.is_empty()
-                && (search.clock.work + work > budget || !search.clock.allows(work, deadline))
-            {
-                search.n_skipped += 1;
+        let mut search = Self {
+            folds,
+            loss,
+            finished,
+            dropped,
+            failures,
+            n_skipped: 0,
+            clock,
+            weights: None,
+            blend: Vec::new(),
+        };
+        let shape = TableSize::with_text(folds.task);
+        let work = |stage: &Stage<'_>| search.usual_work(stage, shape);
+        let mut progress = Progress::start("fitting", stages.iter().map(work).sum::<f64>() as u64 + 1);
+        stages.iter().for_each(|stage| search.run_stage(stage, shape, deadline, &mut progress));
+        let all = BTreeSet::from_iter(stages.iter().flat_map(|stage| stage.order).map(|learner| learner.id));
+        search.n_skipped = all.into_iter().filter(|id| !search.has_run(id)).count();
+        search
+    }
+
+    fn usual_work(&self, stage: &Stage<'_>, shape: TableSize) -> f64 {
+        let n_folds = self.folds.n_folds() as f64;
+        stage.order.iter().map(|learner| work_of_fits(learner, shape, n_folds)).sum::<f64>().min(stage.budget)
+    }
+
+    fn ran(&self) -> impl Iterator<Item = &'static Learner> {
+        self.finished.iter().chain(&self.dropped).map(|tried| tried.learner)
+    }
+
+    fn has_run(&self, id: &str) -> bool {
+        self.ran()
+            .map(|learner| learner.id)
+            .chain(self.failures.iter().map(|failure| failure.0))
+            .any(|own| own == id)
+    }
+
+    fn run_stage(
+        &mut self,
+        stage: &Stage<'_>,
+        shape: TableSize,
+        deadline: Option<Instant>,
+        progress: &mut Progress,
+    ) {
+        let (n_folds, loss, usual_work) =
+            (self.folds.n_folds() as f64, self.loss, self.usual_work(stage, shape));
+        let mut budget = self.clock.work + stage.budget;
+        for &learner in stage.order {
+            if self.has_run(learner.id) {
                 continue;
             }
-            encoded.insert(learner.encoding);
+            // Texts are scored once for all learners. What that may cost has set the size of the sample, so it takes
+            // time but no budget.
+            let is_first_rich = learner.is_rich() && !self.ran().any(Learner::is_rich);
+            let of_texts =
+                if is_first_rich { n_folds * shape.rows * text_work(self.folds.task) } else { 0.0 };
+            budget += of_texts;
+            let is_encoded = self.ran().any(|other| other.encoding == learner.encoding);
+            let encoding =
+                of_texts + if is_encoded { 0.0 } else { n_folds * shape.encoding(learner.encoding) };
+            let work = encoding + work_of_fits(learner, shape, n_folds);
+            if !self.finished.is_empty()
+                && (self.clock.work + work > budget || !self.clock.allows(work, deadline))
+            {
+                continue;
+            }
             let is_screened =
-                !blend.is_empty() && !learner.fits_folds_together() && work > COSTLY * budget.min(all_work);
-            let bag = match search.bag(learner, is_screened.then_some(&blend), deadline) {
+                !self.finished.is_empty() && !learner.fits_folds_together() && work > COSTLY * usual_work;
+            let bag = match self.bag(learner, is_screened, deadline) {
                 Ok(bag) => bag,
                 Err(failure) => {
-                    search.failures.push((learner.id, failure));
+                    self.failures.push((learner.id, failure));
                     continue;
                 }
             };
             let work = encoding + work_of_fits(learner, shape, bag.fits);
-            let tried = Tried::new(learner, bag, search.folds.task, loss, search.clock.work + work);
-            if tried.bag.predictors.len() < search.folds.n_folds() {
-                search.dropped.push(tried);
+            let tried = Tried::new(learner, bag, self.folds.task, loss, self.clock.work + work);
+            if tried.bag.predictors.len() < self.folds.n_folds() {
+                self.dropped.push(tried);
             } else {
-                let (task, rows) = (search.folds.task, &tried.bag.out_of_fold.rows);
-                search.weights = task.weights().map(|all| rows.iter().map(|&row| all[row] as f32).collect());
-                search.finished.push(tried);
-                let blending = search.blending(&Vec::from_iter(0..search.finished.len()));
+                let (task, rows) = (self.folds.task, &tried.bag.out_of_fold.rows);
+                self.weights = task.weights().map(|all| rows.iter().map(|&row| all[row] as f32).collect());
+                self.finished.push(tried);
+                let blending = self.blending(&Vec::from_iter(0..self.finished.len()));
                 let shares = blending.select();
-                blend = blending.blended(&shares);
                 let so_far = loss.measure().written(loss.score(blending.loss(&shares), task));
+                self.blend = blending.blended(&shares);
                 progress.remark(format!("{} {so_far} so far", loss.measure().in_words()));
             }
-            search.clock.add(work);
+            self.clock.add(work);
             progress.advance(work as u64);
         }
-        search
     }
 
-    /// The learner on all folds; or on the first few, if they show that it has no hope beside this blend.
+    /// The learner on all folds; or, if it is screened, on the first few if they show that it has no hope beside the blend.
     fn bag(
         &self,
         learner: &'static Learner,
-        blend: Option<&Vec<f32>>,
+        is_screened: bool,
         deadline: Option<Instant>,
     ) -> Result<Bag, Failure> {
         let (mut bag, n_folds) = (Bag::default(), self.folds.n_folds());
-        if let Some(blend) = blend.filter(|_| n_folds > FIRST_FOLDS) {
+        if is_screened && n_folds > FIRST_FOLDS {
             bag = bag.with(self.folds, learner, 0..FIRST_FOLDS, deadline)?;
             let so_far = Bag { out_of_fold: bag.out_of_fold.clone(), ..Bag::default() };
             if is_hopeless(
                 &Tried::new(learner, so_far, self.folds.task, self.loss, 0.0).results,
-                blend,
+                &self.blend,
                 self.loss,
             ) {
                 return Ok(bag);
@@ -244,7 +298,12 @@ mod tests {
     fn search<'a>(task: &'a Task, ids: &[&str], budget: f64, deadline: Option<Instant>) -> Search<'a> {
         let order = Vec::from_iter(ids.iter().map(|id| Learner::named(id).unwrap()));
         let resampling = Resampling::of(crate::learners::Portfolio::Tuned, None, None, 0);
-        Search::run(CrossValidation::of_any_size(task, resampling), &order, Loss::Log, budget, deadline)
+        Search::run(
+            CrossValidation::of_any_size(task, resampling),
+            &[Stage { order: &order, budget }],
+            Loss::Log,
+            deadline,
+        )
     }
 
     fn ids(tried: &[Tried]) -> Vec<&str> {

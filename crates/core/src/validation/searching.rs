@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::time::Instant;
 
+use super::effort::costly_budget;
+use super::search::Stage;
 use super::{CrossValidation, Effort, KeptFolds, Measured, Resampling, Search, Tried};
 use crate::base::random::derive;
 use crate::base::{Error, Result};
@@ -10,6 +12,10 @@ use crate::data::Task;
 use crate::learners::{Learner, Portfolio, TableSize};
 use crate::measures::{Loss, Measure};
 use crate::numeric::statistics::deviation;
+
+/// The share of its budget that a search takes on a table whose columns are screened. Its few rows cannot tell many
+/// learners apart.
+const FOR_SCREENED_COLUMNS: f64 = 0.3;
 
 #[derive(Clone, Copy)]
 pub(crate) struct SearchSettings {
@@ -35,18 +41,35 @@ impl SearchSettings {
     }
 
     /// What `conclude` makes of the search on such a sample, in which at least one learner has finished.
+    ///
+    /// If there are `costly` learners, they follow as much of the order as `normal` effort runs, with a budget of their
+    /// own. The rest of the order comes last.
     pub(crate) fn run<T>(
         &self,
         sample: &Task,
         order: &[&'static Learner],
+        costly: &[&'static Learner],
         conclude: impl FnOnce(Search<'_>) -> Result<T>,
     ) -> Result<T> {
         order.iter().try_for_each(|learner| learner.check(sample.kind()))?;
         let validation = self.validation(sample)?;
-        let budget =
-            self.effort.map_or(f64::INFINITY, |effort| effort.search_budget(TableSize::with_text(sample)));
+        let shape = TableSize::with_text(sample);
+        let is_screened = shape.features < sample.features().len() as f64;
+        let share = if is_screened { FOR_SCREENED_COLUMNS } else { 1.0 };
+        let stage = |order, budget: fn(Effort, TableSize) -> f64| Stage {
+            order,
+            budget: self.effort.map_or(f64::INFINITY, |effort| share * budget(effort, shape)),
+        };
+        let stages = match costly {
+            [] => vec![stage(order, Effort::search_budget)],
+            _ => vec![
+                Stage { order, budget: share * Effort::Normal.search_budget(shape) },
+                stage(costly, |_, shape| costly_budget(shape)),
+                stage(order, Effort::budget),
+            ],
+        };
         let kept = KeptFolds::new(validation.usable_splits());
-        let search = Search::run(validation.on(&kept), order, Loss::of(self.measure), budget, self.deadline);
+        let search = Search::run(validation.on(&kept), &stages, Loss::of(self.measure), self.deadline);
         match search.failures.first().filter(|_| search.finished.is_empty()) {
             Some((id, failure)) => Err(cannot_fit(id, failure)),
             None => conclude(search),

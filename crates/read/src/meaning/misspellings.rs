@@ -21,7 +21,8 @@ const SAMPLE: usize = 100;
 #[derive(Debug)]
 pub(super) struct Spelt {
     letters: Vec<char>,
-    /// Its digits, its words of one or two letters and its Roman numerals. These tell `Type A` from `Type B`.
+    /// Its digits, its words of one or two letters, its Roman numerals and its codes of three capitals. These tell
+    /// `Type A` from `Type B`.
     marks: String,
 }
 
@@ -33,6 +34,8 @@ impl Spelt {
         let mut marks =
             String::from_iter(text.split(|letter: char| !letter.is_alphanumeric()).filter(is_mark));
         marks.extend(text.chars().filter(char::is_ascii_digit));
+        let is_code = |word: &&str| word.len() == 3 && word.chars().all(|letter| letter.is_ascii_uppercase());
+        marks.extend(spelling.split(|letter: char| !letter.is_alphanumeric()).filter(is_code));
         Self { letters: text.chars().collect(), marks }
     }
 
@@ -110,5 +113,7 @@ mod tests {
         assert_eq!(levels_after(&["Australia", "Nigeria"], &["Austria", "Niger", "Chad", "Peru", "Laos"]), 7);
         let grades = ["Officer III", "Officer IV", "Officer I", "Model B12", "Model C11", "Model B13"];
         assert_eq!(levels_after(&["Officer II", "Model B11"], &grades), 8);
+        let routes = ["BOM → GOI → HYD", "BOM → PNQ → HYD", "BLR → IDR → DEL", "BLR → BDQ → DEL"];
+        assert_eq!(levels_after(&["BOM → DEL → HYD", "BLR → BOM → DEL"], &routes), 6);
     }
 }

@@ -5,7 +5,7 @@ use crate::data::targets::Targets;
 use crate::numeric::statistics::{centre_and_scale, descending_order};
 
 /// The number of inner folds. A row's values come from the folds that it is not in.
-pub(super) const FOLDS: usize = 5;
+pub(crate) const FOLDS: usize = 5;
 
 /// A number counts up to this many standard deviations.
 const MAX_DEVIATIONS: f64 = 8.0;

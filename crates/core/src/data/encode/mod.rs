@@ -4,20 +4,23 @@
 //! learn from the labels.
 
 mod calendar;
+pub(crate) mod generated;
 mod inner;
 mod pieces;
 mod plain;
 mod rich;
+pub(crate) mod screening;
 mod series;
 mod statistics;
 #[cfg(test)]
 mod tests;
 mod text;
 
-pub(crate) use inner::Inner;
+pub(crate) use inner::{FOLDS as INNER_FOLDS, Inner};
 pub(crate) use plain::{Affine, LEVEL_CAP, pooled};
 pub use plain::{Imputation, Scale, Scaling};
 pub(crate) use rich::{Encoding, Source};
+pub(crate) use text::{MAX_LETTERS, ScoredTexts};
 
 use std::borrow::Borrow;
 
@@ -26,6 +29,7 @@ use serde::{Deserialize, Serialize};
 use crate::data::table::{Column, MISSING, Values};
 use crate::numeric::Matrix;
 use crate::numeric::graph::{GraphColumn, Tensor};
+use generated::Feature;
 use pieces::Piece;
 use plain::Levels;
 
@@ -40,6 +44,9 @@ enum Rule {
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Encoder {
     rules: Vec<Rule>,
+    /// Their values follow those of the rules.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) generated: Vec<Feature>,
 }
 
 impl Encoder {
@@ -58,7 +65,7 @@ impl Encoder {
                 Rule::Categorical(Levels::fit(rows.clone().map(|row| codes[row]), levels.len(), imputation))
             }
         });
-        Self { rules: rules.collect() }
+        Self { rules: rules.collect(), generated: Vec::new() }
     }
 
     /// The encoder of these rows, and what `take(values, is_category)` makes of each column of their encoding.
@@ -68,32 +75,37 @@ impl Encoder {
     pub(crate) fn fit_rich<T: Send>(
         source: &Source<'_>,
         encoding: Encoding,
+        texts: &ScoredTexts,
         take: impl Fn(&[f64], bool) -> T + Sync,
     ) -> (Self, Vec<T>) {
-        let (pieces, taken): (Vec<_>, Vec<_>) = source.fit(encoding, take).into_iter().unzip();
+        let (pieces, taken): (Vec<_>, Vec<_>) = source.fit(encoding, texts, take).into_iter().unzip();
         (
-            Self { rules: pieces.into_iter().map(Rule::Pieces).collect() },
+            Self { rules: pieces.into_iter().map(Rule::Pieces).collect(), generated: Vec::new() },
             taken.into_iter().flatten().collect(),
         )
     }
 
     /// Whether it makes NaN of some cells, and numbers of any size of others.
     pub(crate) fn leaves_missing(&self) -> bool {
-        self.rules
-            .iter()
-            .any(|rule| matches!(rule, Rule::Pieces(pieces) if pieces.iter().any(Piece::leaves_missing)))
+        !self.generated.is_empty()
+            || self
+                .rules
+                .iter()
+                .any(|rule| matches!(rule, Rule::Pieces(pieces) if pieces.iter().any(Piece::leaves_missing)))
     }
 
-    /// The positions of the columns by whose cells it tells series or things that numbers name.
+    /// The positions of the columns by whose cells it tells series, things that numbers name, or rows that agree.
     pub(crate) fn id_columns(&self) -> impl Iterator<Item = usize> {
-        self.rules.iter().enumerate().flat_map(|(position, rule)| {
+        let subsets = self.generated.iter().filter(|feature| matches!(feature, Feature::Subset { .. }));
+        let of_rules = self.rules.iter().enumerate().flat_map(|(position, rule)| {
             let pieces = if let Rule::Pieces(pieces) = rule { &pieces[..] } else { &[] };
             pieces.iter().flat_map(move |piece| match piece {
                 Piece::Recent(recent) => recent.key.positions().collect(),
                 Piece::ByValue(_) => vec![position],
                 _ => Vec::new(),
             })
-        })
+        });
+        of_rules.chain(subsets.flat_map(Feature::positions))
     }
 
     /// Has the numbers of each column that has bounds count as no further out than those.
@@ -120,7 +132,7 @@ impl Encoder {
 
     /// The number of columns that it makes.
     pub(crate) fn width(&self) -> usize {
-        self.rules.iter().map(Rule::width).sum()
+        self.widths().chain(self.generated.iter().map(Feature::width)).sum()
     }
 
     /// The number of columns that it makes of each one.
@@ -136,7 +148,12 @@ impl Encoder {
             (Rule::Pieces(pieces), _) => pieces.iter().all(|piece| piece.is_sound(column, columns)),
             _ => false,
         };
-        (1..=columns.len()).contains(&self.rules.len()) && self.rules.iter().zip(columns).all(fits)
+        (1..=columns.len()).contains(&self.rules.len())
+            && self.generated.iter().all(|feature| {
+                feature
+                    .is_sound(&columns[..columns.partition_point(|own| !own.is_text()).min(self.rules.len())])
+            })
+            && self.rules.iter().zip(columns).all(fits)
     }
 
     /// For a plain encoder, the name of each column that it makes: `size`, `colour=red`, `colour=(missing)` or
@@ -181,6 +198,7 @@ impl Encoder {
                 }
             }
         }
+        parts.extend(self.generated.iter().map(|feature| feature.export(inputs)));
         // Without columns, a learner gives every row the same, and only needs to know how many there are.
         Some(if parts.is_empty() { inputs[0].0 } else { inputs[0].0.graph.join(&parts) })
     }
@@ -220,6 +238,10 @@ impl Encoder {
                 first += rule.width();
             }
         }
+        let generated = self.generated.iter().flat_map(|feature| feature.values(columns, rows));
+        let places = (self.widths().sum()..width)
+            .flat_map(|column: usize| (0..rows.len()).map(move |row| row * width + column));
+        places.zip(generated).for_each(|(place, value)| matrix.values_mut()[place] = value);
         matrix
     }
 }

@@ -8,9 +8,10 @@ use super::calendar::Cycle;
 use super::inner::Inner;
 use super::pieces::{Piece, keys, texts, whole_keys};
 use super::plain::{Affine, Imputation, LEVEL_CAP, Levels, Scaling};
+use super::screening;
 use super::series::RecentStatistics;
 use super::statistics::Statistics;
-use super::text::Scorer;
+use super::text::{ScoredTexts, Scorer};
 use crate::data::key::GroupKey;
 use crate::data::table::{Column, ColumnKind, Values};
 use crate::data::words;
@@ -37,6 +38,8 @@ pub(crate) enum Encoding {
     Robust,
     /// The rich encoding for trees that route missing values and split categories themselves.
     Native,
+    /// The native encoding, and then features that are generated from several columns.
+    Generated,
 }
 
 impl Encoding {
@@ -58,22 +61,23 @@ pub(crate) struct Source<'a> {
     pub inner: Box<dyn Fn() -> Inner + Sync + 'a>,
 }
 
-fn n_levels(column: &Column) -> usize {
-    if let Values::Categorical { levels, .. } = &column.values { levels.len() } else { 0 }
-}
-
 impl Source<'_> {
     /// For each column: its pieces, and what `take` makes of each column of their values.
     pub(super) fn fit<T: Send>(
         &self,
         encoding: Encoding,
+        scored: &ScoredTexts,
         take: impl Fn(&[f64], bool) -> T + Sync,
     ) -> Vec<(Vec<Piece>, Vec<T>)> {
         let inner = OnceLock::new();
         let inner = || inner.get_or_init(&self.inner);
+        let kept = screening::kept(&self.columns, self.rows, inner);
         let of_column = |(index, &column): (usize, &&Column)| {
             crate::base::runtime::checkpoint();
             let (mut pieces, mut taken) = (Vec::new(), Vec::new());
+            if !kept[index] {
+                return (pieces, taken);
+            }
             let mut add = |piece: Piece, values: Vec<f64>| {
                 taken.extend(
                     values
@@ -83,7 +87,8 @@ impl Source<'_> {
                 pieces.push(piece);
             };
             if column.is_text() {
-                let (scorer, values) = Scorer::fit(&texts(column, self.rows), inner());
+                let (scorer, values) =
+                    scored.of_column(index, || Scorer::fit(&texts(column, self.rows), inner()));
                 add(Piece::Text(scorer), values);
                 return (pieces, taken);
             }
@@ -99,7 +104,7 @@ impl Source<'_> {
                 add(Piece::ByValue(statistics), values);
             }
             let most_levels = if encoding == Encoding::Native { FEW_LEVELS } else { LEVEL_CAP };
-            let mut is_plain = n_levels(column) > most_levels;
+            let mut is_plain = column.n_levels() > most_levels;
             if let Some((names, times)) = self.series.filter(|(names, _)| names[0] == column.name)
                 && let Some(key) = GroupKey::of(names, &self.columns)
             {
@@ -122,7 +127,7 @@ impl Source<'_> {
 
     /// The earlier columns whose levels are paired with this one's.
     fn partners(&self, index: usize) -> Vec<usize> {
-        let has_many = |&index: &usize| n_levels(self.columns[index]) > PAIRED_LEVELS;
+        let has_many = |&index: &usize| self.columns[index].n_levels() > PAIRED_LEVELS;
         let earlier = Vec::from_iter((0..index).take_while(|_| has_many(&index)).filter(has_many));
         if earlier.len() < PAIRED_COLUMNS { earlier } else { Vec::new() }
     }
@@ -187,7 +192,7 @@ impl Column {
     /// What the rich encodings make of the column, in words.
     pub fn used_as(&self) -> String {
         let flag = if self.n_missing() > 0 { ", with its missing values marked" } else { "" };
-        match (self.kind, n_levels(self)) {
+        match (self.kind, self.n_levels()) {
             (ColumnKind::Number, _) => format!("a number{flag}"),
             (ColumnKind::Date, _) => format!("a day count and calendar parts{flag}"),
             (ColumnKind::Duration, _) => format!("a number of days{flag}"),

@@ -15,7 +15,7 @@ const SMOOTHING: (f64, f64) = (1.0, 50.0);
 /// For each key: the log odds of each class, less its overall log odds, and then the logarithm of the key's frequency.
 /// A regression has the mean in place of log odds. A key that it has not seen gets zeros.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(super) struct Statistics {
+pub(crate) struct Statistics {
     keys: Vec<u64>,
     values: Vec<f32>,
     pub width: usize,
@@ -112,7 +112,13 @@ impl Statistics {
         self.at(keys.position_among(self.keys.iter().map(|&key| key as i64).collect()))
     }
 
-    fn at<'g>(&self, positions: Tensor<'g>) -> Tensor<'g> {
+    /// The keys that it knows, in rising order.
+    pub(super) fn keys(&self) -> &[u64] {
+        &self.keys
+    }
+
+    /// In a graph: the statistics of the keys at these positions.
+    pub(super) fn at<'g>(&self, positions: Tensor<'g>) -> Tensor<'g> {
         let values = self.values.iter().map(|&value| f64::from(value)).chain(vec![0.0; self.width]);
         positions.rows_of(&Matrix::new(self.keys.len() + 1, self.width, values.collect()))
     }

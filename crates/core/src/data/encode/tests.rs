@@ -49,7 +49,9 @@ fn coin_flips(n: usize) -> Vec<bool> {
 }
 
 fn fitted(task: &Task, n_rows: usize, encoding: Encoding) -> (Encoder, Vec<Vec<f64>>) {
-    Encoder::fit_rich(&task.source(&Vec::from_iter(0..n_rows)), encoding, |values, _| values.to_vec())
+    Encoder::fit_rich(&task.source(&Vec::from_iter(0..n_rows)), encoding, &Default::default(), |values, _| {
+        values.to_vec()
+    })
 }
 
 /// How often a column's sign tells the label, or its opposite.

@@ -1,6 +1,8 @@
 //! Free text as a few numbers: a ridge regression's score for each class, on the tf-idf of hashed n-grams.
 
+use std::collections::BTreeMap;
 use std::hash::Hasher;
+use std::sync::{Mutex, PoisonError};
 
 use fnv::FnvHasher;
 use indexmap::IndexSet;
@@ -17,6 +19,9 @@ const BUCKETS: u64 = 1 << 19;
 /// Only the start of a longer text is read, and a taller table lends the regression so many of its rows.
 const MAX_WORDS: usize = 400;
 const MAX_ROWS: usize = 30_000;
+
+/// So many words have about this many letters.
+pub(crate) const MAX_LETTERS: usize = 7 * MAX_WORDS;
 
 /// The largest so many classes get a score.
 const MAX_CLASSES: usize = 32;
@@ -45,6 +50,27 @@ pub(super) struct Scorer {
     /// Whether each letter of a script without spaces is a word. It is not in a model of format 1.
     #[serde(default)]
     splits_letters: bool,
+}
+
+/// The scorers that were fitted on one set of rows, with those rows' values, so that several encodings share them.
+#[derive(Default)]
+pub(crate) struct ScoredTexts(Mutex<BTreeMap<usize, (Scorer, Vec<f64>)>>);
+
+impl ScoredTexts {
+    /// Those of the column at this position, which `fit` gives the first time.
+    pub(super) fn of_column(
+        &self,
+        position: usize,
+        fit: impl FnOnce() -> (Scorer, Vec<f64>),
+    ) -> (Scorer, Vec<f64>) {
+        let open = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = open().get(&position).cloned();
+        known.unwrap_or_else(|| {
+            let fitted = fit();
+            open().insert(position, fitted.clone());
+            fitted
+        })
+    }
 }
 
 /// The buckets of a text's words, pairs of words, and runs of three and four letters. Odd buckets hold the runs.
@@ -108,7 +134,10 @@ impl Scorer {
             |&bucket: &u32| 1.0 + ((places.len() + 1) as f32 / (counts[bucket as usize] + 1) as f32).ln();
         let (rarities, n_scores) = (buckets.iter().map(rarity).collect(), inner.priors(MAX_CLASSES).len());
         let mut scorer = Self { buckets, rarities, weights: Vec::new(), n_scores, splits_letters: true };
-        terms.iter_mut().for_each(|terms| scorer.weigh(terms));
+        // For so many texts, a table of all buckets is faster than a search.
+        let mut positions = vec![None; BUCKETS as usize];
+        (0..).zip(&scorer.buckets).for_each(|(term, &bucket)| positions[bucket as usize] = Some(term));
+        terms.iter_mut().for_each(|terms| scorer.weigh(terms, |bucket| positions[bucket as usize]));
         let rows = Vec::from_iter(of_places.iter().map(|&text| &terms[text]));
 
         let regress = |fold: usize| scorer.regress(&rows, &places, inner, fold);
@@ -123,10 +152,11 @@ impl Scorer {
     }
 
     /// Turns a text's buckets into the known terms among them, as a vector of length 1.
-    fn weigh(&self, terms: &mut Terms) {
+    fn weigh(&self, terms: &mut Terms, position: impl Fn(u32) -> Option<u32>) {
         terms.retain_mut(|(bucket, value)| {
-            let found = self.buckets.binary_search(bucket);
-            found.map(|term| (*bucket, *value) = (term as u32, *value * self.rarities[term])).is_ok()
+            position(*bucket)
+                .map(|term| (*bucket, *value) = (term, *value * self.rarities[term as usize]))
+                .is_some()
         });
         let norm = terms.iter().map(|term| term.1 * term.1).sum::<f32>().sqrt();
         terms.iter_mut().for_each(|term| term.1 /= norm);
@@ -168,7 +198,7 @@ impl Scorer {
 
     fn write_new(&self, columns: &mut [f64], place: usize, texts: &[&str]) {
         let mut terms = hashed(texts[place], self.splits_letters);
-        self.weigh(&mut terms);
+        self.weigh(&mut terms, |bucket| Some(self.buckets.binary_search(&bucket).ok()? as u32));
         self.write(columns, place, texts, &terms, &self.weights);
     }
 

@@ -13,6 +13,9 @@ const SAMPLE: usize = 20_000;
 /// Trees tell fewer values apart by themselves.
 const MIN_VALUES: usize = 16;
 
+/// Statistics of fewer rows that share their values are more noise than help.
+const MIN_ROWS: usize = 200;
+
 /// Rows of one value must differ less than rows of neighbouring values: by this share, and by so many standard errors.
 const NEARER: f64 = 0.15;
 const CLEARLY: f64 = 4.0;
@@ -59,7 +62,7 @@ impl Task {
             let between = Vec::from_iter(pair[0].iter().zip(pair[1]).map(|(a, b)| apart(a, b)));
             (within(pair[0]).midpoint(within(pair[1])), mean(&between))
         };
-        if runs.len() < MIN_VALUES {
+        if runs.len() < MIN_VALUES || runs.iter().map(|run| run.len()).sum::<usize>() < MIN_ROWS {
             return false;
         }
         let (within, between): (Vec<f64>, Vec<f64>) = runs.windows(2).map(of_pair).unzip();

@@ -180,7 +180,10 @@ impl Preparation {
             spare,
             source_rows: rows,
             imputation: self.imputation,
-            dependence: Dependence { copies: repeats.copies, ..Dependence::default() },
+            dependence: Dependence {
+                copies: repeats.copies.filter(|_| !self.independent_rows),
+                ..Dependence::default()
+            },
             has_independent_rows: self.independent_rows,
             ..Task::new(features, target_name, target, strata)
         };

@@ -27,6 +27,9 @@ pub(super) fn of(task: &Task, duplicates: usize) -> Vec<String> {
     if duplicates >= 5 && 10 * duplicates >= task.n_rows() {
         let treatment = match task.dependence.copies {
             Some(_) => "they look like copies, so each stays in one fold with its like",
+            None if task.has_independent_rows => {
+                "the rows are said to be independent, so folds may part them"
+            }
             None => "so few rows are possible that new ones will repeat them too, so folds may part them",
         };
         warnings.push(format!(

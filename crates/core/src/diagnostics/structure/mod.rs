@@ -34,6 +34,9 @@ const TRIED: usize = 2;
 /// An order keeps groups apart if those of at most this share of the latest rows occur in the earlier half.
 const KEPT_APART: f64 = 0.05;
 
+/// Copies get a blend of their own only if they are this share of the rows.
+const MANY_COPIES: f64 = 0.1;
+
 /// What was found beyond the groups and the order that the user gave.
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Structure {
@@ -165,6 +168,17 @@ impl Structure {
             return;
         }
     }
+}
+
+/// Whether many rows have copies, and a quick model scores clearly more on folds that part those.
+pub(crate) fn repeats_are_easier(task: &Task, measure: Measure, seed: u64) -> bool {
+    let are_many = |copies: &&Vec<u32>| (n_sets(copies) as f64) < (1.0 - MANY_COPIES) * copies.len() as f64;
+    let Some(copies) = task.dependence.copies.as_ref().filter(are_many) else { return false };
+    let as_groups = Dependence { groups: Some(copies.clone()), ..Dependence::default() };
+    !task.dependence.is_given()
+        && task.n_rows() >= MIN_ROWS
+        && !task.features().is_empty()
+        && clear_fall(task, &Dependence::default(), &as_groups, measure, derive(seed, "copies", 0)).is_some()
 }
 
 const INDEPENDENT: &str = "If new rows will be like these, pass --independent-rows.";

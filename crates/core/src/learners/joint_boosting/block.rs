@@ -4,15 +4,19 @@ use std::ops::Range;
 
 use rand::RngExt;
 
+use super::gathered::GATHERED;
 use super::layout::{Histogram, Layout};
-use super::objective::Objective;
 use crate::base::random::{Stream, stream};
-use crate::numeric::simd::gains::{Route, add_multiple, add_rows, norms, pack};
+use crate::learners::objective::Objective;
+use crate::numeric::simd::gains::{LANES, Route, add_multiple, add_rows, norms, pack};
 use crate::numeric::simd::{ROWS, Strip};
 use crate::predictors::trees::binned::Tree;
 
 /// A block's rows stay in cache, and a `u16` counts them.
 const MAX_STRIPS: usize = 256;
+
+/// Bins of up to so many bytes are read where they lie, since they stay in cache.
+const CACHED_BYTES: usize = 1 << 18;
 
 /// The share of rows that is drawn is a multiple of 1 over 2 to this power.
 const SHARE_BITS: u32 = 5;
@@ -95,6 +99,11 @@ impl Block {
         (0..=mixes.len()).map(|channel| norms(self.channel(channel))).collect()
     }
 
+    /// The rows' gradients for one output, as the last round began.
+    pub(super) fn gradients(&self, output: usize) -> &[f32] {
+        &self.gradients[output * self.weights.len()..][..self.weights.len()]
+    }
+
     fn channel(&self, index: usize) -> &[f32] {
         match (&self.channels[..], index) {
             ([], 0) => &self.hessians,
@@ -160,14 +169,20 @@ impl Block {
                 bits &= bits - 1;
             }
         }
-        let (stride, first) = (layout.groups.len(), self.strips.start * ROWS);
+        let (stride, n_rows) = (layout.groups.len(), self.weights.len());
+        let bins = &layout.rows[self.strips.start * ROWS * stride..][..n_rows * stride];
         for (rows, histogram) in members.iter().zip(histograms).filter(|(rows, _)| !rows.is_empty()) {
-            for (plane, cells) in
-                self.planes.chunks(self.weights.len()).zip(histogram.cells.chunks_mut(layout.n_bins))
-            {
+            if layout.rows.len() * LANES > CACHED_BYTES {
+                GATHERED
+                    .with_borrow_mut(|gathered| gathered.add(rows, &self.planes, bins, layout, histogram));
+                continue;
+            }
+            for (plane, cells) in self.planes.chunks(n_rows).zip(histogram.cells.chunks_mut(layout.n_bins)) {
                 for (index, group) in layout.groups.iter().enumerate() {
-                    let bins = &layout.rows[first * stride + index..];
-                    add_rows(&mut cells[group.bins.clone()], rows, plane, bins, stride, group.columns.len());
+                    let own = rows
+                        .iter()
+                        .map(|&row| (plane[usize::from(row)], &bins[usize::from(row) * stride + index]));
+                    add_rows(&mut cells[group.bins.clone()], own, group.columns.len());
                 }
             }
         }

@@ -14,6 +14,8 @@ pub(super) struct Grower<'a> {
     pub shelves: &'a Shelves,
     pub search: SplitFinder<'a>,
     pub n_planes: usize,
+    /// For each column of the layout, what its splits have gained, in the units of this tree's histograms.
+    pub gains: &'a mut [f32],
 }
 
 impl<'a> Grower<'a> {
@@ -25,7 +27,8 @@ impl<'a> Grower<'a> {
 
     fn by_levels(&mut self, root: Node<'a>) -> (Vec<Split>, usize) {
         let (mut nodes, mut splits) = (vec![root], Vec::new());
-        while let Some(Offer { split, .. }) = self.search.best(&nodes) {
+        while let Some(Offer { split, gain }) = self.search.best(&nodes) {
+            self.gains[split.column as usize] += gain.max(0.0);
             let counts = self.take(split, nodes.len());
             splits.push(split);
             if 4 * nodes.len() > self.search.plan.leaves {
@@ -51,6 +54,7 @@ impl<'a> Grower<'a> {
                 .and_then(|(leaf, _)| Some((leaf, leaves[leaf].take()?)));
             let Some((leaf, (offer, mut node))) = best else { break };
             let split = Split { leaf: Some(leaf as u8), ..offer.split };
+            self.gains[split.column as usize] += offer.gain;
             let counts = self.take(split, leaves.len());
             splits.push(split);
             if leaves.len() + 1 == self.search.plan.leaves {

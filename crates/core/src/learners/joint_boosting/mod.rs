@@ -5,9 +5,10 @@
 //! stop together when their pooled loss on the test rows no longer falls.
 
 mod block;
+mod gathered;
 mod grower;
 mod layout;
-mod objective;
+
 mod plan;
 mod run;
 mod splits;
@@ -18,6 +19,7 @@ use std::time::Instant;
 
 use rayon::prelude::*;
 
+use super::stopping::{LossSums, loss_of_others, pooled_loss};
 use super::{Boundary, Fitted, Hyperparameters, Learner, PLAIN, Training, TrainingJob};
 use crate::data::{Encoding, TaskKind};
 use crate::predictors::Shape;
@@ -40,7 +42,14 @@ pub(super) const BOOSTING: Learner = Learner {
     classify: Some(fit),
     regress: Some(fit),
     together: Some(boost),
-    cost: |shape, settings, _| BoostingPlan::of(settings, shape.rows).cost(shape),
+    cost: |shape, settings, _| {
+        let is_widened = settings.encoding() == Some(Encoding::Generated);
+        BoostingPlan::of(settings, shape.rows).cost(if is_widened {
+            super::generated::widened(shape)
+        } else {
+            shape
+        })
+    },
     nearest: Some(|settings, shape| BoostingPlan::of(settings, shape.rows).call(shape)),
     is_bagged: true,
     ..PLAIN
@@ -81,10 +90,8 @@ fn boost(
     }
     let finished = |(own, run): (usize, Run<'_>)| {
         // A fold keeps the trees that suit the other folds, so its own score owes nothing to that choice.
-        let loss = |(n_trees, losses): &(usize, Vec<Option<[f64; 2]>>)| {
-            let others = losses[..own].iter().chain(&losses[own + 1..]).copied();
-            Some((pooled_loss(others).or(pooled_loss([losses[own]]))?, *n_trees))
-        };
+        let loss =
+            |(n_trees, losses): &(usize, Vec<LossSums>)| Some((loss_of_others(own, losses)?, *n_trees));
         let least = history.iter().filter_map(loss).min_by(|a, b| a.0.total_cmp(&b.0));
         let mut ensemble = run.ensemble;
         ensemble.trees.truncate(least.map_or(most, |least| least.1));
@@ -93,8 +100,24 @@ fn boost(
     (runs.into_iter().enumerate().map(finished).collect(), n_trees as f64 / plan.trees as f64)
 }
 
-/// The mean loss of some runs, from each one's sums of losses and of weights.
-fn pooled_loss(sums: impl IntoIterator<Item = Option<[f64; 2]>>) -> Option<f64> {
-    let [loss, weight] = sums.into_iter().flatten().reduce(|a, b| [a[0] + b[0], a[1] + b[1]])?;
-    (weight > 0.0).then_some(loss / weight)
+/// What a short run of the booster shows of its training set.
+pub(super) struct Pilot {
+    /// For each column, how far its splits lowered the loss.
+    pub gains: Vec<f64>,
+    /// For each output, the rows' weighted gradients at the end: what the trees have left to explain.
+    pub gradients: Vec<Vec<f32>>,
+}
+
+impl Pilot {
+    /// Grows all the trees of the booster with this id.
+    pub(super) fn run(id: &str, training: &Training) -> Self {
+        let plan =
+            BoostingPlan::of(Learner::named(id).expect("it is a booster").settings, training.n_rows() as f64);
+        let (mut run, shelves) =
+            (Run::new(&TrainingJob { training, validation: None, seed: 0 }, plan), Shelves::new());
+        (0..plan.trees).for_each(|_| run.add_tree(&shelves));
+        let mut gains = vec![0.0; training.binned().len()];
+        run.ensemble.columns.iter().zip(&run.gains).for_each(|((column, _), gain)| gains[*column] = *gain);
+        Self { gains, gradients: run.gradients() }
+    }
 }

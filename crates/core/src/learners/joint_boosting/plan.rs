@@ -1,17 +1,9 @@
 //! The booster's settings, and what they come to on a table of some size.
 
-use crate::learners::settings::{Allowed, Draw, Setting};
+use crate::learners::settings::{Allowed, Draw, INPUTS, Setting, real, whole};
 use crate::learners::{Hyperparameters, TARGET, TableSize, suffix};
 use crate::numeric::simd::gains::{LANES, MAX_PLANES};
 use crate::predictors::Curve;
-
-const fn whole(name: &'static str, least: f64, most: f64, default: Option<f64>, draw: Draw) -> Setting {
-    Setting { name, allowed: Allowed::Whole(least, most), default, draw }
-}
-
-const fn real(name: &'static str, least: f64, most: f64, default: Option<f64>, draw: Draw) -> Setting {
-    Setting { name, allowed: Allowed::Real(least, most), default, draw }
-}
 
 const fn choice(name: &'static str, words: &'static [&'static str]) -> Setting {
     Setting { name, allowed: Allowed::Choice(words), default: Some(0.0), draw: Draw::Among(&[0.0, 1.0]) }
@@ -34,6 +26,7 @@ const PATIENCE: Setting = whole("patience", 0.0, 1e5, None, Draw::Never);
 
 pub(super) const SETTINGS: Hyperparameters = Hyperparameters::of(&[
     SHAPE, CUTS, LEAVES, MIN_LEAF, BINS, ROWS, COLUMNS, L2, NOISE, PACE, RATE, TREES, PATIENCE, TARGET,
+    INPUTS,
 ]);
 
 /// The rate on 1,000 rows, the power of the rows by which it grows, and its limit.

@@ -6,15 +6,15 @@ use rayon::prelude::*;
 use super::block::Block;
 use super::grower::Grower;
 use super::layout::{Layout, Shelves};
-use super::objective::{CrossEntropy, Objective, SquaredError};
 use super::plan::BoostingPlan;
 use super::splits::SplitFinder;
 use crate::base::random::{Stream, stream};
-use crate::data::Targets;
+use crate::learners::objective::{Objective, filled, loss_of};
+
 use crate::learners::{Training, TrainingJob, ValidationRows};
+use crate::numeric::simd::Strip;
 use crate::numeric::simd::gains::MAX_PLANES;
-use crate::numeric::simd::{ROWS, Strip};
-use crate::predictors::n_logits;
+
 use crate::predictors::trees::binned::{BinnedTrees, ScoredRows, Tree};
 
 /// From this many rows on, a booster that is given no validation rows holds out a tenth, but at most the second number.
@@ -43,36 +43,8 @@ pub(super) struct Run<'a> {
     n_rows: usize,
     random: Stream,
     pub ensemble: BinnedTrees,
-}
-
-/// The values, and zeros to fill the last strip.
-fn filled<T: Clone + Default>(values: impl Iterator<Item = T>) -> Vec<T> {
-    let mut values = Vec::from_iter(values);
-    values.resize(values.len().next_multiple_of(ROWS), T::default());
-    values
-}
-
-/// The loss of rows with these targets, for a booster that learns from this training set.
-fn loss_of(targets: &Targets, training: &Training, plan: BoostingPlan) -> Box<dyn Objective> {
-    match targets {
-        Targets::Labels(labels) => Box::new(CrossEntropy {
-            labels: filled(labels.iter().copied()),
-            n_outputs: n_logits(training.n_classes()),
-        }),
-        Targets::Numbers(numbers) => {
-            let scaled = training.transform(plan.curve).apply(numbers);
-            Box::new(SquaredError(filled(scaled.into_iter().map(|target| target as f32))))
-        }
-    }
-}
-
-/// The scores of every row before any tree.
-fn baselines(training: &Training) -> Vec<f32> {
-    let Targets::Labels(_) = training.targets else { return vec![0.0] };
-    match training.priors()[..] {
-        [first, second] => vec![(second / first).ln() as f32],
-        ref priors => priors.iter().map(|prior| prior.ln() as f32).collect(),
-    }
+    /// For each column of the ensemble, how far its splits have lowered the loss.
+    pub gains: Vec<f64>,
 }
 
 impl<'a> Run<'a> {
@@ -83,7 +55,7 @@ impl<'a> Run<'a> {
         let (n_rows, layout) = (training.n_rows(), Layout::new(training.binned(), plan.bins));
         let columns =
             layout.columns.iter().map(|(position, column)| (*position, column.cuts.clone())).collect();
-        let ensemble = BinnedTrees { columns, baselines: baselines(training), trees: Vec::new() };
+        let ensemble = BinnedTrees { columns, baselines: training.baselines(), trees: Vec::new() };
         let mut weights = filled((0..n_rows).map(|row| training.weight(row) as f32));
         let validation = match validation {
             _ if plan.patience == 0 => None,
@@ -92,9 +64,10 @@ impl<'a> Run<'a> {
         };
         Self {
             plan,
+            gains: vec![0.0; layout.columns.len()],
             layout,
             blocks: Block::all(&weights, &ensemble.baselines, seed),
-            loss: loss_of(&training.targets, training, plan),
+            loss: loss_of(&training.targets, training, plan.curve),
             validation,
             n_rows,
             random: stream(seed, "boosting", 0),
@@ -109,6 +82,14 @@ impl<'a> Run<'a> {
             loss.total(scored.scores.clone(), weights),
             weights.iter().map(|&weight| f64::from(weight)).sum(),
         ])
+    }
+
+    /// For each output, the rows' weighted gradients before the last tree.
+    pub(super) fn gradients(&self) -> Vec<Vec<f32>> {
+        let of_output = |output: usize| {
+            self.blocks.iter().flat_map(|block| block.gradients(output)).copied().take(self.n_rows).collect()
+        };
+        (0..self.ensemble.baselines.len()).map(of_output).collect()
     }
 
     pub(super) fn add_tree(&mut self, shelves: &Shelves) {
@@ -142,8 +123,17 @@ impl<'a> Run<'a> {
             random: &mut self.random,
             split_scores: Vec::new(),
         };
-        let (splits, n_leaves) =
-            Grower { blocks: &mut self.blocks, shelves, search, n_planes: scales.len() / 2 }.grow(n_drawn);
+        let mut gains = vec![0.0; self.gains.len()];
+        let (splits, n_leaves) = Grower {
+            blocks: &mut self.blocks,
+            shelves,
+            search,
+            n_planes: scales.len() / 2,
+            gains: &mut gains,
+        }
+        .grow(n_drawn);
+        let unit = of_hessians / (of_gradients * of_gradients);
+        self.gains.iter_mut().zip(gains).for_each(|(sum, gain)| *sum += unit * f64::from(gain));
 
         let by_block: Vec<_> = self.blocks.par_iter().map(|block| block.leaf_sums(n_leaves)).collect();
         let value = |index: usize| {
@@ -177,23 +167,16 @@ impl<'a> Run<'a> {
 }
 
 impl Validation {
-    /// A row of a class that the training rows lack has no say.
     fn of(
         rows: &ValidationRows<'_>,
         training: &Training,
         ensemble: &BinnedTrees,
         plan: BoostingPlan,
     ) -> Self {
-        let (mut targets, mut weights) = (rows.targets.clone(), rows.weights.clone());
-        if let Targets::Labels(labels) = &mut targets {
-            for (label, weight) in labels.iter_mut().zip(&mut weights) {
-                let seen = training.seen_classes.binary_search(&(*label as usize));
-                (*label, *weight) = seen.map_or((0, 0.0), |class| (class as u32, *weight));
-            }
-        }
+        let (targets, weights) = rows.as_seen_by(training);
         Self {
             scored: ensemble.start(rows.x, 0..rows.x.n_rows()),
-            loss: loss_of(&targets, training, plan),
+            loss: loss_of(&targets, training, plan.curve),
             weights: filled(weights.into_iter()),
         }
     }
@@ -223,7 +206,7 @@ impl Validation {
 
         Some(Self {
             scored: ScoredRows::new(columns, rows.len(), &ensemble.baselines),
-            loss: loss_of(&training.targets.select(&rows), training, plan),
+            loss: loss_of(&training.targets.select(&rows), training, plan.curve),
             weights: filled(rows.iter().map(|&row| training.weight(row) as f32)),
         })
     }

@@ -29,7 +29,7 @@ impl Request<'_> {
             deadline: None,
             seed,
         };
-        searching.run(&searching.sample(task, None), &orders.of(task), |search| {
+        searching.run(&searching.sample(task, None), &orders.of(task), &[], |search| {
             let (sample, mut warnings) = (search.folds.task, Vec::new());
             let (ranking, baseline) = self.ranking(task, measure, &search, &mut warnings);
             warnings.extend(imbalance(task, measure, false).into_iter().chain(searching::failures(&search)));

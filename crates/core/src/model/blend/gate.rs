@@ -21,11 +21,21 @@ impl Gate {
     pub(crate) fn of_groups(names: &[String], features: &[Column]) -> Option<Self> {
         let (key, columns) = (GroupKey::of(names, features)?, Vec::from_iter(features));
         let is_complete = |&row: &usize| key.positions().all(|position| !columns[position].is_missing(row));
-        let rows = (0..columns[0].n_rows()).filter(is_complete);
-        let mut keys = Vec::from_iter(rows.map(|row| key.at(&columns, row)));
+        Some(Self::of_keys(key.clone(), &columns, (0..columns[0].n_rows()).filter(is_complete)))
+    }
+
+    /// The test for rows that were repeated among the training rows; `None` without features.
+    pub(crate) fn of_repeats(features: &[Column]) -> Option<Self> {
+        let varies = |&position: &usize| GroupKey::at_positions([position].into_iter(), features).is_some();
+        let key = GroupKey::at_positions((0..features.len()).filter(varies), features)?;
+        Some(Self::of_keys(key, &Vec::from_iter(features), 0..features[0].n_rows()))
+    }
+
+    fn of_keys(key: GroupKey, columns: &[&Column], rows: impl Iterator<Item = usize>) -> Self {
+        let mut keys = Vec::from_iter(rows.map(|row| key.at(columns, row)));
         keys.sort_unstable();
         let known = keys.chunk_by(|a, b| a == b).filter(|same| same.len() > 1).map(|same| same[0]).collect();
-        Some(Self::KnownGroup { key, known })
+        Self::KnownGroup { key, known }
     }
 
     /// The test for the time in this column; `None` unless it is a feature.

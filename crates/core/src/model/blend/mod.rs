@@ -55,6 +55,11 @@ impl Blend {
         weights.into_iter()
     }
 
+    /// The features that it generates, in terms of its columns, which have these names. The most useful come first.
+    pub fn generated_features(&self, names: &[&str]) -> Vec<String> {
+        self.pipeline.generated_features(&without(names, self.omitted))
+    }
+
     /// The blend for rows like the training rows, if it has one of its own for them.
     pub fn for_familiar_rows(&self) -> Option<&Self> {
         self.familiar.as_ref().map(|(_, blend)| &**blend)

@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::base::random::{permutation, stream};
 use crate::data::table::{Column, ColumnKind, MISSING, OTHER_LEVEL, UNSEEN, Values};
-use crate::data::{LEVEL_CAP, Task};
+use crate::data::{LEVEL_CAP, Task, words};
 use crate::numeric::Matrix;
 use crate::numeric::graph::{Element, GraphColumn, Tensor};
-use crate::numeric::statistics::sorted;
+use crate::numeric::statistics::{counts, sorted};
 
 /// So many typical cells stand in for an unknown one.
 pub(super) const DRAWS: usize = 16;
@@ -39,11 +39,27 @@ struct StandIns {
     /// The names of its levels, if their words are read too.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     worded: Option<Vec<String>>,
+    /// The hashes of the words that two training rows or more have, in rising order. An unseen level without any of
+    /// them has nothing to be known by, so it gets what it gets in an exported graph.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    vocabulary: Vec<u32>,
+}
+
+/// The [vocabulary](StandIns::vocabulary) of a column of text.
+fn vocabulary(texts: &Column) -> Vec<u32> {
+    let Values::Categorical { codes, levels } = &texts.values else { return Vec::new() };
+    let with_counts = levels.iter().zip(counts(codes.iter().copied(), levels.len()));
+    let mut all = Vec::from_iter(
+        with_counts.flat_map(|(level, count)| (0..count.min(2)).flat_map(|_| words::hashes(level))),
+    );
+    all.sort_unstable();
+    all.chunk_by(|a, b| a == b).filter(|same| same.len() > 1).map(|same| same[0]).collect()
 }
 
 impl StandIns {
     /// `None` for numbers that have missing values, of which no cell is unknown.
-    fn of(column: &Column, position: usize, task: &Task, is_worded: bool) -> Option<Self> {
+    fn of(column: &Column, position: usize, task: &Task, texts: Option<&Column>) -> Option<Self> {
+        let is_worded = texts.is_some();
         let (is_complete, rows) =
             (column.n_missing() == 0, (0..task.n_rows()).step_by(task.n_rows() / SAMPLE + 1));
         let (rising, other, worded) = match &column.values {
@@ -72,7 +88,13 @@ impl StandIns {
         let cell = |draw: usize| {
             Some(rising[(2 * ranks[draw] + 1) * rising.len() / (2 * DRAWS)]).filter(|cell| !cell.is_nan())
         };
-        Some(Self { cells: std::array::from_fn(cell), is_complete, other, worded })
+        Some(Self {
+            cells: std::array::from_fn(cell),
+            is_complete,
+            other,
+            worded,
+            vocabulary: texts.map_or(Vec::new(), vocabulary),
+        })
     }
 
     fn is_unknown(&self, column: &Column, row: usize) -> bool {
@@ -100,7 +122,10 @@ impl StandIns {
             None => codes[row],
         };
         let words = self.worded.as_ref().map(|levels| {
-            let spelling = |row: usize| unseen.get(codes[row].checked_sub(UNSEEN)? as usize);
+            let is_known = |text: &&String| {
+                words::hashes(text).iter().any(|word| self.vocabulary.binary_search(word).is_ok())
+            };
+            let spelling = |row: usize| unseen.get(codes[row].checked_sub(UNSEEN)? as usize).filter(is_known);
             let text = |row: &usize| spelling(*row).or_else(|| levels.get(code(row) as usize));
             Column::categorical("", rows.iter().map(text)).of_kind(ColumnKind::Text)
         });
@@ -115,9 +140,18 @@ impl StandIns {
 }
 
 impl Unknowns {
-    /// Those of a task's features, of which the ones at these positions have their words read too.
+    /// Those of a task's features, of which the ones at these positions have their words read too. Those
+    /// are its last columns of text.
     pub(crate) fn of(task: &Task, worded: &[usize]) -> Self {
-        let stand_ins = |(position, column)| StandIns::of(column, position, task, worded.contains(&position));
+        let texts = &task.texts()[task.texts().len() - worded.len()..];
+        let stand_ins = |(position, column)| {
+            StandIns::of(
+                column,
+                position,
+                task,
+                worded.iter().position(|&own| own == position).map(|index| &texts[index]),
+            )
+        };
         Self { features: task.features().iter().enumerate().map(stand_ins).collect() }
     }
 

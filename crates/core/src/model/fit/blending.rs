@@ -8,7 +8,7 @@ use crate::base::Result;
 use crate::data::Task;
 use crate::diagnostics::alarms::pooling;
 use crate::diagnostics::scores::{NEGLECT, imbalance, no_better_than_baseline};
-use crate::learners::{Learner, TableSize};
+use crate::learners::{Learner, TableSize, text_work};
 use crate::measures::{Measure, Predictions};
 use crate::model::blend::Blend;
 use crate::model::extrapolation::Trends;
@@ -18,7 +18,7 @@ use crate::numeric::linalg::add_scaled;
 use crate::validation::searching::{SearchSettings, cannot_fit};
 use crate::validation::{
     Calibration, CrossValidation, Decision, Effort, Estimate, Evidence, FoldScore, Holdout, OutOfFold,
-    Search, Standings, searching,
+    Search, Standings, costly_budget, searching,
 };
 
 /// The share of the time left that a search may take, if it sees all rows and if it sees a sample.
@@ -39,6 +39,8 @@ pub(super) struct BlendFitting<'a> {
     pub deadline: Option<Instant>,
     pub seed: u64,
     pub order: &'a [&'static Learner],
+    /// The learners that `thorough` adds.
+    pub costly: &'a [&'static Learner],
 }
 
 /// A blend, and what is known of it.
@@ -91,20 +93,24 @@ impl BlendFitting<'_> {
         let by_time = || deadline.map_or(Effort::Normal, |deadline| effort_within(deadline, shape));
         let (effort, is_bounded) =
             (self.effort.unwrap_or_else(by_time), self.effort.is_some() || deadline.is_none());
-        let is_sampled = task.n_rows() as f64 > SAMPLED_FROM * effort.max_rows() as f64;
+        let max_rows =
+            effort.max_rows().min(rows_of_text(task, is_bounded.then(|| effort.budget(shape)), deadline));
+        let is_sampled = task.n_rows() as f64 > SAMPLED_FROM * max_rows as f64;
+        let costly = if effort == Effort::Thorough { self.costly } else { &[] };
         let searching = SearchSettings {
             measure,
-            max_rows: if is_sampled { effort.max_rows() } else { task.n_rows() },
+            max_rows: if is_sampled { max_rows } else { task.n_rows() },
             effort: is_bounded.then_some(effort),
             deadline: share_of(deadline, if is_sampled { FOR_SEARCHING_A_SAMPLE } else { FOR_SEARCHING }),
             seed,
         };
         let holdout = is_sampled.then(|| holdout::split(task, seed)).flatten();
-        let budget = if is_bounded { effort.budget(shape) } else { f64::INFINITY };
+        let for_costly = if costly.is_empty() { 0.0 } else { costly_budget(shape) };
+        let budget = if is_bounded { effort.budget(shape) + for_costly } else { f64::INFINITY };
         let members = Members { task, holdout: holdout.as_ref(), shape, budget, deadline, seed };
         let sample = searching.sample(task, holdout.as_ref().map(|split| &split.train[..]));
-        let order = members.affordable(self.order, is_sampled);
-        searching.run(&sample, &order, |search| self.conclude(search, &members, searching))
+        let [order, costly] = [self.order, costly].map(|learners| members.affordable(learners, is_sampled));
+        searching.run(&sample, &order, &costly, |search| self.conclude(search, &members, searching))
     }
 
     fn conclude(
@@ -221,6 +227,24 @@ impl BlendFitting<'_> {
         blended.warnings.extend(warning);
         Ok(Blended { estimate, baseline: evidence.baseline, ..blended })
     }
+}
+
+/// The most rows to search on, by the work of scoring their texts on every fold: it is held to a few times the
+/// budget, and to a share of the time.
+fn rows_of_text(task: &Task, budget: Option<f64>, deadline: Option<Instant>) -> usize {
+    const FOLDS: f64 = 5.0;
+    const BUDGETS: f64 = 4.0;
+    const SHARE_OF_TIME: f64 = 0.12;
+    // Fewer rows than these would choose badly. A time limit must be kept even so.
+    const LEAST: [f64; 2] = [2000.0, 100.0];
+    let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()).as_nanos() as f64);
+    let (works, a_row) =
+        ([budget.map(|own| BUDGETS * own), left.map(|own| SHARE_OF_TIME * own)], FOLDS * text_work(task));
+    let rows = works
+        .into_iter()
+        .zip(LEAST)
+        .filter_map(|(work, least)| Some((work.filter(|_| a_row > 0.0)? / a_row).max(least)));
+    rows.fold(f64::INFINITY, f64::min) as usize
 }
 
 /// The greatest effort whose usual work on its sample would end by the deadline.

@@ -6,9 +6,10 @@ use std::time::Instant;
 use crate::base::Result;
 use crate::base::random::derive;
 use crate::base::runtime::Progress;
+use crate::data::encode::ScoredTexts;
 use crate::data::strata::Split;
 use crate::data::{Encoder, Encoding, Task};
-use crate::learners::{Learner, TableSize, Training, TrainingJob, ValidationRows};
+use crate::learners::{Learner, TableSize, Training, TrainingJob, ValidationRows, text_work};
 use crate::model::pipeline::{Member, Pipeline};
 use crate::numeric::statistics::argmax;
 use crate::validation::searching::cannot_fit;
@@ -39,7 +40,8 @@ impl Members<'_> {
     /// The learners that are worth trying, since they could be fitted on all rows; or else the first.
     pub(super) fn affordable(&self, order: &[&'static Learner], is_sampled: bool) -> Vec<&'static Learner> {
         let has_room = |learner: &Learner| {
-            learner.encoding == Encoding::Native || self.shape.rows * self.shape.width <= MAX_DENSE_CELLS
+            matches!(learner.encoding, Encoding::Native | Encoding::Generated)
+                || self.shape.rows * self.shape.width <= MAX_DENSE_CELLS
         };
         let fits = |&(place, learner): &(usize, &&Learner)| {
             place == 0 || !is_sampled || (has_room(learner) && self.work(learner) <= self.budget)
@@ -102,14 +104,16 @@ impl Members<'_> {
         let mut parts = BTreeMap::<(Encoding, Option<usize>), Vec<Member>>::new();
         let mut wholes = BTreeMap::<Encoding, (Encoder, Training)>::new();
         let rows = self.holdout.map_or_else(|| Vec::from_iter(0..task.n_rows()), |split| split.train.clone());
-        let mut late = Vec::new();
+        let (mut late, texts) = (Vec::new(), ScoredTexts::default());
         for (Tried { learner, bag, calibration, .. }, weight) in chosen {
             let encoding = learner.encoding;
-            let least = if wholes.contains_key(&encoding) { 0.0 } else { self.shape.preparation() }
+            let least = if wholes.is_empty() { self.shape.rows * text_work(task) } else { 0.0 }
+                + if wholes.contains_key(&encoding) { 0.0 } else { self.shape.encoding(encoding) }
                 + self.work(learner) * if learner.fits_folds_together() { WORTH_STARTING } else { 1.0 };
             if is_refitted(learner) && search.clock.allows(least, self.deadline) {
-                let (encoder, training) =
-                    wholes.entry(encoding).or_insert_with(|| Training::of_rows(task, &rows, encoding));
+                let (encoder, training) = wholes
+                    .entry(encoding)
+                    .or_insert_with(|| Training::sharing(task, &rows, encoding, &texts));
                 let held_out =
                     self.holdout.filter(|_| learner.fits_folds_together()).map(|split| &split.test);
                 let held_out = held_out.map(|rows| (rows, encoder.encode(task.inputs(), rows)));

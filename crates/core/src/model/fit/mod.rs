@@ -20,8 +20,8 @@ use crate::data::Task;
 use crate::data::table::{Column, Values};
 use crate::diagnostics::alarms::alarms;
 use crate::diagnostics::new_rows::NewRows;
-use crate::diagnostics::structure::{Structure, recent_baseline};
-use crate::learners::Learner;
+use crate::diagnostics::structure::{Structure, recent_baseline, repeats_are_easier};
+use crate::learners::{Learner, costly_order};
 use crate::measures::Measure;
 use crate::validation::{Decision, Effort, Estimate, MIN_ROWS, Measured};
 use blending::{BlendFitting, Blended};
@@ -39,8 +39,10 @@ pub struct Fitting {
     pub effort: Option<Effort>,
     /// When the model must be ready.
     pub deadline: Option<Instant>,
-    /// Whether the model may hold levels that one row alone has.
-    pub keeps_lone_levels: bool,
+    /// Whether `thorough` effort adds its costly learners to those of the order.
+    pub adds_costly_learners: bool,
+    /// Whether the model may hold levels that one row alone has, and whether its costly learners may hold rows.
+    pub keeps_rows: bool,
     /// Whether to do without the words of categories, which ONNX can read only in levels that it knows.
     pub is_exportable: bool,
     /// The seed of every random choice.
@@ -116,9 +118,13 @@ impl Fitting {
         let alarms = alarms(&task, &structure, measure, seed);
         task.find_codes();
         let mut worded = if self.is_exportable { Vec::new() } else { add_words(&mut task, &structure) };
-        task.pool_lone_levels(self.keeps_lone_levels);
+        task.pool_lone_levels(self.keeps_rows);
         let summary = TrainingSummary::of(&task);
-        let blending = BlendFitting { measure, effort: self.effort, deadline, seed, order };
+        let mut costly = if self.adds_costly_learners { costly_order(&task) } else { Vec::new() };
+        if !self.keeps_rows {
+            costly.iter_mut().for_each(|learner| *learner = learner.without_rows());
+        }
+        let blending = BlendFitting { measure, effort: self.effort, deadline, seed, order, costly: &costly };
         let structured = structure.applied(&task);
         let (main, like_training_rows) = serve_both(&blending, &task, &structured, &structure)?;
         let Blended { mut blend, decision, estimate, baseline, race, gains, warnings, notes, .. } = main;
@@ -180,7 +186,7 @@ fn serve_both(
     structure: &Structure,
 ) -> Result<(Blended, Option<Estimate>)> {
     if !structure.is_found() {
-        return Ok((blending.run(structured)?, None));
+        return Ok((serve_repeats(blending, structured)?, None));
     }
     let familiar = BlendFitting { deadline: share_of(blending.deadline, 0.5), ..*blending }.run(task)?;
     let like_training_rows = Some(familiar.estimate);
@@ -195,6 +201,18 @@ fn serve_both(
     main.blend.omitted = label.filter(|_| unlabelled.is_some());
     main.blend.familiar = Some((gate, Box::new(familiar.blend)));
     Ok((main, like_training_rows))
+}
+
+/// The blend for rows that repeat no training row. Where a quick model shows that repeats are far easier to predict, a
+/// row that was repeated among the training rows gets the blend that `--independent-rows` would fit.
+fn serve_repeats(blending: &BlendFitting<'_>, task: &Task) -> Result<Blended> {
+    let gate =
+        repeats_are_easier(task, blending.measure, blending.seed).then(|| Gate::of_repeats(task.features()));
+    let Some(gate) = gate.flatten() else { return blending.run(task) };
+    let mut main = BlendFitting { deadline: share_of(blending.deadline, 0.5), ..*blending }.run(task)?;
+    let familiar = blending.run(&task.with_dependence(&Default::default()))?;
+    main.blend.familiar = Some((gate, Box::new(familiar.blend)));
+    Ok(main)
 }
 
 /// The moment at which this share of the time until the deadline has passed.

@@ -35,6 +35,26 @@ pub(crate) fn decay(values: &mut [f32], rate: f32) {
     });
 }
 
+/// Turns a row's products with some points into (1 + r) exp(−r) of its distances r to them, within 10⁻¹². `own` and
+/// `lengths` are the squared lengths of the row and of the points.
+pub(crate) fn wide_matern(products: &mut [f64], own: f64, lengths: &[f64]) {
+    // Adding 1.5·2⁵² rounds to a whole number, which is left in the low bits.
+    const ROUNDER: f64 = 6_755_399_441_055_744.0;
+    with_simd!(_ => {
+        for (product, length) in products.iter_mut().zip(lengths) {
+            let square = own + length - 2.0 * *product;
+            let square = if square > 0.0 { square } else { 0.0 };
+            let distance = (if square < 1e4 { square } else { 1e4 }).sqrt();
+            let shifted = ROUNDER - distance * std::f64::consts::LOG2_E;
+            let (rest, mut series) = ((ROUNDER - shifted) * std::f64::consts::LN_2 - distance, 1.0);
+            for term in [10.0, 9.0, 8.0, 7.0, 6.0, 5.0, 4.0, 3.0, 2.0, 1.0] {
+                series = 1.0 + rest * (1.0 / term) * series;
+            }
+            *product = (1.0 + distance) * f64::from_bits(f64::to_bits(series).wrapping_add(shifted.to_bits() << 52));
+        }
+    });
+}
+
 /// The cross-entropy of scores, and its gradient.
 ///
 /// `scores` has a run of `labels.len()` values for each class, or for two classes only the second one's run. Each
@@ -133,6 +153,16 @@ fn multinomial(scores: &mut [f32], all_labels: &[u32], weights: Option<&[f32]>) 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_wide_kernel_is_that_of_the_standard_library() {
+        let lengths = Vec::from_iter((0..400).map(|step| (f64::from(step) / 7.0).powi(2)));
+        let mut found = vec![0.0; 400];
+        wide_matern(&mut found, 0.0, &lengths);
+        for (found, distance) in found.into_iter().zip(lengths.into_iter().map(f64::sqrt)) {
+            assert!((found - (1.0 + distance) * (-distance).exp()).abs() < 1e-12, "{distance}");
+        }
+    }
 
     #[test]
     fn the_functions_match_the_standard_library() {

@@ -90,31 +90,22 @@ pub(crate) fn unpack(sum: i64) -> [f32; 2] {
     [sum as i32 as f32, (sum >> 32) as f32]
 }
 
-/// Adds these rows of a plane to a group's histogram. Row r's bins are `bins[r * stride]`, of which `n_lanes` matter.
-pub(crate) fn add_rows(
+/// Adds some rows to a group's histogram. Each has what it adds, and its bins, of which `n_lanes` matter.
+pub(crate) fn add_rows<'a>(
     cells: &mut [Cells],
-    rows: &[u16],
-    plane: &[i64],
-    bins: &[[u8; LANES]],
-    stride: usize,
+    rows: impl Iterator<Item = (i64, &'a [u8; LANES])>,
     n_lanes: usize,
 ) {
-    fn add<const N: usize>(
-        cells: &mut [Cells],
-        rows: &[u16],
-        plane: &[i64],
-        bins: &[[u8; LANES]],
-        stride: usize,
-    ) {
-        for &row in rows {
-            let (addend, bins) = (plane[usize::from(row)], &bins[usize::from(row) * stride]);
+    #[inline(never)]
+    fn add<'a, const N: usize>(cells: &mut [Cells], rows: impl Iterator<Item = (i64, &'a [u8; LANES])>) {
+        for (addend, bins) in rows {
             for lane in 0..N {
                 cells[usize::from(bins[lane])].0[lane] += addend;
             }
         }
     }
     let by_pairs = [add::<2>, add::<4>, add::<6>, add::<8>, add::<10>, add::<12>, add::<14>, add::<16>];
-    by_pairs[(n_lanes - 1) / 2](cells, rows, plane, bins, stride);
+    by_pairs[(n_lanes - 1) / 2](cells, rows);
 }
 
 /// Adds `part` to `whole`, or takes it away.
@@ -237,7 +228,7 @@ mod tests {
             for (plane, pair) in channels.chunks(2).enumerate() {
                 let mut packed = [0; 64];
                 pack(&mut packed, (&pair[0], 1e7), (&pair[1], 1e7));
-                add_rows(&mut cells[plane], &Vec::from_iter(0..64), &packed, &bins, 1, LANES);
+                add_rows(&mut cells[plane], packed.iter().copied().zip(&bins), LANES);
                 totals[plane] = unpack(packed.iter().sum());
             }
             let mut split_scores = [[0.0; LANES]; 5];

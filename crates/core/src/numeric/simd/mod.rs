@@ -17,15 +17,17 @@ mod elementary;
 pub(crate) mod gains;
 mod grid;
 mod histogram;
+pub(crate) mod inverse;
 mod layer;
 pub(crate) mod mixture;
 mod neighbourhood;
+pub(crate) mod periodic;
 mod scan;
 mod select;
 mod smo;
 mod tile;
 
-pub(crate) use elementary::{cross_entropy, decay};
+pub(crate) use elementary::{cross_entropy, decay, wide_matern};
 pub(crate) use gains::{ROWS, Strip};
 pub(crate) use grid::OnGrid;
 pub(crate) use histogram::{SideLimits, Sums, accumulate, best_split, group_columns, subtract};

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use crate::numeric::Matrix;
 use crate::numeric::distance::{Pairs, Panel, WholeRow};
 use crate::numeric::graph::Tensor;
-use crate::numeric::linalg::{dot, scale_columns};
-use crate::numeric::simd::{SquaredEuclidean, decay};
+use crate::numeric::linalg::{dot, row_products, scale_columns};
+use crate::numeric::simd::{SquaredEuclidean, decay, wide_matern};
 use crate::predictors::Predict;
 
 #[derive(Serialize, Deserialize)]
@@ -15,6 +15,9 @@ pub(crate) struct MaternSum {
     pub stretches: Vec<f64>,
     pub centres: Panel<f32>,
     pub coefficients: Vec<f64>,
+    /// Whether a finished model computes the kernel in `f64`, as its export does. One of format 1 does not.
+    #[serde(default)]
+    pub is_wide: bool,
 }
 
 /// For each row, what `take` makes of the distances r to the centres, and of exp(−r).
@@ -57,6 +60,25 @@ impl Predict for MaternSum {
         let predict =
             |distances: &[f32], decayed: &[f32]| dot(&kernel_row(distances, decayed), &self.coefficients);
         Matrix::new(x.n_rows(), 1, each_row(&stretched(x.clone(), &self.stretches), &self.centres, predict))
+    }
+
+    fn portable_scores(&self, x: &Matrix) -> Matrix {
+        // So many rows' distances stay in cache.
+        const BLOCK: usize = 64;
+        if !self.is_wide {
+            return self.scores(x);
+        }
+        let centres = self.centres.to_matrix();
+        let (lengths, mut scores) = (Vec::from_iter(centres.rows().map(|own| dot(own, own))), Vec::new());
+        for rows in Vec::from_iter(0..x.n_rows()).chunks(BLOCK) {
+            let points = stretched(x.select_rows(rows), &self.stretches);
+            let mut products = row_products(&points, &centres);
+            for (place, point) in points.rows().enumerate() {
+                wide_matern(products.row_mut(place), dot(point, point), &lengths);
+                scores.push(dot(products.row(place), &self.coefficients));
+            }
+        }
+        Matrix::new(x.n_rows(), 1, scores)
     }
 
     fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {

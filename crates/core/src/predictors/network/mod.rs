@@ -1,6 +1,7 @@
 //! Feed-forward networks.
 
 mod inputs;
+pub(crate) mod periodic;
 mod relu;
 mod selu;
 

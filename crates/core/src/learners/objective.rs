@@ -1,6 +1,30 @@
-//! What boosting minimises. The trees know nothing of it but its derivatives.
+//! What boosting minimises, and what networks stop by. The trees know nothing of it but its derivatives.
 
-use crate::numeric::simd::cross_entropy;
+use super::Training;
+use crate::data::Targets;
+use crate::numeric::simd::{ROWS, cross_entropy};
+use crate::predictors::{Curve, n_logits};
+
+/// The values, and zeros to fill the last strip.
+pub(super) fn filled<T: Clone + Default>(values: impl Iterator<Item = T>) -> Vec<T> {
+    let mut values = Vec::from_iter(values);
+    values.resize(values.len().next_multiple_of(ROWS), T::default());
+    values
+}
+
+/// The loss of rows with these targets, for a learner of this training set. The rows are [`filled`] up.
+pub(super) fn loss_of(targets: &Targets, training: &Training, curve: Curve) -> Box<dyn Objective> {
+    match targets {
+        Targets::Labels(labels) => Box::new(CrossEntropy {
+            labels: filled(labels.iter().copied()),
+            n_outputs: n_logits(training.n_classes()),
+        }),
+        Targets::Numbers(numbers) => {
+            let scaled = training.transform(curve).apply(numbers);
+            Box::new(SquaredError(filled(scaled.into_iter().map(|target| target as f32))))
+        }
+    }
+}
 
 /// Scores hold a run of rows for each output.
 pub(super) trait Objective: Send + Sync {
@@ -12,9 +36,9 @@ pub(super) trait Objective: Send + Sync {
 }
 
 /// The labels of all rows.
-pub(super) struct CrossEntropy {
-    pub labels: Vec<u32>,
-    pub n_outputs: usize,
+struct CrossEntropy {
+    labels: Vec<u32>,
+    n_outputs: usize,
 }
 
 impl Objective for CrossEntropy {
@@ -31,7 +55,7 @@ impl Objective for CrossEntropy {
 }
 
 /// The standardised targets of all rows.
-pub(super) struct SquaredError(pub Vec<f32>);
+struct SquaredError(Vec<f32>);
 
 impl Objective for SquaredError {
     fn derive(&self, first: usize, scores: &mut [f32], hessians: &mut [f32]) {
