@@ -88,11 +88,11 @@ def test_copies_keep_the_estimate_cautious_and_the_model_serves_both_kinds_of_ro
     assert errors(cautious, rows).max() < 1e-4
 
 
-@pytest.mark.parametrize("shift", [0, 1.5])
-def test_screening_keeps_the_columns_that_matter_and_promises_nothing_from_the_others(shift, random):
+@pytest.mark.parametrize(("shift", "learner"), [(0, "logistic_regression:encoding=rich"), (1.5, "boosting")])
+def test_screening_keeps_the_columns_that_matter_and_promises_nothing_from_the_others(shift, learner, random):
     x, y = random.normal(size=(400, 3000)), np.arange(400) % 2
     x[:, -5:] += shift * y[:, None]
-    model = metakin.fit(x[:100], y[:100], learner="logistic_regression:encoding=rich", quiet=True)
+    model = metakin.fit(x[:100], y[:100], learner=learner, quiet=True)
     accuracy = (model.predict(x[100:], quiet=True) == y[100:]).mean()
     assert model.expected_score == pytest.approx(accuracy, abs=0.13)
-    assert accuracy > 0.72 if shift else model.expected_score < 0.6
+    assert accuracy > 0.88 if shift else model.expected_score < 0.6

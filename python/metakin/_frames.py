@@ -75,12 +75,16 @@ def _has_long_integers(array: NDArray[Any]) -> bool:
     return array.size > 0 and max(-int(array.min()), int(array.max())) > 2**53
 
 
+def _of_present(name: str, cells: NDArray[Any], is_missing: NDArray[Any]) -> Column:
+    """The column of the cells that are not missing, with gaps for the others."""
+    column, values = _of_array(name, cells[~is_missing]), np.full(len(cells), np.nan)
+    values[~is_missing] = column.values
+    return column._replace(values=values)
+
+
 def _of_array(name: str, array: NDArray[Any]) -> Column:
     if isinstance(array, np.ma.MaskedArray):
-        column = _of_array(name, array.compressed())
-        values = np.full(len(array), np.nan)
-        values[~np.ma.getmaskarray(array)] = column.values
-        return column._replace(values=values)
+        return _of_present(name, array.data, np.broadcast_to(array.mask, array.shape))
     match array.dtype.kind:
         case "i" | "u" if _has_long_integers(array):
             distinct, positions = np.unique(array, return_inverse=True)
@@ -133,7 +137,7 @@ def _of_pandas(name: str, series: Any) -> Column:
     if series.dtype.kind in "iu":
         kind = getattr(series.dtype, "numpy_dtype", None)
         cells = series.to_numpy(kind, na_value=0) if kind else series.to_numpy()
-        return _of_array(name, np.ma.array(cells, mask=series.isna().to_numpy()) if series.hasnans else cells)
+        return _of_present(name, cells, series.isna().to_numpy()) if series.hasnans else _of_array(name, cells)
     if series.dtype.kind == "f":
         return _of_array(name, series.to_numpy(dtype=float, na_value=np.nan))
     return _of_array(name, series.to_numpy())
@@ -145,7 +149,7 @@ def _of_polars(name: str, series: Any) -> Column:
     if getattr(series.dtype, "time_zone", None):
         return _of_moments(name, series.to_numpy(), series.dt.replace_time_zone(None).to_numpy())
     if series.dtype.is_integer() and series.null_count():
-        return _of_array(name, np.ma.array(series.fill_null(0).to_numpy(), mask=series.is_null().to_numpy()))
+        return _of_present(name, series.fill_null(0).to_numpy(), series.is_null().to_numpy())
     return _of_array(name, np.fromiter(series.to_list(), object) if series.dtype.is_nested() else series.to_numpy())
 
 
@@ -159,7 +163,7 @@ def _of_arrow(name: str, array: Any) -> Column:
         return _of_moments(name, cells, local_timestamp(array).to_numpy(zero_copy_only=False))
     if str(array.type) in ("int64", "uint64") and array.null_count:
         mask = array.is_null().to_numpy(zero_copy_only=False)
-        cells = np.ma.array(array.fill_null(0).to_numpy(zero_copy_only=False), mask=mask)
+        return _of_present(name, array.fill_null(0).to_numpy(zero_copy_only=False), mask)
     return _of_array(name, cells)
 
 

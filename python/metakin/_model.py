@@ -143,8 +143,8 @@ class Model:
     def predict(
         self, data: Any, *, threads: int | None = None, quiet: bool = False, **reading: Unpack[PredictionOptions]
     ) -> NDArray[Any]:
-        """Each row's number or date, or its class: by the tuned threshold if there is one, else the most probable. It takes
-        what `predict_proba` takes."""
+        """Each row's number or date, or its class: by the tuned threshold if there is one, else the most probable. It
+        takes what `predict_proba` takes."""
         outputs, choices = self._predict(data, threads, quiet, reading)
         return self._typed(outputs[:, 0].copy()) if self.task == "regression" else self.classes[choices]
 

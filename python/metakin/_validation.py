@@ -15,7 +15,7 @@ def checked_table(estimator: BaseEstimator, X: Any, reset: bool) -> Any:
     """A data frame keeps its types and names, by which its columns are found. Anything else becomes an array."""
     if not is_frame(X):
         if isinstance(X, np.ma.MaskedArray):
-            X = X.astype(float).filled(np.nan) if X.dtype.kind in "fiub" else np.where(X.mask, None, X.data)
+            X = np.where(X.mask, np.array(np.nan if X.dtype.kind in "fiub" else None), X.data)
         dtype = object if isinstance(X, list) else None
         return validate_data(
             estimator, X, reset=reset, accept_sparse=["csc", "csr"], dtype=dtype, ensure_all_finite=False

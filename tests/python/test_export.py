@@ -27,7 +27,7 @@ OF_NUMBERS = ["ridge", "ridge:target=log", "kernel_ridge:target=root"]
 
 
 def table(rows, seed, classes):
-    """Numbers with missing values and ties, dates, and categories with few and many levels. Each seed has levels of its own."""
+    """Numbers with gaps and ties, dates, and categories with few and many levels. Each seed has levels of its own."""
     rng = np.random.default_rng(seed)
     gapped = lambda cells: pd.Series(cells).mask(rng.random(rows) < 0.1)  # noqa: E731
     x, steps, shop, town = rng.normal(size=rows), rng.integers(0, 4, rows), *rng.integers(0, 70 + seed, (2, rows))

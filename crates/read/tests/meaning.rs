@@ -38,7 +38,8 @@ fn cells_and_what_they_mean() {
     let cases: &[(&[&str], char, &str)] = &[
         (&["1.5", "", "?", "NA", "N/A", "NaN", "null", "#DIV/0!", "2"], ',', "numeric: 1.5 _ _ _ _ _ _ _ 2"),
         (&["\"NA\"", "NA", "None", "None", "\"NA\""], ',', "categorical: NA _ None None NA"),
-        (&["1.5", "inf", "-Infinity", "1e999", "3"], ',', "numeric: 1.5 _ _ _ 3"),
+        // Infinities lie a quarter of the span beyond the finite numbers.
+        (&["1.5", "inf", "-Infinity", "1e999", "3"], ',', "numeric: 1.5 3.375 1.125 3.375 3"),
         (&["\"1,234\"", "\"1,234,567\"", "12.5"], ',', "numeric: 1234 1234567 12.5"),
         (&["1.234", "12,5", "1.234,5"], ';', "numeric: 1234 12.5 1234.5"),
         (&["1,234", "0,5", "7"], ';', "numeric: 1.234 0.5 7"),

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use metakin_core::data::table::{Column, MISSING, Values};
+use metakin_core::data::table::{Column, MISSING, UNSEEN, Values};
 use metakin_read::{Applier, DateOrder, Error, Loaded, Options, Rows, load_from, stream};
 
 fn load(text: &str, options: &Options) -> Loaded {
@@ -30,6 +30,7 @@ fn cell(column: &Column, levels: &[String], row: usize) -> String {
     match &column.values {
         Values::Numeric(values) => values[row].to_string(),
         Values::Categorical { codes, .. } if codes[row] == MISSING => "NaN".to_owned(),
+        Values::Categorical { codes, .. } if codes[row] >= UNSEEN => "unseen".to_owned(),
         Values::Categorical { codes, .. } => levels[codes[row] as usize].clone(),
     }
 }
@@ -109,7 +110,7 @@ fn labels_keep_their_spelling() {
 fn columns_are_found_by_name_and_unusable_cells_are_named() {
     let text = "Orders\n\nSCORE,gene,note,answer,day,mass,amount\n-999.0,aa,x,AGREE,13/13/2021,7,soon\nn/a,AA,y,,4 Mar 2021,8kg,2\n";
     let (rows, notes) = read(&trained(), text);
-    assert_eq!(rows, ["NaN|7|NaN|Agree|NaN|NaN", "2|8|18690|NaN|AA|NaN"]);
+    assert_eq!(rows, ["NaN|7|NaN|Agree|unseen|NaN", "2|8|18690|NaN|AA|NaN"]);
     let due = ["title row", "'amount', 1 cell(s), the first being 'soon' on line 4", "'day'", "'gene'"];
     assert!(
         notes.len() == due.len() && notes.iter().zip(due).all(|(note, due)| note.contains(due)),

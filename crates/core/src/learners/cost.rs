@@ -8,6 +8,10 @@ use crate::data::encode::{MAX_LETTERS, screening};
 use crate::data::table::{Column, Values};
 use crate::data::{Encoding, Scaling, Task};
 
+/// So many generated features are kept, and their candidates are judged on at most the second number of rows.
+pub(super) const GENERATED: usize = 32;
+pub(super) const MAX_JUDGED: usize = 10_000;
+
 /// How far the costly learners are cut down, from level 0, which is not at all.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) struct TrialLevel {
@@ -72,7 +76,24 @@ impl TableSize {
 
     /// The work of encoding the rows in this way.
     pub(crate) fn encoding(self, encoding: Encoding) -> f64 {
-        self.preparation() + if encoding == Encoding::Generated { super::generated::cost(self) } else { 0.0 }
+        const STARTING: f64 = 60e6;
+        const A_JUDGED_ROW: f64 = 45e3;
+        const A_ROW: f64 = 4e3;
+        let of_columns = (self.features / 12.0).clamp(0.3, 1.0) + self.features / 200.0;
+        let of_rows = STARTING + A_JUDGED_ROW * self.rows.min(MAX_JUDGED as f64) + A_ROW * self.rows;
+        let generating = self.outputs().sqrt() * of_columns * of_rows;
+        self.preparation() + if encoding == Encoding::Generated { generating } else { 0.0 }
+    }
+
+    /// The size with the generated features.
+    pub(super) fn with_generated(self) -> Self {
+        let added = GENERATED as f64;
+        Self {
+            features: self.features + added,
+            numeric: self.numeric + added,
+            width: self.width + added,
+            ..self
+        }
     }
 
     pub(crate) fn is_regression(self) -> bool {

@@ -24,7 +24,8 @@ mod tests {
     #[test]
     fn every_learner_has_a_form_without_rows() {
         for learner in super::super::portfolio::algorithms() {
-            let holds = ["knn", "weighted_knn", "rbf_svm", "kernel_ridge"].contains(&learner.id);
+            let holds =
+                ["knn", "weighted_knn", "rbf_svm", "kernel_ridge", "near_centres"].contains(&learner.id);
             assert_eq!((learner.holds_rows(), learner.without_rows().id != learner.id), (holds, holds));
             assert!(!learner.without_rows().holds_rows());
         }

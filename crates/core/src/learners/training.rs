@@ -88,26 +88,20 @@ impl Training {
         numbers
     }
 
-    /// These rows of a task, and the encoder that was fitted on them alone.
-    pub(crate) fn of_rows(task: &Task, rows: &[usize], encoding: Encoding) -> (Encoder, Self) {
-        Self::sharing(task, rows, encoding, &ScoredTexts::default())
-    }
-
-    /// [`of_rows`](Self::of_rows), with the scores of texts that other encodings of the same rows have found.
-    pub(crate) fn sharing(
+    /// These rows of a task without generated features, and the encoder that was fitted on them alone.
+    pub(super) fn of_given_columns(
         task: &Task,
         rows: &[usize],
         encoding: Encoding,
         texts: &ScoredTexts,
     ) -> (Encoder, Self) {
         let (encoder, x, binned) = match encoding {
-            Encoding::Generated => return super::generated::of_rows(task, rows, texts),
             Encoding::Plain(scaling) => {
                 let encoder = task.encoder(rows.iter().copied(), scaling);
                 let x = encoder.encode(task.features(), rows);
                 (encoder, x, OnceLock::new())
             }
-            Encoding::Native => {
+            Encoding::Native | Encoding::Generated => {
                 let (encoder, binned) = Encoder::fit_rich(&task.source(rows), encoding, texts, Binned::new);
                 (encoder, Matrix::zeros(rows.len(), 0), binned.into())
             }

@@ -10,8 +10,9 @@ mod subsets;
 
 use rayon::prelude::*;
 
+use super::Training;
+use super::cost::{GENERATED, MAX_JUDGED};
 use super::joint_boosting::Pilot;
-use super::{TableSize, Training};
 use crate::base::random::{permutation, stream};
 use crate::data::bins::Binned;
 use crate::data::encode::generated::Feature;
@@ -20,8 +21,7 @@ use crate::data::table::Column;
 use crate::data::{Encoder, Encoding, Task};
 use crate::numeric::statistics::descending_order;
 
-/// Candidates are judged on at most so many rows, and fewer than the second number are too few to judge by.
-const MAX_JUDGED: usize = 10_000;
+/// Fewer rows are too few to judge candidates by.
 const MIN_ROWS: usize = 50;
 
 /// The two boosters. The second tries few columns at each split, so that like candidates share their gain.
@@ -29,9 +29,6 @@ const FIRST: &str =
     "boosting:shape=leafwise:leaves=16:min_leaf=20:bins=64:noise=0:rate=0.15:trees=60:patience=0";
 const SECOND: &str =
     "boosting:shape=leafwise:leaves=16:min_leaf=20:bins=32:columns=0.3:noise=0:rate=0.12:trees=80:patience=0";
-
-/// So many candidates are kept.
-const KEPT: usize = 32;
 
 /// The training rows, and what the first booster has shown of them.
 struct Findings<'a> {
@@ -54,31 +51,29 @@ struct Candidate {
     own: Option<Vec<f64>>,
 }
 
-/// The work of the search on a training set of this size, beyond that of its native encoding.
-pub(super) fn cost(shape: TableSize) -> f64 {
-    const A_JUDGED_ROW: f64 = 45e3;
-    const A_ROW: f64 = 4e3;
-    const STARTING: f64 = 60e6;
-    let of_columns = (shape.features / 12.0).clamp(0.3, 1.0) + shape.features / 200.0;
-    shape.outputs().sqrt()
-        * of_columns
-        * (STARTING + A_JUDGED_ROW * shape.rows.min(MAX_JUDGED as f64) + A_ROW * shape.rows)
-}
+impl Training {
+    /// These rows of a task, and the encoder that was fitted on them alone.
+    pub(crate) fn of_rows(task: &Task, rows: &[usize], encoding: Encoding) -> (Encoder, Self) {
+        Self::sharing(task, rows, encoding, &ScoredTexts::default())
+    }
 
-/// The size of a training set with its generated features.
-pub(super) fn widened(shape: TableSize) -> TableSize {
-    let added = KEPT as f64;
-    TableSize {
-        features: shape.features + added,
-        numeric: shape.numeric + added,
-        width: shape.width + added,
-        ..shape
+    /// [`of_rows`](Self::of_rows), with the scores of texts that other encodings of the same rows have found.
+    pub(crate) fn sharing(
+        task: &Task,
+        rows: &[usize],
+        encoding: Encoding,
+        texts: &ScoredTexts,
+    ) -> (Encoder, Self) {
+        match encoding {
+            Encoding::Generated => with_features(task, rows, texts),
+            _ => Self::of_given_columns(task, rows, encoding, texts),
+        }
     }
 }
 
 /// The encoder of these rows with the features that they call for, and the rows in bins.
-pub(super) fn of_rows(task: &Task, rows: &[usize], texts: &ScoredTexts) -> (Encoder, Training) {
-    let (mut encoder, mut training) = Training::sharing(task, rows, Encoding::Native, texts);
+fn with_features(task: &Task, rows: &[usize], texts: &ScoredTexts) -> (Encoder, Training) {
+    let (mut encoder, mut training) = Training::of_given_columns(task, rows, Encoding::Native, texts);
     if rows.len() < MIN_ROWS
         || task.features().is_empty()
         || !training.binned().iter().any(Binned::varies)
@@ -148,7 +143,7 @@ impl Findings<'_> {
         let mut of_columns = Pilot::run(SECOND, judged).gains.into_iter().skip(n_given);
         let gain =
             |candidate: Candidate| (of_columns.by_ref().take(candidate.feature.width()).sum(), candidate);
-        best(candidates.into_iter().map(gain).collect(), KEPT)
+        best(candidates.into_iter().map(gain).collect(), GENERATED)
     }
 }
 

@@ -44,11 +44,7 @@ pub(super) const BOOSTING: Learner = Learner {
     together: Some(boost),
     cost: |shape, settings, _| {
         let is_widened = settings.encoding() == Some(Encoding::Generated);
-        BoostingPlan::of(settings, shape.rows).cost(if is_widened {
-            super::generated::widened(shape)
-        } else {
-            shape
-        })
+        BoostingPlan::of(settings, shape.rows).cost(if is_widened { shape.with_generated() } else { shape })
     },
     nearest: Some(|settings, shape| BoostingPlan::of(settings, shape.rows).call(shape)),
     is_bagged: true,
