@@ -10,6 +10,9 @@ pub(crate) const MAX_BINS: usize = 255;
 /// The cuts of a taller column are found from this many of its rows.
 const MAX_SORTED: usize = 50_000;
 
+/// From so many values on, it pays to search for their bins in step.
+const MANY_VALUES: usize = 512;
+
 /// The map from a column's values to its bins. Bin 0 holds the missing values, if the training rows had any.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Cuts {
@@ -48,6 +51,9 @@ fn run_starts(sizes: &[usize], most: usize) -> Vec<usize> {
 
 impl Cuts {
     pub(crate) fn strips(&self, values: impl ExactSizeIterator<Item = f64>) -> Vec<Strip> {
+        if values.len() >= MANY_VALUES {
+            return self.many_strips(values);
+        }
         let mut strips = vec![[0; ROWS]; values.len().div_ceil(ROWS)];
         for (bin, value) in strips.as_flattened_mut().iter_mut().zip(values) {
             *bin = if value.is_nan() {
@@ -56,6 +62,29 @@ impl Cuts {
                 1 + self.uppers.partition_point(|&upper| upper < value) as u8
             };
         }
+        strips
+    }
+
+    /// The same bins, by the searches of eight values in step, so that none waits for its own last read.
+    fn many_strips(&self, mut values: impl ExactSizeIterator<Item = f64>) -> Vec<Strip> {
+        let (mut uppers, n_values) = ([f64::INFINITY; 256], values.len());
+        uppers[..self.uppers.len()].copy_from_slice(&self.uppers);
+        let (first, mut strips) =
+            ((self.uppers.len() + 1).next_power_of_two() / 2, vec![[0; ROWS]; n_values.div_ceil(ROWS)]);
+        for bins in strips.as_flattened_mut().as_chunks_mut::<8>().0 {
+            let eight: [f64; 8] = std::array::from_fn(|_| values.next().unwrap_or(0.0));
+            let (mut below, mut step) = ([0; 8], first);
+            while step > 0 {
+                for (below, value) in below.iter_mut().zip(eight) {
+                    *below += step * usize::from(uppers[(*below + step - 1) % 256] < value);
+                }
+                step /= 2;
+            }
+            *bins = std::array::from_fn(|lane| {
+                if eight[lane].is_nan() { self.of_missing } else { 1 + below[lane] as u8 }
+            });
+        }
+        strips.as_flattened_mut()[n_values..].fill(0);
         strips
     }
 
@@ -148,6 +177,22 @@ impl Binned {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn many_values_get_the_bins_that_each_gets_alone() {
+        for n_levels in [1, 2, 3, 64, 128, 129, 255, 900] {
+            let cuts =
+                Binned::new(&Vec::from_iter((0..900).map(|row| f64::from(row % n_levels))), false).cuts;
+            let values =
+                Vec::from_iter((-9..1810).map(|half| f64::from(half) / 2.0).chain([f64::NAN, f64::INFINITY]));
+            let alone = Vec::from_iter(values.iter().map(|&value| cuts.strips([value].into_iter())[0][0]));
+            assert_eq!(
+                cuts.strips(values.iter().copied()).as_flattened()[..alone.len()],
+                alone,
+                "{n_levels}"
+            );
+        }
+    }
 
     fn bins(binned: &Binned, values: &[f64]) -> Vec<u8> {
         binned.cuts.strips(values.iter().copied())[0][..values.len()].to_vec()

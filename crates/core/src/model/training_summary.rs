@@ -92,12 +92,16 @@ impl TrainingSummary {
         let of_column = |column: &Column| {
             let rising = sorted(column.cells().filter(|cell| !cell.is_nan()));
             let at = |place: usize| rising.get((2 * place + 1) * column.n_rows() / (2 * TYPICAL)).copied();
-            (Sketch::of(column, CUTS), std::array::from_fn(at))
+            let sketch = match column.is_numeric() {
+                true => Sketch::of_numbers(&rising, column.n_rows(), CUTS),
+                false => Sketch::of(column, CUTS),
+            };
+            (sketch, std::array::from_fn(at))
         };
         let features = Vec::from_iter(task.features().iter().map(as_read));
         let (sketches, typical) = features.par_iter().map(|column| of_column(column)).unzip();
         let mut hashes = short_hashes(&features);
-        hashes.sort_unstable();
+        hashes.par_sort_unstable();
         let repeated =
             hashes.chunk_by(|a, b| a == b).filter(|same| same.len() > 1).map(<[u32]>::len).sum::<usize>();
         hashes.dedup();

@@ -87,7 +87,10 @@ pub(super) fn read(cells: &Cells, joining: Joining, remarks: &mut Remarks) -> Co
 
 /// A spelling without its letter case, padding, closing dot and choice of Unicode form.
 pub(super) fn folded(spelling: &str) -> String {
-    let lower = narrowed(spelling).nfc().collect::<String>().to_lowercase();
+    let lower = match spelling.is_ascii() {
+        true => spelling.to_ascii_lowercase(),
+        false => narrowed(spelling).nfc().collect::<String>().to_lowercase(),
+    };
     lower.split_whitespace().collect::<Vec<_>>().join(" ").trim_end_matches('.').to_owned()
 }
 

@@ -39,18 +39,11 @@ impl Sketch {
     /// Numbers are cut at this many quantiles, the ends included; or at every value if there are no more than that.
     pub(crate) fn of(column: &Column, n_cuts: usize) -> Self {
         match &column.values {
-            Values::Numeric(values) => {
-                let rising = sorted(values.iter().copied().filter(|value| !value.is_nan()));
-                let n_cuts = n_cuts.min(rising.len());
-                let mut cuts = Vec::from_iter(
-                    (0..n_cuts).map(|cut| rising[cut * (rising.len() - 1) / (n_cuts - 1).max(1)]),
-                );
-                cuts.dedup();
-                let empty = Self { counts: vec![0; 2 * cuts.len() + 2], cuts: Some(cuts), once: Vec::new() };
-                let mut counts = empty.blank();
-                empty.count(values.iter().copied(), &mut counts);
-                Self { counts, ..empty }
-            }
+            Values::Numeric(values) => Self::of_numbers(
+                &sorted(values.iter().copied().filter(|value| !value.is_nan())),
+                values.len(),
+                n_cuts,
+            ),
             Values::Categorical { codes, levels } => {
                 let mut bins = vec![0; 1 + levels.len().min(LEVEL_BINS)];
                 let mut once = bins.clone();
@@ -62,6 +55,20 @@ impl Sketch {
                 Self { cuts: None, counts: bins, once }
             }
         }
+    }
+
+    /// That of a column of so many rows, whose filled cells are these numbers in rising order.
+    pub(crate) fn of_numbers(rising: &[f64], n_rows: usize, n_cuts: usize) -> Self {
+        let n_cuts = n_cuts.min(rising.len());
+        let mut cuts =
+            Vec::from_iter((0..n_cuts).map(|cut| rising[cut * (rising.len() - 1) / (n_cuts - 1).max(1)]));
+        cuts.dedup();
+        let ends = cuts.iter().flat_map(|&cut| {
+            [rising.partition_point(|&own| own < cut), rising.partition_point(|&own| own <= cut)]
+        });
+        let (mut counts, mut start) = (vec![n_rows - rising.len()], 0);
+        counts.extend(ends.chain([rising.len()]).map(|end| end - std::mem::replace(&mut start, end)));
+        Self { counts, cuts: Some(cuts), once: Vec::new() }
     }
 
     /// For numbers: its cuts, from the least to the greatest.

@@ -170,9 +170,9 @@ impl Block {
             }
         }
         let (stride, n_rows) = (layout.groups.len(), self.weights.len());
-        let bins = &layout.rows[self.strips.start * ROWS * stride..][..n_rows * stride];
+        let bins = &layout.rows()[self.strips.start * ROWS * stride..][..n_rows * stride];
         for (rows, histogram) in members.iter().zip(histograms).filter(|(rows, _)| !rows.is_empty()) {
-            if layout.rows.len() * LANES > CACHED_BYTES {
+            if layout.rows().len() * LANES > CACHED_BYTES {
                 GATHERED
                     .with_borrow_mut(|gathered| gathered.add(rows, &self.planes, bins, layout, histogram));
                 continue;

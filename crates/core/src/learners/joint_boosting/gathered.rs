@@ -1,14 +1,15 @@
 //! A leaf's rows, copied side by side before they are summed.
 //!
 //! The rows of a leaf lie scattered over a large table. A loop that only copies them has many reads from memory under
-//! way at once, while one that also adds them to a histogram waits for each. So this is several times as fast.
+//! way at once, while one that also adds them to a histogram waits for each. Meanwhile the next rows are prefetched.
+
+use prefetch_index::prefetch_index;
 
 use super::layout::{Histogram, Layout};
 use crate::numeric::simd::gains::{LANES, add_rows};
 
-/// About so many bytes of bins are copied at a time, but no fewer rows than the second number.
-const BYTES: usize = 1 << 16;
-const MIN_ROWS: usize = 512;
+/// So many rows are copied at a time.
+const CHUNK: usize = 384;
 
 /// One thread's room for the copies.
 #[derive(Default)]
@@ -21,14 +22,15 @@ impl Gathered {
     /// Adds these rows of a block to a histogram. `planes` and `bins` are the block's.
     pub(super) fn add(
         &mut self,
-        rows: &[u16],
+        all: &[u16],
         planes: &[i64],
         bins: &[[u8; LANES]],
         layout: &Layout<'_>,
         histogram: &mut Histogram<'_>,
     ) {
         let stride = layout.groups.len();
-        for rows in rows.chunks((BYTES / (stride * LANES)).max(MIN_ROWS)) {
+        for (chunk, rows) in all.chunks(CHUNK).enumerate() {
+            let mut next = all[all.len().min((chunk + 1) * CHUNK)..].iter();
             self.bins.clear();
             for group in 0..stride {
                 let own = &bins[group..];
@@ -39,12 +41,21 @@ impl Gathered {
             {
                 self.addends.clear();
                 self.addends.extend(rows.iter().map(|&row| plane[usize::from(row)]));
-                for (group, bins) in layout.groups.iter().zip(self.bins.chunks(rows.len())) {
-                    add_rows(
-                        &mut cells[group.bins.clone()],
-                        self.addends.iter().copied().zip(bins),
-                        group.columns.len(),
-                    );
+                for (group, own) in layout.groups.iter().zip(self.bins.chunks(rows.len())) {
+                    let (cells, added) =
+                        (&mut cells[group.bins.clone()], self.addends.iter().copied().zip(own));
+                    if next.len() == 0 {
+                        add_rows(cells, added, group.columns.len());
+                        continue;
+                    }
+                    let mut ahead = std::mem::replace(&mut next, [].iter());
+                    let prefetching = added.inspect(move |_| {
+                        if let Some(&row) = ahead.next() {
+                            prefetch_index(bins, usize::from(row) * stride);
+                            prefetch_index(plane, row.into());
+                        }
+                    });
+                    add_rows(cells, prefetching, group.columns.len());
                 }
             }
         }

@@ -10,6 +10,8 @@ use crate::data::bins::Binned;
 use crate::numeric::simd::ROWS;
 use crate::numeric::simd::gains::{Cells, LANES};
 
+const CACHE_LINE: usize = 64;
+
 /// Columns that are summed and scanned together.
 pub(super) struct Group {
     /// Positions in [`Layout::columns`].
@@ -26,8 +28,9 @@ pub(super) struct Layout<'a> {
     /// The columns that vary, with their positions in the matrix. Those with most bins come first.
     pub columns: Vec<(usize, Cow<'a, Binned>)>,
     pub groups: Vec<Group>,
-    /// The columns' bins again: row by row, and group by group.
-    pub rows: Vec<[u8; LANES]>,
+    /// The [rows](Self::rows), after so many places that they start a cache line.
+    padded: Vec<[u8; LANES]>,
+    n_skipped: usize,
     /// The length of one plane of a histogram.
     pub n_bins: usize,
 }
@@ -52,8 +55,11 @@ impl<'a> Layout<'a> {
             });
             n_bins += own[0].1.n_bins();
         }
-        let mut rows = vec![[0; LANES]; binned[0].strips.len() * ROWS * groups.len()];
-        rows.par_chunks_mut(ROWS * groups.len().max(1)).with_min_len(64).enumerate().for_each(
+        let length = binned[0].strips.len() * ROWS * groups.len();
+        let mut padded = vec![[0; LANES]; length + CACHE_LINE / LANES];
+        let n_skipped = padded.as_ptr().addr().wrapping_neg() % CACHE_LINE / LANES;
+        padded.truncate(n_skipped + length);
+        padded[n_skipped..].par_chunks_mut(ROWS * groups.len().max(1)).with_min_len(64).enumerate().for_each(
             |(strip, rows)| {
                 for (index, (_, column)) in columns.iter().enumerate() {
                     let own = rows[index / LANES..].iter_mut().step_by(groups.len());
@@ -61,7 +67,12 @@ impl<'a> Layout<'a> {
                 }
             },
         );
-        Self { columns, groups, rows, n_bins }
+        Self { columns, groups, padded, n_skipped, n_bins }
+    }
+
+    /// The columns' bins again: row by row, and group by group.
+    pub(super) fn rows(&self) -> &[[u8; LANES]] {
+        &self.padded[self.n_skipped..]
     }
 }
 
