@@ -15,7 +15,7 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 from unseen import Trial
 
-EFFORTS = [f"metakin --effort {effort}" for effort in ("quick", "normal", "thorough")]
+EFFORTS = [f"metakin --effort {effort}" for effort in ("quick", "normal")]
 SYSTEMS = ["catboost", "lightgbm", "xgboost", "metakin --learner boosting", *EFFORTS]
 PLOT = Path(__file__).resolve().parent.parent / "docs" / "quality.svg"
 

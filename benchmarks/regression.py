@@ -7,7 +7,7 @@ from corpus import corpus
 from quality import EFFORTS, measure
 from unseen import NumericTrial
 
-SYSTEMS = ["catboost", "lightgbm", "xgboost", *EFFORTS[:2]]
+SYSTEMS = ["catboost", "lightgbm", "xgboost", *EFFORTS]
 
 
 def run(scratch: Path) -> None:
@@ -25,7 +25,7 @@ def run(scratch: Path) -> None:
     print(f"On {len(results)} tables, beside CatBoost's median {results['cpu_seconds']['catboost'].median():.1f} s:")
     print(pd.DataFrame(standings).drop("catboost").round(3).to_string())
     is_tall = [int(entry["rows"]) >= 1000 for entry in entries[::4]]
-    for system in EFFORTS[:2]:
+    for system in EFFORTS:
         own = results.xs(system, axis=1, level="system")
         print(
             f"{system}: rows' intervals cover {own.covered.mean():.1%} ± {own.covered.sem():.1%}, and 70 to 90% on",

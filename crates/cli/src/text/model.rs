@@ -113,6 +113,10 @@ fn gains(Answer { gains, race, description, .. }: &Answer) -> String {
         fall if fall >= 0.5 => format!(
             "The second half of the work lowered {name} by {fall:.1}%, so more effort may gain up to as much again.\n"
         ),
+        _ if !race.iter().any(|raced| raced.learner.contains("inputs=generated")) => {
+            "The second half of the work gained next to nothing. `--effort thorough` adds other kinds of learner, which \
+             may gain more.\n".to_owned()
+        }
         _ => "The second half of the work gained next to nothing, so more effort is unlikely to gain much.\n"
             .to_owned(),
     }
