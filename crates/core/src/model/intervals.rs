@@ -53,6 +53,10 @@ pub(super) struct Intervals {
     /// The mean target, from which squares are taken so that they keep their digits.
     #[serde(default)]
     origin: f64,
+    /// Whether an interval lies around the prediction after that is brought within the bounds. In a model of format 1
+    /// it lies around the one before.
+    #[serde(default)]
+    bounds_first: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -147,6 +151,7 @@ impl Intervals {
             },
             trends: Trends::default(),
             origin: mean(&mut truth.values.iter().copied()),
+            bounds_first: true,
         }
     }
 
@@ -191,7 +196,8 @@ impl Intervals {
     pub(super) fn terms(&self, predictions: &[f64], columns: &[&Column]) -> Matrix {
         let spreads = self.spreads(predictions, columns);
         let of_row = |row: usize| {
-            let prediction = self.bounded(predictions[row]);
+            let prediction =
+                if self.bounds_first { self.bounded(predictions[row]) } else { predictions[row] };
             [
                 prediction,
                 (prediction - self.origin).powi(2),
@@ -209,11 +215,9 @@ impl Intervals {
             let (prediction, doubt) =
                 (terms[0], (terms[1] - (terms[0] - self.origin).powi(2)).max(0.0) + terms[3]);
             let [below, above] = reaches.map(|reach| (reach * terms[2]).hypot(deviations * doubt.sqrt()));
-            Ranged {
-                prediction,
-                low: self.bounded(prediction - below).min(prediction),
-                high: self.bounded(prediction + above).max(prediction),
-            }
+            let [prediction, low, high] =
+                [prediction, prediction - below, prediction + above].map(|own| self.bounded(own));
+            Ranged { prediction, low, high }
         };
         terms.rows().map(of_row).collect()
     }
@@ -243,14 +247,15 @@ impl Intervals {
         };
         let spreads = sizes.with("Max", 0.0) * self.scale.factor + self.scale.constant;
         let reach = self.trends.export(inputs).unwrap_or_else(|| predictions.repeat(&[0.0]));
-        let bounded = predictions.clamp(self.scale.bounds[0], self.scale.bounds[1]);
+        let [least, greatest] = self.scale.bounds;
+        let bounded = if self.bounds_first { predictions.clamp(least, greatest) } else { predictions };
         let centred = bounded - self.origin;
         Some(predictions.graph.join(&[bounded, centred * centred, spreads, reach * reach]))
     }
 
     /// Checks that the intervals suit a model of such columns.
     pub(super) fn check(&self, columns: &[Column]) -> Result<(), String> {
-        let Self { scale, booster, trends, origin } = self;
+        let Self { scale, booster, trends, origin, .. } = self;
         let is_sound = trends.are_sound(columns)
             && origin.abs() < 1e102
             && scale.bounds[0] <= scale.bounds[1]
