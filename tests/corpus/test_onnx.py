@@ -2,6 +2,7 @@
 
 import csv
 import io
+from functools import partial
 
 import metakin
 import numpy as np
@@ -40,6 +41,15 @@ def cells(path, entry, folder):
     return frame, {"categorical": [name for name in names[:-1] if name not in numbers], "task": model.task}
 
 
+def without_new_phrases(model, rows):
+    """A graph cannot read the words of an unseen level, as `predict` does unless the model is exportable."""
+    for column in model.to_dict()["columns"]:
+        if column["name"] in model.holds.words:
+            cells = rows[column["name"]]
+            rows = rows[cells.isna() | cells.isin([*column["levels"], "never seen"])]
+    return rows
+
+
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
     ("folder", "entry"),
@@ -60,10 +70,11 @@ def test_every_algorithm_and_the_blend(folder, entry, tmp_path):
     )
     found = {}
     for learner in learners:
-        model = metakin.fit(
-            frame[: 2 * len(frame) // 3], learner=learner, effort=EFFORT, threads=1, quiet=True, **keywords
-        )
-        found[learner] = errors(model, new)
+        fit = partial(metakin.fit, frame[: 2 * len(frame) // 3], learner=learner, effort=EFFORT, threads=1, quiet=True)
+        model = fit(**keywords)
+        found[learner] = errors(model, without_new_phrases(model, new))
+        if model.holds.words:
+            found[learner, "exportable"] = errors(fit(exportable=True, **keywords), new)
     print(
         f"{len(new)} rows;",
         {learner: (int((own > 1e-4).sum()), float(f"{own.max():.1g}")) for learner, own in found.items()},
