@@ -101,8 +101,11 @@ def test_an_unseen_title_is_known_by_its_words(random):
     model = metakin.fit(table, effort="quick", independent_rows=True, quiet=True)
     new = pd.DataFrame({"title": ["Junior Fielda Pilot Clerk", "Chief Fieldb Pilot Clerk"]})
     assert model.predict(new, quiet=True) == pytest.approx([40, 100], abs=10)
-    assert model.holds.words == ["title"] and "known levels" in model.export().inputs[0].convert
-    assert errors(model, table[table.title.duplicated()]).max() < 1e-4
+    assert model.holds.words == ["title"]
+    with pytest.raises(ValueError, match=r"the words in 'title'.*--exportable"):
+        model.export()
+    exportable = metakin.fit(table, effort="quick", independent_rows=True, exportable=True, quiet=True)
+    assert errors(exportable, pd.concat([table, new])).max() < 1e-4
 
 
 def test_numbers_that_name_things_are_found_under_any_name(random):

@@ -297,7 +297,7 @@ def fit(
         measure: What the model should be good at: by default "accuracy", or for a regression "rmse".
         portfolio: The learners to choose among; "tuned" by default.
         knowledge: A knowledge base or its path. By default, the shipped one.
-        exportable: Whether to leave out what `Model.export` would refuse: columns of free text.
+        exportable: Whether to leave out what `Model.export` would refuse: free text, and the words of categories.
         keep_rows: Whether the model may hold training rows, as kNN does, and levels that one row alone has.
         independent_rows: Whether new rows are like these rows, so that no groups and no time are sought.
         ignore: Columns that are no features.

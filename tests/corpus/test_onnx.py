@@ -41,15 +41,6 @@ def cells(path, entry, folder):
     return frame, {"categorical": [name for name in names[:-1] if name not in numbers], "task": model.task}
 
 
-def without_new_phrases(model, rows):
-    """A graph cannot read the words of an unseen level, as `predict` does unless the model is exportable."""
-    for column in model.to_dict()["columns"]:
-        if column["name"] in model.holds.words:
-            cells = rows[column["name"]]
-            rows = rows[cells.isna() | cells.isin([*column["levels"], "never seen"])]
-    return rows
-
-
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize(
     ("folder", "entry"),
@@ -72,9 +63,7 @@ def test_every_algorithm_and_the_blend(folder, entry, tmp_path):
     for learner in learners:
         fit = partial(metakin.fit, frame[: 2 * len(frame) // 3], learner=learner, effort=EFFORT, threads=1, quiet=True)
         model = fit(**keywords)
-        found[learner] = errors(model, without_new_phrases(model, new))
-        if model.holds.words:
-            found[learner, "exportable"] = errors(fit(exportable=True, **keywords), new)
+        found[learner] = errors(fit(exportable=True, **keywords) if model.holds.words else model, new)
     print(
         f"{len(new)} rows;",
         {learner: (int((own > 1e-4).sum()), float(f"{own.max():.1g}")) for learner, own in found.items()},

@@ -33,8 +33,8 @@ impl Port {
     }
 }
 
-/// What the caller must do to a feature's cells. `is_worded` says that the model reads the words of its levels.
-fn conversion(Feature { rule, habits, .. }: &Feature, is_worded: bool) -> Option<String> {
+/// What the caller must do to a feature's cells.
+fn conversion(Feature { rule, habits, .. }: &Feature) -> Option<String> {
     let mut steps = Vec::new();
     match rule {
         Rule::Numbers { decimal, unit } => {
@@ -50,12 +50,7 @@ fn conversion(Feature { rule, habits, .. }: &Feature, is_worded: bool) -> Option
             None => "turn dates into days since 1970-01-01".to_owned(),
         }),
         Rule::Durations { .. } => steps.push("turn durations into days".to_owned()),
-        _ => {
-            steps.extend(habits.has_misspellings.then(|| "correct misspelt levels".to_owned()));
-            steps.extend(is_worded.then(|| {
-                "give known levels, since the graph reads the words of no others; fit --exportable does without them".to_owned()
-            }));
-        }
+        _ => steps.extend(habits.has_misspellings.then(|| "correct misspelt levels".to_owned())),
     }
     (!steps.is_empty()).then(|| steps.join("; "))
 }
@@ -66,7 +61,7 @@ impl Model {
         let features = &self.schema().features;
         let graph = Graph::new(&Vec::from_iter(features.iter().map(|feature| &*feature.name)));
         let (mut inputs, mut cells, mut outputs) = (Vec::new(), Vec::new(), Vec::new());
-        let (marks, worded) = (self.applier.missing_numbers(), self.blend.worded_columns());
+        let marks = self.applier.missing_numbers();
         for (index, feature) in features.iter().enumerate() {
             let (element, meaning) = match feature.rule {
                 Rule::Categories { .. } => (Element::String, "a level; an empty string is a missing value"),
@@ -88,7 +83,7 @@ impl Model {
                     if matches!(feature.rule, Rule::Numbers { .. }) { input.without(&marks) } else { input };
                 (numbers.with_finite(feature.habits.infinities().unwrap_or([f64::NAN; 2])), None)
             });
-            let convert = conversion(feature, worded.contains(&index));
+            let convert = conversion(feature);
             inputs.push(Port { convert, ..Port::new(feature.name.clone(), element, Some(1), meaning) });
         }
         let mut output = |name, tensor, element, width, meaning| {
@@ -140,10 +135,9 @@ impl Model {
     }
 
     fn reads_text(&self) -> Error {
-        let texts = self.schema().features.iter().filter(|feature| feature.rule == Rule::Text);
         Error::Export(format!(
-            "the model reads {} as free text, by n-grams, which ONNX cannot express; fit it again with --exportable",
-            Vec::from_iter(texts.map(|feature| format!("'{}'", feature.name))).join(", ")
+            "the model reads the words in {}, by n-grams, which ONNX cannot express; fit it again with --exportable",
+            Vec::from_iter(self.contents().words.iter().map(|name| format!("'{name}'"))).join(", ")
         ))
     }
 }

@@ -63,12 +63,13 @@ impl Unit {
 
 fn damaged(error: DtaError) -> Cause {
     // The reader tells this cause only in words.
-    match error.to_string() {
-problem if problem.contains("invalid") && problem.contains("encoding") => Cause::NoTable(
-"its text is not in the encoding that its format states; name the right one, as in --encoding latin1".to_owned(),
-),
-problem => Cause::Damaged(problem),
-}
+    let problem = error.to_string();
+    if !(problem.contains("invalid") && problem.contains("encoding")) {
+        return Cause::Damaged(problem);
+    }
+    let cause = "some of its text is not in the encoding that its format states; convert that text with Stata's \
+                 `unicode translate`, or if all of it is in one other encoding, name that, as in --encoding latin1";
+    Cause::NoTable(cause.to_owned())
 }
 
 pub(crate) fn read(bytes: &[u8], options: &Options, batches: Option<&Batches<'_>>) -> Result<Sheet> {

@@ -179,15 +179,8 @@ impl Piece {
                 let days = cells - inputs[*earlier].0;
                 affine.map_or(days, |affine| affine.export(days))
             }
-            // The words of known levels can be scored beforehand.
-            Self::Text(scorer) => {
-                let texts = Vec::from_iter(inputs[position].1?.iter().map(String::as_str).chain([""]));
-                let values = scorer.values(&texts);
-                cells.rows_of(&Matrix::from_fn(texts.len(), scorer.width(), |row, column| {
-                    values[column * texts.len() + row]
-                }))
-            }
-        })
+            Self::Text(_) => return None,
+})
     }
 
     /// Whether it can encode `column`, which is one of `all`.

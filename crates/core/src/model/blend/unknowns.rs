@@ -236,13 +236,8 @@ impl Unknowns {
             *cells = is_unseen
                 .choose(graph.integers([own.and_then(|own| own.other).map_or(missing, i64::from)]), *cells);
         }
-        let with_words = |known: &[GraphColumn<'g>]| {
-            compute(&Vec::from_iter(
-                known.iter().copied().chain(self.worded().map(|position| known[position])),
-            ))
-        };
         let Some(is_unsure) = unknown.iter().map(|own| own.2).reduce(|a, b| a.with("Or", b)) else {
-            return with_words(&known);
+            return compute(&known);
         };
         // Each row has its first draw, and only an unsure one has the others.
         let is_first = graph.vector((0..DRAWS).map(|draw| f64::from(draw == 0))).with("Greater", 0.5);
@@ -259,7 +254,7 @@ impl Unknowns {
                 .at(rows)
                 .choose(if levels.is_some() { drawn.cast(Element::Int64) } else { drawn }, cells);
         }
-        Some(with_words(&known)?.at(places).collapse("ReduceSum", 1) / DRAWS as f64)
+        Some(compute(&known)?.at(places).collapse("ReduceSum", 1) / DRAWS as f64)
     }
 
     /// Whether it suits a model of such columns.
