@@ -102,7 +102,7 @@ def run(scratch: Path) -> None:
     small = measure(scratch, *small_tables(), SYSTEMS)
     plot(beside(small, "catboost"))
     folder, entries = corpus("METAKIN_LARGE")
-    large = measure(scratch, folder, entries[1::2], SYSTEMS[:-1])
+    large = measure(scratch, folder, entries[1::4], SYSTEMS)
     beside(large, "catboost")
     for peer in "lightgbm", "xgboost":
         beside(pd.concat([small, large]).loc[:, (slice(None), [peer, SYSTEMS[3]])], peer)

@@ -1,4 +1,4 @@
-"""Models of regression beside default CatBoost, on every fourth table. The orders learned none of their families."""
+"""Models of regression beside default CatBoost, on every fourth table. The policy learned none of their families."""
 
 from pathlib import Path
 

@@ -27,6 +27,7 @@ NAMES = [
     "estimates",
     "structure",
     "quality",
+    "arena",
     "searchers",
     "regression",
     "wrong_numbers",
@@ -34,6 +35,7 @@ NAMES = [
 
 # The variables that name public data, and the benchmarks that need it.
 NEEDS = {
+    "METAKIN_ARENA": {"arena"},
     "METAKIN_CORPUS": {"cost", "originals", "own_portfolio", "suspects", "quality", "searchers"},
     "METAKIN_SCORES": {"originals"},
     "METAKIN_LARGE": {"encoders", "estimates", "quality"},

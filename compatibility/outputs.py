@@ -73,8 +73,9 @@ MODES = {
     "completions": "completions bash",
 }
 
-# Which values are undefined, and which steps take time, is a result and no part of the interface.
-OPEN_OBJECTS = {"undefined", "timings"}
+# Which values are undefined, which steps take time, and which settings the chosen learners have, is a result and no
+# part of the interface.
+OPEN_OBJECTS = {"undefined", "timings", "settings"}
 OPEN_COLUMNS = "seconds."
 
 

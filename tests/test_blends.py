@@ -62,22 +62,60 @@ def test_tuned_advice_names_learners_that_fit_takes(table, tmp_path):
     assert alone["race"][0]["mean"] == ranking[0]["measured"]["mean"]
 
 
-def test_own_tables_give_an_own_order_which_fit_follows_and_evaluate_judges(table, tmp_path):
+def test_the_summary_says_what_was_skipped_and_a_loaded_model_says_so_too(table, tmp_path):
+    flags = ["fit", table[0], "--output", tmp_path / "model", "--effort=quick"]
+    said = as_json(*flags)
+    search, gain = said["search"], said["search"]["further_gain"]
+    assert (search["learners_tried"], search["learners_skipped"]) == (len(said["race"]), said["gains"]["learners_left"])
+    skipped = {own["kind"]: own["reason"] for own in search["skipped"]}
+    assert "boosted trees" in search["tried"] and skipped and not set(skipped) & set(search["tried"])
+    assert set(skipped.values()) <= {"little_gain", "budget"} and gain["low"] < gain["expected"] < gain["high"]
+    assert as_json("inspect", tmp_path / "model")["search"] == search
+    run("explain", tmp_path / "model", table[0], "--output", tmp_path / "page.html")
+    for text in run(*flags).stdout, run("inspect", tmp_path / "model").stdout, (tmp_path / "page.html").read_text():
+        assert f"tried {len(said['race'])} of 29 learners" in " ".join(text.split())
+    assert as_json(*flags, "--learner=lda")["search"] is None
+
+
+def test_time_that_the_learners_leave_over_goes_to_further_ones(tmp_path):
+    table = write(tmp_path / "table.csv", 40, 0)
+    said = as_json("fit", table, "--output", tmp_path / "model", "--time-limit=600")
+    assert said["gains"]["learners_left"] == 0 and len(said["race"]) > 100
+
+
+def test_own_tables_give_an_own_policy_which_fit_follows_and_evaluate_judges(table, tmp_path):
     (tmp_path / "tables").mkdir()
     for seed in range(4):
         write(tmp_path / "tables" / f"{seed}.csv", 60, seed)
     own = ["--portfolio=tuned", "--knowledge", tmp_path / "own.sqlite"]
-    assert as_json("learn", tmp_path / "tables", *own)["computed"] >= 4 * 150
+    assert as_json("learn", tmp_path / "tables", *own)["computed"] == 4 * 5
     assert as_json("learn", tmp_path / "tables", *own)["computed"] == 0
-    orders = []
+    orders, races = [], []
     for flags in own, own[:1]:
         run("knowledge", "export", tmp_path / "order.csv", *flags)
         orders.append(list(pd.read_csv(tmp_path / "order.csv").query("size == 'small'").learner))
-    said = as_json("fit", table[0], "--output", tmp_path / "m", "--keep-rows", *own)
-    raced = {entry["learner"] for entry in said["race"]}
-    assert orders[0][0] in raced and raced <= set(orders[0]) and not raced <= set(orders[1])
+        said = as_json("fit", table[0], "--output", tmp_path / "m", "--keep-rows", *flags)
+        races.append({entry["learner"] for entry in said["race"]})
+    assert orders[0] != orders[1] and races[0] != races[1] and races[0] <= set(orders[0])
 
-    judged = pd.DataFrame(as_json("evaluate", *own, "--folds=2")["orders"]).set_index(["order", "budget"])
-    assert len(judged) == 7 * 4 and judged.excess_loss["greedy", 1] == 0
+    said = as_json("evaluate", *own, "--folds=2")
+    judged = pd.DataFrame(said["orders"]).set_index(["order", "budget"])
+    assert len(judged) == 8 * 4 and judged.excess_loss["greedy", 1] == 0
     assert np.all((judged.low <= judged.excess_loss) & (judged.excess_loss <= judged.high))
-    assert "metakin learn" in refusal("evaluate", "--portfolio=tuned")
+    assert np.all(judged.work["first-results"] <= judged.work["greedy"])
+    assert len(said["meta_features"]) == 4 * 4 and said["forecasts"][0]["tasks"] == 4
+    assert "metakin learn" in refusal("evaluate", *own, "--task=regression")
+
+    run("knowledge", "merge", "shipped-tuned", *own[1:])
+    known = [as_json("recommend", table[0], *flags)["known_datasets"] for flags in (own, own[:1])]
+    assert known[0] == known[1] + 4
+
+
+def test_derived_tasks_join_their_table_s_family_and_more_of_them_add_only_the_new(tmp_path):
+    (tmp_path / "tables").mkdir()
+    write(tmp_path / "tables" / "source.csv", 320, 0)
+    own = ["--knowledge", tmp_path / "own.sqlite"]
+    learn = ["learn", tmp_path / "tables", *own, "--folds=2", "--repeats=1"]
+    first, more = (as_json(*learn, "--derive", count) for count in (2, 3))
+    assert (first["datasets"], more["datasets"], more["up_to_date"]) == (3, 4, first["computed"])
+    assert {dataset["family"] for dataset in as_json("knowledge", "list", *own)["datasets"]} == {"source"}

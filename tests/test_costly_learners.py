@@ -68,11 +68,13 @@ def test_near_centres_learn_which_columns_matter(random):
     assert rmse(learned, table[2000:]) < 0.6 * rmse(fixed, table[2000:])
 
 
-def test_thorough_effort_tries_the_costly_learners_and_normal_does_not(random):
-    table = pd.DataFrame(random.normal(size=(120, 3))).add_prefix("x").assign(y=random.choice(["a", "b"], 120))
-    normal, thorough = (fit(table, effort=own) for own in ("normal", "thorough"))
-    for part in "inputs=generated", "periodic_mlp":
-        assert [any(part in raced.learner for raced in own.race) for own in (normal, thorough)] == [False, True]
+def test_normal_effort_runs_the_costly_learners_that_a_table_needs_and_thorough_runs_more(random):
+    start = random.uniform(0, 1000, 1500)
+    table = pd.DataFrame({"start": start, "end": start + random.uniform(0, 10, 1500), "idle": random.normal(size=1500)})
+    table["y"] = np.sin(table.end - table.start) + 0.1 * random.normal(size=1500)
+    normal, thorough = (fit(table[:500], effort=own, independent_rows=True) for own in ("normal", "thorough"))
+    assert "generated features" in normal.search.tried and rmse(normal, table[500:]) < 0.2
+    assert "wide networks" in thorough.search.tried and len(thorough.race) > len(normal.race)
     assert thorough.holds.training_rows == []
 
 

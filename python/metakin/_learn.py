@@ -31,6 +31,7 @@ def learn(
     repeats: int | None = None,
     max_rows: int = 5000,
     augment: bool | int = False,
+    derive: int | None = None,
     scale: Scale = "minmax",
     target: ColumnKey | None = None,
     ignore: Columns | None = None,
@@ -59,6 +60,8 @@ def learn(
         max_rows: The size of the stratified sample of a larger table.
         augment: Also learn binary tasks made from each table: each missing-value policy with up to this many divisions
             of the classes. True means 7.
+        derive: Also learn up to this many tasks derived from each table of 300 rows or more: with other columns as the
+            target, subsets of its classes, rows and columns, or a generated target.
         scale: Whether numbers are scaled to 0…1 before distances and statistics are taken.
         target: The column of labels. By default, the one that the format declares, or else the last.
         ignore: Columns that are no features.

@@ -28,7 +28,7 @@ _TYPES: dict[type, str] = {str: "text", int: "integer", float: "number", bool: "
 # The attributes that a model's description gives, and those that only fitting does.
 _DESCRIBED = (
     *("task", "measure", "expected_score", "low", "high", "baseline", "estimate_for", "like_training_rows"),
-    *("threshold", "members", "holds", "warnings"),
+    *("threshold", "members", "search", "holds", "warnings"),
 )
 _OF_FITTING = ("race", "gains", "notes")
 
@@ -60,6 +60,8 @@ class Model:
         positive: The class of interest, if the measure or its threshold has one.
         threshold: The probability above which `predict` answers that class, if the measure has a threshold.
         members: Its learners, each with `learner` and `weight`.
+        search: The kinds of learner that were `tried` and `skipped`, and the `further_gain` that more effort is likely to
+            bring; None unless experience chose them.
         holds: What it holds of its training table.
         warnings: What should make you doubt it.
         race: How the learners fared in choosing it; empty for a model that was loaded.
@@ -79,6 +81,7 @@ class Model:
     like_training_rows: Entry | None
     threshold: float | None
     members: list[Entry]
+    search: Entry | None
     holds: Entry
     warnings: list[str]
     race: list[Entry]

@@ -6,10 +6,11 @@ use std::time::{Duration, Instant};
 use metakin_core::learners::{Learner, Portfolio};
 use metakin_core::measures::Measure;
 use metakin_core::model::fit::{Fit, Fitting};
+use metakin_core::validation::Guide;
 use serde::Serialize;
 
-pub use metakin_core::model::fit::{Gains, Raced};
-pub use metakin_core::validation::Effort;
+pub use metakin_core::model::fit::{Account, Gains, Raced, Skipped};
+pub use metakin_core::validation::{Effort, FurtherGain, Obstacle};
 
 use crate::destination::Destination;
 use crate::error::{Error, Result};
@@ -21,7 +22,7 @@ use crate::tabular::{Rows, Tabular, to_row};
 /// A time limit is at most this many seconds, which is a year.
 const MAX_SECONDS: f64 = 31_536_000.0;
 
-/// Runs a portfolio's learners in order while the effort lasts, and blends them.
+/// Runs those of a portfolio's learners that are worth their work, and blends them.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Request {
@@ -31,7 +32,7 @@ pub struct Request {
     pub output: Option<PathBuf>,
     /// The one learner to fit, in place of a blend.
     pub learner: Option<String>,
-    /// The budget of work; if `None`, `normal`, or with a time limit none at all.
+    /// What a gain may cost; if `None`, `normal`, or with a time limit whatever the time allows.
     pub effort: Option<Effort>,
     /// The seconds after which the model must be ready, reading included.
     pub time_limit: Option<f64>,
@@ -104,7 +105,7 @@ impl Request {
             fitting.deadline = Some(Instant::now() + Duration::from_secs_f64(seconds));
         }
         let (learner, portfolio) = self.named()?;
-        fitting.adds_costly_learners = learner.is_none() && portfolio == Portfolio::Tuned;
+
         let inputs = Vec::from_iter(self.input.path().into_iter().chain(self.knowledge.as_deref()));
         let destination =
             self.output.as_ref().map(|path| Destination::new(path, &inputs)?.check()).transpose()?;
@@ -115,16 +116,19 @@ impl Request {
             listener(&format!("left out '{name}', since ONNX cannot express a model of free text"));
         }
         let task = loaded.prepared.task;
-        let mut order = match (learner, portfolio) {
-            (Some(learner), _) => vec![learner],
+        let guide: Box<dyn Guide> = match (learner, portfolio) {
+            (Some(learner), _) => Box::new([learner]),
             (_, Portfolio::Tuned) => {
-                recall::orders(self.knowledge.as_deref(), task.kind(), listener)?.of(&task)
+                let policy = recall::policy(self.knowledge.as_deref(), task.kind(), listener)?;
+                Box::new(if self.keep_rows { policy } else { policy.without_rows() })
             }
-            (_, fixed) => fixed.learners_for(task.kind())?.iter().collect(),
+            (_, fixed) => {
+                let learners = fixed.learners_for(task.kind())?.iter();
+                Box::new(Vec::from_iter(
+                    learners.map(|own| if self.keep_rows { own } else { own.without_rows() }),
+                ))
+            }
         };
-        if !self.keep_rows && learner.is_none() {
-            order.iter_mut().for_each(|learner| *learner = learner.without_rows());
-        }
         let first_row = |class: usize| {
             Some(task.source_rows()[task.labels().iter().position(|&label| label as usize == class)?])
         };
@@ -132,8 +136,19 @@ impl Request {
             (Vec::from_iter((0..task.n_classes()).map(first_row)), task.classes().to_vec());
         let (rows, weight_by) = (task.n_rows(), task.weight_column().map(str::to_owned));
         let Fit {
-            blend, levels, summary, decision, positive, expectation, race, gains, warnings, notes, ..
-        } = fitting.fit(task, &order)?;
+            blend,
+            levels,
+            summary,
+            decision,
+            positive,
+            expectation,
+            race,
+            gains,
+            account,
+            warnings,
+            notes,
+            ..
+        } = fitting.fit(task, &*guide)?;
         pass_on(&notes, listener);
         let training = Provenance {
             release: env!("CARGO_PKG_VERSION").to_owned(),
@@ -146,6 +161,7 @@ impl Request {
             weight_by,
             summary: Some(summary.into()),
             pools_lone_levels: !self.keep_rows,
+            search: account,
         };
         let texts = if blend.reads_beyond(levels.len()) { loaded.texts } else { Vec::new() };
         let mut schema = loaded.schema.with_texts(texts);

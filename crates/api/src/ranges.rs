@@ -16,6 +16,8 @@ pub struct Range {
 
 /// The divisions of the classes from which `learn` makes binary tasks.
 pub const AUGMENT: Range = Range { setting: "augment", least: 1, most: 1000 };
+/// The tasks that are derived from each table.
+pub const DERIVE: Range = Range { setting: "derive", least: 1, most: 1000 };
 /// The bins of the β-frequencies.
 pub const BINS: Range = Range { setting: "bins", least: 1, most: 1000 };
 /// The resamples behind a description's intervals.

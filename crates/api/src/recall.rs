@@ -6,7 +6,7 @@ use metakin_core::data::{Scale, TaskKind};
 use metakin_core::learners::Portfolio;
 use metakin_core::measures::Measure;
 use metakin_core::meta::experience::Experience;
-use metakin_core::meta::selectors::orders::Orders;
+use metakin_core::meta::policy::Policy;
 use metakin_knowledge::KnowledgeBase;
 
 use crate::error::Result;
@@ -40,16 +40,23 @@ pub(crate) fn is_tuned(portfolio: Option<&str>) -> bool {
     portfolio == Some(Portfolio::Tuned.name())
 }
 
-/// The `tuned` orders of the knowledge base at this path; or the shipped ones, with a note if it has none.
-pub(crate) fn orders(knowledge: Option<&Path>, kind: TaskKind, listener: Listener<'_>) -> Result<Orders> {
-    let Some(path) = knowledge else { return Ok(KnowledgeBase::shipped_orders(kind)) };
-    Ok(KnowledgeBase::open(path)?.orders(kind)?.unwrap_or_else(|| {
+/// The knowledge base at this path, or the one that ships with the trials of the `tuned` learners.
+pub(crate) fn open_trials(path: Option<&Path>) -> Result<KnowledgeBase> {
+    Ok(path.map_or_else(KnowledgeBase::shipped_trials, KnowledgeBase::open)?)
+}
+
+/// The policy of the knowledge base at this path; or the shipped one, with a note if it has none.
+pub(crate) fn policy(knowledge: Option<&Path>, kind: TaskKind, listener: Listener<'_>) -> Result<Policy> {
+    if let Some(path) = knowledge {
+        if let Some(policy) = KnowledgeBase::open(path)?.policy(kind)? {
+            return Ok(policy);
+        }
         listener(&format!(
             "{} has not learned the 'tuned' portfolio for {kind}, so the shipped one is used",
             path.display()
         ));
-        KnowledgeBase::shipped_orders(kind)
-    }))
+    }
+    Ok(KnowledgeBase::shipped_trials()?.policy(kind)?.expect("trials ship for each kind of task"))
 }
 
 /// The note for a request whose scale is not that of the known tables.

@@ -107,7 +107,7 @@ impl Request {
         }
         let loaded = self.input.load_for(self.measure, listener)?;
         let (knowledge, kind) = (self.knowledge.as_deref(), loaded.prepared.task.kind());
-        let orders = is_tuned.then(|| recall::orders(knowledge, kind, listener)).transpose()?;
+        let policy = is_tuned.then(|| recall::policy(knowledge, kind, listener)).transpose()?;
         // The report still sets a table beside the shipped ones.
         let experience = match is_tuned {
             true => recall::experience(None, kind, None)?,
@@ -119,7 +119,7 @@ impl Request {
         (request.measure, request.t_test, request.race) = (self.measure, self.t_test, self.race);
         let estimators = self.estimators.all();
         request.estimators = &estimators;
-        let knowledge = orders.as_ref().map_or(Knowledge::Scores(&experience), Knowledge::Orders);
+        let knowledge = policy.as_ref().map_or(Knowledge::Scores(&experience), Knowledge::Policy);
         let mut recommendation = request.recommend(&loaded.prepared.task, knowledge)?;
         let recipe = scikit_learn::complete(&mut recommendation, &loaded, self.seed);
         pass_on(&recommendation.notes, listener);

@@ -10,8 +10,8 @@ use metakin_core::data::{Task, TaskKind};
 use metakin_core::learners::Learner;
 use metakin_core::learners::Portfolio;
 use metakin_core::meta::experience::ProfileSettings;
-use metakin_core::meta::experience::{Part, Performance};
-use metakin_core::meta::selectors::orders;
+use metakin_core::meta::experience::{Part, Trials};
+use metakin_core::meta::policy;
 use metakin_core::validation::{CrossValidation, Resampling};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -68,8 +68,8 @@ pub enum Work {
         /// For an estimator that the caller runs: its portfolio, and a description that changes when it does.
         own: Option<(String, String)>,
     },
-    /// The predictions of the `tuned` learner with this id.
-    Predictions(String),
+    /// The trials of the `tuned` learners for this kind of task.
+    Trials(TaskKind),
 }
 
 impl Work {
@@ -161,27 +161,22 @@ impl Learning {
                 own: own(description),
             })
         });
-        let tuned = if self.portfolios.contains(&Portfolio::Tuned) { Portfolio::Tuned.of(kind) } else { &[] };
-        let predictions = tuned.iter().map(|learner| Work::Predictions(learner.id.to_owned()));
+        let trials = self.portfolios.contains(&Portfolio::Tuned).then_some(Work::Trials(kind));
         let parts =
-            if self.portfolios == [Portfolio::Tuned] { &orders::PARTS[..] } else { &Part::computed(kind) };
-        parts.iter().copied().map(Work::Profile).chain(scores).chain(own).chain(predictions).collect()
+            if self.portfolios == [Portfolio::Tuned] { &policy::PARTS[..] } else { &Part::computed(kind) };
+        parts.iter().copied().map(Work::Profile).chain(scores).chain(own).chain(trials).collect()
     }
 
     fn scored_portfolios(&self) -> impl Iterator<Item = &Portfolio> {
         self.portfolios.iter().filter(|portfolio| Portfolio::FIXED.contains(portfolio))
     }
 
-    /// Once the results are stored: learns the `tuned` orders if they were asked for, and shrinks a file that has grown.
-    pub fn finish(&self, knowledge: &mut KnowledgeBase, has_grown: bool) -> Result<()> {
-        if self.portfolios.contains(&Portfolio::Tuned) {
-            knowledge.learn_orders()?;
-        }
+    /// Once the results are stored: shrinks a file that has grown.
+    pub fn finish(knowledge: &mut KnowledgeBase, has_grown: bool) {
         if has_grown {
             // Compacting needs spare disk, and a lack of it is no failure.
             knowledge.compact().ok();
         }
-        Ok(())
     }
 
     /// The recipe by which this work is done.
@@ -197,12 +192,12 @@ impl Learning {
                 let (name, settings) = (part.name().to_owned(), settings.to_string());
                 Recipe { kind: Kind::Profile, name, revision: part.revision(), settings, keys: part.keys() }
             }
-            Work::Predictions(learner) => Recipe {
-                kind: Kind::Predictions,
-                name: learner.clone(),
-                revision: Learner::named(learner).map_or(0, |learner| learner.revision),
+            Work::Trials(kind) => Recipe {
+                kind: Kind::Trials,
+                name: Portfolio::Tuned.to_string(),
+                revision: Portfolio::Tuned.of(*kind).iter().map(|learner| learner.revision).sum(),
                 settings: json!({"imputation": imputation, "seed": self.seed}).to_string(),
-                keys: vec!["number".to_owned()],
+                keys: Portfolio::Tuned.of(*kind).iter().map(|learner| learner.id.to_owned()).collect(),
             },
             Work::Scores { learner, kind, resampling: Resampling { folds, repeats, seed }, own } => {
                 let mut settings = json!({
@@ -233,9 +228,10 @@ impl Learning {
                 failure: None,
                 fit_seconds: None,
             },
-            Work::Predictions(learner) => {
-                let start = Instant::now();
-                let measured = Performance::measure(task, Learner::named(learner)?, self.seed);
+            Work::Trials(kind) => {
+                let (start, learners) = (Instant::now(), Portfolio::Tuned.of(*kind));
+                let measured =
+                    Trials::measure(task, learners, self.seed).map(|trials| trials.numbers(learners));
                 let (failure, fit_seconds) =
                     (measured.as_ref().err().cloned(), Some(start.elapsed().as_secs_f64()));
                 Record { recipe: recipe.into(), numbers: measured.unwrap_or_default(), failure, fit_seconds }
@@ -294,7 +290,7 @@ impl Learning {
             }
         }
         for kind in kinds {
-            for portfolio in self.scored_portfolios().filter(|portfolio| !portfolio.of(kind).is_empty()) {
+            for portfolio in self.portfolios.iter().filter(|portfolio| !portfolio.of(kind).is_empty()) {
                 let ids = Vec::from_iter(portfolio.of(kind).iter().map(|learner| learner.id));
                 knowledge.set_portfolio(&listed_name(portfolio.name(), kind), &ids)?;
             }
@@ -373,7 +369,7 @@ impl Learning {
             }
         }
         let (knowledge, computed) = store.into_inner().unwrap_or_else(std::sync::PoisonError::into_inner);
-        self.finish(knowledge, computed > 0)?;
+        Self::finish(knowledge, computed > 0);
         Ok(Summary { computed, ..summary })
     }
 }

@@ -3,7 +3,8 @@
 //! A [`KnowledgeBase`] holds datasets and their results: the parts of their profiles, and each learner's
 //! scores. Every result carries the recipe that made it. [`Learning`] compares those recipes with the
 //! ones it would use, and computes only what is missing or outdated. Selectors read the store as
-//! [`Experience`](metakin_core::meta::experience::Experience). One for each kind of task ships inside the library.
+//! [`Experience`](metakin_core::meta::experience::Experience). One for each kind of task ships inside the library,
+//! and one with the trials of the `tuned` learners.
 //!
 //! From a file to advice:
 //!
@@ -25,11 +26,12 @@
 mod error;
 mod exchange;
 mod learn;
-mod orders;
+
 mod recall;
 mod record;
 mod sources;
 mod store;
+mod trials;
 
 pub use error::{Error, Result};
 pub use exchange::{Change, Import, export, read_split};

@@ -8,8 +8,8 @@ use metakin_core::learners::Portfolio;
 use metakin_core::meta::experience::{Experience, Known, Part, Profile, ProfileSettings, Quantity};
 use serde_json::Value;
 
-use crate::orders::ORDERS;
 use crate::record::{FOR_REGRESSION, Slot, listed_name, stored_name};
+use crate::trials::is_tuned;
 use crate::{Kind, KnowledgeBase, Recipe, Record, Result};
 
 /// What a recipe's text says, parsed once for all its results.
@@ -117,12 +117,12 @@ impl KnowledgeBase {
     fn portfolio(&self, kind: TaskKind, wanted: Option<&str>) -> Result<(String, Vec<String>)> {
         let of_kind = |(listed, learners): (String, Vec<String>)| {
             let name = listed.strip_suffix(FOR_REGRESSION).unwrap_or(&listed);
-            let is_of_kind = listed_name(name, kind) == listed && !ORDERS.as_flattened().contains(&&*listed);
+            let is_of_kind = listed_name(name, kind) == listed && !is_tuned(&listed);
             is_of_kind.then(|| (name.to_owned(), learners))
         };
         let mut portfolios = BTreeMap::from_iter(self.portfolios()?.into_iter().filter_map(of_kind));
         if wanted == Some(Portfolio::Tuned.name()) {
-            let problem = "the 'tuned' portfolio has orders in place of scores, so only `fit`, `recommend`, `report` and `evaluate` can use it";
+            let problem = "the 'tuned' portfolio has trials in place of scores, so only `fit`, `recommend`, `report` and `evaluate` can use it";
             return Err(metakin_core::base::Error::LacksKnowledge(problem.to_owned()).into());
         }
         let name = wanted.unwrap_or(Portfolio::default().name());

@@ -80,8 +80,10 @@ named! {
         Profile = "profile",
         /// A learner's scores on each fold and in each repeat, stored as `f64`.
         Scores = "scores",
-        /// What a `tuned` learner predicted, and its cost, stored as `f32`.
+        /// What one `tuned` learner predicted for each row, stored as `f32`. Such results are read as trials.
         Predictions = "predictions",
+        /// The losses of all blends of the `tuned` learners, and their costs, stored as `f32`.
+        Trials = "trials",
     }
 }
 
@@ -122,6 +124,10 @@ impl Recipe {
         match self.kind {
             Kind::Profile => (self.name.parse().ok())
                 .is_none_or(|part: Part| self.revision == part.revision() && self.keys == part.keys()),
+            Kind::Trials => {
+                let revisions = self.keys.iter().map(|id| Some(Learner::named(id).ok()?.revision));
+                revisions.sum::<Option<u32>>() == Some(self.revision)
+            }
             Kind::Scores | Kind::Predictions => {
                 Learner::named(&self.name).ok().is_none_or(|learner| self.revision == learner.revision)
             }
@@ -222,7 +228,7 @@ impl Record {
 impl Kind {
     pub(crate) fn encode(self, numbers: &[f64]) -> Vec<u8> {
         match self {
-            Self::Profile | Self::Predictions => {
+            Self::Profile | Self::Predictions | Self::Trials => {
                 numbers.iter().flat_map(|&number| (number as f32).to_le_bytes()).collect()
             }
             Self::Scores => numbers.iter().flat_map(|number| number.to_le_bytes()).collect(),
@@ -232,7 +238,7 @@ impl Kind {
     /// `None` unless the bytes are whole rows of `n_keys` numbers.
     pub(crate) fn decode(self, bytes: &[u8], n_keys: usize) -> Option<Vec<f64>> {
         let (numbers, rest): (Vec<f64>, _) = match self {
-            Self::Profile | Self::Predictions => (
+            Self::Profile | Self::Predictions | Self::Trials => (
                 bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes).into()).collect(),
                 bytes.len() % 4,
             ),

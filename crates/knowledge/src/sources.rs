@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use metakin_core::data::{Task, Variant};
+use metakin_core::meta::experience::derived_task;
 use metakin_read::{Options, Target, dataset_name, has_table_extension, is_partitioned};
 
 use crate::{Error, Result};
@@ -70,6 +71,20 @@ impl Source {
             ..self.clone()
         };
         std::iter::once(self.clone()).chain(variants.into_iter().map(derived)).collect()
+    }
+
+    /// Up to this many [tasks derived](derived_task) from the table, in its family. The first ones stay the same when
+    /// more are asked for. A table that cannot be read gives none.
+    pub fn derived(&self, count: usize, seed: u64) -> Vec<Self> {
+        let Ok(task) = self.load() else { return Vec::new() };
+        // Tables of one shape must not all get the same draws.
+        let hash = blake3::hash(self.name.as_bytes());
+        let seed = seed ^ hash.as_bytes().first_chunk().copied().map_or(0, u64::from_le_bytes);
+        let derived = |number: usize| {
+            let task = Some(Arc::new(derived_task(&task, seed, number)?));
+            Some(Self { name: format!("{}+derived{number}", self.name), task, variant: None, ..self.clone() })
+        };
+        (1..=count).filter_map(derived).collect()
     }
 }
 

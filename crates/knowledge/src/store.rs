@@ -8,7 +8,7 @@ use std::time::Duration;
 use metakin_core::data::TaskKind;
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Transaction, TransactionBehavior, params};
 
-use crate::{Dataset, Error, Recipe, Record, Result};
+use crate::{Dataset, Error, Kind, Recipe, Record, Result};
 
 /// The version of the stored format that this release writes.
 pub const FORMAT: i64 = 1;
@@ -22,6 +22,9 @@ const PATIENCE: Duration = Duration::from_secs(60);
 /// For each kind of task.
 static SHIPPED: [&[u8]; 2] =
     [include_bytes!("../shipped.sqlite"), include_bytes!("../shipped-regression.sqlite")];
+
+/// The trials of the `tuned` learners, on both kinds.
+static TUNED: &[u8] = include_bytes!("../tuned.sqlite");
 
 /// An open knowledge base. Each change is one transaction, so the file is whole whenever a process stops.
 #[derive(Debug)]
@@ -39,9 +42,18 @@ impl KnowledgeBase {
 
     /// The knowledge base inside the library for this kind of task. It cannot be changed.
     pub fn shipped_for(kind: TaskKind) -> Result<Self> {
+        Self::of_bytes(SHIPPED[kind as usize])
+    }
+
+    /// The knowledge base inside the library that has the trials of the `tuned` learners. It cannot be changed.
+    pub fn shipped_trials() -> Result<Self> {
+        Self::of_bytes(TUNED)
+    }
+
+    fn of_bytes(bytes: &'static [u8]) -> Result<Self> {
         let open = || {
             let mut connection = Connection::open_in_memory()?;
-            connection.deserialize_bytes(rusqlite::MAIN_DB, SHIPPED[kind as usize])?;
+            connection.deserialize_bytes(rusqlite::MAIN_DB, bytes)?;
             Ok(connection)
         };
         Ok(Self { connection: open().map_err(|error| Error::from_sqlite("shipped", &error))?, path: None })
@@ -161,37 +173,32 @@ impl KnowledgeBase {
         })
     }
 
-    /// Each dataset's results but the predictions, by the dataset's name and in the order of their recipes.
+    /// Each dataset's profile and scores, by the dataset's name and in the order of their recipes.
     pub fn records(&self) -> Result<BTreeMap<String, Vec<Record>>> {
-        self.read_records(false)
+        self.read_records(&[Kind::Profile, Kind::Scores], None)
     }
 
-    /// Each dataset's results with the predictions, which are many times larger than the rest.
+    /// Each dataset's results of every kind.
     pub(crate) fn all_records(&self) -> Result<BTreeMap<String, Vec<Record>>> {
-        self.read_records(true)
+        self.read_records(Kind::ALL, None)
     }
 
-    /// How many datasets of this kind have predictions.
-    pub(crate) fn n_predicted(&self, kind: TaskKind) -> Result<usize> {
-        let query = "SELECT count(DISTINCT dataset) FROM results JOIN datasets ON id = dataset WHERE (n_classes IS NULL) = ? \
-                     AND recipe IN (SELECT id FROM recipes WHERE kind = 'predictions')";
-        self.read(|connection| {
-            connection.query_row(query, [kind == TaskKind::Regression], |row| {
-                row.get::<_, u32>(0).map(|count| count as usize)
-            })
-        })
-    }
-
-    fn read_records(&self, with_predictions: bool) -> Result<BTreeMap<String, Vec<Record>>> {
-        let query = "SELECT datasets.name, recipe, numbers, failure, fit_seconds FROM results JOIN datasets \
-         ON id = dataset WHERE ? OR recipe NOT IN (SELECT id FROM recipes WHERE kind = 'predictions')";
+    /// The results of these kinds, on one kind of task or on both.
+    pub(crate) fn read_records(
+        &self,
+        kinds: &[Kind],
+        task: Option<TaskKind>,
+    ) -> Result<BTreeMap<String, Vec<Record>>> {
+        let query = "SELECT datasets.name, recipe, numbers, failure, fit_seconds FROM results JOIN datasets ON id = dataset \
+         WHERE recipe NOT IN (SELECT id FROM recipes WHERE NOT instr(?, kind)) AND (n_classes IS NULL) IS NOT ?";
+        let kinds = String::from_iter(kinds.iter().map(|kind| kind.name()));
         self.read(|connection| {
             // One snapshot, in case another process is learning.
             let snapshot = connection.unchecked_transaction()?;
             let recipes = recipes(&snapshot)?;
             let mut records = BTreeMap::<String, Vec<Record>>::new();
             let mut statement = snapshot.prepare(query)?;
-            let mut rows = statement.query([with_predictions])?;
+            let mut rows = statement.query(params![kinds, task.map(|task| task != TaskKind::Regression)])?;
             while let Some(row) = rows.next()? {
                 let recipe =
                     recipes.get(&row.get(1)?).ok_or_else(|| malformed("a result has no recipe"))?.clone();

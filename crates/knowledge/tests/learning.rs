@@ -158,6 +158,9 @@ fn the_shipped_knowledge_base_is_small_complete_and_current() {
         for (name, records) in records {
             assert!(records.iter().map(|record| &*record.recipe).eq(&due), "{name}: {REFRESH}");
         }
-        assert!(KnowledgeBase::shipped_orders(kind).small.iter().all(|learner| learner.check(kind).is_ok()));
+        let order =
+            KnowledgeBase::shipped_trials().unwrap().policy(kind).unwrap().unwrap().fixed_order(false);
+        let pool = Portfolio::Tuned.of(kind);
+        assert!(order.len() == pool.len() && pool.iter().all(|due| order.iter().any(|own| own.id == due.id)));
     }
 }

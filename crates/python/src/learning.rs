@@ -49,6 +49,7 @@ fn request(call: &mut Call<'_>, reading: &Reading) -> PyResult<Request> {
     keywords.set("max_rows", &mut request.max_rows)?;
     keywords.set("scale", &mut request.scale)?;
     request.augment = keywords.optional_or_true("augment", DEFAULT_AUGMENT)?;
+    request.derive = keywords.optional("derive")?;
     (request.imputation, request.seed) = (reading.options.preparation.imputation, call.seed);
     Ok(request)
 }
@@ -126,8 +127,8 @@ impl Plan {
         stored.map(|()| record.failure).map_err(raise)
     }
 
-    fn compact(&self, py: Python<'_>) -> PyResult<()> {
-        py.detach(|| self.plan.compact()).map_err(raise)
+    fn compact(&self, py: Python<'_>) {
+        py.detach(|| self.plan.compact());
     }
 }
 

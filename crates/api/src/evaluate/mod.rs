@@ -69,7 +69,7 @@ impl Request {
         recall::is_tuned(self.portfolio.as_deref())
     }
 
-    /// Compares the ways of ordering the `tuned` learners, by the predictions that the knowledge base holds.
+    /// Compares fixed orders of the `tuned` learners and policies, by the trials that the knowledge base holds.
     pub fn orders(self) -> Result<orders::Answer> {
         ranges::FOLDS.check(self.folds)?;
         if !self.selectors.is_empty() || self.split.is_some() {
@@ -81,16 +81,11 @@ impl Request {
         }
         let kind = recall::measure(self.knowledge.as_deref(), self.task, self.measure)?.kind();
         let (tables, folds) = (
-            recall::open(self.knowledge.as_deref(), kind)?.performances(kind)?,
+            recall::open_trials(self.knowledge.as_deref())?.trials(kind)?,
             self.folds.unwrap_or_else(default_folds),
         );
         Ok(orders::Answer {
-            comparison: metakin_core::meta::selectors::orders::compare(
-                &tables,
-                folds,
-                self.matching,
-                self.seed,
-            )?,
+            comparison: metakin_core::meta::policy::compare(&tables, folds, self.matching, self.seed)?,
         })
     }
 

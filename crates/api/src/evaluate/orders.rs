@@ -1,8 +1,8 @@
-//! `evaluate --portfolio tuned`: how good each way of ordering the learners is.
+//! `evaluate --portfolio tuned`: how good each way of choosing the learners is.
 
 use serde::Serialize;
 
-pub use metakin_core::meta::selectors::orders::{Comparison, OrderResult};
+pub use metakin_core::meta::policy::{Comparison, ForecastCheck, OrderResult};
 
 use crate::tabular::{Rows, Tabular, to_rows};
 

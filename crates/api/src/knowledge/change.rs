@@ -43,7 +43,7 @@ impl Remove {
 pub struct Merge {
     /// The knowledge base to change, which is made if there is none.
     pub knowledge: Option<PathBuf>,
-    /// The others' files. `shipped` and `shipped-regression` are those inside the library, unless files have those
+    /// The others' files. `shipped`, `shipped-regression` and `shipped-tuned` are those inside the library, unless files have those
     /// names.
     pub others: Vec<PathBuf>,
 }
@@ -63,6 +63,7 @@ impl Merge {
             Ok(match path.to_str().filter(|_| !path.exists()) {
                 Some("shipped") => KnowledgeBase::shipped(),
                 Some("shipped-regression") => KnowledgeBase::shipped_for(TaskKind::Regression),
+                Some("shipped-tuned") => KnowledgeBase::shipped_trials(),
                 _ => KnowledgeBase::open(path),
             }?)
         };

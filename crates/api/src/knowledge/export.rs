@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use metakin_core::data::TaskKind;
 use metakin_core::measures::Measure;
 use metakin_core::meta::experience::Experience;
-use metakin_knowledge::KnowledgeBase;
+
 use serde_json::json;
 
 use super::changed::{Action, Changed};
@@ -22,7 +22,7 @@ pub struct Export {
     pub knowledge: Option<PathBuf>,
     /// A `.csv` file for each fold's scores, or else a folder for an ASlib scenario.
     pub destination: PathBuf,
-    /// The portfolio; if `None`, `standard`, or else the first. Of `tuned`, the orders are written, as CSV.
+    /// The portfolio; if `None`, `standard`, or else the first. Of `tuned`, the best fixed orders are written, as CSV.
     pub portfolio: Option<String>,
     /// The kind of the known tables; if `None`, that of the measure or of the knowledge base.
     pub task: Option<TaskKind>,
@@ -51,21 +51,20 @@ impl Export {
             Destination::new(path, knowledge.as_deref().as_slice())?.write(content.as_bytes())
         };
         if recall::is_tuned(portfolio.as_deref()) {
-            let own = knowledge.as_deref().map(|path| recall::open(Some(path), kind)).transpose()?;
             let lacking = || {
                 metakin_core::base::Error::LacksKnowledge(
                     "the knowledge base has not learned the 'tuned' portfolio".to_owned(),
                 )
             };
-            let orders = match own {
-                Some(own) => own.orders(kind)?.ok_or_else(lacking)?,
-                None => KnowledgeBase::shipped_orders(kind),
-            };
-            let rows = [("small", &orders.small), ("large", &orders.large)].into_iter().flat_map(|(size, order)| {
-                order.iter().map(move |learner| json!({"size": size, "known_tables": orders.known_tables, "learner": learner.id}))
+            let policy = recall::open_trials(knowledge.as_deref())?.policy(kind)?.ok_or_else(lacking)?;
+            let n_tasks = policy.n_tasks();
+            let rows = [("small", false), ("large", true)].into_iter().flat_map(|(size, is_large)| {
+                let order = policy.fixed_order(is_large).into_iter();
+                order
+                    .map(move |learner| json!({"size": size, "known_tables": n_tasks, "learner": learner.id}))
             });
             write(&destination, &csv(Box::new(rows)))?;
-            return Ok(Changed { action: Action::Exported, datasets: orders.known_tables });
+            return Ok(Changed { action: Action::Exported, datasets: n_tasks });
         }
         let experience = recall::experience(knowledge.as_deref(), kind, portfolio.as_deref())?;
         if destination.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("csv")) {

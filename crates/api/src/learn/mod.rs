@@ -42,6 +42,9 @@ pub struct Request {
     /// Also learn binary tasks made from each table: each missing-value policy with up to this many divisions of the
     /// classes.
     pub augment: Option<usize>,
+    /// Also learn up to this many tasks derived from each table of 300 rows or more: with other columns as the target,
+    /// subsets of its classes, rows and columns, or a generated target.
+    pub derive: Option<usize>,
     /// Whether numbers are scaled before distances and statistics are taken.
     pub scale: Scale,
     /// What becomes of missing values. It replaces the policy in each table's options, so that results compare.
@@ -82,6 +85,7 @@ impl Request {
             repeats,
             max_rows,
             augment: None,
+            derive: None,
             scale,
             imputation,
             seed,
@@ -112,7 +116,11 @@ impl Request {
         let mut learning = self.learning()?;
         let (mut sources, mut unread) = (Vec::new(), Vec::new());
         for table in self.tables {
-            match (table.into_source(self.imputation), self.augment) {
+            let source = table.into_source(self.imputation);
+            if let (Ok(source), Some(count)) = (&source, self.derive) {
+                sources.extend(source.derived(count, self.seed));
+            }
+            match (source, self.augment) {
                 (Ok(source), Some(max_codes)) => sources.extend(source.augmented(max_codes, self.seed)),
                 (Ok(source), None) => sources.push(source),
                 (Err(error), _) => unread.push(error.to_string()),
@@ -133,6 +141,7 @@ impl Request {
         ranges::REPEATS.check(self.repeats)?;
         ranges::MAX_ROWS.check(self.max_rows)?;
         ranges::AUGMENT.check(self.augment)?;
+        ranges::DERIVE.check(self.derive)?;
         let mut learning = Learning::default();
         learning.portfolios =
             Portfolio::ALL.iter().copied().filter(|portfolio| self.portfolios.contains(portfolio)).collect();

@@ -57,9 +57,9 @@ impl Plan {
         Ok(self.knowledge().put(&job.dataset, std::slice::from_ref(record))?)
     }
 
-    /// Once the results are stored: learns the `tuned` orders if they were asked for, and shrinks the file.
-    pub fn compact(&self) -> Result<()> {
-        Ok(self.learning.finish(&mut self.knowledge(), !self.jobs.is_empty())?)
+    /// Once the results are stored: shrinks the file.
+    pub fn compact(&self) {
+        Learning::finish(&mut self.knowledge(), !self.jobs.is_empty());
     }
 
     fn knowledge(&self) -> MutexGuard<'_, KnowledgeBase> {

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::format::FORMAT;
 use super::labels::LabelType;
 use super::{Contents, Expectation, Model};
+use crate::fit::Account;
 use crate::tabular::{Rows, Tabular, to_rows};
 
 /// What `inspect` says of a model.
@@ -48,6 +49,8 @@ pub struct Description {
     /// The features that it computes from several columns, in words, the most useful first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub generated_features: Vec<String>,
+    /// What its search tried and skipped, and what more effort would gain, if experience guided that.
+    pub search: Option<Account>,
     /// What it holds of its training table.
     pub holds: Contents,
     /// The columns that it needs.
@@ -140,6 +143,7 @@ impl Model {
             generated_features: self
                 .blend
                 .generated_features(&Vec::from_iter(schema.features.iter().map(|own| &*own.name))),
+            search: training.search,
             holds: self.contents(),
             columns: schema.features.iter().map(NeededColumn::of).collect(),
             dropped: schema.dropped.clone(),

@@ -64,6 +64,8 @@ pub(crate) struct Provenance {
     /// Whether levels that one row alone had were left out.
     #[serde(default)]
     pub pools_lone_levels: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub search: Option<crate::fit::Account>,
 }
 
 fn is_default(decision: &Decision) -> bool {

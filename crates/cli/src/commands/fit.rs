@@ -16,7 +16,7 @@ pub(crate) struct Flags {
     /// The one learner to fit, with any settings, as in boosting:leaves=16 [default: a blend]
     #[arg(long, value_name = "ID")]
     learner: Option<String>,
-    /// How much work goes into the model; it repeats exactly [default: normal, or no bound with --time-limit]
+    /// How much work a gain may cost; it repeats exactly [default: normal, or no bound with --time-limit]
     #[arg(long, value_parser = one_of::<Effort>(Effort::NAMES))]
     effort: Option<Effort>,
     /// Have the model ready after this long, reading included
@@ -25,7 +25,7 @@ pub(crate) struct Flags {
     /// What the model should be good at [default: accuracy, or for a regression rmse]
     #[arg(long, value_parser = one_of::<Measure>(Measure::NAMES))]
     measure: Option<Measure>,
-    /// Leave out what `export` would refuse: columns of free text
+    /// Leave out what `export` would refuse: columns of free text, and the words of categories
     #[arg(long)]
     exportable: bool,
     /// The model may hold training rows, as kNN does, and levels that one row alone has

@@ -33,7 +33,7 @@ enum Action {
     },
     /// Add all that other knowledge bases know
     Merge {
-        /// Their files; `shipped` and `shipped-regression` are those inside the program
+        /// Their files; `shipped`, `shipped-regression` and `shipped-tuned` are those inside the program
         #[arg(required = true)]
         others: Vec<PathBuf>,
     },

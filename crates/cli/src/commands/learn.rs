@@ -31,6 +31,10 @@ pub(crate) struct Flags {
     #[arg(long, value_name = "CODES", num_args = 0..=1, require_equals = true, default_missing_value = "7")]
     #[arg(value_parser = count(ranges::AUGMENT))]
     augment: Option<usize>,
+    /// Also learn up to this many tasks derived from each table: with other columns as the target, subsets of its
+    /// classes, rows and columns, or a generated target
+    #[arg(long, value_name = "TASKS", value_parser = count(ranges::DERIVE))]
+    derive: Option<usize>,
     #[command(flatten)]
     scaling: Scaling,
     #[command(flatten)]
@@ -44,6 +48,7 @@ impl Flags {
             (self.portfolios, self.max_rows, self.augment);
         (request.folds, request.repeats, request.seed) = (self.folds.folds, self.folds.repeats, context.seed);
         (request.scale, request.imputation) = (self.scaling.scale, self.reading.impute);
+        request.derive = self.derive;
         let answer = request.run(context.listener)?;
         context.print(&answer)?;
         fail_if_skipped(&answer.summary.skipped)

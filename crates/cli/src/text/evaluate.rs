@@ -105,31 +105,55 @@ fn cells(name: &str, appropriate: Option<f64>, goodness: &Goodness) -> [String; 
     ]
 }
 
+/// A row for each way of choosing, and a column for each budget.
+fn by_budget(results: &[orders::OrderResult]) -> TextTable {
+    let by_order = Vec::from_iter(results.chunk_by(|a, b| a.order == b.order));
+    let budgets = Vec::from_iter(by_order[0].iter().map(|result| format!(">{:.2} × normal", result.budget)));
+    let mut table =
+        TextTable::new(&Vec::from_iter(["order"].into_iter().chain(budgets.iter().map(String::as_str))));
+    let cell = |result: &orders::OrderResult| {
+        format!(
+            "{:+.2} ({:+.2} to {:+.2})",
+            100.0 * result.excess_loss,
+            100.0 * result.low,
+            100.0 * result.high
+        )
+    };
+    for results in by_order {
+        table.row([results[0].order.to_owned()].into_iter().chain(results.iter().map(cell)));
+    }
+    table
+}
+
 impl Text for orders::Answer {
     fn text(&self) -> String {
-        let orders::Comparison { measure, datasets, families, orders, .. } = &self.comparison;
-        let by_order = Vec::from_iter(orders.chunk_by(|a, b| a.order == b.order));
-        let budgets =
-            Vec::from_iter(by_order[0].iter().map(|result| format!(">{:.2} × normal", result.budget)));
-        let mut table =
-            TextTable::new(&Vec::from_iter(["order"].into_iter().chain(budgets.iter().map(String::as_str))));
-        let cell = |result: &orders::OrderResult| {
-            format!(
-                "{:+.1} ({:+.1} to {:+.1})",
-                100.0 * result.excess_loss,
-                100.0 * result.low,
-                100.0 * result.high
-            )
-        };
-        by_order.iter().for_each(|results| {
-            table.row([results[0].order.to_owned()].into_iter().chain(results.iter().map(cell)))
-        });
+        let orders::Comparison { measure, datasets, families, orders, meta_features, forecasts, .. } =
+            &self.comparison;
+        let mut checks = TextTable::new(&[
+            "forecasts",
+            ">tasks",
+            ">median forecast",
+            ">median gain",
+            ">in the 80% interval",
+        ]);
+        for (name, check) in
+            ["all", "lowest third", "middle third", "highest third"].into_iter().zip(forecasts)
+        {
+            let [expected, found] =
+                [check.expected, check.found].map(|share| format!("{:.2}%", 100.0 * share));
+            checks.row([name.to_owned(), check.tasks.to_string(), expected, found, percent(check.coverage)]);
+        }
         format!(
-            "Blends of the 'tuned' learners in each order, on {} in {} that were held out in turn.\nEach figure is the \
-             percentage by which {} exceeds that of 'greedy' at normal effort, with its 95% interval.\n\n{table}",
-            counted(*datasets, "table"),
+            "Blends of the 'tuned' learners, on {} in {} that were held out in turn. The first three ways of choosing \
+             them are fixed orders.\nThe others are the policy, at the same mean work as 'greedy'. Each figure is the percentage \
+             by which {} exceeds that of 'greedy' at normal effort, with its 95% interval.\n\n{}\n\
+             Each group of meta-features, beside 'first-results' at the same work:\n\n{}\n\
+             What more effort than normal gains:\n\n{checks}",
+            counted(*datasets, "task"),
             counted(*families, "family"),
             measure.in_words(),
+            by_budget(orders),
+            by_budget(meta_features),
         )
     }
 }

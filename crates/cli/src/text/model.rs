@@ -105,18 +105,15 @@ fn gains(Answer { gains, race, description, .. }: &Answer) -> String {
             aside(single_loss),
         );
     }
-    text + &match fall(half_work_loss) {
+    text + &match (&description.search, fall(half_work_loss)) {
+        (Some(search), _) => search.in_words() + "\n",
         _ if learners_left == 0 => String::new(),
         _ if race.len() == 1 => {
             "There was room for one learner. More effort would blend several.\n".to_owned()
         }
-        fall if fall >= 0.5 => format!(
+        (_, fall) if fall >= 0.5 => format!(
             "The second half of the work lowered {name} by {fall:.1}%, so more effort may gain up to as much again.\n"
         ),
-        _ if !race.iter().any(|raced| raced.learner.contains("inputs=generated")) => {
-            "The second half of the work gained next to nothing. `--effort thorough` adds other kinds of learner, which \
-             may gain more.\n".to_owned()
-        }
         _ => "The second half of the work gained next to nothing, so more effort is unlikely to gain much.\n"
             .to_owned(),
     }
@@ -151,10 +148,12 @@ impl Text for Description {
         let lists = String::from_iter(
             lists.map(|(title, names)| escape::controls(&format!("{title}: {}", first_few(names))) + "\n"),
         );
+        let search =
+            self.search.as_ref().map(|own| escape::controls(&own.in_words()) + "\n").unwrap_or_default();
         let mut members = TextTable::new(&[">weight", "learner"]);
         self.members.iter().for_each(|member| members.row([percent(member.weight), member.learner.clone()]));
         format!(
-            "{}\n{members}\n{table}\n{lists}Fitted by metakin {} with seed {}.",
+            "{}\n{members}\n{table}\n{lists}{search}Fitted by metakin {} with seed {}.",
             summary(self),
             self.release,
             self.seed

@@ -76,9 +76,9 @@ impl TableSize {
 
     /// The work of encoding the rows in this way.
     pub(crate) fn encoding(self, encoding: Encoding) -> f64 {
-        const STARTING: f64 = 60e6;
-        const A_JUDGED_ROW: f64 = 45e3;
-        const A_ROW: f64 = 4e3;
+        const STARTING: f64 = 40e6;
+        const A_JUDGED_ROW: f64 = 30e3;
+        const A_ROW: f64 = 3e3;
         let of_columns = (self.features / 12.0).clamp(0.3, 1.0) + self.features / 200.0;
         let of_rows = STARTING + A_JUDGED_ROW * self.rows.min(MAX_JUDGED as f64) + A_ROW * self.rows;
         let generating = self.outputs().sqrt() * of_columns * of_rows;

@@ -7,8 +7,9 @@
 mod adaboost;
 mod centres;
 mod cost;
-mod costly;
+
 mod discretised_bayes;
+mod encoded;
 pub(crate) mod forest;
 mod gaussian_bayes;
 mod generated;
@@ -17,6 +18,7 @@ mod id;
 mod job;
 mod joint_boosting;
 mod kernel_ridge;
+mod kinds;
 mod lbfgs;
 pub(crate) mod linear;
 pub(crate) mod mlp;
@@ -36,11 +38,13 @@ mod svm;
 mod training;
 mod transform;
 pub(crate) mod tree;
+mod tuned;
 
 pub(crate) use cost::{TableSize, TrialLevel, text_work};
-pub(crate) use costly::costly_order;
+
 pub(crate) use job::{TrainingJob, ValidationRows};
 pub use portfolio::Portfolio;
+pub(crate) use portfolio::drawn_learners;
 pub(crate) use ranked::RankedColumn;
 pub use training::Training;
 
@@ -172,6 +176,17 @@ impl Learner {
 
     pub(crate) fn full_cost(&self, shape: TableSize) -> f64 {
         self.cost(shape, TrialLevel::FULL)
+    }
+
+    /// The work of one fit in a search. The formulas are made for trial runs, which are short, and the factors make up
+    /// for what longer fits have been measured to take.
+    pub(crate) fn search_cost(&self, shape: TableSize) -> f64 {
+        let factor = match self.algorithm() {
+            "boosting" => 1.8,
+            "rbf_svm" | "kernel_ridge" => 1.3,
+            _ => 1.0,
+        };
+        factor * self.full_cost(shape)
     }
 
     /// Python for the nearest estimator of scikit-learn, LightGBM or CatBoost, for a task of this shape.

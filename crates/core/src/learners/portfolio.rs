@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use super::settings::Draw;
+use super::tuned::TUNED;
 use super::{
     Learner, adaboost, discretised_bayes, forest, gaussian_bayes, joint_boosting, kernel_ridge, linear, mlp,
     near_centres, neighbours, per_class_boosting, periodic_mlp, real_mlp, ridge, splines, svm, tree,
@@ -101,9 +102,9 @@ const FOR_REGRESSION: [Draws; 8] = [
     ("ridge", 3, &[CURVES]),
 ];
 
-static TUNED: LazyLock<Vec<Learner>> = LazyLock::new(|| drawn(OTHERS.to_vec(), &FOR_CLASSES));
+static DRAWN: LazyLock<Vec<Learner>> = LazyLock::new(|| drawn(OTHERS.to_vec(), &FOR_CLASSES));
 
-static TUNED_FOR_REGRESSION: LazyLock<Vec<Learner>> = LazyLock::new(|| {
+static DRAWN_FOR_REGRESSION: LazyLock<Vec<Learner>> = LazyLock::new(|| {
     drawn(vec![joint_boosting::BOOSTING, ridge::RIDGE, kernel_ridge::KERNEL_RIDGE], &FOR_REGRESSION)
 });
 
@@ -120,6 +121,11 @@ fn drawn(mut learners: Vec<Learner>, draws: &[Draws]) -> Vec<Learner> {
     learners
 }
 
+/// Learners that are drawn from the algorithms' search spaces, for time that the `tuned` ones leave over.
+pub(crate) fn drawn_learners(kind: TaskKind) -> &'static [Learner] {
+    if kind == TaskKind::Regression { &DRAWN_FOR_REGRESSION } else { &DRAWN }
+}
+
 /// Each algorithm at its defaults.
 pub(super) fn algorithms() -> impl Iterator<Item = &'static Learner> {
     STANDARD.iter().chain(&PAPER).chain(&OTHERS).chain(&REGRESSORS).chain(&COSTLY)
@@ -134,7 +140,7 @@ impl Portfolio {
         match self {
             Self::Standard => &STANDARD,
             Self::Paper => &PAPER,
-            Self::Tuned => &TUNED,
+            Self::Tuned => &TUNED[0],
         }
     }
 
@@ -156,7 +162,7 @@ impl Portfolio {
         match (kind, self) {
             (TaskKind::Classification, _) => self.learners(),
             (_, Self::Standard) => &STANDARD_FOR_REGRESSION,
-            (_, Self::Tuned) => &TUNED_FOR_REGRESSION,
+            (_, Self::Tuned) => &TUNED[1],
             (_, Self::Paper) => &[],
         }
     }

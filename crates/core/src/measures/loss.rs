@@ -5,7 +5,8 @@
 
 use super::Measure;
 use crate::data::{Targets, Task};
-use crate::numeric::simd::mixture::{best_share, least_squares_share, mixed_errors, mixed_loss};
+use crate::numeric::simd::mixture::{mixed_errors, mixed_loss};
+use crate::numeric::statistics::entropy;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Loss {
@@ -31,6 +32,11 @@ pub(crate) fn results(outputs: &[f64], task: &Task, rows: &[usize]) -> Vec<f32> 
                 .collect()
         }
     }
+}
+
+/// The log loss or the squared error, in the units of [`results`], of the best answer that is the same for every row.
+pub(crate) fn baseline_loss(task: &Task) -> f64 {
+    if task.numbers().is_some() { 1.0 } else { entropy(&task.class_counts()) * std::f64::consts::LN_2 }
 }
 
 impl Loss {
@@ -64,11 +70,6 @@ impl Loss {
             Self::Squared => mixed_errors(blend, other, share, weights)[0],
             Self::Absolute => mixed_errors(blend, other, share, weights)[1],
         }
-    }
-
-    /// The share of `other`, from 0 to 0.95, at which that is about least.
-    pub(crate) fn best_share(self, blend: &[f32], other: &[f32]) -> f32 {
-        if self == Self::Log { best_share(blend, other) } else { least_squares_share(blend, other) }
     }
 
     /// The loss of one result, and its slope there.

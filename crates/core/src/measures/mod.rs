@@ -14,7 +14,7 @@ mod tests;
 mod truth;
 
 pub(crate) use confusion::Confusion;
-pub(crate) use loss::{Loss, results};
+pub(crate) use loss::{Loss, baseline_loss, results};
 pub use predictions::Predictions;
 pub(crate) use predictions::most_probable;
 pub(crate) use truth::{TrueClasses, TrueNumbers, Truth};

@@ -27,7 +27,7 @@ pub(crate) struct Bag {
 pub(crate) fn work_of_fits(learner: &Learner, table: TableSize, fits: f64) -> f64 {
     const TRAINED: f64 = 0.8;
     const CALIBRATING_A_PROBABILITY: f64 = 250.0;
-    fits * learner.full_cost(TableSize { rows: TRAINED * table.rows, ..table })
+    fits * learner.search_cost(TableSize { rows: TRAINED * table.rows, ..table })
         + CALIBRATING_A_PROBABILITY * table.rows.min(4000.0) * table.classes
 }
 

@@ -3,9 +3,7 @@
 use std::borrow::Cow;
 use std::time::Instant;
 
-use super::effort::costly_budget;
-use super::search::Stage;
-use super::{CrossValidation, Effort, KeptFolds, Measured, Resampling, Search, Tried};
+use super::{CrossValidation, Effort, Guide, KeptFolds, Limits, Measured, Resampling, Search, Seen, Tried};
 use crate::base::random::derive;
 use crate::base::{Error, Result};
 use crate::data::Task;
@@ -15,7 +13,7 @@ use crate::numeric::statistics::deviation;
 
 /// The share of its budget that a search takes on a table whose columns are screened. Its few rows cannot tell many
 /// learners apart.
-const FOR_SCREENED_COLUMNS: f64 = 0.3;
+const FOR_SCREENED_COLUMNS: f64 = 0.12;
 
 #[derive(Clone, Copy)]
 pub(crate) struct SearchSettings {
@@ -41,35 +39,27 @@ impl SearchSettings {
     }
 
     /// What `conclude` makes of the search on such a sample, in which at least one learner has finished.
-    ///
-    /// If there are `costly` learners, they follow as much of the order as `normal` effort runs, with a budget of their
-    /// own. The rest of the order comes last.
     pub(crate) fn run<T>(
         &self,
         sample: &Task,
-        order: &[&'static Learner],
-        costly: &[&'static Learner],
+        guide: &dyn Guide,
+        admits: &(dyn Fn(&Learner) -> bool + Sync),
         conclude: impl FnOnce(Search<'_>) -> Result<T>,
     ) -> Result<T> {
-        order.iter().try_for_each(|learner| learner.check(sample.kind()))?;
-        let validation = self.validation(sample)?;
         let shape = TableSize::with_text(sample);
-        let is_screened = shape.features < sample.features().len() as f64;
-        let share = if is_screened { FOR_SCREENED_COLUMNS } else { 1.0 };
-        let stage = |order, budget: fn(Effort, TableSize) -> f64| Stage {
-            order,
-            budget: self.effort.map_or(f64::INFINITY, |effort| share * budget(effort, shape)),
-        };
-        let stages = match costly {
-            [] => vec![stage(order, Effort::search_budget)],
-            _ => vec![
-                Stage { order, budget: share * Effort::Normal.search_budget(shape) },
-                stage(costly, |_, shape| costly_budget(shape)),
-                stage(order, Effort::budget),
-            ],
-        };
+        guide
+            .prospects(&Seen::new(shape, 1, 1.0))
+            .iter()
+            .try_for_each(|own| own.learner.check(sample.kind()))?;
+        let validation = self.validation(sample)?;
+        let mut limits = Limits { deadline: self.deadline, admits, ..Limits::NONE };
+        if let Some(effort) = self.effort {
+            let is_screened = shape.features < sample.features().len() as f64;
+            let share = if is_screened { FOR_SCREENED_COLUMNS } else { 1.0 };
+            (limits.budget, limits.price) = (share * effort.budget(shape), effort.price(shape));
+        }
         let kept = KeptFolds::new(validation.usable_splits());
-        let search = Search::run(validation.on(&kept), &stages, Loss::of(self.measure), self.deadline);
+        let search = Search::run(validation.on(&kept), guide, limits, Loss::of(self.measure));
         match search.failures.first().filter(|_| search.finished.is_empty()) {
             Some((id, failure)) => Err(cannot_fit(id, failure)),
             None => conclude(search),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::orders::ORDERS;
+use crate::trials::is_tuned;
 use crate::{Dataset, Error, KnowledgeBase, Record, Result};
 
 /// What a change to a knowledge base did.
@@ -27,14 +27,10 @@ impl KnowledgeBase {
             let records = records.remove(&dataset.name).unwrap_or_default();
             (dataset, records)
         };
-        let mut portfolios = other.portfolios()?;
-        // Orders are learned anew from the predictions of both.
-        let has_orders = ORDERS.as_flattened().iter().filter_map(|name| portfolios.remove(*name)).count() > 0;
-        let change = self.add(other.datasets()?.into_iter().map(entry).collect(), portfolios)?;
-        if has_orders {
-            self.learn_orders()?;
-        }
-        Ok(change)
+        let (mut portfolios, own) = (other.portfolios()?, self.portfolios()?);
+        // Trials name their own learners, so two lists of `tuned` ones need not agree.
+        portfolios.retain(|name, _| !(is_tuned(name) && own.contains_key(name)));
+        self.add(other.datasets()?.into_iter().map(entry).collect(), portfolios)
     }
 
     pub(super) fn add(

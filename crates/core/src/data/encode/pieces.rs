@@ -180,7 +180,7 @@ impl Piece {
                 affine.map_or(days, |affine| affine.export(days))
             }
             Self::Text(_) => return None,
-})
+        })
     }
 
     /// Whether it can encode `column`, which is one of `all`.

@@ -5,7 +5,6 @@
 //! it gains most from are kept.
 
 mod arithmetic;
-
 mod subsets;
 
 use rayon::prelude::*;
@@ -51,28 +50,8 @@ struct Candidate {
     own: Option<Vec<f64>>,
 }
 
-impl Training {
-    /// These rows of a task, and the encoder that was fitted on them alone.
-    pub(crate) fn of_rows(task: &Task, rows: &[usize], encoding: Encoding) -> (Encoder, Self) {
-        Self::sharing(task, rows, encoding, &ScoredTexts::default())
-    }
-
-    /// [`of_rows`](Self::of_rows), with the scores of texts that other encodings of the same rows have found.
-    pub(crate) fn sharing(
-        task: &Task,
-        rows: &[usize],
-        encoding: Encoding,
-        texts: &ScoredTexts,
-    ) -> (Encoder, Self) {
-        match encoding {
-            Encoding::Generated => with_features(task, rows, texts),
-            _ => Self::of_given_columns(task, rows, encoding, texts),
-        }
-    }
-}
-
 /// The encoder of these rows with the features that they call for, and the rows in bins.
-fn with_features(task: &Task, rows: &[usize], texts: &ScoredTexts) -> (Encoder, Training) {
+pub(super) fn with_features(task: &Task, rows: &[usize], texts: &ScoredTexts) -> (Encoder, Training) {
     let (mut encoder, mut training) = Training::of_given_columns(task, rows, Encoding::Native, texts);
     if rows.len() < MIN_ROWS
         || task.features().is_empty()

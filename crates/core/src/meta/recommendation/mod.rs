@@ -8,8 +8,8 @@ mod reasons;
 mod tuned;
 
 use crate::meta::experience::Quantity;
+use crate::meta::policy::Policy;
 pub use crate::meta::selectors::Forecast;
-use crate::meta::selectors::orders::Orders;
 use crate::validation::Measured;
 
 use indexmap::IndexMap;
@@ -158,8 +158,8 @@ impl Ranked {
 pub enum Knowledge<'a> {
     /// The scores of a portfolio's learners on known tasks, from which a selector ranks them.
     Scores(&'a Experience),
-    /// The orders of the `tuned` learners, which are ranked by running them.
-    Orders(&'a Orders),
+    /// The policy that chooses among the `tuned` learners, which are ranked by running them.
+    Policy(&'a Policy),
 }
 
 impl<'a> From<&'a Experience> for Knowledge<'a> {
@@ -176,7 +176,7 @@ impl Request<'_> {
         let request = Self { measure: self.measure.for_kind(task.kind())?, ..*self };
         dependent::advise(task, request.measure, self.seed, |task| match knowledge {
             Knowledge::Scores(experience) => request.rank(task, experience),
-            Knowledge::Orders(orders) => request.rank_tuned(task, orders),
+            Knowledge::Policy(policy) => request.rank_tuned(task, policy),
         })
     }
 

@@ -10,15 +10,15 @@ use crate::diagnostics::new_rows::NewRows;
 use crate::diagnostics::scores::{imbalance, no_better_than_baseline};
 use crate::learners::{Learner, Portfolio, TableSize};
 use crate::measures::Measure;
-use crate::meta::selectors::orders::Orders;
+use crate::meta::policy::Policy;
 use crate::meta::selectors::{NEAR_BEST, Selector};
 use crate::validation::searching::SearchSettings;
 use crate::validation::{Effort, Estimate, Search, Standings, Z, searching};
 
 impl Request<'_> {
-    /// Ranks the `tuned` learners by running them in the order that experience gives, at `normal` effort on a sample,
+    /// Ranks the `tuned` learners by running those that experience chooses, at `normal` effort on a sample,
     /// or in a race at `thorough`.
-    pub(super) fn rank_tuned(&self, task: &Task, orders: &Orders) -> Result<Recommendation> {
+    pub(super) fn rank_tuned(&self, task: &Task, policy: &Policy) -> Result<Recommendation> {
         let Self { measure, seed, .. } = *self;
         let (effort, of_sample) =
             if self.race { (Effort::Thorough, Effort::Thorough) } else { (Effort::Normal, Effort::Quick) };
@@ -29,14 +29,14 @@ impl Request<'_> {
             deadline: None,
             seed,
         };
-        searching.run(&searching.sample(task, None), &orders.of(task), &[], |search| {
+        searching.run(&searching.sample(task, None), policy, &|_| true, |search| {
             let (sample, mut warnings) = (search.folds.task, Vec::new());
             let (ranking, baseline) = self.ranking(task, measure, &search, &mut warnings);
             warnings.extend(imbalance(task, measure, false).into_iter().chain(searching::failures(&search)));
             let (first, rows) = (&ranking[0], sample.n_rows());
             let reasons = [
                 Some(format!(
-                    "Of the learners that did most for known tables, {} ran on {rows} rows; {} scores {}.",
+                    "Of the learners that did most for known tasks with such results, {} ran on {rows} rows; {} scores {}.",
                     ranking.len(),
                     measure.baseline_answer(),
                     measure.written(baseline)
@@ -56,7 +56,7 @@ impl Request<'_> {
                 baseline: Some(baseline),
                 estimate_for: NewRows::of(task),
                 like_training_rows: None,
-                known_datasets: orders.known_tables,
+                known_datasets: policy.n_tasks(),
                 meta_label: None,
                 reasons: reasons.into_iter().flatten().collect(),
                 warnings,

@@ -7,7 +7,7 @@ mod forecast;
 mod forest;
 pub mod goodness;
 mod neighbours;
-pub mod orders;
+
 mod pairs;
 mod selector;
 mod space;

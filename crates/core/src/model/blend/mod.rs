@@ -162,7 +162,7 @@ impl Blend {
     /// reads words. The code of an unseen level is the one after that of a missing value.
     pub fn export<'g>(&self, inputs: &[GraphColumn<'g>], level: f64) -> Option<Vec<Tensor<'g>>> {
         self.unknowns.worded().next().is_none().then_some(())?;
-let blended = self.unknowns.export(inputs, self.omitted, &|inputs| {
+        let blended = self.unknowns.export(inputs, self.omitted, &|inputs| {
             let read = without(inputs, self.omitted);
             let blended = self.pipeline.export(&read)?;
             self.intervals.as_ref().map_or(Some(blended), |intervals| intervals.export_terms(blended, &read))

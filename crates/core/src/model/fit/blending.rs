@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::members::Members;
-use super::{Gains, Raced, holdout, share_of};
+use super::{Account, Gains, Raced, holdout, share_of};
 use crate::base::Result;
 use crate::data::Task;
 use crate::diagnostics::alarms::pooling;
@@ -17,8 +17,8 @@ use crate::numeric::Matrix;
 use crate::numeric::linalg::add_scaled;
 use crate::validation::searching::{SearchSettings, cannot_fit};
 use crate::validation::{
-    Calibration, CrossValidation, Decision, Effort, Estimate, Evidence, FoldScore, Holdout, OutOfFold,
-    Search, Standings, costly_budget, searching,
+    Calibration, CrossValidation, Decision, Effort, Estimate, Evidence, FoldScore, Guide, Holdout, OutOfFold,
+    Search, Standings, searching,
 };
 
 /// The share of the time left that a search may take, if it sees all rows and if it sees a sample.
@@ -31,16 +31,14 @@ const SAMPLED_FROM: f64 = 1.15;
 /// Rows' intervals are at least this share of what the errors on the folds suggest.
 const LEAST_SHRINKAGE: f64 = 0.8;
 
-/// How to make a blend of these learners, which are tried in order.
+/// How to make a blend of a guide's learners.
 #[derive(Clone, Copy)]
 pub(super) struct BlendFitting<'a> {
     pub measure: Measure,
     pub effort: Option<Effort>,
     pub deadline: Option<Instant>,
     pub seed: u64,
-    pub order: &'a [&'static Learner],
-    /// The learners that `thorough` adds.
-    pub costly: &'a [&'static Learner],
+    pub guide: &'a dyn Guide,
 }
 
 /// A blend, and what is known of it.
@@ -51,6 +49,7 @@ pub(super) struct Blended {
     pub baseline: f64,
     pub race: Vec<Raced>,
     pub gains: Gains,
+    pub account: Option<Account>,
     pub warnings: Vec<String>,
     pub notes: Vec<String>,
     /// The search that it came from.
@@ -93,10 +92,13 @@ impl BlendFitting<'_> {
         let by_time = || deadline.map_or(Effort::Normal, |deadline| effort_within(deadline, shape));
         let (effort, is_bounded) =
             (self.effort.unwrap_or_else(by_time), self.effort.is_some() || deadline.is_none());
-        let max_rows =
-            effort.max_rows().min(rows_of_text(task, is_bounded.then(|| effort.budget(shape)), deadline));
+        let max_rows = effort.max_rows().min(rows_of_text(
+            task,
+            is_bounded.then(|| effort.text_budget(shape)),
+            deadline,
+        ));
         let is_sampled = task.n_rows() as f64 > SAMPLED_FROM * max_rows as f64;
-        let costly = if effort == Effort::Thorough { self.costly } else { &[] };
+
         let searching = SearchSettings {
             measure,
             max_rows: if is_sampled { max_rows } else { task.n_rows() },
@@ -105,12 +107,11 @@ impl BlendFitting<'_> {
             seed,
         };
         let holdout = is_sampled.then(|| holdout::split(task, seed)).flatten();
-        let for_costly = if costly.is_empty() { 0.0 } else { costly_budget(shape) };
-        let budget = if is_bounded { effort.budget(shape) + for_costly } else { f64::INFINITY };
+        let budget = if is_bounded { effort.final_budget(shape) } else { f64::INFINITY };
         let members = Members { task, holdout: holdout.as_ref(), shape, budget, deadline, seed };
         let sample = searching.sample(task, holdout.as_ref().map(|split| &split.train[..]));
-        let [order, costly] = [self.order, costly].map(|learners| members.affordable(learners, is_sampled));
-        searching.run(&sample, &order, &costly, |search| self.conclude(search, &members, searching))
+        let admits = |learner: &Learner| !is_sampled || members.is_affordable(learner);
+        searching.run(&sample, self.guide, &admits, |search| self.conclude(search, &members, searching))
     }
 
     fn conclude(
@@ -143,6 +144,7 @@ impl BlendFitting<'_> {
         );
         let race = searching::measured(&search, measure).into_iter();
         let race = race.map(|(tried, measured)| Raced { learner: tried.learner.id, measured }).collect();
+        let account = Account::of(&search, self.guide);
         let (gains, mut notes) = (Gains::of(&search, &among, &cross_fitted, on_folds.score), Vec::new());
 
         let mut pipeline = members.fit(search, among.into_iter().zip(shares), &mut notes)?;
@@ -184,6 +186,7 @@ impl BlendFitting<'_> {
             baseline: evidence.baseline,
             race,
             gains,
+            account,
             warnings,
             notes,
             searching,
@@ -229,17 +232,16 @@ impl BlendFitting<'_> {
     }
 }
 
-/// The most rows to search on, by the work of scoring their texts on every fold: it is held to a few times the
+/// The most rows to search on, by the work of scoring their texts on every fold: it is held to its
 /// budget, and to a share of the time.
 fn rows_of_text(task: &Task, budget: Option<f64>, deadline: Option<Instant>) -> usize {
     const FOLDS: f64 = 5.0;
-    const BUDGETS: f64 = 4.0;
+
     const SHARE_OF_TIME: f64 = 0.12;
     // Fewer rows than these would choose badly. A time limit must be kept even so.
     const LEAST: [f64; 2] = [2000.0, 100.0];
     let left = deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()).as_nanos() as f64);
-    let (works, a_row) =
-        ([budget.map(|own| BUDGETS * own), left.map(|own| SHARE_OF_TIME * own)], FOLDS * text_work(task));
+    let (works, a_row) = ([budget, left.map(|own| SHARE_OF_TIME * own)], FOLDS * text_work(task));
     let rows = works
         .into_iter()
         .zip(LEAST)
@@ -251,7 +253,7 @@ fn rows_of_text(task: &Task, budget: Option<f64>, deadline: Option<Instant>) -> 
 fn effort_within(deadline: Instant, shape: TableSize) -> Effort {
     let fits = |effort: &Effort| {
         let sample = TableSize { rows: shape.rows.min(effort.max_rows() as f64), ..shape };
-        Instant::now() + Duration::from_nanos((effort.search_budget(sample) / FOR_SEARCHING_A_SAMPLE) as u64)
+        Instant::now() + Duration::from_nanos((effort.budget(sample) / FOR_SEARCHING_A_SAMPLE) as u64)
             < deadline
     };
     Effort::ALL.iter().copied().rfind(fits).unwrap_or(Effort::Quick)

@@ -17,10 +17,9 @@ pub struct Gains {
     pub loss: f64,
     /// The loss of the best single learner, which owes a little to being picked.
     pub single_loss: f64,
-    /// The loss that the first half of the work had reached. What the second half gained is about what as much
-    /// again is likely to gain at most.
+    /// The loss that the first half of the work had reached.
     pub half_work_loss: f64,
-    /// How many learners of the portfolio there was no room for.
+    /// How many learners of the portfolio did not run.
     pub learners_left: usize,
 }
 
@@ -45,7 +44,7 @@ impl Gains {
             loss: loss_of(predictions),
             single_loss: alone.fold(f64::INFINITY, f64::min),
             half_work_loss: loss_of(&early),
-            learners_left: search.n_skipped,
+            learners_left: search.skipped.len(),
         }
     }
 }

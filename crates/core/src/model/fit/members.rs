@@ -33,20 +33,16 @@ pub(super) struct Members<'a> {
 }
 
 impl Members<'_> {
-    fn work(&self, learner: &Learner) -> f64 {
-        learner.full_cost(self.shape)
+    /// The work of fitting a learner on all rows, if it takes as long as it did on the folds.
+    fn work(&self, tried: &Tried) -> f64 {
+        tried.length() * tried.learner.search_cost(self.shape)
     }
 
-    /// The learners that are worth trying, since they could be fitted on all rows; or else the first.
-    pub(super) fn affordable(&self, order: &[&'static Learner], is_sampled: bool) -> Vec<&'static Learner> {
-        let has_room = |learner: &Learner| {
-            matches!(learner.encoding, Encoding::Native | Encoding::Generated)
-                || self.shape.rows * self.shape.width <= MAX_DENSE_CELLS
-        };
-        let fits = |&(place, learner): &(usize, &&Learner)| {
-            place == 0 || !is_sampled || (has_room(learner) && self.work(learner) <= self.budget)
-        };
-        order.iter().enumerate().filter(fits).map(|(_, &learner)| learner).collect()
+    /// Whether a learner is worth trying on a sample, since it could be fitted on all rows.
+    pub(super) fn is_affordable(&self, learner: &Learner) -> bool {
+        let has_room = matches!(learner.encoding, Encoding::Native | Encoding::Generated)
+            || self.shape.rows * self.shape.width <= MAX_DENSE_CELLS;
+        has_room && self.shape.encoding(learner.encoding) + learner.full_cost(self.shape) <= self.budget
     }
 
     /// The finished learners that the blend is chosen among, and their shares.
@@ -58,7 +54,7 @@ impl Members<'_> {
         loop {
             let shares = search.blending(&among).select();
             let work = |(&index, &share): (&usize, &f64)| {
-                if share > 0.0 { self.work(search.finished[index].learner) } else { 0.0 }
+                if share > 0.0 { self.work(&search.finished[index]) } else { 0.0 }
             };
             let works = Vec::from_iter(among.iter().zip(&shares).map(work));
             if search.folds.task.n_rows() == self.task.n_rows()
@@ -96,7 +92,7 @@ impl Members<'_> {
         let all_work: f64 = chosen
             .iter()
             .filter(|(tried, _)| is_refitted(tried.learner))
-            .map(|(tried, _)| self.work(tried.learner))
+            .map(|(tried, _)| self.work(tried))
             .sum();
         let progress = Progress::start("fitting on all rows", all_work as u64 + 1);
 
@@ -105,11 +101,12 @@ impl Members<'_> {
         let mut wholes = BTreeMap::<Encoding, (Encoder, Training)>::new();
         let rows = self.holdout.map_or_else(|| Vec::from_iter(0..task.n_rows()), |split| split.train.clone());
         let (mut late, texts) = (Vec::new(), ScoredTexts::default());
-        for (Tried { learner, bag, calibration, .. }, weight) in chosen {
+        for (tried, weight) in chosen {
+            let (work, Tried { learner, bag, calibration, .. }) = (self.work(&tried), tried);
             let encoding = learner.encoding;
             let least = if wholes.is_empty() { self.shape.rows * text_work(task) } else { 0.0 }
                 + if wholes.contains_key(&encoding) { 0.0 } else { self.shape.encoding(encoding) }
-                + self.work(learner) * if learner.fits_folds_together() { WORTH_STARTING } else { 1.0 };
+                + work * if learner.fits_folds_together() { WORTH_STARTING } else { 1.0 };
             if is_refitted(learner) && search.clock.allows(least, self.deadline) {
                 let (encoder, training) = wholes
                     .entry(encoding)
@@ -129,7 +126,7 @@ impl Members<'_> {
                     predictor,
                 });
                 parts.entry((encoding, None)).or_default().extend(members);
-                progress.advance(self.work(learner) as u64);
+                progress.advance(work as u64);
                 continue;
             }
             late.extend(is_refitted(learner).then_some(learner.id));

@@ -1,5 +1,6 @@
 //! The answer to "give me the model".
 
+mod account;
 mod blending;
 mod gains;
 mod holdout;
@@ -7,6 +8,7 @@ mod members;
 #[cfg(test)]
 mod tests;
 
+pub use account::{Account, Skipped};
 pub use gains::Gains;
 
 use std::time::Instant;
@@ -21,9 +23,9 @@ use crate::data::table::{Column, Values};
 use crate::diagnostics::alarms::alarms;
 use crate::diagnostics::new_rows::NewRows;
 use crate::diagnostics::structure::{Structure, recent_baseline, repeats_are_easier};
-use crate::learners::{Learner, costly_order};
+
 use crate::measures::Measure;
-use crate::validation::{Decision, Effort, Estimate, MIN_ROWS, Measured};
+use crate::validation::{Decision, Effort, Estimate, Guide, MIN_ROWS, Measured};
 use blending::{BlendFitting, Blended};
 
 /// The share of a time limit that is kept for writing the model.
@@ -35,13 +37,11 @@ const FOR_WRITING: f64 = 0.05;
 pub struct Fitting {
     /// The measure that the model should be good at.
     pub measure: Measure,
-    /// The budget of work; if `None`, `normal`, or with a deadline none at all.
+    /// What a gain may cost; if `None`, `normal`, or with a deadline whatever the time allows.
     pub effort: Option<Effort>,
     /// When the model must be ready.
     pub deadline: Option<Instant>,
-    /// Whether `thorough` effort adds its costly learners to those of the order.
-    pub adds_costly_learners: bool,
-    /// Whether the model may hold levels that one row alone has, and whether its costly learners may hold rows.
+    /// Whether the model may hold levels that one row alone has.
     pub keeps_rows: bool,
     /// Whether to do without the words of categories, which ONNX can read only in levels that it knows.
     pub is_exportable: bool,
@@ -101,6 +101,8 @@ pub struct Fit {
     pub race: Vec<Raced>,
     /// What the search gained.
     pub gains: Gains,
+    /// What it tried and skipped, if experience guided it.
+    pub account: Option<Account>,
     /// What should make the user doubt the model, or the question.
     pub warnings: Vec<String>,
     /// What was sampled or left out.
@@ -108,8 +110,8 @@ pub struct Fit {
 }
 
 impl Fitting {
-    /// Runs as many of these learners as the effort allows, in order, and blends them. There is at least one.
-    pub fn fit(&self, task: Task, order: &[&'static Learner]) -> Result<Fit> {
+    /// Runs those of the guide's learners that are worth their work at this effort, and blends them. It has at least one.
+    pub fn fit(&self, task: Task, guide: &dyn Guide) -> Result<Fit> {
         let mut task = task.into_written_out();
         task.require(MIN_ROWS, "a model")?;
         let (measure, seed) = (self.measure.for_kind(task.kind())?, self.seed);
@@ -120,14 +122,12 @@ impl Fitting {
         let mut worded = if self.is_exportable { Vec::new() } else { add_words(&mut task, &structure) };
         task.pool_lone_levels(self.keeps_rows);
         let summary = TrainingSummary::of(&task);
-        let mut costly = if self.adds_costly_learners { costly_order(&task) } else { Vec::new() };
-        if !self.keeps_rows {
-            costly.iter_mut().for_each(|learner| *learner = learner.without_rows());
-        }
-        let blending = BlendFitting { measure, effort: self.effort, deadline, seed, order, costly: &costly };
+        let blending = BlendFitting { measure, effort: self.effort, deadline, seed, guide };
         let structured = structure.applied(&task);
         let (main, like_training_rows) = serve_both(&blending, &task, &structured, &structure)?;
-        let Blended { mut blend, decision, estimate, baseline, race, gains, warnings, notes, .. } = main;
+        let Blended {
+            mut blend, decision, estimate, baseline, race, gains, account, warnings, notes, ..
+        } = main;
         worded.retain(|_| blend.reads_beyond(task.features().len()));
         blend.unknowns = Unknowns::of(&task, &worded);
         if let Some((_, familiar)) = &mut blend.familiar {
@@ -155,6 +155,7 @@ impl Fitting {
             },
             race,
             gains,
+            account,
             warnings: [alarms, warnings].concat(),
             notes,
         })

@@ -4,6 +4,7 @@ use super::*;
 use crate::base::random::{normal, stream};
 use crate::data::Preparation;
 use crate::data::table::{MISSING, Table};
+use crate::learners::Learner;
 use crate::numeric::Matrix;
 
 #[test]

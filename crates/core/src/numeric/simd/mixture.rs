@@ -38,19 +38,6 @@ pub(crate) fn mixed_loss(blend: &[f32], other: &[f32], share: f32, weights: Opti
     -total / blend.len() as f64
 }
 
-/// The share of `other`, from 0 to 0.95, at which that loss is about least, by Newton's method.
-pub(crate) fn best_share(blend: &[f32], other: &[f32]) -> f32 {
-    (0..2).fold(0.2, |share, _| {
-        let [slope, curvature] = with_simd!(_ => {
-            sums(blend, other, None, #[inline(always)] |a, b| {
-                let ratio = (b - a) / (a + share * (b - a));
-                [ratio, ratio * ratio]
-            })
-        });
-        (share + (slope / (curvature + 1e-12)) as f32).clamp(0.0, 0.95)
-    })
-}
-
 /// The mean squared and the mean absolute error, when `other` gets this share.
 pub(crate) fn mixed_errors(blend: &[f32], other: &[f32], share: f32, weights: Option<&[f32]>) -> [f64; 2] {
     let totals = with_simd!(_ => {
@@ -60,14 +47,6 @@ pub(crate) fn mixed_errors(blend: &[f32], other: &[f32], share: f32, weights: Op
         })
     });
     totals.map(|total| total / blend.len() as f64)
-}
-
-/// The share of `other`, from 0 to 0.95, at which the squared error is least.
-pub(crate) fn least_squares_share(blend: &[f32], other: &[f32]) -> f32 {
-    let [pull, spread] = with_simd!(_ => {
-        sums(blend, other, None, #[inline(always)] |a, b| [a * (a - b), (a - b) * (a - b)])
-    });
-    ((pull / (spread + 1e-30)) as f32).clamp(0.0, 0.95)
 }
 
 /// Gives `other` this share in the blend.

@@ -1,0 +1,295 @@
+//! The search for a blend: the learner that is worth most runs next on shared folds, until none is worth its work.
+
+use std::ops::Range;
+use std::time::Instant;
+
+use super::bag::Bag;
+use super::blend::Blending;
+use super::calibration::Calibration;
+use super::clock::Clock;
+use super::cross_validation::CrossValidation;
+use super::guide::{Guide, Prospect, Run, Seen};
+use super::limits::{Limits, Obstacle};
+use super::out_of_fold::OutOfFold;
+use crate::base::runtime::Progress;
+use crate::data::Task;
+use crate::learners::{Failure, Learner, TableSize, text_work};
+use crate::measures::Predictions;
+use crate::measures::{Loss, baseline_loss};
+use crate::numeric::Matrix;
+use crate::numeric::linalg::add_scaled;
+use crate::numeric::statistics::{deviation, mean};
+
+/// A learner that would take more than this share of the budget first runs on so many folds.
+const COSTLY: f64 = 0.04;
+const FIRST_FOLDS: usize = 2;
+
+/// It is hopeless if its loss there is this many times the blend's, beyond doubt, and a little of it would not help.
+const FAR_BEHIND: f64 = 1.1;
+
+/// A learner that has run, with each fold's predictions calibrated by the other folds.
+pub(crate) struct Tried {
+    pub learner: &'static Learner,
+    pub bag: Bag,
+    pub calibration: Calibration,
+    pub results: Vec<f32>,
+    /// The work of the search until it had run.
+    pub work_so_far: f64,
+}
+
+pub(crate) struct Search<'a> {
+    pub folds: CrossValidation<'a>,
+    pub loss: Loss,
+    /// The learners that have run on all folds, in order; those dropped after the first; and those that failed.
+    pub finished: Vec<Tried>,
+    pub dropped: Vec<Tried>,
+    pub failures: Vec<(&'static str, Failure)>,
+    /// The guide's other learners, the worthiest first, and what kept each from running.
+    pub skipped: Vec<(&'static Learner, Obstacle)>,
+    pub seen: Seen,
+    pub clock: Clock,
+    /// The weight of each tested row, fold after fold.
+    weights: Option<Vec<f32>>,
+    /// The results of the finished learners' blend.
+    blend: Vec<f32>,
+}
+
+impl Tried {
+    pub(crate) fn new(
+        learner: &'static Learner,
+        mut bag: Bag,
+        task: &Task,
+        loss: Loss,
+        work_so_far: f64,
+    ) -> Self {
+        let calibration;
+        (calibration, bag.out_of_fold) = bag.out_of_fold.cross_calibrated(task, loss);
+        Self { learner, results: bag.out_of_fold.results(task), bag, calibration, work_so_far }
+    }
+
+    /// The share of its usual work that each of its fits took.
+    pub(crate) fn length(&self) -> f64 {
+        self.bag.fits / self.bag.predictors.len() as f64
+    }
+}
+
+impl<'a> Search<'a> {
+    /// Runs the guide's learners while the limits allow, and any until one has finished.
+    pub(crate) fn run(
+        folds: CrossValidation<'a>,
+        guide: &dyn Guide,
+        mut limits: Limits<'_>,
+        loss: Loss,
+    ) -> Self {
+        let seen = Seen::new(TableSize::with_text(folds.task), folds.n_folds(), baseline_loss(folds.task));
+        let (finished, dropped, failures, skipped, blend) = Default::default();
+        let (clock, weights) = (Clock::start(), None);
+        let mut search =
+            Self { folds, loss, finished, dropped, failures, skipped, seen, clock, weights, blend };
+        let works =
+            guide.prospects(&search.seen).into_iter().map(|own| search.seen.work(own.learner, own.length));
+        let usual_work = works.sum::<f64>().min(limits.budget);
+        let mut progress = Progress::start("fitting", usual_work as u64 + 1);
+        // Only a search that nothing but its deadline ends has time left over.
+        let reserve =
+            if limits.budget.is_finite() || limits.deadline.is_none() { &[] } else { guide.reserve() };
+        loop {
+            let untried = Vec::from_iter(
+                guide.prospects(&search.seen).into_iter().filter(|own| search.is_untried(own)),
+            );
+            let is_open = |prospect: &Prospect| search.obstacle(prospect, &limits).is_none();
+            let spare = || {
+                reserve
+                    .iter()
+                    .map(|learner| Prospect::wanted(learner))
+                    .find(|own| search.is_untried(own) && is_open(own))
+            };
+            let Some(next) = search.seen.best(untried.iter().copied().filter(is_open)).or_else(spare) else {
+                search.skip(untried, &limits);
+                return search;
+            };
+            // HOOK
+            let t0 = Instant::now();
+            let (expected, before) = (search.seen.work(next.learner, next.length), search.seen.blend);
+            // END
+            limits.budget += search.text_work(next.learner);
+            let work = search.try_next(next, usual_work, limits.deadline, &mut progress);
+            search.clock.add(work);
+            progress.advance(work as u64);
+            // HOOK
+            if super::knob("TRACE", 0.0) > 0.0 {
+                eprintln!(
+                    "TRACE {} gain {:.4} got {:.4} expected {:.2} work {:.2} took {:.2} of {:.1}",
+                    next.learner.id,
+                    next.gain,
+                    1.0 - search.seen.blend / before,
+                    expected / 1e9,
+                    work / 1e9,
+                    t0.elapsed().as_secs_f64(),
+                    limits.budget / 1e9
+                );
+            }
+            // END
+        }
+    }
+
+    fn is_untried(&self, Prospect { learner, .. }: &Prospect) -> bool {
+        !self.seen.has_run(learner) && self.failures.iter().all(|failure| failure.0 != learner.id)
+    }
+
+    /// The work of scoring the texts, if this learner is the first to need them. What that may cost has set the size of
+    /// the sample, so it takes time but no budget.
+    fn text_work(&self, learner: &Learner) -> f64 {
+        let is_first = learner.is_rich() && !self.seen.runs.iter().any(|run| run.learner.is_rich());
+        if is_first {
+            self.seen.n_folds as f64 * self.seen.shape.rows * text_work(self.folds.task)
+        } else {
+            0.0
+        }
+    }
+
+    fn obstacle(&self, prospect: &Prospect, limits: &Limits<'_>) -> Option<Obstacle> {
+        let work = self.seen.work(prospect.learner, prospect.length);
+        match () {
+            () if self.finished.is_empty() => None,
+            () if !(limits.admits)(prospect.learner) => Some(Obstacle::Size),
+            () if self.seen.worth(prospect) < limits.price => Some(Obstacle::LittleGain),
+            () if self.clock.work + work > limits.budget => Some(Obstacle::Budget),
+            () => {
+                let has_time = || self.clock.allows(work + self.text_work(prospect.learner), limits.deadline);
+                (limits.deadline.is_some() && !has_time()).then_some(Obstacle::Time)
+            }
+        }
+    }
+
+    fn skip(&mut self, mut untried: Vec<Prospect>, limits: &Limits<'_>) {
+        untried.sort_by(|a, b| self.seen.worth(b).total_cmp(&self.seen.worth(a)));
+        self.skipped =
+            untried.iter().filter_map(|own| Some((own.learner, self.obstacle(own, limits)?))).collect();
+    }
+
+    /// Runs a learner, and gives the work that it took.
+    fn try_next(
+        &mut self,
+        next: Prospect,
+        usual_work: f64,
+        deadline: Option<Instant>,
+        progress: &mut Progress,
+    ) -> f64 {
+        let (learner, task, n_folds) = (next.learner, self.folds.task, self.folds.n_folds());
+        let is_screened = !self.finished.is_empty()
+            && !learner.fits_folds_together()
+            && self.seen.work(learner, next.length) > COSTLY * usual_work;
+        let bag = match self.bag(learner, is_screened, deadline) {
+            Ok(bag) => bag,
+            Err(failure) => {
+                self.failures.push((learner.id, failure));
+                return self.seen.shape.preparation();
+            }
+        };
+        let work = self.text_work(learner) + self.seen.work(learner, bag.fits / n_folds as f64);
+        let tried = Tried::new(learner, bag, task, self.loss, self.clock.work + work);
+        let (length, of_guide) =
+            (tried.length(), if self.loss == Loss::Log { Loss::Log } else { Loss::Squared });
+        let loss_of = |results: &[f32], weights| of_guide.mixed(results, results, 0.0, weights);
+        if tried.bag.predictors.len() < n_folds {
+            // It has seen only the first folds, so it is set against the blend on those.
+            let ratio = loss_of(&tried.results, None) / loss_of(&self.blend[..tried.results.len()], None);
+            self.seen.runs.push(Run { learner, loss: ratio * self.seen.blend, length });
+            self.dropped.push(tried);
+            return work;
+        }
+        self.weights =
+            task.weights().map(|all| tried.bag.out_of_fold.rows.iter().map(|&row| all[row] as f32).collect());
+        self.seen.runs.push(Run { learner, loss: loss_of(&tried.results, self.weights.as_deref()), length });
+        self.finished.push(tried);
+        let blending = self.blending(&Vec::from_iter(0..self.finished.len()));
+        let (shares, measure) = (blending.select(), self.loss.measure());
+        let so_far = measure.written(self.loss.score(blending.loss(&shares), task));
+        progress.remark(format!("{} {so_far} so far", measure.in_words()));
+        self.blend = blending.blended(&shares);
+        self.seen.blend = loss_of(&self.blend, self.weights.as_deref());
+        work
+    }
+
+    /// The learner on all folds; or, if it is screened, on the first few if they show that it has no hope beside the blend.
+    fn bag(
+        &self,
+        learner: &'static Learner,
+        is_screened: bool,
+        deadline: Option<Instant>,
+    ) -> Result<Bag, Failure> {
+        let (mut bag, n_folds) = (Bag::default(), self.folds.n_folds());
+        if is_screened && n_folds > FIRST_FOLDS {
+            bag = bag.with(self.folds, learner, 0..FIRST_FOLDS, deadline)?;
+            let so_far = Bag { out_of_fold: bag.out_of_fold.clone(), ..Bag::default() };
+            if is_hopeless(
+                &Tried::new(learner, so_far, self.folds.task, self.loss, 0.0).results,
+                &self.blend,
+                self.loss,
+            ) {
+                return Ok(bag);
+            }
+        }
+        let rest = bag.predictors.len()..n_folds;
+        bag.with(self.folds, learner, rest, deadline)
+    }
+
+    /// The results of some finished learners, to be blended.
+    pub(crate) fn blending(&self, among: &[usize]) -> Blending<'_> {
+        let candidates = among.iter().map(|&index| &self.finished[index].results[..]).collect();
+        Blending { loss: self.loss, candidates, weights: self.weights.as_deref() }
+    }
+
+    /// The predictions of these finished learners' blend, with the shares that `shares_for` gives each fold.
+    fn blended_by(&self, among: &[usize], shares_for: impl Fn(&Range<usize>) -> Vec<f64>) -> OutOfFold {
+        let (first, n_outputs) = (&self.finished[0].bag.out_of_fold, self.folds.task.n_outputs());
+        let mut blended = Matrix::zeros(first.rows.len(), n_outputs);
+        for fold in &first.folds {
+            let cells = fold.start * n_outputs..fold.end * n_outputs;
+            for (&index, share) in among.iter().zip(shares_for(fold)) {
+                if share > 0.0 {
+                    let own = self.finished[index].bag.out_of_fold.predictions.outputs();
+                    add_scaled(&mut blended.values_mut()[cells.clone()], share, &own[cells.clone()]);
+                }
+            }
+        }
+        first.with(Predictions::of(self.folds.task.kind(), blended))
+    }
+
+    pub(crate) fn blended(&self, among: &[usize], shares: &[f64]) -> OutOfFold {
+        self.blended_by(among, |_| shares.to_vec())
+    }
+
+    /// Each fold's predictions by the blend that the other folds choose, so their score owes nothing to the choice.
+    pub(crate) fn cross_fitted(&self, among: &[usize]) -> OutOfFold {
+        let all = self.blending(among);
+        self.blended_by(among, |fold| {
+            if fold.len() == all.candidates[0].len() {
+                return all.select();
+            }
+            let others = |values: &[f32]| [&values[..fold.start], &values[fold.end..]].concat();
+            let (candidates, weights) =
+                (Vec::from_iter(all.candidates.iter().copied().map(others)), all.weights.map(others));
+            Blending {
+                loss: self.loss,
+                candidates: candidates.iter().map(Vec::as_slice).collect(),
+                weights: weights.as_deref(),
+            }
+            .select()
+        })
+    }
+}
+
+/// `own` are a learner's results on the first of the blend's rows.
+fn is_hopeless(own: &[f32], blend: &[f32], loss: Loss) -> bool {
+    let pairs = || own.iter().copied().zip(blend.iter().copied());
+    let in_errors = |values: Vec<f64>| mean(&values) * (values.len() as f64).sqrt() / deviation(&values);
+    in_errors(pairs().map(|(own, blend)| loss.of_row(own).0 - FAR_BEHIND * loss.of_row(blend).0).collect())
+        > 2.0
+        && in_errors(pairs().map(|(own, blend)| loss.of_row(blend).1 * f64::from(blend - own)).collect())
+            < 1.0
+}
+
+#[cfg(test)]
+mod tests;
