@@ -20,46 +20,35 @@ named! {
     }
 }
 
-// HOOK
-pub(crate) fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
-// END
-
 impl Effort {
     /// The unit of its budget and its price. Beyond `quick`, it grows faster with the rows than the reference does,
     /// since costly learners gain more from many rows.
     fn unit(self, shape: TableSize) -> f64 {
-        const GROWS_FROM: f64 = 1500.0;
-        const A_ROW: f64 = 1e6;
-        reference(shape)
-            + if self == Self::Quick {
-                0.0
-            } else {
-                knob("A_ROW", A_ROW) * (shape.rows - GROWS_FROM).max(0.0)
-            }
+        const GROWS_FROM: f64 = 2500.0;
+        const A_ROW: f64 = 1.4e6;
+        reference(shape) + if self == Self::Quick { 0.0 } else { A_ROW * (shape.rows - GROWS_FROM).max(0.0) }
     }
 
     /// The most work of a search.
     pub(crate) fn budget(self, shape: TableSize) -> f64 {
-        const MOST: f64 = 280e9;
-        (knob("CAP", [0.13, 1.3, 12.0][self as usize]) * self.unit(shape)).min(MOST)
+        let (units, most) = [(0.1, 10e9), (0.8, 50e9), (8.0, 220e9)][self as usize];
+        (units * self.unit(shape)).min(most)
     }
 
     /// The share of the loss that a unit of work must promise to save.
     pub(crate) fn price(self, shape: TableSize) -> f64 {
-        knob("PRICE", [0.02, 0.001, 0.00002][self as usize]) / self.unit(shape)
+        [0.03, 0.002, 0.0001][self as usize] / self.unit(shape)
     }
 
     /// The most work of fitting a blend's members on all rows, after a search on a sample.
     pub(crate) fn final_budget(self, shape: TableSize) -> f64 {
-        let (share, a_row, most) = [(0.06, 0.0, 0.0), (0.15, 0.6e6, 45e9), (1.2, 7e6, 200e9)][self as usize];
+        let (share, a_row, most) = [(0.06, 0.0, 0.0), (0.15, 0.6e6, 45e9), (1.0, 7e6, 150e9)][self as usize];
         (share * reference(shape)).max((a_row * shape.rows).min(most))
     }
 
     /// A taller table is searched on a sample of this many rows.
     pub(crate) fn max_rows(self) -> usize {
-        knob("ROWS", [5000.0, 25_000.0, 100_000.0][self as usize]) as usize
+        [5000, 50_000, 100_000][self as usize]
     }
 
     /// The work to which the scoring of texts is held.

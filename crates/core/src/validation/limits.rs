@@ -43,7 +43,7 @@ impl Obstacle {
     /// The reason, as a clause about several learners.
     pub fn in_words(self) -> &'static str {
         match self {
-            Self::LittleGain => "which gained too little for their time on known tasks with such results",
+            Self::LittleGain => "which gained too little for their time on similar tasks",
             Self::Budget => "for which this effort had no room",
             Self::Time => "for which no time was left",
             Self::Size => "for which the table is too large at this effort",

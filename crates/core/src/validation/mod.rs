@@ -35,7 +35,6 @@ pub use cross_validation::CrossValidation;
 pub(crate) use cross_validation::{Attempt, Candidate, Entrant, Fold, FoldResults, KeptFolds};
 pub use decision::Decision;
 pub use effort::Effort;
-pub(crate) use effort::knob;
 
 pub use estimate::Estimate;
 pub(crate) use estimate::{Evidence, FoldScore, Holdout, Z};

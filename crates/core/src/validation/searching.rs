@@ -13,7 +13,7 @@ use crate::numeric::statistics::deviation;
 
 /// The share of its budget that a search takes on a table whose columns are screened. Its few rows cannot tell many
 /// learners apart.
-const FOR_SCREENED_COLUMNS: f64 = 0.12;
+const FOR_SCREENED_COLUMNS: f64 = 0.18;
 
 #[derive(Clone, Copy)]
 pub(crate) struct SearchSettings {

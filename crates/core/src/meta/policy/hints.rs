@@ -38,7 +38,7 @@ impl Hints {
     /// The work of computing them.
     pub(super) fn work(self, shape: TableSize) -> f64 {
         let (starting, a_cell) =
-            [(0.0, 0.0), (1e6, 60.0), (10e6, 1500.0), (3e6, 300.0), (12e6, 2000.0)][self as usize];
+            [(0.0, 0.0), (1e6, 60.0), (1e6, 500.0), (3e6, 100.0), (1e6, 650.0)][self as usize];
         starting + a_cell * shape.rows.min(SAMPLED) * shape.width
     }
 

@@ -30,6 +30,8 @@ pub(super) struct Lesson {
     pub trials: Arc<Trials>,
     /// Each learner's place in the trials, if it ran.
     pub places: Vec<Option<usize>>,
+    /// The logarithm of the share of its usual work that each took; NaN if it did not run.
+    pub log_lengths: Vec<f64>,
 }
 
 impl Lessons {
@@ -40,9 +42,9 @@ impl Lessons {
                 learners.push(learner);
             }
         }
-        let power = crate::validation::knob("ROWW", 0.5);
+
         let weight = |(of_family, task): (f64, &&KnownTrials)| {
-            of_family.sqrt() * (task.trials.shape.rows / USUAL_ROWS).min(MOST_ROWS).powf(power)
+            of_family.sqrt() * (task.trials.shape.rows / USUAL_ROWS).min(MOST_ROWS).sqrt()
         };
         Self {
             tasks: tasks.iter().map(|task| Lesson::new(&task.trials, &learners)).collect(),
@@ -66,7 +68,10 @@ impl Lessons {
 impl Lesson {
     pub(super) fn new(trials: &Arc<Trials>, learners: &[&'static Learner]) -> Self {
         let place = |learner: &&Learner| trials.learners.iter().position(|own| std::ptr::eq(*own, *learner));
-        Self { trials: trials.clone(), places: learners.iter().map(place).collect() }
+        let places = Vec::from_iter(learners.iter().map(place));
+        let log_lengths =
+            places.iter().map(|place| place.map_or(f64::NAN, |own| trials.lengths[own].ln())).collect();
+        Self { trials: trials.clone(), places, log_lengths }
     }
 
     pub(super) fn shape(&self) -> TableSize {

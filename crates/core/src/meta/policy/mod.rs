@@ -20,7 +20,7 @@ use crate::learners::{Learner, TableSize, drawn_learners};
 use crate::measures::Measure;
 use crate::meta::experience::KnownTrials;
 use crate::numeric::statistics::{descending_order, weighted_quantile};
-use crate::validation::{Effort, FurtherGain, Guide, Prospect, Seen, knob};
+use crate::validation::{Effort, FurtherGain, Guide, Prospect, Seen};
 use lessons::{Lesson, Lessons};
 use replay::{Replay, badness};
 use ridge::Ridge;
@@ -136,8 +136,8 @@ impl Policy {
     /// The prospects of a task with these meta-features.
     fn prospects_with(&self, seen: &Seen, hints: &[f64]) -> Vec<Prospect> {
         let (Outlook { blends, ridge }, tasks) = (self.outlook(seen, hints), &self.lessons.tasks);
-        let hope = knob("HOPE", HOPE) / self.lessons.weights.iter().sum::<f64>();
-        let (gain_scale, floor) = (knob("GS", GAIN_SCALE), knob("FLOOR", FLOOR));
+        let hope = HOPE / self.lessons.weights.iter().sum::<f64>();
+
         let prospect = |learner: usize| {
             let gain = |(task, blend): (&Lesson, &Option<Replay<'_>>)| match (blend, task.places[learner]) {
                 _ if seen.runs.is_empty() => -task.lag(learner),
@@ -145,12 +145,12 @@ impl Policy {
                 _ => f64::NAN,
             };
             let gains =
-                Vec::from_iter(tasks.iter().zip(&blends).map(gain).map(|gain| (gain / gain_scale).asinh()));
+                Vec::from_iter(tasks.iter().zip(&blends).map(gain).map(|gain| (gain / GAIN_SCALE).asinh()));
             let length =
-                ridge.forecast(&Vec::from_iter(tasks.iter().map(|task| task.length(learner).ln()))).exp();
+                ridge.forecast(&Vec::from_iter(tasks.iter().map(|task| task.log_lengths[learner]))).exp();
             let (forecast, mean) = ridge.forecast_and_mean(&gains);
-            let gain = if seen.runs.is_empty() { forecast } else { forecast.max(floor * mean) };
-            Prospect { learner: self.learners[learner], gain: gain_scale * gain + hope, length }
+            let gain = if seen.runs.is_empty() { forecast } else { forecast.max(FLOOR * mean) };
+            Prospect { learner: self.learners[learner], gain: GAIN_SCALE * gain + hope, length }
         };
         let untried = (0..self.learners.len()).filter(|&learner| !seen.has_run(self.learners[learner]));
         let prospects = Vec::from_iter(untried.map(prospect));

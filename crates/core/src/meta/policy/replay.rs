@@ -15,11 +15,15 @@ const STEPS: usize = 4;
 
 /// The scale on which losses are compared across tasks: the logarithm of the log loss, or of the RMSE.
 pub(super) fn badness(shape: TableSize, loss: f64) -> f64 {
-    if shape.is_regression() {
-        (loss.max(0.0) + SQUARED_ERROR_OFFSET).ln() / 2.0
-    } else {
-        (loss.max(0.0) + LOG_LOSS_OFFSET).ln()
-    }
+    logarithm(shape, offset(shape, loss))
+}
+
+fn offset(shape: TableSize, loss: f64) -> f64 {
+    loss.max(0.0) + if shape.is_regression() { SQUARED_ERROR_OFFSET } else { LOG_LOSS_OFFSET }
+}
+
+fn logarithm(shape: TableSize, loss: f64) -> f64 {
+    loss.ln() * if shape.is_regression() { 0.5 } else { 1.0 }
 }
 
 /// A blend on a known task. Learners are named by their places in its trials.
@@ -72,12 +76,12 @@ impl<'a> Replay<'a> {
         if share == 0.0 {
             return 0.0;
         }
-        let fall = |blend: f64, pull: f64, alone: f64| {
+        let ratio = |blend: f64, pull: f64, alone: f64| {
             let mixed = (1.0 - share) * ((1.0 - share) * blend + 2.0 * share * pull) + share * share * alone;
-            badness(*shape, blend) - badness(*shape, mixed)
+            offset(*shape, blend) / offset(*shape, mixed)
         };
         let of_test =
-            fall(self.on_test, dot(on_test.row(learner), &self.shares), on_test.row(learner)[learner]);
-        f64::midpoint(fall(self.on_folds, pull, on_folds.row(learner)[learner]), of_test)
+            ratio(self.on_test, dot(on_test.row(learner), &self.shares), on_test.row(learner)[learner]);
+        logarithm(*shape, ratio(self.on_folds, pull, on_folds.row(learner)[learner]) * of_test) / 2.0
     }
 }

@@ -46,8 +46,7 @@ impl<'a> Ridge<'a> {
         let weighted =
             Matrix::from_fn(rows.n_rows(), new.len(), |row, column| weights[row] * rows.row(row)[column]);
         let mut gram = column_products(&weighted, &rows);
-        (0..new.len())
-            .for_each(|index| gram.row_mut(index)[index] += crate::validation::knob("PENALTY", PENALTY));
+        (0..new.len()).for_each(|index| gram.row_mut(index)[index] += PENALTY);
         let factored = Cholesky::of(&gram).expect("the penalty makes it positive definite");
         let direction = factored.solve(query);
         Self {

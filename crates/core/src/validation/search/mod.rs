@@ -108,28 +108,10 @@ impl<'a> Search<'a> {
                 search.skip(untried, &limits);
                 return search;
             };
-            // HOOK
-            let t0 = Instant::now();
-            let (expected, before) = (search.seen.work(next.learner, next.length), search.seen.blend);
-            // END
             limits.budget += search.text_work(next.learner);
             let work = search.try_next(next, usual_work, limits.deadline, &mut progress);
             search.clock.add(work);
             progress.advance(work as u64);
-            // HOOK
-            if super::knob("TRACE", 0.0) > 0.0 {
-                eprintln!(
-                    "TRACE {} gain {:.4} got {:.4} expected {:.2} work {:.2} took {:.2} of {:.1}",
-                    next.learner.id,
-                    next.gain,
-                    1.0 - search.seen.blend / before,
-                    expected / 1e9,
-                    work / 1e9,
-                    t0.elapsed().as_secs_f64(),
-                    limits.budget / 1e9
-                );
-            }
-            // END
         }
     }
 
