@@ -2,6 +2,7 @@
 
 import io
 
+import metakin
 import numpy as np
 import pandas as pd
 import pytest
@@ -119,3 +120,5 @@ def test_derived_tasks_join_their_table_s_family_and_more_of_them_add_only_the_n
     first, more = (as_json(*learn, "--derive", count) for count in (2, 3))
     assert (first["datasets"], more["datasets"], more["up_to_date"]) == (3, 4, first["computed"])
     assert {dataset["family"] for dataset in as_json("knowledge", "list", *own)["datasets"]} == {"source"}
+    again = metakin.learn(tmp_path / "tables", own[1], folds=2, repeats=1, derive=3, quiet=True)
+    assert (again.datasets, again.computed) == (4, 0)

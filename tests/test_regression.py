@@ -81,7 +81,11 @@ def test_no_tuned_learner_fails_on_copies_constant_columns_and_weights(tmp_path)
     table = friedman(12).assign(same=1, weight=np.arange(12) ** 2 + 1).iloc[np.arange(20) % 12]
     flags = ["--target=y", "--task=regression", "--keep=same", "--weight-by=weight", "--portfolio=tuned"]
     results = as_json("benchmark", save(table, tmp_path), *flags)["results"]
-    assert len(results) > 100 and all(own["mean"] < 4 * table.y.std() for own in results)
+    assert len(results) == 28 and all(own["mean"] < 4 * table.y.std() for own in results)
+    # With time to spare, `fit` runs the drawn learners too.
+    said = as_json("fit", save(table, tmp_path), *flags, "--time-limit=600", "--output", tmp_path / "model")
+    assert len(said["race"]) > 100 and all(own["mean"] < 4 * table.y.std() for own in said["race"])
+    assert not any("failed" in warning for warning in said["warnings"])
 
 
 def test_a_model_beats_a_peer_as_it_says_and_its_intervals_follow_the_noise(tmp_path):

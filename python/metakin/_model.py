@@ -60,8 +60,8 @@ class Model:
         positive: The class of interest, if the measure or its threshold has one.
         threshold: The probability above which `predict` answers that class, if the measure has a threshold.
         members: Its learners, each with `learner` and `weight`.
-        search: The kinds of learner that were `tried` and `skipped`, and the `further_gain` that more effort is likely to
-            bring; None unless experience chose them.
+        search: The kinds of learner that were `tried` and `skipped`, and the `further_gain` that more effort is
+            likely to bring; None unless experience chose them.
         holds: What it holds of its training table.
         warnings: What should make you doubt it.
         race: How the learners fared in choosing it; empty for a model that was loaded.

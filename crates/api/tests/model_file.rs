@@ -55,7 +55,12 @@ fn sealed(mut bytes: Vec<u8>) -> Vec<u8> {
 fn format_1_predicts_what_it_did_when_it_was_written() {
     let all = Fixture::all();
     assert!(
-        Portfolio::ALL.iter().flat_map(|own| own.learners()).all(|own| all.contains_key(own.algorithm()))
+        Portfolio::ALL
+            .iter()
+            .flat_map(|own| own.learners())
+            // These two are newer than the format.
+            .filter(|own| !["periodic_mlp", "near_centres"].contains(&own.algorithm()))
+            .all(|own| all.contains_key(own.algorithm()))
     );
     for (learner, fixture) in &all {
         let (found, due) =

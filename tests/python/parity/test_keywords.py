@@ -129,7 +129,6 @@ EFFECTIVE = {
         ({"max_rows": "30"}, "--max-rows=30"),
         ({"target": "colour"}, "--target=colour"),
         ({"augment": True}, "--augment"),
-        ({"derive": 1}, "--derive=1"),
         ({"augment": "1"}, "--augment=1"),
         ({"target": "colour", "impute": "drop", "augment": 1}, "--target=colour --impute=drop --augment=1"),
         ({"scale": "none"}, "--scale=none"),

@@ -1,13 +1,14 @@
 //! What a model is, and which columns it needs.
 
 use metakin_core::data::table::{Dropped, OTHER_LEVEL};
+use metakin_core::model::fit::Account;
 use metakin_read::{Feature, Rule};
 use serde::Serialize;
 
 use super::format::FORMAT;
 use super::labels::LabelType;
 use super::{Contents, Expectation, Model};
-use crate::fit::Account;
+
 use crate::tabular::{Rows, Tabular, to_rows};
 
 /// What `inspect` says of a model.

@@ -65,7 +65,7 @@ pub(crate) struct Provenance {
     #[serde(default)]
     pub pools_lone_levels: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub search: Option<crate::fit::Account>,
+    pub search: Option<metakin_core::model::fit::Account>,
 }
 
 fn is_default(decision: &Decision) -> bool {

@@ -196,8 +196,10 @@ fn boosting_that_is_cut_short_goes_on_only_if_it_diverges() {
 
 #[test]
 fn every_tuned_learner_is_found_by_its_id() {
-    let ids = Portfolio::Tuned.ids();
-    assert_eq!(std::collections::BTreeSet::from_iter(&ids).len(), 150);
+    let drawn = crate::learners::drawn_learners(crate::data::TaskKind::Classification);
+    let lists = [Portfolio::Tuned.ids(), drawn.iter().map(|learner| learner.id).collect()];
+    assert_eq!(lists.each_ref().map(|ids| std::collections::BTreeSet::from_iter(ids).len()), [29, 150]);
+    let ids = lists.concat();
     assert!(ids.iter().all(|&id| Learner::named(id).is_ok_and(|found| found.id == id && found.is_rich())));
 }
 

@@ -44,7 +44,8 @@ fn a_replayed_blend_has_the_loss_of_one_that_is_chosen_on_the_rows() {
     let due = blending(|own| &own.test).loss(&blending(|own| &own.out_of_fold).select());
     let [two, three] = [&[0, 1][..], &[0, 1, 2]].map(|among| Replay::of(&trials, among).unwrap());
     assert!((three.badness() - badness(trials.shape, due)).abs() < 0.01);
-    assert!((two.badness() - two.gain(2) - three.badness()).abs() < 0.01);
+    let on_folds = badness(trials.shape, two.on_folds) - badness(trials.shape, three.on_folds);
+    assert!((two.gain(2) - f64::midpoint(on_folds, two.badness() - three.badness())).abs() < 0.01);
 }
 
 #[test]
