@@ -73,9 +73,8 @@ MODES = {
     "completions": "completions bash",
 }
 
-# Which values are undefined, which steps take time, and which settings the chosen learners have, is a result and no
-# part of the interface.
-OPEN_OBJECTS = {"undefined", "timings", "settings"}
+# Which values are undefined, and which steps take time, is a result and no part of the interface.
+OPEN_OBJECTS = {"undefined", "timings"}
 OPEN_COLUMNS = "seconds."
 
 

@@ -127,8 +127,8 @@ impl Plan {
         stored.map(|()| record.failure).map_err(raise)
     }
 
-    fn compact(&self, py: Python<'_>) {
-        py.detach(|| self.plan.compact());
+    fn compact(&self, py: Python<'_>) -> PyResult<()> {
+        py.detach(|| self.plan.compact()).map_err(raise)
     }
 }
 

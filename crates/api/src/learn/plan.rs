@@ -58,8 +58,9 @@ impl Plan {
     }
 
     /// Once the results are stored: shrinks the file.
-    pub fn compact(&self) {
+    pub fn compact(&self) -> Result<()> {
         Learning::finish(&mut self.knowledge(), !self.jobs.is_empty());
+        Ok(())
     }
 
     fn knowledge(&self) -> MutexGuard<'_, KnowledgeBase> {
