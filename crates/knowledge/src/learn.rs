@@ -142,15 +142,16 @@ impl Learning {
 
     /// All that a table of this kind should have.
     pub fn work(&self, kind: TaskKind) -> Vec<Work> {
-        let scores = self.scored_portfolios().flat_map(|&portfolio| {
-            let resampling = Resampling::of(portfolio, self.folds, self.repeats, self.seed);
-            portfolio.of(kind).iter().map(move |learner| Work::Scores {
-                kind,
-                learner: learner.id.to_owned(),
-                resampling,
-                own: None,
-            })
-        });
+        let scores =
+            self.portfolios.iter().filter(|own| Portfolio::FIXED.contains(own)).flat_map(|&portfolio| {
+                let resampling = Resampling::of(portfolio, self.folds, self.repeats, self.seed);
+                portfolio.of(kind).iter().map(move |learner| Work::Scores {
+                    kind,
+                    learner: learner.id.to_owned(),
+                    resampling,
+                    own: None,
+                })
+            });
         let resampling = Resampling::of(Portfolio::Standard, self.folds, self.repeats, self.seed);
         let own = self.own.iter().flat_map(|(portfolio, estimators)| {
             let own = |description: &String| Some((portfolio.clone(), description.clone()));
@@ -165,10 +166,6 @@ impl Learning {
         let parts =
             if self.portfolios == [Portfolio::Tuned] { &policy::PARTS[..] } else { &Part::computed(kind) };
         parts.iter().copied().map(Work::Profile).chain(scores).chain(own).chain(trials).collect()
-    }
-
-    fn scored_portfolios(&self) -> impl Iterator<Item = &Portfolio> {
-        self.portfolios.iter().filter(|portfolio| Portfolio::FIXED.contains(portfolio))
     }
 
     /// Once the results are stored: shrinks a file that has grown.

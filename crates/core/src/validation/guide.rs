@@ -17,8 +17,8 @@ pub trait Guide: Sync {
     fn prospects(&self, seen: &Seen) -> Vec<Prospect>;
 
     /// Further learners, for time that the others leave over.
-    fn reserve(&self) -> &[&'static Learner] {
-        &[]
+    fn reserve(&self) -> Vec<&'static Learner> {
+        Vec::new()
     }
 
     /// What running all its other learners would gain, if it can tell.

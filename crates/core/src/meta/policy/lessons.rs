@@ -106,6 +106,16 @@ impl Lesson {
 
     /// What a search would have seen after these learners, and the work that they would have taken.
     pub(super) fn seen(&self, learners: &[usize]) -> (Seen, f64) {
+        let (seen, work) = self.runs(learners);
+        (Seen { blend: self.replay(learners).map_or(seen.baseline, |blend| blend.on_folds), ..seen }, work)
+    }
+
+    /// That work alone, for which no blend is needed.
+    pub(super) fn work(&self, learners: &[usize]) -> f64 {
+        self.runs(learners).1
+    }
+
+    fn runs(&self, learners: &[usize]) -> (Seen, f64) {
         let (mut seen, mut work) = (Seen::new(self.shape(), FOLDS, self.trials.baseline), 0.0);
         for (&learner, own) in learners.iter().filter_map(|learner| Some((learner, self.places[*learner]?))) {
             let run = Run {
@@ -116,7 +126,6 @@ impl Lesson {
             work += seen.work(run.learner, run.length);
             seen.runs.push(run);
         }
-        seen.blend = self.replay(learners).map_or(seen.baseline, |blend| blend.on_folds);
         (seen, work)
     }
 }

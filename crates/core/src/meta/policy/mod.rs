@@ -42,9 +42,9 @@ const HOPE: f64 = 0.01;
 #[derive(Debug, Clone)]
 pub struct Policy {
     lessons: Lessons,
-    /// The learners in the form in which they are to run, and those for time that they leave over.
+    /// The learners in the form in which they are to run, and whether that form may hold training rows.
     learners: Vec<&'static Learner>,
-    reserve: Vec<&'static Learner>,
+    keeps_rows: bool,
     /// Each known task's meta-features, if any are used.
     hints: Vec<Vec<f64>>,
 }
@@ -84,18 +84,14 @@ impl Policy {
     }
 
     fn of(lessons: Lessons, hints: Vec<Vec<f64>>) -> Self {
-        let reserve = drawn_learners(lessons.tasks[0].trials.kind()).iter().collect();
-        Self { learners: lessons.learners.clone(), reserve, lessons, hints }
+        Self { learners: lessons.learners.clone(), keeps_rows: true, lessons, hints }
     }
 
     /// The policy with each learner in the form that holds no training rows.
     #[must_use]
     pub fn without_rows(mut self) -> Self {
-        self.learners
-            .iter_mut()
-            .chain(&mut self.reserve)
-            .for_each(|learner| *learner = learner.without_rows());
-        self
+        self.learners.iter_mut().for_each(|learner| *learner = learner.without_rows());
+        Self { keeps_rows: false, ..self }
     }
 
     /// How many tasks it has learned from.
@@ -173,8 +169,9 @@ impl Guide for Policy {
         self.prospects_with(seen, &[])
     }
 
-    fn reserve(&self) -> &[&'static Learner] {
-        &self.reserve
+    fn reserve(&self) -> Vec<&'static Learner> {
+        let drawn = drawn_learners(self.lessons.tasks[0].trials.kind()).iter();
+        drawn.map(|learner| if self.keeps_rows { learner } else { learner.without_rows() }).collect()
     }
 
     fn further_gain(&self, seen: &Seen) -> Option<FurtherGain> {

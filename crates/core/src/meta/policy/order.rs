@@ -43,7 +43,7 @@ pub(super) fn by_average(lessons: &Lessons) -> Vec<usize> {
 pub(super) fn greedy(lessons: &Lessons) -> Vec<usize> {
     let (learners, tasks, leads) = (&lessons.learners, &lessons.tasks, leads(lessons));
     let as_first = |learner: usize| {
-        let cost = |task: &Lesson| Effort::Quick.price(task.shape()) * task.seen(&[learner]).1;
+        let cost = |task: &Lesson| Effort::Quick.price(task.shape()) * task.work(&[learner]);
         (lessons.can_start(learner), leads[learner] - mean(lessons, tasks.iter().map(cost)))
     };
     let mut order = vec![argmax(&Vec::from_iter((0..learners.len()).map(as_first)))];

@@ -48,6 +48,8 @@ pub(crate) struct Search<'a> {
     pub skipped: Vec<(&'static Learner, Obstacle)>,
     pub seen: Seen,
     pub clock: Clock,
+    /// The work of scoring the texts on all folds.
+    of_texts: f64,
     /// The weight of each tested row, fold after fold.
     weights: Option<Vec<f32>>,
     /// The results of the finished learners' blend.
@@ -82,21 +84,19 @@ impl<'a> Search<'a> {
         loss: Loss,
     ) -> Self {
         let seen = Seen::new(TableSize::with_text(folds.task), folds.n_folds(), baseline_loss(folds.task));
+        let of_texts = seen.n_folds as f64 * seen.shape.rows * text_work(folds.task);
         let (finished, dropped, failures, skipped, blend) = Default::default();
         let (clock, weights) = (Clock::start(), None);
         let mut search =
-            Self { folds, loss, finished, dropped, failures, skipped, seen, clock, weights, blend };
-        let works =
-            guide.prospects(&search.seen).into_iter().map(|own| search.seen.work(own.learner, own.length));
+            Self { folds, loss, finished, dropped, failures, skipped, seen, clock, of_texts, weights, blend };
+        let mut untried = guide.prospects(&search.seen);
+        let works = untried.iter().map(|own| search.seen.work(own.learner, own.length));
         let usual_work = works.sum::<f64>().min(limits.budget);
         let mut progress = Progress::start("fitting", usual_work as u64 + 1);
         // Only a search that nothing but its deadline ends has time left over.
         let reserve =
-            if limits.budget.is_finite() || limits.deadline.is_none() { &[] } else { guide.reserve() };
+            if limits.budget.is_finite() || limits.deadline.is_none() { Vec::new() } else { guide.reserve() };
         loop {
-            let untried = Vec::from_iter(
-                guide.prospects(&search.seen).into_iter().filter(|own| search.is_untried(own)),
-            );
             let is_open = |prospect: &Prospect| search.obstacle(prospect, &limits).is_none();
             let spare = || {
                 reserve
@@ -112,6 +112,8 @@ impl<'a> Search<'a> {
             let work = search.try_next(next, usual_work, limits.deadline, &mut progress);
             search.clock.add(work);
             progress.advance(work as u64);
+            untried = guide.prospects(&search.seen);
+            untried.retain(|own| search.is_untried(own));
         }
     }
 
@@ -123,24 +125,22 @@ impl<'a> Search<'a> {
     /// the sample, so it takes time but no budget.
     fn text_work(&self, learner: &Learner) -> f64 {
         let is_first = learner.is_rich() && !self.seen.runs.iter().any(|run| run.learner.is_rich());
-        if is_first {
-            self.seen.n_folds as f64 * self.seen.shape.rows * text_work(self.folds.task)
-        } else {
-            0.0
-        }
+        if is_first { self.of_texts } else { 0.0 }
     }
 
     fn obstacle(&self, prospect: &Prospect, limits: &Limits<'_>) -> Option<Obstacle> {
         let work = self.seen.work(prospect.learner, prospect.length);
-        match () {
-            () if self.finished.is_empty() => None,
-            () if !(limits.admits)(prospect.learner) => Some(Obstacle::Size),
-            () if self.seen.worth(prospect) < limits.price => Some(Obstacle::LittleGain),
-            () if self.clock.work + work > limits.budget => Some(Obstacle::Budget),
-            () => {
-                let has_time = || self.clock.allows(work + self.text_work(prospect.learner), limits.deadline);
-                (limits.deadline.is_some() && !has_time()).then_some(Obstacle::Time)
-            }
+        if self.finished.is_empty() {
+            None
+        } else if !(limits.admits)(prospect.learner) {
+            Some(Obstacle::Size)
+        } else if self.seen.worth(prospect) < limits.price {
+            Some(Obstacle::LittleGain)
+        } else if self.clock.work + work > limits.budget {
+            Some(Obstacle::Budget)
+        } else {
+            (!self.clock.allows(work + self.text_work(prospect.learner), limits.deadline))
+                .then_some(Obstacle::Time)
         }
     }
 

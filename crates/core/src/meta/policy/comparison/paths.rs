@@ -13,7 +13,7 @@ pub(super) struct Outcome {
 
 impl Outcome {
     fn of(task: &Lesson, learners: &[usize], other_work: f64) -> Self {
-        let work = (other_work + task.seen(learners).1) / Effort::Normal.budget(task.shape());
+        let work = (other_work + task.work(learners)) / Effort::Normal.budget(task.shape());
         // A task may have none of the learners that the others know.
         Self {
             badness: task.replay(learners).map_or_else(|| task.best_badness(), |blend| blend.badness()),
@@ -26,7 +26,7 @@ impl Outcome {
         let (mut ran, budget) = (Vec::new(), share * Effort::Normal.budget(task.shape()));
         for &learner in order.iter().filter(|&&learner| task.places[learner].is_some()) {
             ran.push(learner);
-            if ran.len() > 1 && task.seen(&ran).1 > budget {
+            if ran.len() > 1 && task.work(&ran) > budget {
                 ran.pop();
             }
         }
