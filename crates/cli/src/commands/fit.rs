@@ -16,7 +16,7 @@ pub(crate) struct Flags {
     /// The one learner to fit, with any settings, as in boosting:leaves=16 [default: a blend]
     #[arg(long, value_name = "ID")]
     learner: Option<String>,
-    /// How much work a gain may cost; it repeats exactly [default: normal, or no bound with --time-limit]
+    /// How much time to spend on a better model; it repeats exactly [default: normal, or no bound with --time-limit]
     #[arg(long, value_parser = one_of::<Effort>(Effort::NAMES))]
     effort: Option<Effort>,
     /// Have the model ready after this long, reading included
