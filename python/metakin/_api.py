@@ -8,6 +8,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, Never, Unpack
 
+from numpy.typing import ArrayLike
+
 from . import _native
 from ._call import OWN_PORTFOLIO, call, call_on_table, keywords_and_table, keywords_of, table_or_pair, tables_of
 from ._estimators import Estimators, candidates, named
@@ -58,6 +60,8 @@ def recommend(
     matching: Matching = "optimal",
     scale: Scale | None = None,
     independent_rows: bool = False,
+    fold_by: ColumnKey | ArrayLike | None = None,
+    cv: Any = None,
     ignore: Columns | None = None,
     seed: int = 0,
     threads: int | None = None,
@@ -83,6 +87,9 @@ def recommend(
         matching: How the dissimilarity pairs columns.
         scale: The scale of meta-features. That of the knowledge base takes precedence.
         independent_rows: Whether new rows are like these rows, so that no groups and no time are sought.
+        fold_by: The column whose values name your own folds, or each row's fold.
+        cv: Your own folds as scikit-learn takes them: a splitter, which gets `group_by` as its groups, or pairs of
+            positions. A row that several splits test is tested in the first alone.
         ignore: Columns that are no features.
         seed: The seed of every random choice.
         threads: The number of threads. By default, one for each core.
@@ -249,6 +256,8 @@ def benchmark(
     predictions: bool = False,
     timings: bool = False,
     independent_rows: bool = False,
+    fold_by: ColumnKey | ArrayLike | None = None,
+    cv: Any = None,
     ignore: Columns | None = None,
     seed: int = 0,
     threads: int | None = None,
@@ -274,6 +283,9 @@ def benchmark(
             place of `results`.
         timings: Whether to time one fit, and the prediction of one fold.
         independent_rows: Whether new rows are like these rows, so that no groups and no time are sought.
+        fold_by: The column whose values name your own folds, or each row's fold.
+        cv: Your own folds as scikit-learn takes them: a splitter, which gets `group_by` as its groups, or pairs of
+            positions. A row that several splits test is tested in the first alone.
         ignore: Columns that are no features.
         seed: The seed of every random choice.
         threads: The number of threads. By default, one for each core.
@@ -341,6 +353,8 @@ def report(
     matching: Matching = "optimal",
     scale: Scale | None = None,
     independent_rows: bool = False,
+    fold_by: ColumnKey | ArrayLike | None = None,
+    cv: Any = None,
     ignore: Columns | None = None,
     seed: int = 0,
     threads: int | None = None,
@@ -364,6 +378,9 @@ def report(
         matching: How the dissimilarity pairs columns.
         scale: The scale of meta-features. That of the knowledge base takes precedence.
         independent_rows: Whether new rows are like these rows, so that no groups and no time are sought.
+        fold_by: The column whose values name your own folds, or each row's fold.
+        cv: Your own folds as scikit-learn takes them: a splitter, which gets `group_by` as its groups, or pairs of
+            positions. A row that several splits test is tested in the first alone.
         ignore: Columns that are no features.
         seed: The seed of every random choice.
         threads: The number of threads. By default, one for each core.

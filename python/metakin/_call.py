@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from ._folds import splits_of
 from ._frames import Column, Frame, check_order, column_of
 from ._progress import Progress
 from .errors import UsageError
@@ -35,7 +36,7 @@ def keywords_of(arguments: Mapping[str, Any], *apart: str) -> dict[str, Any]:
     keywords |= {name.replace("-", "_"): value for name, value in rest.items()}
     if hasattr(keywords.get("knowledge"), "path"):
         keywords["knowledge"] = keywords["knowledge"].path
-    for name in ROLES:
+    for name in (*ROLES, "fold_by"):
         if hasattr(cells := keywords.get(name), "__len__") and not isinstance(cells, str):
             check_order(arguments.get("data"), cells, name)
             keywords[name] = column_of(name + "=", _exact(cells) if name == "group_by" else cells)
@@ -104,6 +105,9 @@ def keywords_and_table(arguments: Mapping[str, Any]) -> tuple[dict[str, Any], Ta
         y, keywords["target"] = None, y
     if y is not None and keywords["target"] is not None:
         raise UsageError("give the labels as y or name their column with target=, not both")
+    if keywords.get("cv") is not None:
+        groups = arguments.get("reading", {}).get("group_by")
+        keywords["cv"] = splits_of(keywords["cv"], arguments["data"], y, keywords["target"], groups)
     return keywords, table_of(arguments["data"], y)
 
 

@@ -2,16 +2,17 @@
 
 import html
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Unpack
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._call import call_bare, keywords_and_table, keywords_of, log_notes, table_of
 from ._frames import cell_at
 from ._knowledge import Knowledge
 from ._native import Model as NativeModel
+from ._scorer import OwnMeasure
 from .errors import UsageError
 from .options import ColumnKey, Columns, Effort, FilePath, Measure, Portfolio, PredictionOptions, ReadingOptions
 from .results import Entry, Explanation, Exported, Result
@@ -28,9 +29,19 @@ _TYPES: dict[type, str] = {str: "text", int: "integer", float: "number", bool: "
 # The attributes that a model's description gives, and those that only fitting does.
 _DESCRIBED = (
     *("task", "measure", "expected_score", "low", "high", "baseline", "estimate_for", "like_training_rows"),
-    *("threshold", "members", "search", "holds", "warnings"),
+    *("threshold", "members", "search", "holds", "warnings", "expected_decision", "own_measure", "terms"),
 )
-_OF_FITTING = ("race", "gains", "notes")
+_OF_FITTING = ("race", "gains", "notes", "out_of_fold")
+
+
+class _Predicted(NamedTuple):
+    """What the extension module says of some rows. A regression's outputs are each row's prediction, low and high."""
+
+    outputs: NDArray[np.float64]
+    choices: NDArray[np.uintp]
+    notes: list[str]
+    reasons: list[list[tuple[str, float]]]
+    contributions: tuple[list[str], NDArray[np.float64]] | None
 
 
 def _array(labels: Sequence[Any]) -> NDArray[Any]:
@@ -58,7 +69,11 @@ class Model:
         like_training_rows: Where groups or a time were found: `expected_score`, `low` and `high` for rows like the
             training rows.
         positive: The class of interest, if the measure or its threshold has one.
-        threshold: The probability above which `predict` answers that class, if the measure has a threshold.
+        threshold: The probability above which `predict` answers that class, if it has a threshold.
+        expected_decision: If the threshold was asked for: the share `flagged`, the `recall`, the `precision` and the
+            `cost` to expect on new rows, beside `cost_of_flagging_none`.
+        own_measure: If a function chose the members: its `expected_score`, `low`, `high` and `baseline`.
+        terms: For one additive or linear learner: its curves, tables and coefficients.
         members: Its learners, each with `learner` and `weight`.
         search: The kinds of learner that were `tried` and `skipped`, and the `further_gain` that more effort is
             likely to bring; None unless experience chose them.
@@ -67,6 +82,8 @@ class Model:
         race: How the learners fared in choosing it; empty for a model that was loaded.
         gains: What blending and searching gained; None for a model that was loaded.
         notes: What reading and fitting had to say; empty for a model that was loaded.
+        out_of_fold: With ``predictions=True``, the training rows' predictions by the fits that did not see them: the
+            command's columns as arrays, for ``pandas.DataFrame``. `row` counts from 1.
     """
 
     task: str
@@ -80,6 +97,9 @@ class Model:
     estimate_for: str
     like_training_rows: Entry | None
     threshold: float | None
+    expected_decision: Entry | None
+    own_measure: Entry | None
+    terms: Entry | None
     members: list[Entry]
     search: Entry | None
     holds: Entry
@@ -87,6 +107,7 @@ class Model:
     race: list[Entry]
     gains: Entry | None
     notes: list[str]
+    out_of_fold: dict[str, NDArray[Any]] | None
     _native: NativeModel
     _description: Result
 
@@ -102,13 +123,16 @@ class Model:
             race=[],
             gains=None,
             notes=[],
+            out_of_fold=None,
         )
 
     def __setattr__(self, name: str, value: Any) -> None:
         raise AttributeError(f"setting {name!r} would not change what the model predicts, so a Model cannot be changed")
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(vars(Model(state["_native"])), **{name: state[name] for name in ("classes", *_OF_FITTING)})
+        vars(self).update(
+            vars(Model(state["_native"])), **{name: state.get(name) for name in ("classes", *_OF_FITTING)}
+        )
 
     @property
     def positive(self) -> Any:
@@ -116,12 +140,12 @@ class Model:
         return None if found["positive"] is None else self.classes.tolist()[found["classes"].index(found["positive"])]
 
     def _predict(
-        self, data: Any, threads: int | None, quiet: bool, reading: PredictionOptions, level: float | None = None
-    ) -> tuple[NDArray[np.float64], NDArray[np.uintp]]:
-        keywords = keywords_of({"threads": threads, "progress": False, "level": level, "reading": reading})
-        probabilities, choices, notes, _ = call_bare(self._native.predict, keywords, table_of(data))
-        log_notes([] if quiet else notes)
-        return probabilities, choices
+        self, data: Any, threads: int | None, quiet: bool, reading: PredictionOptions, **asked: Any
+    ) -> _Predicted:
+        keywords = keywords_of({"threads": threads, "progress": False, "reading": reading, **asked})
+        predicted = _Predicted(*call_bare(self._native.predict, keywords, table_of(data)))
+        log_notes([] if quiet else predicted.notes)
+        return predicted
 
     def predict_proba(
         self, data: Any, *, threads: int | None = None, quiet: bool = False, **reading: Unpack[PredictionOptions]
@@ -141,14 +165,26 @@ class Model:
         """
         if self.task == "regression":
             raise UsageError("a regression has no probabilities; use predict or predict_range")
-        return self._predict(data, threads, quiet, reading)[0]
+        return self._predict(data, threads, quiet, reading).outputs
 
     def predict(
-        self, data: Any, *, threads: int | None = None, quiet: bool = False, **reading: Unpack[PredictionOptions]
+        self,
+        data: Any,
+        *,
+        threshold: float | None = None,
+        positive: Any = None,
+        threads: int | None = None,
+        quiet: bool = False,
+        **reading: Unpack[PredictionOptions],
     ) -> NDArray[Any]:
-        """Each row's number or date, or its class: by the tuned threshold if there is one, else the most probable. It
-        takes what `predict_proba` takes."""
-        outputs, choices = self._predict(data, threads, quiet, reading)
+        """Each row's number or date, or its class: by the model's threshold if it has one, else the most probable. It
+        takes what `predict_proba` takes.
+
+        Args:
+            threshold: The probability above which the class of interest is predicted, in place of the model's own.
+            positive: That class, in place of the model's own.
+        """
+        outputs, choices, *_ = self._predict(data, threads, quiet, reading, threshold=threshold, positive=positive)
         return self._typed(outputs[:, 0].copy()) if self.task == "regression" else self.classes[choices]
 
     def _typed(self, numbers: NDArray[np.float64]) -> NDArray[Any]:
@@ -167,24 +203,40 @@ class Model:
     ) -> NDArray[Any]:
         """For each row of a regression, the two ends of an interval. Such intervals hold the true numbers of a share
         `level` of new rows, and are wider where the model errs more. It takes what `predict_proba` takes."""
-        return self._typed(self._predict(data, threads, quiet, reading, level)[0][:, 1:])
+        return self._typed(self._predict(data, threads, quiet, reading, level=level).outputs[:, 1:])
 
     def reasons(
         self,
         data: Any,
         count: int = 3,
         *,
+        positive: Any = None,
         threads: int | None = None,
         quiet: bool = False,
         **reading: Unpack[PredictionOptions],
     ) -> list[list[tuple[str, float]]]:
-        """For each row, the `count` columns that moved it most, as pairs of a name and an effect. The effect is the
-        prediction, or the probability of the predicted class, less what that would be with typical training cells in
-        the column. It takes what `predict_proba` takes."""
-        keywords = keywords_of({"threads": threads, "progress": False, "reasons": count, "reading": reading})
-        *_, notes, reasons = call_bare(self._native.predict, keywords, table_of(data))
-        log_notes([] if quiet else notes)
-        return reasons
+        """For each row, its `count` largest `contributions`, as pairs of a column's name and its effect. It takes what
+        `contributions` takes."""
+        return self._predict(data, threads, quiet, reading, reasons=count, positive=positive).reasons
+
+    def contributions(
+        self,
+        data: Any,
+        *,
+        positive: Any = None,
+        threads: int | None = None,
+        quiet: bool = False,
+        **reading: Unpack[PredictionOptions],
+    ) -> dict[str, NDArray[np.float64]]:
+        """The Shapley values of each row: `base` and each `contribution.COLUMN`, as arrays for ``pandas.DataFrame``.
+
+        They sum to the prediction, or to the probability of the class of interest. It takes what `predict_proba` takes.
+
+        Args:
+            positive: That class, in place of the model's own. Among three classes or more, the rarest by default.
+        """
+        found = self._predict(data, threads, quiet, reading, contributions=True, positive=positive).contributions
+        return {} if found is None else dict(zip(found[0], found[1].T, strict=True))
 
     def explain(
         self,
@@ -195,6 +247,8 @@ class Model:
         output: FilePath | None = None,
         weight_by: str | None = None,
         positive: Any = None,
+        miss_cost: float | None = None,
+        by: str | None = None,
         measure: Measure | None = None,
         repeats: int = 5,
         max_rows: int | None = None,
@@ -213,6 +267,8 @@ class Model:
             output: A file to write the page to.
             weight_by: The column of row weights, for the scores.
             positive: The class of interest. By default the model's, or the rarer of two.
+            miss_cost: How many false alarms a missed row of that class costs. By default, the model's.
+            by: The column by whose values the rows are scored apart, in `groups`. It need be no feature.
             measure: The measure of the importances. By default, the model's.
             repeats: How often each column is shuffled.
             max_rows: The most rows that importances rest on. By default 5,000, and fewer in a wide table.
@@ -229,14 +285,24 @@ class Model:
         log_notes([] if quiet else [*explanation.notes, *explanation.warnings])
         return explanation
 
-    def export(self, output: FilePath | None = None, *, level: float | None = None) -> Exported:
+    def export(
+        self,
+        output: FilePath | None = None,
+        *,
+        level: float | None = None,
+        threshold: float | None = None,
+        positive: Any = None,
+    ) -> Exported:
         """The whole model in ONNX, with an input for each of its `columns`.
 
         Args:
             output: A file to write it to.
             level: For a regression, the share of true numbers that its intervals should hold; 0.8 by default.
+            threshold: The probability above which the class of interest is predicted, in place of the model's own.
+            positive: That class, in place of the model's own.
         """
-        reply, content = call_bare(self._native.export, {"output": output, "level": level, "progress": False})
+        keywords = {"output": output, "level": level, "threshold": threshold, "positive": positive, "progress": False}
+        reply, content = call_bare(self._native.export, keywords)
         exported = Exported(reply)
         exported.onnx = content
         return exported
@@ -274,12 +340,23 @@ def fit(
     learner: str | None = None,
     effort: Effort | None = None,
     time_limit: float | None = None,
-    measure: Measure | None = None,
+    measure: Measure | Callable[..., Any] | None = None,
+    threshold: float | None = None,
+    miss_cost: float | None = None,
+    recall: float | None = None,
+    precision: float | None = None,
+    quantile: float | None = None,
+    exposure: ColumnKey | None = None,
+    increasing: Columns | None = None,
+    decreasing: Columns | None = None,
+    predictions: FilePath | bool | None = None,
     portfolio: Portfolio | None = None,
     knowledge: Knowledge | None = None,
     exportable: bool = False,
     keep_rows: bool = False,
     independent_rows: bool = False,
+    fold_by: ColumnKey | ArrayLike | None = None,
+    cv: Any = None,
     ignore: Columns | None = None,
     seed: int = 0,
     threads: int | None = None,
@@ -297,12 +374,26 @@ def fit(
         learner: The one learner to fit, with any settings, as in "boosting:leaves=16".
         effort: How much work goes into the model. By default "normal", or no bound with a time limit.
         time_limit: The seconds after which the model must be ready.
-        measure: What the model should be good at: by default "accuracy", or for a regression "rmse".
+        measure: What the model should be good at: by default "accuracy", or for a regression "rmse". A metric
+            ``f(y_true, y_pred)`` or a scikit-learn scorer chooses the members, and `Model.own_measure` has its score.
+            A metric gets probabilities if its second parameter is named `y_score` or `y_proba`.
+        threshold: The probability above which the class of interest is predicted.
+        miss_cost: How many false alarms a missed row of that class costs. By default the threshold follows from it.
+        recall: The share of that class's rows that the threshold should find.
+        precision: The share of the rows above the threshold that should be of that class.
+        quantile: The quantile to predict, by the pinball loss.
+        exposure: The column that the target is proportional to. The measure is then "poisson" by default.
+        increasing: Columns with which the prediction, or the probability of the class of interest, never falls.
+        decreasing: Columns with which it never rises.
+        predictions: A file for the out-of-fold predictions of the training rows, or True for `Model.out_of_fold`.
         portfolio: The learners to choose among; "tuned" by default.
         knowledge: A knowledge base or its path. By default, the shipped one.
         exportable: Whether to leave out what `Model.export` would refuse: free text, and the words of categories.
         keep_rows: Whether the model may hold training rows, as kNN does, and levels that one row alone has.
         independent_rows: Whether new rows are like these rows, so that no groups and no time are sought.
+        fold_by: The column whose values name your own folds, or each row's fold.
+        cv: Your own folds as scikit-learn takes them: a splitter, which gets `group_by` as its groups, or pairs of
+            positions. A row that several splits test is tested in the first alone.
         ignore: Columns that are no features.
         seed: The seed of every random choice.
         threads: The number of threads. By default, one for each core.
@@ -312,16 +403,27 @@ def fit(
     """
     y = list(y) if isinstance(y, Iterator) else y
     keywords, table = keywords_and_table(locals())
-    reply, native, first_rows = call_bare(_native.fit, keywords, table)
+    if not isinstance(exposure, str | int | np.integer | None):
+        raise UsageError("exposure names a column of the table, since new rows need it too")
+    if callable(measure):
+        scorer = measure if isinstance(measure, OwnMeasure) else OwnMeasure(measure)
+        scorer.data, scorer.y = data, None if isinstance(y, str) else y
+        keywords |= {"measure": None, "scorer": scorer}
+    if predictions is True:
+        keywords |= {"predictions": None, "keep_predictions": True}
+    reply, native, first_rows, held_out = call_bare(_native.fit, keywords, table)
     answer = vars(Result(reply))
     if isinstance(table, str) or answer["task"] == "regression":
         model = Model(native)
+        classes = model.classes
     else:
         frame, labels = table
         # The reader names a column that has no label by its position from 1.
         names = [name or f"unnamed_{index + 1}" for index, name in enumerate(frame.names)]
         cells = frame.cells(names.index(answer["target"])) if labels is None else y
-        model = _with_labels(native, answer["classes"], [cell_at(cells, row) for row in first_rows])
+        own = _labels(answer["classes"], [cell_at(cells, row) for row in first_rows])
+        model, classes = _with_labels(native, own), _array(own)
+    answer["out_of_fold"] = None if held_out is None else _out_of_fold(model, classes, *held_out)
     vars(model).update({name: answer[name] for name in _OF_FITTING})
     log_notes([] if quiet else [*model.notes, *model.warnings])
     if output is not None:
@@ -329,11 +431,21 @@ def fit(
     return model
 
 
+def _out_of_fold(model: Model, classes: NDArray[Any], rows: list[int], found: Any) -> dict[str, NDArray[Any]]:
+    outputs, choices, *_ = _Predicted(*found)
+    if model.task == "regression":
+        return {"row": np.array(rows)} | dict(zip(["prediction", "low", "high"], model._typed(outputs).T, strict=True))
+    probabilities = {f"probability.{_text(label)}": own for label, own in zip(classes, outputs.T, strict=True)}
+    return {"row": np.array(rows), "prediction": classes[choices], **probabilities}
+
+
 def fit_coded(data: Any, labels: list[Any], **keywords: Any) -> Model:
     """As `fit`, where `y` holds positions in `labels`, so that the reader joins no two of those."""
+    if callable(keywords["measure"]):
+        keywords["measure"] = OwnMeasure(keywords["measure"], labels)
     coded = fit(data, **keywords)
     own = [labels[int(code)] for code in coded.classes]
-    model = _with_labels(coded._native, [_text(label).strip() for label in own], own)
+    model = _with_labels(coded._native, _labels([_text(label).strip() for label in own], own))
     vars(model).update({name: getattr(coded, name) for name in _OF_FITTING})
     return model
 
@@ -342,14 +454,18 @@ def _text(label: Any) -> str:
     return label.decode(errors="backslashreplace") if isinstance(label, bytes) else str(label)
 
 
-def _with_labels(native: NativeModel, names: list[str], cells: list[Any]) -> Model:
-    """The model whose classes are these cells of the target, which the reader knew by these names."""
+def _labels(names: list[str], cells: list[Any]) -> list[Any]:
+    """The classes that are these cells of the target, which the reader knew by these names."""
     # A class that is spelled in several ways goes by the most frequent, which need not be the first.
     labels = [
         name if isinstance(cell, str) and cell.strip() != name else cell
         for name, cell in zip(names, cells, strict=True)
     ]
-    labels = [str(label) if isinstance(label, str) else label for label in labels]
+    return [str(label) if isinstance(label, str) else label for label in labels]
+
+
+def _with_labels(native: NativeModel, labels: list[Any]) -> Model:
+    """The model with these classes in place of its own."""
     types, by_text = set(map(type, labels)), {_text(label): label for label in labels}
     model = Model(
         native.with_labels(

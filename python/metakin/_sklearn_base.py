@@ -21,11 +21,16 @@ from .errors import InputError, ModelWarning, UsageError
 MIN_ROWS = 10
 
 _READING = "ignore keep categorical numeric text missing not_missing impute decimal dates".split()  # noqa: SIM905
+_OF_MODEL = [
+    *("learner", "effort", "time_limit", "keep_rows", "threshold", "miss_cost", "recall", "precision"),
+    *("quantile", "exposure", "increasing", "decreasing"),
+]
 
 
 class Estimator(BaseEstimator):  # type: ignore[misc]
     # A pickled estimator may lack these parameters.
     independent_rows = keep_rows = False
+    threshold = miss_cost = recall = precision = quantile = exposure = increasing = decreasing = fold_by = cv = None
 
     def __setattr__(self, name: str, value: Any) -> None:
         is_own = name.startswith("_") or name.endswith("_") or name in self._get_param_names()
@@ -75,7 +80,8 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         """`cells` are the rows' groups, order and weights. Where they are None, the parameters may name a column."""
         state = self.random_state
         keywords = {
-            name: getattr(self, name) for name in [*_READING, "measure", "knowledge", "portfolio", "independent_rows"]
+            name: getattr(self, name)
+            for name in [*_READING, "measure", "knowledge", "portfolio", "independent_rows", "fold_by", "cv"]
         }
         keywords["seed"] = int(state.randint(2**31) if isinstance(state, np.random.RandomState) else state or 0)
         keywords |= {name: getattr(self, name) if own is None else own for name, own in zip(ROLES, cells, strict=True)}
@@ -85,7 +91,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         """The further keywords of `metakin.fit`."""
         if n_rows < MIN_ROWS:
             raise InputError(f"too few rows: n_samples={n_rows}, and a model needs at least {MIN_ROWS}")
-        return {name: getattr(self, name) for name in ("learner", "effort", "time_limit", "keep_rows")}
+        return {name: getattr(self, name) for name in _OF_MODEL}
 
     def _threads(self) -> int | None:
         return int(self.n_jobs) if self.n_jobs and self.n_jobs > 0 else None

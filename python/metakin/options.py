@@ -33,6 +33,12 @@ Measure: TypeAlias = Literal[
     "rmse",
     "mae",
     "r2",
+    "poisson",
+    "gamma",
+    "tweedie",
+    "pinball",
+    "rmsle",
+    "mape",
 ]
 Portfolio: TypeAlias = Literal["standard", "paper", "tuned"]
 Scale: TypeAlias = Literal["minmax", "none"]

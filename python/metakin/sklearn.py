@@ -1,6 +1,6 @@
 """scikit-learn estimators. Importing this module needs scikit-learn."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -11,6 +11,7 @@ from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from ._api import recommend
 from ._estimators import probabilities_of
+from ._folds import cells_of
 from ._frames import Frame
 from ._model import fit, fit_coded
 from ._pipeline import SVC, Preparer, ThresholdPipeline, pipeline
@@ -28,7 +29,9 @@ class AutoClassifier(Classifier):
     The model's warnings are raised as `metakin.ModelWarning`.
 
     Args:
-        measure: What the model should be good at.
+        measure: What the model should be good at: a name, or a function or a scorer that chooses the members.
+        threshold, miss_cost, recall, precision: What sets the threshold of the class of interest, as in `metakin.fit`.
+        increasing, decreasing: Columns with which the probability of that class never falls, or never rises.
         learner: The one learner to fit, in place of a blend.
         effort: How much work goes into the model. By default "normal", or no bound with a time limit.
         time_limit: The seconds after which the model must be ready.
@@ -40,6 +43,7 @@ class AutoClassifier(Classifier):
         positive: The class of interest; by default the rarer of two.
         group_by, order_by, weight_by: The columns of `X` that give the rows' groups, order and weights.
         independent_rows: Whether new rows are like these rows, so that no groups and no time are sought.
+        fold_by, cv: Your own folds: the column of `X` that names them, or a scikit-learn splitter.
         ignore, keep, categorical, numeric, text, missing, not_missing, impute, decimal, dates, case_sensitive: How to
             read the table, as in `metakin.ReadingOptions`.
 
@@ -50,7 +54,13 @@ class AutoClassifier(Classifier):
     def __init__(
         self,
         *,
-        measure: Measure = "accuracy",
+        measure: Measure | Callable[..., Any] = "accuracy",
+        threshold: float | None = None,
+        miss_cost: float | None = None,
+        recall: float | None = None,
+        precision: float | None = None,
+        increasing: Columns | None = None,
+        decreasing: Columns | None = None,
         learner: str | None = None,
         effort: Effort | None = None,
         time_limit: float | None = None,
@@ -64,6 +74,8 @@ class AutoClassifier(Classifier):
         order_by: ColumnKey | None = None,
         weight_by: ColumnKey | None = None,
         independent_rows: bool = False,
+        fold_by: ColumnKey | None = None,
+        cv: Any = None,
         ignore: Columns | None = None,
         keep: Columns | None = None,
         categorical: Columns | None = None,
@@ -112,7 +124,12 @@ class AutoClassifier(Classifier):
 class AutoRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
     """The model of `metakin.fit` for a regression, as a scikit-learn estimator. It needs ten rows.
 
-    Its parameters are those of `AutoClassifier` that are not about classes. The measure is "rmse", "mae" or "r2".
+    Its parameters are those of `AutoClassifier` that are not about classes. The measure is "rmse", "mae", "r2",
+    "poisson", "gamma", "tweedie", "pinball", "rmsle", "mape", or a function or a scorer.
+
+    Args:
+        quantile: The quantile to predict. The measure is then "pinball" in place of "rmse".
+        exposure: The column of `X` that the target is proportional to. The measure is then "poisson" in its place.
 
     Attributes:
         model_: The fitted `metakin.Model`, with its expected score.
@@ -121,7 +138,11 @@ class AutoRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
     def __init__(
         self,
         *,
-        measure: Measure = "rmse",
+        measure: Measure | Callable[..., Any] = "rmse",
+        quantile: float | None = None,
+        exposure: ColumnKey | None = None,
+        increasing: Columns | None = None,
+        decreasing: Columns | None = None,
         learner: str | None = None,
         effort: Effort | None = None,
         time_limit: float | None = None,
@@ -134,6 +155,8 @@ class AutoRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
         order_by: ColumnKey | None = None,
         weight_by: ColumnKey | None = None,
         independent_rows: bool = False,
+        fold_by: ColumnKey | None = None,
+        cv: Any = None,
         ignore: Columns | None = None,
         keep: Columns | None = None,
         categorical: Columns | None = None,
@@ -162,6 +185,8 @@ class AutoRegressor(RegressorMixin, Estimator):  # type: ignore[misc]
         y = self._labels(X, y, y_numeric=True).astype(float)
         weight_by = self._weights(sample_weight, weight_by, len(y))
         X, keywords = self._table(X, y), self._keywords(group_by, order_by, weight_by)
+        if self.measure == "rmse" and (self.quantile, self.exposure) != (None, None):
+            keywords["measure"] = None
         self.model_ = fit(X, y, task="regression", **keywords, **self._of_model(len(y)))
         self._warn(self.model_.warnings)
         return self
@@ -190,6 +215,7 @@ class MetakinClassifier(Classifier):
         positive: The class of interest; by default the rarer of two.
         group_by, order_by, weight_by: The columns of `X` that give the rows' groups, order and weights.
         independent_rows: Whether new rows are like these rows, so that no groups and no time are sought.
+        fold_by, cv: Your own folds: the column of `X` that names them, or a scikit-learn splitter.
         ignore, keep, categorical, numeric, text, missing, not_missing, impute, decimal, dates, case_sensitive: How to
             read the table, as in `metakin.ReadingOptions`.
 
@@ -213,6 +239,8 @@ class MetakinClassifier(Classifier):
         order_by: ColumnKey | None = None,
         weight_by: ColumnKey | None = None,
         independent_rows: bool = False,
+        fold_by: ColumnKey | None = None,
+        cv: Any = None,
         ignore: Columns | None = None,
         keep: Columns | None = None,
         categorical: Columns | None = None,
@@ -233,7 +261,7 @@ class MetakinClassifier(Classifier):
         X, codes, keywords = self._start(X, y, group_by, order_by, sample_weight, None)
         weights = {}
         if (given := keywords["weight_by"]) is not None:
-            given = given if sample_weight is not None else _cells_of(Frame(X), given)
+            given = given if sample_weight is not None else cells_of(Frame(X), given)
             weights["classify__sample_weight"] = checked_weights(given, len(codes))
             keywords["weight_by"] = self.weight_by if sample_weight is None else weights["classify__sample_weight"]
         used = codes[weights["classify__sample_weight"] > 0] if weights else codes
@@ -286,11 +314,3 @@ class MetakinClassifier(Classifier):
         check_is_fitted(self)
         is_tuned = isinstance(self.estimator_, ThresholdPipeline)
         return np.asarray(self.classes_[self._codes(X) if is_tuned else self.predict_proba(X).argmax(axis=1)])
-
-
-def _cells_of(frame: Frame, key: ColumnKey) -> Any:
-    if str(key) in frame.labels:
-        return frame.cells(frame.labels.index(str(key)))
-    if isinstance(key, int) and 0 <= key < len(frame.names):
-        return frame.cells(key)
-    raise InputError(f"no column is named '{key}'")

@@ -2,15 +2,15 @@
 
 use metakin_core::data::table::{Column, Values, find_column};
 use metakin_core::measures::Measure;
-use metakin_core::model::explanation::{Explaining, Naming};
+use metakin_core::model::explanation::Explaining;
 use metakin_core::model::training_summary::DriftCounts;
 use metakin_core::numeric::Matrix;
 use metakin_core::numeric::statistics::counts;
-use metakin_read::{Applier, Cause, Feature, Rule, Schema};
+use metakin_read::{Applier, Cause, Schema};
 use serde::Serialize;
 
 pub use metakin_core::model::explanation::{
-    CalibrationBin, Curve, Dependence, Explanation, Importance, Residuals, Slice, Threshold,
+    CalibrationBin, Curve, Dependence, Explanation, Group, Importance, Residuals, Slice, Threshold,
 };
 
 use crate::error::{Error, Result};
@@ -54,6 +54,10 @@ pub struct Settings {
     pub repeats: Option<usize>,
     /// The most rows that importances rest on; if `None`, 5,000, or fewer for over 141 columns.
     pub max_rows: Option<usize>,
+    /// How many false alarms a missed row of the class of interest costs; the model's if `None`.
+    pub miss_cost: Option<f64>,
+    /// The column by whose values rows are scored apart. It need be no feature.
+    pub by: Option<String>,
     /// The seed of every random choice.
     pub seed: u64,
 }
@@ -79,6 +83,12 @@ pub struct Answer {
     /// The estimate of `fit`, but with the baseline of these rows: the best answer that is the same for all of them.
     #[serde(flatten)]
     pub expectation: Expectation,
+    /// The column of the `groups`, if one was named.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub by: Option<String>,
+    /// How many false alarms a miss costs, if that is known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub miss_cost: Option<f64>,
     /// About what share of the rows the model was fitted on; `None` if it keeps no summary of those.
     pub share_seen: Option<f64>,
     /// For a regression, the share of the true numbers that its 80% intervals hold.
@@ -104,6 +114,7 @@ struct Labelled {
     columns: Vec<Column>,
     target: Column,
     weights: Vec<f64>,
+    groups: Option<Column>,
 }
 
 impl Request {
@@ -117,10 +128,24 @@ impl Request {
         let (Self { model, input, settings }, mut new_rows) = (self, DriftCounts::default());
         ranges::SHUFFLES.check(settings.repeats)?;
         ranges::MAX_ROWS.check(settings.max_rows)?;
+        ranges::miss_cost(settings.miss_cost)?;
         let (name, description) = (input.name(), model.describe());
         let measure = settings.measure.unwrap_or(description.expectation.measure).for_kind(model.kind())?;
-        let Labelled { columns, target, weights } = Labelled::read(&model, input, &settings, listener)?;
-        let (classes, positive) = classes(&description, &target, settings.positive.as_ref())?;
+        let Labelled { columns, target, weights, groups } =
+            Labelled::read(&model, input, &settings, [measure, description.expectation.measure], listener)?;
+        let stored =
+            model.training.interest.and_then(|class| model.explained_class(Some(class))).map(|own| own.1);
+        let (classes, positive) = classes(&description, &target, settings.positive.as_ref().or(stored))?;
+        if let Some(cost) = settings.miss_cost.filter(|_| positive.is_none()) {
+            let problem = if classes.is_empty() {
+                "a regression has no classes to miss"
+            } else {
+                "name the class that is missed with --positive"
+            };
+            return Err(Error::invalid("miss_cost", cost, problem));
+        }
+        let is_own_class = positive.map(|class| &classes[class]) == description.positive.as_ref();
+        let miss_cost = settings.miss_cost.or(description.demands.miss_cost.filter(|_| is_own_class));
         // The class that stands for unseen labels gets a probability of 0.
         let outputs = |columns: &[&Column]| match model.points(columns) {
             own if classes.len() <= own.n_columns() => own,
@@ -132,12 +157,16 @@ impl Request {
             outputs: &outputs,
             decision: model.decision(),
             columns: &columns,
-            namings: model.schema().features.iter().map(naming).collect(),
+            namings: model.namings(),
             classes: &classes,
             positive: positive.map(|class| class as u32),
             target: &target,
             weights,
             measure,
+            fitted_for: (description.expectation.measure, description.demands.quantile.unwrap_or(0.5)),
+            has_exposure: description.exposure.is_some(),
+            miss_cost,
+            groups: groups.as_ref(),
             repeats: settings.repeats.unwrap_or(5),
             max_rows: settings.max_rows,
             seed: settings.seed,
@@ -162,6 +191,8 @@ impl Request {
             rows: target.n_rows(),
             positive,
             expectation,
+            by: groups.as_ref().map(|column| column.name.clone()),
+            miss_cost,
             share_seen,
             coverage: coverage(&model, &columns, &target),
             warnings: warnings.collect(),
@@ -185,11 +216,23 @@ fn scores_as_estimated(model: &Description, positive: Option<&String>) -> bool {
 }
 
 impl Labelled {
-    fn read(model: &Model, input: Input, settings: &Settings, listener: Listener<'_>) -> Result<Self> {
+    fn read(
+        model: &Model,
+        input: Input,
+        settings: &Settings,
+        measures: [Measure; 2],
+        listener: Listener<'_>,
+    ) -> Result<Self> {
+        let (by, mut groups) = (Vec::from_iter(settings.by.clone()), Vec::new());
         let (n_features, location) = (model.schema().features.len(), input.location());
         let (applier, mut columns) =
             (Applier::new(settings.schema(model)).with_labels_at(n_features), Vec::<Column>::new());
-        input.stream(&applier, &[], listener, |rows| {
+        input.stream(&applier, &by, listener, |rows| {
+            if rows.kept.len() > 1 {
+                return Err(Error::invalid("by", &by[0], "name one column"));
+            }
+            groups
+                .extend(rows.kept.iter().flat_map(|column| (0..column.n_rows()).map(|row| column.text(row))));
             model.check_readable(&rows).map_err(|cause| cause.of(&location))?;
             if columns.is_empty() {
                 columns = rows.features;
@@ -219,13 +262,34 @@ impl Labelled {
                 "no row has a label that counts; `predict` takes rows without".to_owned(),
             ));
         }
+        for (measure, &row) in measures
+            .into_iter()
+            .filter(|own| own.is_trained_on())
+            .flat_map(|own| rows.iter().map(move |row| (own, row)))
+        {
+            if let Values::Numeric(numbers) = &target.values
+                && let Some(needed) = measure.objection(numbers[row])
+            {
+                return Err(refusal(
+                    &target,
+                    format!("{measure} needs {needed}, and row {} has {}", row + 1, numbers[row]),
+                ));
+            }
+        }
+        let groups =
+            by.first().map(|name| Column::categorical(name, rows.iter().map(|&row| groups[row].as_ref())));
         if rows.len() < target.n_rows() {
             let (left_out, all) = (target.n_rows() - rows.len(), target.n_rows());
             let or_weight = if weights.is_some() { ", or a weight of 0" } else { "" };
             listener(&format!("left out {left_out} of {all} rows, which have no label{or_weight}"));
             columns.iter_mut().for_each(|column| *column = column.pick(&rows));
         }
-        Ok(Self { columns, target: target.pick(&rows), weights: rows.into_iter().map(weight).collect() })
+        Ok(Self {
+            columns,
+            groups,
+            target: target.pick(&rows),
+            weights: rows.into_iter().map(weight).collect(),
+        })
     }
 }
 
@@ -249,15 +313,6 @@ fn classes(
     let positive = named.or((classes.len() == 2).then(|| usize::from(counts[1] <= counts[0])));
     classes.extend((counts[model.classes.len()] > 0).then(|| UNSEEN.to_owned()));
     Ok((classes, positive))
-}
-
-fn naming(feature: &Feature) -> Naming<'_> {
-    match feature.rule {
-        Rule::Categories { .. } => Naming::Levels(&feature.levels),
-        Rule::Dates { .. } => Naming::Dates(|days| metakin_read::date_as_text(days).unwrap_or_default()),
-        Rule::Text => Naming::Text,
-        _ => Naming::Numbers,
-    }
 }
 
 fn coverage(model: &Model, columns: &[Column], target: &Column) -> Option<f64> {

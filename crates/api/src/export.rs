@@ -7,7 +7,7 @@ use serde::Serialize;
 pub use crate::model::Port;
 
 use crate::destination::Destination;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::Model;
 use crate::predict::level;
 use crate::tabular::{Rows, Tabular, to_rows};
@@ -22,6 +22,10 @@ pub struct Request {
     pub output: Option<PathBuf>,
     /// For a regression: the level of its intervals, as for [`predict`](crate::predict::Request::level).
     pub level: Option<f64>,
+    /// The probability above which the class of interest is predicted, in place of the model's own threshold.
+    pub threshold: Option<f64>,
+    /// The class of that threshold; the model's class of interest if `None`.
+    pub positive: Option<String>,
 }
 
 /// The exported model, and how to call it.
@@ -44,11 +48,15 @@ pub struct Answer {
 impl Request {
     /// The request that writes no file.
     pub fn new(model: Model) -> Self {
-        Self { model, output: None, level: None }
+        Self { model, output: None, level: None, threshold: None, positive: None }
     }
 
     /// Makes the graph, and writes it whole or not at all.
-    pub fn run(self) -> Result<Answer> {
+    pub fn run(mut self) -> Result<Answer> {
+        if self.positive.is_some() && self.threshold.is_none() {
+            return Err(Error::required("threshold"));
+        }
+        self.model = self.model.with_threshold(self.threshold, self.positive.as_deref())?;
         let level = level(self.level, &self.model)?;
         let destination =
             self.output.as_ref().map(|path| Destination::new(path, &[])?.check()).transpose()?;

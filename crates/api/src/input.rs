@@ -67,6 +67,12 @@ impl Input {
         self
     }
 
+    /// Names the column whose values are the folds.
+    pub fn with_folds(mut self, column: Option<String>) -> Self {
+        self.options.preparation.fold_by = column;
+        self
+    }
+
     /// Reads the table for a request with this measure.
     pub(crate) fn load_for(self, measure: Measure, listener: Listener<'_>) -> Result<Loaded> {
         self.scored_by(Some(measure).filter(|&own| own != Measure::default())).load(listener)
@@ -99,6 +105,9 @@ impl Input {
             if asked.independent_rows && column.is_some() {
                 return Err(Error::conflict("independent_rows", setting));
             }
+        }
+        if asked.fold_by.is_some() && !asked.splits.is_empty() {
+            return Err(Error::conflict("fold_by", "cv"));
         }
         ranges::HEADER_ROW.check(self.options.header_row)?;
         ranges::MAX_LINE_BYTES.check(self.options.limits.max_line_bytes)

@@ -54,3 +54,21 @@ impl Range {
         }
     }
 }
+
+/// Refuses a probability or a share that is not above 0 and below 1. One that is unset passes.
+pub(crate) fn share(setting: &str, value: Option<f64>) -> Result<()> {
+    let outside = value.filter(|&own| !(own > 0.0 && own < 1.0));
+    outside.map_or(Ok(()), |own| Err(Error::invalid(setting, own, "give a number above 0 and below 1")))
+}
+
+/// Refuses a cost of a miss that is not above 0, or is absurd. One that is unset passes.
+pub(crate) fn miss_cost(value: Option<f64>) -> Result<()> {
+    let outside = value.filter(|own| !(1e-9..=1e9).contains(own));
+    outside.map_or(Ok(()), |own| {
+        Err(Error::invalid(
+            "miss_cost",
+            own,
+            "give the number of false alarms that one miss costs, from 1e-9 to 1e9",
+        ))
+    })
+}

@@ -42,7 +42,7 @@ pub struct Request {
     /// The knowledge base; the shipped one if `None`.
     pub knowledge: Option<PathBuf>,
     /// The learners to choose among; if `None`, `standard`, or else the first that the knowledge base holds. Those of
-    /// `tuned` are ranked by running them.
+    /// `tuned` are ranked by running them. It is the default for a measure that learners train on.
     pub portfolio: Option<String>,
     /// How the dissimilarity pairs columns.
     pub matching: Matching,
@@ -97,7 +97,8 @@ impl Request {
 
     /// The answer, with the table and the experience that it came from.
     pub(crate) fn run_keeping_inputs(self, listener: Listener<'_>) -> Result<(Answer, Loaded, Experience)> {
-        let is_tuned = recall::is_tuned(self.portfolio.as_deref());
+        let is_tuned = recall::is_tuned(self.portfolio.as_deref())
+            || (self.portfolio.is_none() && self.measure.is_trained_on());
         if is_tuned && (self.selector.is_some() || !self.estimators.all().is_empty()) {
             return Err(Error::invalid(
                 "portfolio",

@@ -5,6 +5,7 @@ use std::sync::mpsc::channel;
 use metakin_api::scikit_learn::Recipe;
 use metakin_api::{Error, Feature, Input, Listener, Measure, Tabular, ranges};
 use metakin_cli::text::{Text, render};
+use numpy::PyReadonlyArray1;
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use serde::Serialize;
@@ -12,7 +13,7 @@ use serde_json::Value;
 
 use crate::errors::raise;
 use crate::keywords::Keywords;
-use crate::reading::Reading;
+use crate::reading::{Further, OF_VALIDATION, Reading};
 use crate::supervise::supervised;
 use crate::tables::Table;
 
@@ -98,8 +99,25 @@ impl<'py> Call<'py> {
 
     /// The table and the measure of a command that scores learners on it, which also takes `independent_rows`.
     pub(crate) fn validated_input(&mut self, table: Table<'py>) -> PyResult<(Input, Measure)> {
-        let (input, measure) = self.scored_input(table)?;
-        Ok((input.with_independent_rows(self.keywords.switch("independent_rows")?), measure))
+        self.validated_input_with(table, OF_VALIDATION)
+    }
+
+    /// The same, for a function with these further keywords. The Python side has made `cv` a list of pairs of arrays.
+    pub(crate) fn validated_input_with(
+        &mut self,
+        table: Table<'py>,
+        further: Further,
+    ) -> PyResult<(Input, Measure)> {
+        let mut reading = Reading::take_with(&mut self.keywords, further)?;
+        for pair in self.keywords.items("cv")? {
+            let [train, test] =
+                pair.extract::<[PyReadonlyArray1<'py, usize>; 2]>()?.map(|own| own.as_array().to_vec());
+            reading.options.preparation.splits.push((train, test));
+        }
+        let (input, measure) =
+            (self.named_input("<data>", table, reading)?, self.keywords.optional("measure")?);
+        let input = input.scored_by(measure).with_independent_rows(self.keywords.switch("independent_rows")?);
+        Ok((input, measure.unwrap_or_default()))
     }
 
     /// A table, which has this name if it is in memory.

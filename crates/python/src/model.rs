@@ -1,8 +1,10 @@
 //! `fit`, and the model behind `metakin.Model`.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use metakin_api as api;
+use metakin_api::predict::Predictions;
 use metakin_api::{Destination, Error, Input, Matrix, Runtime, Sheet};
 use numpy::{PyArray1, PyArray2};
 use pyo3::prelude::*;
@@ -12,7 +14,8 @@ use crate::call::{Call, Reply, with_notes};
 
 use crate::errors::raise;
 use crate::keywords::text;
-use crate::reading::Reading;
+use crate::reading::{OF_FIT, Reading};
+use crate::scorer::OwnMeasure;
 use crate::tables::{Table, select, to_array};
 
 /// What messages call rows in memory.
@@ -21,35 +24,81 @@ const NAME: &str = "<data>";
 /// Up to this many rows are predicted on one thread, without watching for signals: they take less time than that.
 const FEW_ROWS: usize = 64;
 
-/// The reply, the model, and for each class the first row that has it.
+/// The reply, the model, for each class the first row that has it, and any out-of-fold predictions with their rows.
 #[pyfunction]
 pub(crate) fn fit<'py>(
     table: Table<'py>,
     mut call: Call<'py>,
-) -> PyResult<(Bound<'py, PyAny>, Model, Vec<usize>)> {
-    let (input, measure) = call.validated_input(table)?;
+) -> PyResult<(Bound<'py, PyAny>, Model, Vec<usize>, Option<(Vec<usize>, Predicted<'py>)>)> {
+    let (input, measure) = call.validated_input_with(table, OF_FIT)?;
     let (mut request, keywords) = (api::fit::Request::new(input), &mut call.keywords);
     (request.learner, request.seed) = (keywords.optional("learner")?, call.seed);
     (request.effort, request.time_limit) = (keywords.optional("effort")?, keywords.optional("time_limit")?);
     (request.measure, request.exportable) = (measure, keywords.switch("exportable")?);
     request.keep_rows = keywords.switch("keep_rows")?;
+    (request.threshold, request.miss_cost) =
+        (keywords.optional("threshold")?, keywords.optional("miss_cost")?);
+    (request.recall, request.precision) = (keywords.optional("recall")?, keywords.optional("precision")?);
+    (request.quantile, request.predictions) = (keywords.optional("quantile")?, keywords.path("predictions")?);
+    request.keep_predictions = keywords.switch("keep_predictions")?;
+    request.scorer = keywords.take("scorer")?.map(OwnMeasure::of).transpose()?.map(|own| Arc::new(own) as _);
     (request.knowledge, request.portfolio) = (keywords.path("knowledge")?, keywords.optional("portfolio")?);
     if let Some(output) = keywords.path("output")? {
         // Python writes the file once the labels have their types. A path that would fail is refused now.
         let inputs = Vec::from_iter(request.input.path().into_iter().chain(request.knowledge.as_deref()));
         Destination::new(&output, &inputs).and_then(Destination::check).map_err(raise)?;
     }
-    let (reply, (model, first_rows)) = call.reply_beside(|listener| {
+    let (reply, (model, first_rows, held_out)) = call.reply_beside(|listener| {
         let answer = request.run(listener)?;
-        Ok((Reply::of(&answer), (answer.model, answer.first_rows)))
+        Ok((Reply::of(&answer), (answer.model, answer.first_rows, answer.predictions)))
     })?;
-    Ok((reply, Model(model), first_rows))
+    let with_rows = |own: Predictions| {
+        let rows = (0..own.probabilities.n_rows()).map(|row| own.row_number(row)).collect();
+        Ok::<_, PyErr>((rows, Predicted::of(reply.py(), &own, Vec::new())?))
+    };
+    let held_out = held_out.map(with_rows).transpose()?;
+    Ok((reply, Model(model), first_rows, held_out))
 }
 
-type Predicted<'py> = (Bound<'py, PyArray2<f64>>, Bound<'py, PyArray1<usize>>, Vec<String>, Reasons);
+/// A `metakin._model._Predicted`.
+#[derive(IntoPyObject)]
+pub(crate) struct Predicted<'py>(
+    /// The probabilities; or each row's prediction, low and high, with dates as seconds since 1970.
+    Bound<'py, PyArray2<f64>>,
+    /// The position of each row's class.
+    Bound<'py, PyArray1<usize>>,
+    /// The notes.
+    Vec<String>,
+    /// For each row, the names of the columns that moved it most, with their effects.
+    Vec<Vec<(String, f64)>>,
+    /// The names of the base and the contributions, with their values.
+    Option<(Vec<String>, Bound<'py, PyArray2<f64>>)>,
+);
 
-/// For each row, the names of the columns that moved it most, with their effects.
-type Reasons = Vec<Vec<(String, f64)>>;
+impl<'py> Predicted<'py> {
+    fn of(py: Python<'py>, predictions: &Predictions, notes: Vec<String>) -> PyResult<Self> {
+        let numbers = predictions.numbers.iter().enumerate().flat_map(|(row, own)| {
+            predictions
+                .moments(row)
+                .map_or([own.prediction, own.low, own.high], |all| all.map(|own| own as f64))
+        });
+        let numbers = predictions
+            .classes
+            .is_empty()
+            .then(|| Matrix::new(predictions.numbers.len(), 3, numbers.collect()));
+        let reasons = |row: usize| {
+            predictions.reasons_of(row).map(|(column, effect)| (column.to_owned(), effect)).collect()
+        };
+        let contributions = predictions.contributions.as_ref().map(|all| to_array(py, all)).transpose()?;
+        Ok(Self(
+            to_array(py, numbers.as_ref().unwrap_or(&predictions.probabilities))?,
+            PyArray1::from_iter(py, predictions.choices()),
+            notes,
+            (0..predictions.reasons.len()).map(reasons).collect(),
+            contributions.map(|all| (predictions.contribution_names().collect(), all)),
+        ))
+    }
+}
 
 #[pyclass(frozen, module = "metakin._native")]
 pub(crate) struct Model(api::Model);
@@ -85,8 +134,7 @@ impl Model {
         self.0.with_labels(&labels, pythonize::depythonize(of_type)?).map(Self).map_err(raise)
     }
 
-    /// The probabilities of a file's or a frame's rows, the position of each one's class, the notes and any reasons. A
-    /// regression gives each row's prediction, low and high in place of probabilities, with dates as seconds since 1970.
+    /// The predictions of a file's or a frame's rows.
     fn predict<'py>(&self, table: Table<'py>, mut call: Call<'py>) -> PyResult<Predicted<'py>> {
         let (py, options) = (call.py(), Reading::of_cells(&mut call.keywords)?);
         let (input, is_few) = match table {
@@ -100,6 +148,9 @@ impl Model {
         let mut request = api::predict::Request::new(self.0.clone(), input.with_options(options));
         (request.level, request.reasons) =
             (call.keywords.optional("level")?, call.keywords.optional("reasons")?);
+        (request.threshold, request.contributions) =
+            (call.keywords.optional("threshold")?, call.keywords.switch("contributions")?);
+        request.positive = call.keywords.take("positive")?.as_ref().map(text).transpose()?;
         let work = || with_notes(|listener| request.run(listener));
         let (predictions, notes) = if is_few {
             call.keywords.finish()?;
@@ -107,25 +158,7 @@ impl Model {
         } else {
             call.run(work)?
         };
-        let numbers = predictions.numbers.iter().enumerate().flat_map(|(row, own)| {
-            predictions
-                .moments(row)
-                .map_or([own.prediction, own.low, own.high], |all| all.map(|own| own as f64))
-        });
-        let numbers = predictions
-            .classes
-            .is_empty()
-            .then(|| Matrix::new(predictions.numbers.len(), 3, numbers.collect()));
-        Ok((
-            to_array(py, numbers.as_ref().unwrap_or(&predictions.probabilities))?,
-            PyArray1::from_iter(py, predictions.choices()),
-            notes,
-            (0..predictions.reasons.len())
-                .map(|row| {
-                    predictions.reasons_of(row).map(|(column, effect)| (column.to_owned(), effect)).collect()
-                })
-                .collect(),
-        ))
+        Predicted::of(py, &predictions, notes)
     }
 
     /// The reply of `explain`, and its page.
@@ -136,8 +169,14 @@ impl Model {
         settings.positive = keywords.take("positive")?.as_ref().map(text).transpose()?;
         (settings.measure, settings.repeats) = (keywords.optional("measure")?, keywords.optional("repeats")?);
         (settings.max_rows, settings.seed) = (keywords.optional("max_rows")?, call.seed);
+        (settings.miss_cost, settings.by) = (keywords.optional("miss_cost")?, keywords.optional("by")?);
         let (output, options) = (keywords.path("output")?, Reading::of_cells(keywords)?);
         let mut schema = settings.schema(&self.0);
+        if let Some(name) =
+            settings.by.as_ref().filter(|&name| schema.features.iter().all(|own| own.name != *name))
+        {
+            schema = schema.with_numbers(name);
+        }
         let input = match table {
             Table::File(path) => Input::file(path),
             Table::Memory(frame, None) => Input::sheet(NAME, select(&frame, &schema, NAME, true)?),
@@ -166,6 +205,8 @@ impl Model {
     fn export<'py>(&self, mut call: Call<'py>) -> PyResult<(Bound<'py, PyAny>, Vec<u8>)> {
         let mut request = api::export::Request::new(self.0.clone());
         (request.output, request.level) = (call.keywords.path("output")?, call.keywords.optional("level")?);
+        request.threshold = call.keywords.optional("threshold")?;
+        request.positive = call.keywords.take("positive")?.as_ref().map(text).transpose()?;
         call.reply_beside(|_| request.run().map(|answer| (Reply::of(&answer), answer.onnx)))
     }
 }

@@ -28,6 +28,20 @@ const ROLES: [(&str, Setter); 3] = [
     ("weight_by", |options, name| options.preparation.weight_by = Some(name)),
 ];
 
+/// The keywords that only some functions have: each takes one column or its cells, or else a list of columns.
+pub(crate) type Further = (&'static [(&'static str, Setter)], &'static [(&'static str, Setter)]);
+
+const FOLDS: (&str, Setter) = ("fold_by", |options, name| options.preparation.fold_by = Some(name));
+
+pub(crate) const OF_VALIDATION: Further = (&[FOLDS], &[]);
+pub(crate) const OF_FIT: Further = (
+    &[FOLDS, ("exposure", |options, name| options.preparation.exposure = Some(name))],
+    &[
+        ("increasing", |options, name| options.preparation.increasing.push(name)),
+        ("decreasing", |options, name| options.preparation.decreasing.push(name)),
+    ],
+);
+
 /// Reading options, and the columns among them that are integers and so need the table's header.
 #[derive(Clone, Default)]
 pub(crate) struct Reading {
@@ -71,14 +85,18 @@ impl Reading {
     }
 
     pub(crate) fn take(keywords: &mut Keywords<'_>) -> PyResult<Self> {
+        Self::take_with(keywords, (&[], &[]))
+    }
+
+    pub(crate) fn take_with(keywords: &mut Keywords<'_>, (roles, lists): Further) -> PyResult<Self> {
         let mut reading = Self { options: Self::of_cells(keywords)?, ..Self::default() };
         reading.take_target("target", keywords)?;
         let options = &mut reading.options;
         let mut named = Vec::new();
-        for (keyword, set) in COLUMN_LISTS {
+        for &(keyword, set) in COLUMN_LISTS.iter().chain(lists) {
             named.extend(keywords.items(keyword)?.into_iter().map(|column| (keyword, set, column)));
         }
-        for (keyword, set) in ROLES {
+        for &(keyword, set) in ROLES.iter().chain(roles) {
             let Some(given) = keywords.take(keyword)?.filter(|given| !given.is_instance_of::<PyBool>())
             else {
                 continue;

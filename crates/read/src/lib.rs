@@ -59,6 +59,8 @@ pub struct Loaded {
     pub schema: Schema,
     /// How to read the task's columns of text, which the schema leaves out.
     pub texts: Vec<Feature>,
+    /// How to read the exposure, which the schema leaves out too.
+    pub exposure: Option<Feature>,
     /// Each class of the task as the source first wrote it, such as `+1` or `2.50`. A regression has none.
     pub labels: Vec<String>,
     /// Whether the source says that its labels are strings, though they may look like numbers.

@@ -103,6 +103,11 @@ impl Request {
         ranges::FOLDS.check(self.folds)?;
         ranges::REPEATS.check(self.repeats)?;
         ranges::MAX_ROWS.check(self.max_rows)?;
+        for (setting, count) in [("folds", self.folds), ("repeats", self.repeats)] {
+            if count.is_some() && self.input.options.preparation.has_folds() {
+                return Err(Error::conflict(setting, "fold_by"));
+            }
+        }
         let estimators = self.estimators.all();
         let mut benchmarking = Benchmarking::default();
         (benchmarking.portfolio, benchmarking.learners) = (self.portfolio, self.learners.clone());

@@ -2,12 +2,14 @@
 
 use metakin_core::data::table::{Dropped, OTHER_LEVEL};
 use metakin_core::model::fit::Account;
+use metakin_core::model::terms::Labelling;
+use metakin_core::model::training_summary::TrainingSummary;
 use metakin_read::{Feature, Rule};
 use serde::Serialize;
 
 use super::format::FORMAT;
 use super::labels::LabelType;
-use super::{Contents, Expectation, Model};
+use super::{Contents, Demands, Expectation, Model, Terms};
 
 use crate::tabular::{Rows, Tabular, to_rows};
 
@@ -41,6 +43,15 @@ pub struct Description {
     pub threshold: Option<f64>,
     /// If it favours rare classes among many: the power of each class's share by which its probability is divided.
     pub balance: Option<f64>,
+    /// The column that its predictions are proportional to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exposure: Option<String>,
+    /// What else was asked of it.
+    #[serde(flatten)]
+    pub demands: Demands,
+    /// If it is one additive or linear model: its curves, tables and coefficients.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub terms: Option<Terms>,
     /// The learners that it blends.
     pub members: Vec<Member>,
     /// Where groups, a time or many copies were found: the learners of the blend that serves rows like the training rows,
@@ -117,6 +128,24 @@ impl NeededColumn {
 }
 
 impl Model {
+    fn terms(&self) -> Option<Terms> {
+        (self.blend.members().count() == 1).then_some(())?;
+        let (columns, target) = (self.empty_columns(), self.schema().target.as_deref().unwrap_or_default());
+        let labelling = Labelling {
+            namings: &self.namings(),
+            target,
+            classes: &self.labels.unsorted(self.classes()),
+            positive: self.class_of_interest(None).ok()?,
+        };
+        let mut terms = self.blend.terms(
+            &columns,
+            &TrainingSummary::background(self.training.summary.as_deref(), &columns),
+            labelling,
+        )?;
+        terms.scale.extend(self.exposure().map(|feature| format!(" for each unit of '{}'", feature.name)));
+        Some(terms)
+    }
+
     /// What it is, and which columns it needs.
     pub fn describe(&self) -> Description {
         let (schema, training) = (self.schema(), self.training.clone());
@@ -139,6 +168,9 @@ impl Model {
                 .map(|(_, class)| class.clone()),
             threshold: training.decision.threshold(),
             balance: training.decision.exponent(),
+            exposure: self.exposure().map(|feature| feature.name.clone()),
+            demands: training.demands,
+            terms: self.terms(),
             members: self.blend.members().map(member).collect(),
             members_for_training_like_rows: familiar.flat_map(|blend| blend.members()).map(member).collect(),
             generated_features: self

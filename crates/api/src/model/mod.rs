@@ -1,6 +1,7 @@
 //! A model: a schema, fitted encoders and fitted learners. [`fit`](crate::fit) makes one.
 
 mod contents;
+mod decision;
 mod description;
 mod format;
 mod labels;
@@ -8,12 +9,14 @@ mod new_rows;
 mod onnx;
 
 pub use contents::Contents;
+pub use decision::Demands;
 pub use description::{Description, Member, NeededColumn};
 pub use format::{FORMAT, is_model_file};
 pub use labels::LabelType;
 pub use metakin_core::diagnostics::new_rows::NewRows;
 pub use metakin_core::model::fit::Expectation;
-pub use metakin_core::validation::Estimate;
+pub use metakin_core::model::terms::{Axis, Term, Terms};
+pub use metakin_core::validation::{Consequences, Estimate};
 pub use onnx::Port;
 
 use std::fmt;
@@ -22,11 +25,12 @@ use std::sync::Arc;
 use metakin_core::data::TaskKind;
 use metakin_core::data::table::Column;
 use metakin_core::model::blend::Blend;
+use metakin_core::model::explanation::Naming;
 use metakin_core::model::intervals::Ranged;
 use metakin_core::model::training_summary::TrainingSummary;
 use metakin_core::numeric::Matrix;
 use metakin_core::validation::Decision;
-use metakin_read::{Applier, Schema};
+use metakin_read::{Applier, Feature, Rule, Schema};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Error, Result};
@@ -66,6 +70,11 @@ pub(crate) struct Provenance {
     pub pools_lone_levels: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub search: Option<metakin_core::model::fit::Account>,
+    /// The class of interest, even if neither the measure nor a threshold has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub interest: Option<usize>,
+    #[serde(flatten)]
+    pub demands: Demands,
 }
 
 fn is_default(decision: &Decision) -> bool {
@@ -133,9 +142,49 @@ impl Model {
         if self.blend.is_regression() { own } else { self.in_order(&own) }
     }
 
-    fn in_order(&self, outputs: &Matrix) -> Matrix {
+    pub(crate) fn in_order(&self, outputs: &Matrix) -> Matrix {
         let order = &self.labels.order;
         Matrix::from_fn(outputs.n_rows(), order.len(), |row, class| outputs.row(row)[order[class]])
+    }
+
+    /// The column that its predictions are proportional to, if it has one. It is the last of its schema.
+    pub(crate) fn exposure(&self) -> Option<&Feature> {
+        self.schema().features.last().filter(|_| self.blend.has_exposure())
+    }
+
+    /// Its columns with their kinds and levels, and without rows.
+    fn empty_columns(&self) -> Vec<Column> {
+        self.schema().features.iter().map(Feature::empty_column).collect()
+    }
+
+    /// How the cells of each of its columns are named.
+    pub(crate) fn namings(&self) -> Vec<Naming<'_>> {
+        let features = self.schema().features.iter();
+        features
+            .map(|feature| match feature.rule {
+                Rule::Categories { .. } => Naming::Levels(&feature.levels),
+                Rule::Dates { .. } => {
+                    Naming::Dates(|days| metakin_read::date_as_text(days).unwrap_or_default())
+                }
+                Rule::Text => Naming::Text,
+                _ => Naming::Numbers,
+            })
+            .collect()
+    }
+
+    /// The class at this position of the blend's outputs, or if `None` its rarest.
+    pub(crate) fn explained_class(&self, class: Option<usize>) -> Option<(usize, &String)> {
+        let class = class.or_else(|| self.blend.rarest_class())?;
+        Some((class, &self.classes()[self.class_order().iter().position(|&own| own == class)?]))
+    }
+
+    /// For each row: a base, and the contribution of each column but any exposure, to the output at this position of the blend's.
+    pub(crate) fn contributions(&self, features: &[Column], output: usize) -> Matrix {
+        let background = TrainingSummary::background(self.training.summary.as_deref(), &self.empty_columns());
+        let all = self.blend.contributions(&Vec::from_iter(features), &background, output);
+        Matrix::from_fn(all.n_rows(), all.n_columns() - usize::from(self.blend.has_exposure()), |row, own| {
+            all.row(row)[own]
+        })
     }
 
     /// How its probabilities become classes.

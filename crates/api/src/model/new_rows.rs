@@ -1,6 +1,7 @@
 //! What a model says of new rows that are unlike its training rows, or that it cannot read.
 
 use metakin_core::base::digits::significant;
+use metakin_core::data::table::Values;
 use metakin_core::model::training_summary::{DriftCounts, Far};
 use metakin_read::{Cause, Feature, Rows, Rule};
 
@@ -45,13 +46,24 @@ impl Model {
         ))
     }
 
-    /// Refuses rows in which columns that matter to it have filled cells, of which none could be read so far.
+    /// Refuses a row without an exposure, and rows in which columns that matter to it have filled cells, of which none could be read so far.
     pub(crate) fn check_readable(&self, rows: &Rows) -> Result<(), Cause> {
         let features = &self.schema().features;
+        if let Some(Feature { name, .. }) = self.exposure()
+            && let Values::Numeric(all) = &rows.features[features.len() - 1].values
+            && let Some(row) = all.iter().position(|own| !(0.0..1e100).contains(own))
+        {
+            let cell = rows.features[features.len() - 1].text(row).unwrap_or_else(|| "none".to_owned());
+            let problem = format!(
+                "predictions are proportional to it, so it needs a number of 0 or more, and row {} has {cell}; 1 gives the rate",
+                rows.rows_before + row + 1
+            );
+            return Err(Cause::Column { column: name.clone(), problem });
+        }
         let positions =
             Vec::from_iter(rows.unreadable.iter().map(|own| own.0).filter(|&own| own < features.len()));
         let matters = |positions: &[usize]| {
-            let columns = Vec::from_iter(features.iter().map(Feature::empty_column));
+            let columns = self.empty_columns();
             let summary = self.training.summary.as_ref();
             summary
                 .is_none_or(|summary| summary.matters(&|columns| self.points(columns), &columns, positions))

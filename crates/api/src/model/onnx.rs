@@ -128,6 +128,9 @@ impl Model {
                 Some(classes.len()),
                 "that of each class, in rising order",
             );
+            metadata.extend(
+                self.training.decision.threshold().map(|own| ("threshold".to_owned(), own.to_string())),
+            );
             metadata.push(("classes".to_owned(), serde_json::Value::from(classes).to_string()));
         }
         let too_large = "the model is beyond the 2 GB that an ONNX file can hold; fit a smaller one, as with --learner boosting";

@@ -15,7 +15,7 @@ use super::{Predictions, Request};
 use crate::error::{Error, Result};
 use crate::escape::{csv_cell, is_formula, json_controls};
 use crate::input::Listener;
-use crate::model::LabelType;
+use crate::model::{LabelType, Model};
 
 const IN_MEMORY: &str = "rows of one layout can be written to memory";
 
@@ -66,39 +66,77 @@ impl Request {
         listener: Listener<'_>,
         write: &mut dyn FnMut(&[u8]) -> std::result::Result<(), E>,
     ) -> std::result::Result<(), E> {
-        let (label_type, mut parquet, mut guarded) = (self.model.label_type(), None, None);
-        self.stream(listener, |batch| match format {
+        let mut writer = Writer::new(format, &self.model);
+        self.stream(listener, |batch| write(&writer.add(&batch)))?;
+        write(&writer.finish(listener))
+    }
+}
+
+/// A file of predictions in the making.
+struct Writer {
+    format: Format,
+    label_type: LabelType,
+    parquet: Option<ArrowWriter<Vec<u8>>>,
+    /// The first cell that a spreadsheet would have run.
+    guarded: Option<String>,
+}
+
+impl Writer {
+    fn new(format: Format, model: &Model) -> Self {
+        Self { format, label_type: model.label_type(), parquet: None, guarded: None }
+    }
+
+    /// The file's next bytes.
+    fn add(&mut self, batch: &Predictions) -> Vec<u8> {
+        match self.format {
             Format::Csv | Format::Tsv => {
-                guarded = guarded.take().or_else(|| batch.first_formula());
-                write(&batch.delimited(if format == Format::Csv { b',' } else { b'\t' }))
+                self.guarded = self.guarded.take().or_else(|| batch.first_formula());
+                batch.delimited(if self.format == Format::Csv { b',' } else { b'\t' })
             }
-            Format::Json | Format::JsonLines => write(batch.json(format).as_bytes()),
+            Format::Json | Format::JsonLines => batch.json(self.format).into_bytes(),
             Format::Parquet => {
-                let rows = batch.record_batch(label_type);
-                let writer = parquet.get_or_insert_with(|| {
+                let rows = batch.record_batch(self.label_type);
+                let writer = self.parquet.get_or_insert_with(|| {
                     let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
                     ArrowWriter::try_new(Vec::new(), rows.schema(), Some(properties)).expect(IN_MEMORY)
                 });
                 writer.write(&rows).and_then(|()| writer.flush()).expect(IN_MEMORY);
                 // The writer counts its bytes itself, so those so far can be taken from under it.
-                write(&std::mem::take(writer.inner_mut()))
+                std::mem::take(writer.inner_mut())
             }
-        })?;
-        if let Some(text) = guarded {
+        }
+    }
+
+    /// The file's last bytes.
+    fn finish(self, listener: Listener<'_>) -> Vec<u8> {
+        if let Some(text) = self.guarded {
             listener(&format!(
                 "cells such as '{text}' get an apostrophe before them, so that no spreadsheet runs them; JSON and \
                  Parquet have them exactly"
             ));
         }
-        match parquet {
-            Some(writer) => write(&writer.into_inner().expect(IN_MEMORY)),
-            None if format == Format::Json => write(b"\n]}\n"),
-            None => Ok(()),
+        match self.parquet {
+            Some(writer) => writer.into_inner().expect(IN_MEMORY),
+            None if self.format == Format::Json => b"\n]}\n".to_vec(),
+            None => Vec::new(),
         }
     }
 }
 
 impl Predictions {
+    /// Hands `write` a whole file of these rows.
+    pub(crate) fn write(
+        &self,
+        format: Format,
+        model: &Model,
+        listener: Listener<'_>,
+        write: &mut dyn FnMut(&[u8]) -> Result<()>,
+    ) -> Result<()> {
+        let mut writer = Writer::new(format, model);
+        write(&writer.add(self))?;
+        write(&writer.finish(listener))
+    }
+
     /// The numbers of a row, before any reasons: its probabilities, or its prediction and interval unless those are dates.
     fn figures(&self, row: usize) -> impl Iterator<Item = f64> {
         let ranged = self
@@ -142,7 +180,7 @@ impl Predictions {
             let classes = Vec::from_iter(self.classes.iter().map(|class| csv_cell(class)));
             let (mut choices, mut number) = (self.choices(), Vec::new());
             for row in 0..self.probabilities.n_rows() {
-                writer.write_field((self.rows_before + row + 1).to_string())?;
+                writer.write_field(self.row_number(row).to_string())?;
                 for column in &self.kept {
                     writer.write_field(csv_cell(&column.text(row).unwrap_or_default()))?;
                 }
@@ -157,6 +195,9 @@ impl Predictions {
                     writer.write_field(csv_cell(column))?;
                     writer.write_field(serde_json::to_vec(&effect)?)?;
                 }
+                for value in self.contributions_of(row) {
+                    writer.write_field(serde_json::to_vec(value)?)?;
+                }
                 writer.write_record(None::<&[u8]>)?;
             }
             Ok::<_, Box<dyn std::error::Error>>(writer.into_inner()?)
@@ -168,13 +209,14 @@ impl Predictions {
     pub fn rows(&self) -> impl Iterator<Item = Map<String, Value>> {
         let (names, mut labels) = (self.columns(), self.labels());
         (0..self.probabilities.n_rows()).map(move |row| {
-            let cells = [(self.rows_before + row + 1).into()]
+            let cells = [self.row_number(row).into()]
                 .into_iter()
                 .chain(self.kept.iter().map(|column| column.text(row).into()))
                 .chain(labels.next().map(Value::from))
                 .chain(self.dates(row).map(Value::from))
                 .chain(self.figures(row).map(Value::from))
-                .chain(self.reasons_of(row).flat_map(|(column, effect)| [column.into(), effect.into()]));
+                .chain(self.reasons_of(row).flat_map(|(column, effect)| [column.into(), effect.into()]))
+                .chain(self.contributions_of(row).iter().map(|&own| own.into()));
             names.iter().cloned().zip(cells).collect()
         })
     }
@@ -202,7 +244,7 @@ impl Predictions {
             Arc::new(StringArray::from_iter(rows().map(cell))) as ArrayRef
         };
         let integers = |cells: Vec<i64>| Arc::new(Int64Array::from(cells)) as ArrayRef;
-        let mut columns = vec![integers(rows().map(|row| (self.rows_before + row + 1) as i64).collect())];
+        let mut columns = vec![integers(rows().map(|row| self.row_number(row) as i64).collect())];
         columns.extend(self.kept.iter().map(|column| texts(&|row| column.text(row))));
         let plain = |class: &String| class.parse::<i64>().ok().filter(|whole| whole.to_string() == *class);
         match self.classes.iter().map(plain).collect::<Option<Vec<i64>>>() {
@@ -231,6 +273,10 @@ impl Predictions {
             columns.push(texts(&|row| Some(self.reasons_of(row).nth(rank)?.0.to_owned())));
             columns.push(numbers(&|row| Some(self.reasons_of(row).nth(rank)?.1)));
         }
+        columns.extend(
+            (0..self.contribution_names().count())
+                .map(|own| numbers(&|row| Some(self.contributions_of(row)[own]))),
+        );
         let named = self.columns().into_iter().zip(columns).map(|(name, cells)| (name, cells, true));
         RecordBatch::try_from_iter_with_nullable(named).expect(IN_MEMORY)
     }

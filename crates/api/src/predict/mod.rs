@@ -7,6 +7,7 @@ pub use formats::Format;
 use metakin_core::data::TaskKind;
 use metakin_core::data::table::Column;
 use metakin_core::model::explanation::reasons;
+use metakin_core::model::fit::HeldOut;
 use metakin_core::model::training_summary::DriftCounts;
 use metakin_core::numeric::Matrix;
 use metakin_core::validation::Decision;
@@ -35,9 +36,14 @@ pub struct Request {
     pub keep: Vec<String>,
     /// For a regression: the share of true numbers that intervals should hold, as in 0.9, or the percentage, as in 90.
     pub level: Option<f64>,
-    /// How many columns to name for each row, as those that moved its prediction most. It costs up to five more
-    /// predictions for each of the model's columns.
+    /// How many columns to name for each row, as those with the largest contributions.
     pub reasons: Option<usize>,
+    /// Whether to give each column's contribution to each prediction, or to the probability of the class of interest.
+    pub contributions: bool,
+    /// The probability above which the class of interest is predicted, in place of the model's own threshold.
+    pub threshold: Option<f64>,
+    /// The class of those three; the model's class of interest if `None`.
+    pub positive: Option<String>,
 }
 
 /// Predictions of consecutive rows.
@@ -56,7 +62,12 @@ pub struct Predictions {
     pub kept: Vec<Column>,
     /// For each row, the columns that moved it most, if they were asked for.
     pub reasons: Vec<Vec<Reason>>,
-    /// The names of the model's columns, if reasons were asked for; and how many each row has.
+    /// If they were asked for, each row's base and then each column's contribution, which sum to the prediction, or to the
+    /// probability of the class of interest.
+    pub contributions: Option<Matrix>,
+    /// Each row's position in the table from 0, unless they are consecutive.
+    positions: Vec<usize>,
+    /// The names of the columns that contribute, if reasons or contributions were asked for; and how many reasons each row has.
     named: (Vec<String>, usize),
     decision: Decision,
     /// If the numbers are dates: whether they have times of day.
@@ -66,7 +77,16 @@ pub struct Predictions {
 impl Request {
     /// The request that carries no column through.
     pub fn new(model: Model, input: Input) -> Self {
-        Self { model, input, keep: Vec::new(), level: None, reasons: None }
+        Self {
+            model,
+            input,
+            keep: Vec::new(),
+            level: None,
+            reasons: None,
+            contributions: false,
+            threshold: None,
+            positive: None,
+        }
     }
 
     /// Hands `take` the predictions a batch at a time, in the input's order, so that memory does not grow with a
@@ -76,39 +96,42 @@ impl Request {
         listener: Listener<'_>,
         mut take: impl FnMut(Predictions) -> std::result::Result<(), E>,
     ) -> std::result::Result<(), E> {
-        let (model, level, mut new_rows) =
-            (&self.model, level(self.level, &self.model)?, DriftCounts::default());
+        let model = &self.model.with_threshold(self.threshold, self.positive.as_deref())?;
+        let (level, mut new_rows) = (level(self.level, model)?, DriftCounts::default());
         ranges::REASONS.check(self.reasons)?;
-        let names =
-            self.reasons.iter().flat_map(|_| &model.schema().features).map(|feature| feature.name.clone());
-        let named = (names.collect(), self.reasons.unwrap_or(0).min(model.schema().features.len()));
+        let (is_explained, class) = (
+            self.contributions || self.reasons.is_some(),
+            model.class_of_interest(self.positive.as_deref())?,
+        );
+        let explained = model.explained_class(class);
+        if let Some((_, name)) = explained.filter(|_| is_explained && class.is_none()) {
+            listener(&format!(
+                "each effect is on the probability of '{name}', the rarest class; --positive names another"
+            ));
+        }
+        let features =
+            model.schema().features.iter().filter(|&own| is_explained && Some(own) != model.exposure());
+        let names = Vec::from_iter(features.map(|feature| feature.name.clone()));
+        let named = (names.clone(), self.reasons.unwrap_or(0).min(names.len()));
         let (summary, location) = (model.training.summary.as_deref(), self.input.location());
         self.input.stream(model.applier(), &self.keep, listener, |rows| {
             model.check_readable(&rows).map_err(|cause| Error::from(cause.of(&location)))?;
             let (probabilities, numbers) = model.outputs(&rows.features, level);
             summary.inspect(|summary| summary.count(&rows.features, &mut new_rows));
             let mut batch = Predictions {
-                classes: model.classes().to_vec(),
-                numbers,
                 rows_before: rows.rows_before,
-                probabilities,
                 kept: rows.kept,
-                reasons: Vec::new(),
                 named: named.clone(),
-                decision: model.decision(),
-                has_times: model.schema().predicts_dates().then_some(model.schema().target_has_times),
+                ..Predictions::of(model, probabilities, numbers)
             };
-            if let Some(count) = self.reasons {
-                let before = model.points(&Vec::from_iter(&rows.features));
-                let chosen =
-                    Vec::from_iter(batch.choices().chain(std::iter::repeat(0)).take(before.n_rows()));
-                batch.reasons = reasons(
-                    &|columns| model.points(columns),
-                    summary,
-                    &rows.features,
-                    (&before, &chosen),
-                    count,
-                );
+            if is_explained {
+                let all = model.contributions(&rows.features, explained.map_or(0, |own| own.0));
+                batch.reasons = self
+                    .reasons
+                    .iter()
+                    .flat_map(|&count| all.rows().map(move |row| reasons(&row[1..], count)))
+                    .collect();
+                batch.contributions = self.contributions.then_some(all);
             }
             take(batch)
         })?;
@@ -124,8 +147,14 @@ impl Request {
             Ok::<(), Error>(())
         })?;
         let [first, _, ..] = &batches[..] else { return Ok(batches.remove(0)) };
-        let values: Vec<f64> =
-            batches.iter().flat_map(|batch| batch.probabilities.values()).copied().collect();
+        let joined = |part: fn(&Predictions) -> Option<&Matrix>| {
+            let (all, width) = (batches.iter().filter_map(part), part(first)?.n_columns());
+            Some(Matrix::new(
+                all.clone().map(Matrix::n_rows).sum(),
+                width,
+                all.flat_map(Matrix::values).copied().collect(),
+            ))
+        };
         let kept = |(index, column): (usize, &Column)| {
             let cells = batches.iter().map(|batch| &batch.kept[index]);
             Column::categorical(
@@ -140,11 +169,9 @@ impl Request {
             has_times: first.has_times,
             named: first.named.clone(),
             reasons: batches.iter().flat_map(|batch| &batch.reasons).cloned().collect(),
-            probabilities: Matrix::new(
-                batches.iter().map(|batch| batch.probabilities.n_rows()).sum(),
-                first.classes.len(),
-                values,
-            ),
+            probabilities: joined(|batch| Some(&batch.probabilities)).expect("every batch has them"),
+            contributions: joined(|batch| batch.contributions.as_ref()),
+            positions: Vec::new(),
             numbers: batches.iter().flat_map(|batch| &batch.numbers).copied().collect(),
             kept: first.kept.iter().enumerate().map(kept).collect(),
         })
@@ -169,6 +196,42 @@ pub(crate) fn level(level: Option<f64>, model: &Model) -> Result<f64> {
 }
 
 impl Predictions {
+    fn of(model: &Model, probabilities: Matrix, numbers: Vec<Ranged>) -> Self {
+        Self {
+            classes: model.classes().to_vec(),
+            rows_before: 0,
+            probabilities,
+            numbers,
+            kept: Vec::new(),
+            reasons: Vec::new(),
+            contributions: None,
+            positions: Vec::new(),
+            named: Default::default(),
+            decision: model.decision(),
+            has_times: model.schema().predicts_dates().then_some(model.schema().target_has_times),
+        }
+    }
+
+    /// A model's out-of-fold predictions.
+    pub(crate) fn held_out(model: &Model, HeldOut { rows, probabilities, numbers, .. }: HeldOut) -> Self {
+        Self { positions: rows, ..Self::of(model, model.in_order(&probabilities), numbers) }
+    }
+
+    /// The number of one of these rows in its table, from 1.
+    pub fn row_number(&self, row: usize) -> usize {
+        1 + self.positions.get(row).copied().unwrap_or(self.rows_before + row)
+    }
+
+    /// The names of the columns of [`contributions`](Self::contributions).
+    pub fn contribution_names(&self) -> impl Iterator<Item = String> {
+        let names = self.named.0.iter().map(|name| format!("contribution.{name}"));
+        ["base".to_owned()].into_iter().chain(names).filter(|_| self.contributions.is_some())
+    }
+
+    fn contributions_of(&self, row: usize) -> &[f64] {
+        self.contributions.as_ref().map_or(&[], |all| all.row(row))
+    }
+
     /// If the target holds dates: the seconds since 1970 of a row's prediction, low and high. They are whole days unless
     /// the training rows had times of day.
     pub fn moments(&self, row: usize) -> Option<[i64; 3]> {
@@ -205,7 +268,8 @@ impl Predictions {
         let ends = ["low", "high"].map(str::to_owned).into_iter().filter(|_| self.classes.is_empty());
         let own = self.classes.iter().map(|class| format!("probability.{class}")).chain(ends);
         let own = own
-            .chain((1..=self.named.1).flat_map(|rank| [format!("reason.{rank}"), format!("effect.{rank}")]));
+            .chain((1..=self.named.1).flat_map(|rank| [format!("reason.{rank}"), format!("effect.{rank}")]))
+            .chain(self.contribution_names());
         let mut names = Vec::from_iter(["row".to_owned(), "prediction".to_owned()].into_iter().chain(own));
         for (index, column) in self.kept.iter().enumerate() {
             let mut name = column.name.clone();

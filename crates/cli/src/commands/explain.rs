@@ -27,6 +27,12 @@ pub(crate) struct Flags {
     /// The class of interest [default: the model's, or the rarer of two]
     #[arg(long, value_name = "CLASS", allow_hyphen_values = true)]
     positive: Option<String>,
+    /// Missing a row of the class of interest costs C false alarms [default: the model's]
+    #[arg(long, value_name = "C")]
+    miss_cost: Option<f64>,
+    /// Score the rows of each value of this column apart; it need be no feature
+    #[arg(long, value_name = "COLUMN")]
+    by: Option<String>,
     /// The measure of the importances [default: the model's]
     #[arg(long, value_parser = one_of::<Measure>(Measure::NAMES))]
     measure: Option<Measure>,
@@ -53,7 +59,7 @@ impl Flags {
         (settings.target, settings.weight_by, settings.positive) =
             (self.target, self.weight_by, self.positive);
         (settings.measure, settings.repeats, settings.max_rows) = (self.measure, self.repeats, self.max_rows);
-        settings.seed = context.seed;
+        (settings.miss_cost, settings.by, settings.seed) = (self.miss_cost, self.by, context.seed);
         let answer = request.run(context.listener)?;
         if let Some((destination, path)) = destination.zip(self.output) {
             destination.write(page::render_model(&answer).as_bytes())?;

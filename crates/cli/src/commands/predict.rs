@@ -21,9 +21,18 @@ pub(crate) struct Flags {
     /// For a regression: the share of true numbers that intervals should hold, as in 0.9 or 90 [default: 0.8]
     #[arg(long, value_name = "SHARE")]
     level: Option<f64>,
-    /// Name for each row the N columns that moved its prediction most
+    /// Name for each row the N columns with the largest contributions
     #[arg(long, value_name = "N", value_parser = count(ranges::REASONS))]
     reasons: Option<usize>,
+    /// Add a base and each column's contribution, which sum to the prediction, or to the probability of the class of interest
+    #[arg(long)]
+    contributions: bool,
+    /// Predict the class of interest above this probability [default: the model's threshold]
+    #[arg(long, value_name = "P")]
+    threshold: Option<f64>,
+    /// The class of interest [default: the model's]
+    #[arg(long, value_name = "CLASS", allow_hyphen_values = true)]
+    positive: Option<String>,
     /// The file to write, in the format of its name: .csv, .tsv, .json, .jsonl or .parquet [default: standard output]
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -43,6 +52,8 @@ impl Flags {
             Input::file(self.file).with_options(self.cells.options()),
         );
         (request.keep, request.level, request.reasons) = (self.keep, self.level, self.reasons);
+        (request.contributions, request.threshold, request.positive) =
+            (self.contributions, self.threshold, self.positive);
         if let Some(destination) = destination {
             return Ok(destination.write_with(|write| request.write(format, context.listener, write))?);
         }

@@ -40,6 +40,9 @@ pub(crate) struct ScoredTable {
     /// New rows are like these rows: look for no groups and no time, and use random folds
     #[arg(long)]
     independent_rows: bool,
+    /// The column whose values name your own folds; it is no feature
+    #[arg(long, value_name = "COLUMN")]
+    fold_by: Option<String>,
     #[command(flatten)]
     table: Table,
 }
@@ -47,7 +50,7 @@ pub(crate) struct ScoredTable {
 impl ScoredTable {
     /// The input of a command that was given this measure, if any.
     pub(crate) fn scored_by(self, measure: Option<Measure>) -> Input {
-        self.table.scored_by(measure).with_independent_rows(self.independent_rows)
+        self.table.scored_by(measure).with_independent_rows(self.independent_rows).with_folds(self.fold_by)
     }
 }
 

@@ -1,12 +1,15 @@
 //! The page of a model. This formats what it shows; `templates/model.html` lays it out and escapes it.
 
+use super::terms::Section;
+use crate::text::demands;
 use askama::Template;
 use metakin_api::explain::{Answer, Curve, Dependence, Explanation, Importance};
 
 use super::chart::{Axis, Chart, Series, Style};
 use super::filters;
 use crate::text::explain::{
-    drop, drop_heading, error, error_heading, estimate, headline, mistakes, moved_outputs, score, summary,
+    drop, drop_heading, error, error_heading, estimate, group_table, headline, mistakes, moved_outputs,
+    score, summary,
 };
 use crate::text::pieces::{measure_for, percent, significant};
 
@@ -27,6 +30,7 @@ struct Page<'a> {
     calibration: Chart,
     importances: Vec<Bar<'a>>,
     dependence: Vec<Panel<'a>>,
+    terms: Option<Section<'a>>,
 }
 
 /// An importance, with the places of zero, its mean and its spread's ends in percent of the width.
@@ -51,6 +55,7 @@ pub fn render(answer: &Answer) -> String {
         calibration: calibration(answer),
         importances: bars(&found.importances[..found.importances.len().min(MAX_IMPORTANCES)]),
         dependence: found.dependence.iter().map(|own| dependence(answer, own)).collect(),
+        terms: answer.model.terms.as_ref().map(Section::of),
     };
     page.render().expect("no filter of the template fails")
 }

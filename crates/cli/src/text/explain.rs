@@ -1,6 +1,7 @@
 //! The text of `explain`, and the sentences that its page shares.
 
-use metakin_api::explain::{Answer, Dependence, Explanation, Importance, Slice};
+use super::demands::{consequences, share};
+use metakin_api::explain::{Answer, Dependence, Explanation, Group, Importance, Slice};
 use metakin_api::model::{Expectation, NewRows};
 use metakin_api::{Measure, escape};
 
@@ -41,6 +42,12 @@ pub(crate) fn summary(answer: &Answer) -> Vec<String> {
         measure.written(expected_score),
         range(measure, low, high),
     )];
+    if let Some((decision, class)) = found.decision.as_ref().zip(answer.positive.as_ref()) {
+        sentences.push(escape::controls(&format!(
+            "It {}",
+            consequences(decision, class, answer.miss_cost.is_some())
+        )));
+    }
     let floor = found.importances.first().map_or(0.0, |first| first.drop / 10.0);
     let leading = found.importances.iter().filter(|own| own.drop > own.sd.max(floor)).take(3);
     let leading = Vec::from_iter(leading.map(|own| format!("'{}'", escape::controls(&own.column))));
@@ -202,6 +209,53 @@ fn slices(answer: &Answer) -> String {
     table.to_string()
 }
 
+/// The headings of the table of groups, after those of the group and its rows; and each group's cells.
+pub(crate) fn group_table(answer: &Answer) -> (Vec<String>, Vec<(&Group, Vec<String>)>) {
+    let measure = answer.expectation.measure;
+    let [predicted, observed] = match &answer.positive {
+        _ if answer.classes.is_empty() => ["mean prediction", "true mean"].map(str::to_owned),
+        Some(class) => [format!("mean P({class})"), "true share".to_owned()],
+        None => ["mean confidence", "right"].map(str::to_owned),
+    };
+    let decisions = ["flagged", "found"].into_iter().filter(|_| answer.positive.is_some()).map(str::to_owned);
+    let cells = |group: &Group| {
+        let with = |figure: String, ends: Option<String>| {
+            figure + &ends.map(|ends| format!(" ({ends})")).unwrap_or_default()
+        };
+        let unit = if answer.classes.is_empty() { Measure::Mae } else { Measure::Accuracy };
+        let ends =
+            |measure: Measure, ends: Option<[f64; 2]>| ends.map(|[low, high]| range(measure, low, high));
+        let score = group.scores[&measure].map_or("undefined".to_owned(), |own| measure.written(own));
+        let decisions = group
+            .decision
+            .iter()
+            .flat_map(|own| [Some(own.flagged), own.recall])
+            .map(|own| own.map_or("-".to_owned(), share));
+        let own = [
+            with(score, ends(measure, group.intervals[&measure])),
+            unit.written(group.predicted),
+            with(unit.written(group.observed), ends(unit, group.observed_interval)),
+        ];
+        own.into_iter().chain(decisions).collect()
+    };
+    let headings = [measure.in_words().to_owned(), predicted, observed].into_iter().chain(decisions);
+    (headings.collect(), answer.explanation.groups.iter().map(|group| (group, cells(group))).collect())
+}
+
+fn groups(answer: &Answer, column: &str) -> String {
+    let (headings, rows) = group_table(answer);
+    let headings = Vec::from_iter(
+        [format!("by {column}"), ">rows".to_owned()]
+            .into_iter()
+            .chain(headings.iter().map(|own| format!(">{own}"))),
+    );
+    let mut table = TextTable::new(&Vec::from_iter(headings.iter().map(String::as_str)));
+    rows.into_iter().for_each(|(group, cells)| {
+        table.row([group.value.clone(), group.rows.to_string()].into_iter().chain(cells))
+    });
+    format!("{table}The intervals are of 80%.\n")
+}
+
 impl Text for Answer {
     fn text(&self) -> String {
         let (found, mut scores) =
@@ -217,6 +271,7 @@ impl Text for Answer {
             Some(headline(self) + "\n"),
             Some(summary(self).join("\n") + "\n" + &warnings(&self.warnings)),
             Some(scores.to_string()),
+            self.by.as_ref().map(|column| groups(self, column)),
             Some(errors(self)),
             Some(importances(found)),
             (!found.dependence.is_empty()).then(|| dependence(self)),

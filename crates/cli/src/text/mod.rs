@@ -1,6 +1,7 @@
 //! Answers as the text that a person reads.
 
 mod benchmark;
+pub(crate) mod demands;
 mod describe;
 mod evaluate;
 pub(crate) mod explain;
@@ -15,6 +16,7 @@ pub(crate) mod recommend;
 mod rendering;
 mod report;
 mod similarity;
+pub(crate) mod terms;
 
 pub use recommend::verdict;
 pub use rendering::{Text, render};

@@ -1,5 +1,6 @@
 //! The text of `fit`, and of `inspect` on a model.
 
+use super::{demands, terms};
 use metakin_api::escape;
 use metakin_api::fit::{Answer, Gains};
 use metakin_api::model::{Contents, Description, Expectation, NeededColumn};
@@ -45,6 +46,7 @@ fn summary(model: &Description) -> String {
         measure.written(baseline),
     );
     text.extend(threshold(model.positive.as_ref(), model.threshold).map(|sentence| sentence + "\n"));
+    text.extend(demands::sentences(model).into_iter().map(|sentence| sentence + "\n"));
     text.extend(model.balance.map(|power| {
         format!(
             "To favour rare classes, it divides each probability by the class's share to the power {power}.\n"
@@ -105,6 +107,14 @@ fn gains(Answer { gains, race, description, .. }: &Answer) -> String {
             aside(single_loss),
         );
     }
+    text.extend(gains.additive_excess.map(|excess| {
+        let loss = if excess >= 0.005 {
+            format!("would have about {:.0}% more {name}", 100.0 * excess)
+        } else {
+            format!("would have about the same {name}")
+        };
+        format!("A model that can be read in full (--learner additive) {loss}.\n")
+    }));
     text + &match (&description.search, fall(half_work_loss)) {
         (Some(search), _) => search.in_words() + "\n",
         _ if learners_left == 0 => String::new(),
@@ -153,8 +163,9 @@ impl Text for Description {
         let mut members = TextTable::new(&[">weight", "learner"]);
         self.members.iter().for_each(|member| members.row([percent(member.weight), member.learner.clone()]));
         format!(
-            "{}\n{members}\n{table}\n{lists}{search}Fitted by metakin {} with seed {}.",
+            "{}\n{members}\n{}{table}\n{lists}{search}Fitted by metakin {} with seed {}.",
             summary(self),
+            self.terms.as_ref().map(terms::text).unwrap_or_default(),
             self.release,
             self.seed
         )

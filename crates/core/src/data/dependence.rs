@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
+use super::given_folds::GivenFolds;
 use super::strata::{Split, stratified_folds};
 use super::table::renumber;
 use crate::base::random::stream;
@@ -27,6 +28,8 @@ pub(crate) struct Dependence {
     pub times: Option<Vec<u32>>,
     /// Only rows in an order have series.
     pub series: Option<Series>,
+    /// The user's own folds, which take the place of those that the rest would give.
+    pub folds: Option<GivenFolds>,
 }
 
 /// Groups that recur through time, such as shops. New rows are later rows of the same ones, so folds do not part them.
@@ -43,6 +46,7 @@ impl Dependence {
         let sets = |ids: &Vec<u32>| renumber(rows.iter().map(|&row| ids[row]), ids.len()).0;
         Self {
             groups: self.groups.as_ref().map(sets),
+            folds: self.folds.as_ref().map(|folds| folds.select(rows)),
             copies: self.copies.as_ref().map(sets).filter(|copies| n_sets(copies) < rows.len()),
             times: (self.times.as_ref()).map(|times| ranks(rows.iter().map(|&row| f64::from(times[row])))),
             series: (self.series.as_ref())
@@ -50,9 +54,14 @@ impl Dependence {
         }
     }
 
-    /// Whether there are groups or an order.
+    /// Whether there are groups, an order or the user's own folds.
     pub(crate) fn is_given(&self) -> bool {
-        self.groups.is_some() || self.times.is_some()
+        self.groups.is_some() || self.times.is_some() || self.folds.is_some()
+    }
+
+    /// Whether the folds leave some rows out of most fits, as those of an order do with the latest.
+    pub(crate) fn leaves_rows_out(&self) -> bool {
+        self.folds.as_ref().map_or(self.times.is_some(), |folds| !folds.is_partition())
     }
 
     /// For each of these many rows, a number below that count. Rows with different numbers are taken to be independent.
@@ -74,6 +83,9 @@ impl Dependence {
     /// rows of some groups, and is predicted from the earlier rows of the others.
     pub(crate) fn split(&self, labels: &[u32], n_folds: usize, seed: u64, index: usize) -> Split {
         let (fold, repeat) = (index % n_folds, index / n_folds);
+        if let Some(given) = &self.folds {
+            return given.split(fold);
+        }
         let dealt = |sets: Option<&Vec<u32>>| {
             let n_classes = n_sets(labels);
             let mut folds = stratified_folds(labels, n_classes, n_folds, seed, repeat);
@@ -105,11 +117,31 @@ impl Dependence {
         split
     }
 
+    /// The rows that one of several bags learns from, and those by which it stops. Groups and the user's folds are held
+    /// out whole, and rows in an order by stretches from all over the period.
+    pub(crate) fn bag(&self, labels: &[u32], n_parts: usize, seed: u64, index: usize) -> Split {
+        if let Some(given) = self.folds.as_ref().filter(|given| given.is_partition()) {
+            return given.split(index % given.len());
+        }
+        let groups = (self.groups.is_some() || self.times.is_some()).then(|| self.clusters(labels.len()));
+        Self { groups, copies: self.copies.clone(), ..Self::default() }.split(labels, n_parts, seed, index)
+    }
+
     /// About a tenth of the rows, on which a learner can be validated while it learns from all the others.
     ///
     /// With an order they are stretches from within the period, since the newest rows matter most to learn from. Where
     /// times are too few for that, there are none.
     pub(crate) fn hold_out_tenth(&self, labels: &[u32], seed: u64) -> Split {
+        if let Some(given) = &self.folds {
+            // One of the user's folds serves, unless that would cost too many rows or the latest ones.
+            let is_small = |split: &Split| split.is_usable() && 2 * split.test.len() <= split.train.len();
+            let small = (0..given.len())
+                .map(|fold| given.split(fold))
+                .find(is_small)
+                .filter(|_| given.is_partition());
+            return small
+                .unwrap_or_else(|| Self { folds: None, ..self.clone() }.hold_out_tenth(labels, seed));
+        }
         if self.groups.is_some() || self.times.is_none() {
             return Self { times: None, ..self.clone() }.split(labels, 10, seed, 0);
         }
@@ -233,6 +265,7 @@ mod tests {
             };
             let labels = ids(true, 3).unwrap();
             let dependence = Dependence {
+                folds: None,
                 groups: ids(case & 1 != 0, 30),
                 copies: ids(case & 2 != 0, 900),
                 times: ids(case & 4 != 0, 50),

@@ -279,10 +279,15 @@ impl Column {
 
     /// A column of its kind, with one such [`cell`](Self::cell) in every row.
     pub(crate) fn filled(&self, cell: f64, n_rows: usize) -> Self {
-        let code = if cell.is_nan() { MISSING } else { cell as u32 };
+        self.with_cells(std::iter::repeat_n(cell, n_rows))
+    }
+
+    /// A column of its kind with these [`cell`](Self::cell)s.
+    pub(crate) fn with_cells(&self, cells: impl Iterator<Item = f64>) -> Self {
+        let code = |cell: f64| if cell.is_nan() { MISSING } else { cell as u32 };
         let values = match self.values {
-            Values::Numeric(_) => Values::Numeric(vec![cell; n_rows]),
-            _ => Values::Categorical { codes: vec![code; n_rows], levels: Vec::new() },
+            Values::Numeric(_) => Values::Numeric(cells.collect()),
+            _ => Values::Categorical { codes: cells.map(code).collect(), levels: Vec::new() },
         };
         self.with_values(values)
     }

@@ -21,10 +21,15 @@ pub enum NewRows {
     LaterRowsOfUnseenGroups,
     /// Later rows of groups that recur through the training rows, as shops do.
     LaterRowsOfSameGroups,
+    /// Rows that are to the training rows as each of the user's own folds is to the others.
+    LikeGivenFolds,
 }
 
 impl NewRows {
     pub(crate) fn of(task: &Task) -> Self {
+        if task.dependence.folds.is_some() {
+            return Self::LikeGivenFolds;
+        }
         match (task.groups(), task.times(), &task.dependence.series) {
             (None, None, _) => Self::LikeTrainingRows,
             (Some(_), None, _) => Self::UnseenGroups,
@@ -40,6 +45,7 @@ impl NewRows {
             Self::LikeTrainingRows => "new rows",
             Self::UnseenGroups => "unseen groups",
             Self::LaterRows => "later rows",
+            Self::LikeGivenFolds => "rows like those that your folds hold out",
             Self::LaterRowsOfUnseenGroups => "later rows of unseen groups",
             Self::LaterRowsOfSameGroups => "later rows of the same groups",
         }

@@ -18,7 +18,7 @@ pub(crate) fn no_better_than_baseline(evidence: &Evidence, measure: Measure) -> 
 pub(crate) fn imbalance(task: &Task, measure: Measure, neglects_small_classes: bool) -> Option<String> {
     let (smallest, largest) = extremes(task.shares());
     let is_imbalanced = largest >= 0.75 || (largest >= 5.0 * smallest && neglects_small_classes);
-    (is_imbalanced && measure == Measure::Accuracy).then(|| {
+    (is_imbalanced && measure == Measure::Accuracy && task.aim.cutoff.is_none()).then(|| {
         format!(
             "The classes are imbalanced ({:.1}% of rows against {:.1}%); if the small ones matter, use \
              --measure balanced-accuracy, roc-auc or f1.",

@@ -2,7 +2,7 @@
 
 use super::Training;
 use super::generated::with_features;
-use crate::data::encode::ScoredTexts;
+use crate::data::encode::{Origin, Reading, ScoredTexts};
 use crate::data::{Encoder, Encoding, Task};
 
 impl Training {
@@ -18,9 +18,35 @@ impl Training {
         encoding: Encoding,
         texts: &ScoredTexts,
     ) -> (Encoder, Self) {
-        match encoding {
+        let (encoder, mut training) = match encoding {
             Encoding::Generated => with_features(task, rows, texts),
             _ => Self::of_given_columns(task, rows, encoding, texts),
+        };
+        if matches!(encoding, Encoding::Native | Encoding::Generated) {
+            training.trace(task, &encoder.origins());
+        }
+        (encoder, training)
+    }
+
+    /// Notes what its binned columns come from. Of a monotone feature, only the number itself may be used.
+    fn trace(&mut self, task: &Task, origins: &[Origin]) {
+        let reading = |(column, origin): (usize, &Origin)| match origin.reading {
+            Reading::Derived => None,
+            Reading::Level => Some(origins.len() + origin.sources[0]),
+            _ => Some(column),
+        };
+        self.readings = origins.iter().enumerate().map(reading).collect();
+        // A score of two classes is the log odds of the second.
+        let sign = if task.positive() == Some(0) { -1 } else { 1 };
+        for (column, Origin { sources, reading }) in
+            origins.iter().enumerate().filter(|_| !task.aim.directions.is_empty())
+        {
+            let direction =
+                sources.iter().map(|&own| task.aim.direction(&task.inputs()[own].name)).find(|&own| own != 0);
+            if direction.is_some() && *reading != Reading::Number {
+                self.blank(column);
+            }
+            self.directions.push(sign * direction.unwrap_or(0));
         }
     }
 }

@@ -8,8 +8,8 @@ use super::settings::Hyperparameters;
 use super::{Failure, Learner, Training};
 use crate::data::{Targets, Task};
 use crate::numeric::Matrix;
+use crate::predictors::Predictor;
 use crate::predictors::Shape;
-use crate::predictors::{Curve, Predictor};
 
 /// What one fit is given.
 pub(crate) struct TrainingJob<'a> {
@@ -29,7 +29,7 @@ pub(crate) struct ValidationRows<'a> {
 impl<'a> ValidationRows<'a> {
     /// These rows of a task, which are encoded as `x`.
     pub(crate) fn of(task: &Task, rows: &[usize], x: &'a Matrix) -> Self {
-        let weights = rows.iter().map(|&row| task.weight(row) as f32).collect();
+        let weights = rows.iter().map(|&row| task.learning_weight(row) as f32).collect();
         Self { x, targets: task.targets(rows), weights }
     }
 
@@ -73,9 +73,10 @@ impl Learner {
         };
         let mut predictors = predictors.into_iter();
         let model = |job: &TrainingJob<'_>| {
-            job.training.predictor_on(Curve::of(self.settings), || {
-                Ok(predictors.next().expect("`together` fits every learnable job"))
-            })
+            job.training.predictor_on(
+                || self.scale(job.training),
+                || Ok(predictors.next().expect("`together` fits every learnable job")),
+            )
         };
         Ok((jobs.iter().map(model).collect::<Result<_, _>>()?, share))
     }

@@ -5,6 +5,7 @@
 //! row, the same model for the same seed, and no trouble from constant columns, duplicate rows or a one-row class.
 
 mod adaboost;
+mod additive;
 mod centres;
 mod cost;
 
@@ -13,6 +14,7 @@ mod encoded;
 pub(crate) mod forest;
 mod gaussian_bayes;
 mod generated;
+mod glm;
 mod held_rows;
 mod id;
 mod job;
@@ -54,7 +56,8 @@ use transform::TARGET;
 
 use crate::base::Error;
 use crate::data::{Encoding, Task, TaskKind};
-use crate::predictors::{Curve, Predictor, Shape};
+use crate::measures::Measure;
+use crate::predictors::{Curve, Predictor, Shape, Transform};
 
 /// Why a learner could not be fitted.
 pub type Failure = String;
@@ -88,6 +91,9 @@ pub struct Learner {
     nearest: Option<fn(Hyperparameters, TableSize) -> String>,
     /// Whether a model keeps its fits on the folds, whose mean is steadier than one fit on all rows.
     is_bagged: bool,
+    /// Whether it trains on a deviance or a quantile when it is asked to.
+    takes_any_loss: bool,
+    can_be_monotone: bool,
 }
 
 /// What most definitions share. Each names its own id, boundary and `cost`, and `classify` or `regress`.
@@ -106,6 +112,8 @@ const PLAIN: Learner = Learner {
     cut_down: CutDown::Never,
     nearest: None,
     is_bagged: false,
+    takes_any_loss: false,
+    can_be_monotone: false,
 };
 
 /// What code that makes a learner's scikit-learn original must allow for.
@@ -266,7 +274,33 @@ impl Learner {
             TaskKind::Regression => self.regress.ok_or("it predicts classes, and no numbers")?,
             TaskKind::Classification => self.classify.ok_or("it predicts numbers, and no classes")?,
         };
-        training.predictor_on(Curve::of(self.settings), || fit(training, self.settings, seed))
+        training.predictor_on(|| self.scale(training), || fit(training, self.settings, seed))
+    }
+
+    /// The scale of its scores in a regression.
+    fn scale(&self, training: &Training) -> Transform {
+        let curve = Curve::of(self.settings);
+        if self.takes_any_loss { training.link(curve) } else { training.transform(curve) }
+    }
+
+    /// Whether it trains on a measure that learners train on. The others train on squared error, and are then calibrated.
+    pub fn trains_on(&self, measure: Measure) -> bool {
+        self.takes_any_loss || measure == Measure::Rmsle
+    }
+
+    /// Whether it can be monotone in the columns in which the task's model must be.
+    pub(crate) fn obeys(&self, task: &Task) -> bool {
+        self.can_be_monotone || task.aim.directions.is_empty()
+    }
+
+    /// Whether its model is a sum of terms that a person can read, which no calibration may bend.
+    pub fn is_readable(&self) -> bool {
+        self.algorithm() == additive::ADDITIVE.id
+    }
+
+    /// The learner of such a model, at its defaults.
+    pub(crate) fn readable() -> &'static Self {
+        &additive::ADDITIVE
     }
 }
 

@@ -5,8 +5,9 @@ use std::sync::LazyLock;
 use super::settings::Draw;
 use super::tuned::TUNED;
 use super::{
-    Learner, adaboost, discretised_bayes, forest, gaussian_bayes, joint_boosting, kernel_ridge, linear, mlp,
-    near_centres, neighbours, per_class_boosting, periodic_mlp, real_mlp, ridge, splines, svm, tree,
+    Learner, adaboost, additive, discretised_bayes, forest, gaussian_bayes, joint_boosting, kernel_ridge,
+    linear, mlp, near_centres, neighbours, per_class_boosting, periodic_mlp, real_mlp, ridge, splines, svm,
+    tree,
 };
 use crate::base::random::stream;
 use crate::base::{Error, Result};
@@ -128,7 +129,13 @@ pub(crate) fn drawn_learners(kind: TaskKind) -> &'static [Learner] {
 
 /// Each algorithm at its defaults.
 pub(super) fn algorithms() -> impl Iterator<Item = &'static Learner> {
-    STANDARD.iter().chain(&PAPER).chain(&OTHERS).chain(&REGRESSORS).chain(&COSTLY)
+    STANDARD
+        .iter()
+        .chain(&PAPER)
+        .chain(&OTHERS)
+        .chain(&REGRESSORS)
+        .chain(&COSTLY)
+        .chain([&additive::ADDITIVE])
 }
 
 impl Portfolio {

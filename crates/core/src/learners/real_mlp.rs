@@ -7,6 +7,7 @@ use std::f32::consts::TAU;
 
 use rand::seq::SliceRandom;
 
+use super::objective::RegressionLoss;
 use super::settings::{Allowed, Draw, ROBUST_ENCODING, Setting};
 use super::{Boundary, Fitted, Hyperparameters, Learner, PLAIN, TARGET, TableSize, Training, suffix};
 use crate::base::random::{Stream, normal, stream};
@@ -15,8 +16,8 @@ use crate::numeric::Matrix;
 use crate::numeric::linalg::{Product, narrow_product};
 use crate::numeric::simd::cross_entropy;
 use crate::numeric::simd::deep::{activate, descend, lane_dot, pass_back};
-use crate::predictors::n_logits;
 use crate::predictors::network::SeluNetwork;
+use crate::predictors::{Curve, n_logits};
 
 const UNITS: Setting = Setting {
     name: "units",
@@ -73,6 +74,7 @@ pub(super) const REAL_MLP: Learner = Learner {
         )
     }),
     is_bagged: true,
+    takes_any_loss: true,
     ..PLAIN
 };
 
@@ -160,8 +162,9 @@ impl Layer {
 
 fn fit(training: &Training, settings: Hyperparameters, seed: u64) -> Fitted {
     let (mut random, x) = (stream(seed, "real_mlp", 0), &training.x);
-    let targets = (training.kind() == TaskKind::Regression).then(|| training.scaled_targets(settings));
-    let n_classes = if targets.is_some() { 1 } else { training.n_classes() };
+    let loss = (training.kind() == TaskKind::Regression)
+        .then(|| RegressionLoss::of(training.numbers(), training, Curve::of(settings)));
+    let n_classes = if loss.is_some() { 1 } else { training.n_classes() };
     let mut sizes = vec![x.n_columns()];
     sizes.extend(vec![settings.whole(&UNITS); settings.whole(&LAYERS)]);
     let mut layers =
@@ -197,9 +200,9 @@ fn fit(training: &Training, settings: Hyperparameters, seed: u64) -> Fitted {
                     std::mem::swap(next, &mut errors);
                 }
             }
-            match &targets {
-                Some(targets) => errors.iter_mut().zip(rows).for_each(|(error, &row)| {
-                    *error = (*error - targets[row] as f32) * training.weight(row) as f32;
+            match &loss {
+                Some(loss) => errors.iter_mut().zip(rows).for_each(|(error, &row)| {
+                    *error = loss.derivatives(row, *error)[0] * training.weight(row) as f32;
                 }),
                 None => to_errors(&mut errors, training, rows, settings.real(&SMOOTHING) as f32),
             }

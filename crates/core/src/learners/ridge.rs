@@ -1,13 +1,13 @@
 //! Ridge regression, whose penalty is chosen by generalised cross-validation unless it is given.
 
 use super::settings::{Allowed, Draw, ENCODING, Setting};
-use super::{Boundary, Failure, Hyperparameters, Learner, PLAIN, TARGET, TableSize, Training};
-use crate::data::Encoding;
+use super::{Boundary, Failure, Hyperparameters, Learner, PLAIN, TARGET, TableSize, Training, glm};
+use crate::data::{Encoding, Loss};
 use crate::numeric::Matrix;
 use crate::numeric::linalg::{Axes, add_scaled, column_products, dot, row_products, solve_penalised};
 use crate::numeric::statistics::argmax;
-use crate::predictors::Shape;
 use crate::predictors::linear::Linear;
+use crate::predictors::{Curve, Shape};
 
 const PENALTY: Setting =
     Setting { name: "penalty", allowed: Allowed::Real(1e-6, 1e9), default: None, draw: Draw::Never };
@@ -26,6 +26,7 @@ pub(super) const RIDGE: Learner = Learner {
         Some(penalty) => format!("sklearn.linear_model.Ridge({penalty:?})"),
         None => "sklearn.linear_model.RidgeCV(numpy.logspace(-4, 6, 21))".to_owned(),
     }),
+    takes_any_loss: true,
     ..PLAIN
 };
 
@@ -45,6 +46,9 @@ pub(super) fn fit(
     settings: Hyperparameters,
     penalty: Option<f64>,
 ) -> Result<Linear, Failure> {
+    if training.loss.is_some_and(|loss| loss != Loss::SquaredLog) {
+        return Ok(glm::fit(training, Curve::of(settings), penalty));
+    }
     let (mut x, mut y) =
         (training.x.clone(), Matrix::new(training.n_rows(), 1, training.scaled_targets(settings)));
     let mut centre = vec![0.0; x.n_columns()];

@@ -43,6 +43,7 @@ pub(super) const SPLINES: Learner = Learner {
             settings.whole(&KNOTS),
         )
     }),
+    takes_any_loss: true,
     ..PLAIN
 };
 

@@ -6,10 +6,10 @@ use super::{Failure, Fitted, RankedColumn};
 use crate::data::bins::Binned;
 use crate::data::dependence::Dependence;
 use crate::data::encode::ScoredTexts;
-use crate::data::{Encoder, Encoding, Targets, Task, TaskKind};
+use crate::data::{Encoder, Encoding, Loss, Targets, Task, TaskKind};
 use crate::numeric::Matrix;
 use crate::numeric::linalg::{add_scaled, class_means};
-use crate::numeric::statistics::{counts, mean};
+use crate::numeric::statistics::{centre_and_scale, counts, mean, weighted_quantile};
 use crate::predictors::{Classes, Curve, Output, Predictor, Transform};
 
 /// A training set: encoded rows with their targets, and what several learners derive from them, computed once.
@@ -27,6 +27,12 @@ pub struct Training {
     /// Above 0, with a mean of 1; `None` if all are equal.
     pub(crate) weights: Option<Vec<f32>>,
     pub(super) dependence: Dependence,
+    /// The loss that learners should train on, unless that is their usual one.
+    pub(super) loss: Option<Loss>,
+    /// For each column: 1 or −1 if the score must rise or fall with it, and else 0. It is empty if all are 0.
+    pub(super) directions: Vec<i8>,
+    /// See [`reads_as`](Self::reads_as). It is empty if each column stands for itself.
+    pub(super) readings: Vec<Option<usize>>,
     ranked: OnceLock<Vec<RankedColumn>>,
     binned: OnceLock<Vec<Binned>>,
 }
@@ -62,6 +68,9 @@ impl Training {
             strata,
             weights: None,
             dependence: Dependence::default(),
+            loss: None,
+            directions: Vec::new(),
+            readings: Vec::new(),
             ranked: OnceLock::new(),
             binned: OnceLock::new(),
         }
@@ -116,13 +125,21 @@ impl Training {
             }
         };
         let training = Self { binned, ..Self::of(x, task.targets(rows), task.n_classes()) };
-        let weights = task.weights().map(|all| {
-            let own = Vec::from_iter(rows.iter().map(|&row| all[row]));
+        let weights = task.learning_weights(rows).map(|own| {
             let mean = mean(&own);
             own.iter().map(|weight| (weight / mean) as f32).collect()
         });
         let strata = task.strata().subset(rows).of_rows().to_vec();
-        (encoder, Self { weights, strata, dependence: task.dependence.select(rows), ..training })
+        (
+            encoder,
+            Self {
+                weights,
+                strata,
+                loss: task.aim.loss,
+                dependence: task.dependence.select(rows),
+                ..training
+            },
+        )
     }
 
     /// These of its rows in other binned columns, which have those rows alone.
@@ -130,7 +147,7 @@ impl Training {
         let weights = self.weights.as_ref().map(|all| places.iter().map(|&place| all[place]).collect());
         let unweighted =
             Self::of(Matrix::zeros(places.len(), 0), self.targets.select(places), self.n_classes());
-        Self { weights, binned: binned.into(), ..unweighted }
+        Self { weights, loss: self.loss, binned: binned.into(), ..unweighted }
     }
 
     /// Adds further columns to a set that is in bins.
@@ -138,9 +155,28 @@ impl Training {
         self.binned.get_mut().expect("the native encoding gives bins").extend(columns);
     }
 
+    /// Makes a column of a set that is in bins constant, so that no learner uses it.
+    pub(super) fn blank(&mut self, column: usize) {
+        let constant = Binned::new(&vec![0.0; self.n_rows()], false);
+        self.binned.get_mut().into_iter().for_each(|all| all[column] = constant.clone());
+    }
+
+    /// If a person can read this column: a number that it shares with the others that tell the same feature's level.
+    pub(super) fn reads_as(&self, column: usize) -> Option<usize> {
+        self.readings.get(column).copied().unwrap_or(Some(column))
+    }
+
+    pub(super) fn direction(&self, column: usize) -> i8 {
+        self.directions.get(column).copied().unwrap_or(0)
+    }
+
     /// The same rows in other columns.
     pub(super) fn with_columns(&self, x: Matrix) -> Self {
-        Self { weights: self.weights.clone(), ..Self::of(x, self.targets.clone(), self.n_classes()) }
+        Self {
+            weights: self.weights.clone(),
+            loss: self.loss,
+            ..Self::of(x, self.targets.clone(), self.n_classes())
+        }
     }
 
     /// Whether it has a column, and two classes or two different numbers.
@@ -173,8 +209,14 @@ impl Training {
     }
 
     /// The scores that suit every row best, before anything is learned of the columns.
-    pub(super) fn baselines(&self) -> Vec<f32> {
-        let Targets::Labels(_) = self.targets else { return vec![0.0] };
+    pub(super) fn baselines(&self, curve: Curve) -> Vec<f32> {
+        if let Targets::Numbers(numbers) = &self.targets {
+            let of_quantile = |quantile: f64| {
+                let scaled = self.transform(curve).apply(numbers).into_iter().enumerate();
+                weighted_quantile(scaled.map(|(row, own)| (own, self.weight(row))).collect(), quantile) as f32
+            };
+            return vec![self.loss.and_then(Loss::quantile).map_or(0.0, of_quantile)];
+        }
         match self.priors()[..] {
             [first, second] => vec![(second / first).ln() as f32],
             ref priors => priors.iter().map(|prior| prior.ln() as f32).collect(),
@@ -214,23 +256,23 @@ impl Training {
         fit(&Self::new(self.x.select_rows(&rows), &labels, self.n_classes()))
     }
 
-    /// The predictor of the shape that `fit` gives, on this curve of a regression's target. `fit` is not called if
+    /// The predictor of the shape that `fit` gives, on this scale of a regression's target. `fit` is not called if
     /// there is nothing to learn.
     pub(super) fn predictor_on(
         &self,
-        curve: Curve,
+        transform: impl FnOnce() -> Transform,
         fit: impl FnOnce() -> Fitted,
     ) -> Result<Predictor, Failure> {
         let output = match self.kind() {
             TaskKind::Classification => self.of_priors().output,
-            TaskKind::Regression => Output::Number(self.transform(curve)),
+            TaskKind::Regression => Output::Number(transform()),
         };
         Ok(Predictor { shape: self.is_learnable().then(fit).transpose()?, output })
     }
 
     /// The predictor of the shape that `fit` gives. `fit` is not called if there is nothing to learn.
     pub(crate) fn predictor(&self, fit: impl FnOnce() -> Fitted) -> Result<Predictor, Failure> {
-        self.predictor_on(Curve::Raw, fit)
+        self.predictor_on(|| self.transform(Curve::Raw), fit)
     }
 
     /// The predictor that gives every row the classes' shares.
@@ -245,7 +287,25 @@ impl Training {
 
     /// The scale on which a learner sees its numbers.
     pub(super) fn transform(&self, curve: Curve) -> Transform {
-        Transform::fit(self.numbers(), |row| self.weight(row), curve)
+        match self.loss {
+            Some(Loss::SquaredLog) => Transform::of_log1p(self.numbers(), |row| self.weight(row)),
+            _ => Transform::fit(self.numbers(), |row| self.weight(row), curve),
+        }
+    }
+
+    /// The scale of a learner that trains on its loss. Under a deviance, scores are logarithms of the mean.
+    pub(super) fn link(&self, curve: Curve) -> Transform {
+        let Some(Loss::Deviance(_)) = self.loss else { return self.transform(curve) };
+        let (mean, variation) = self.mean_and_variation();
+        Transform::of_log_link(self.numbers(), mean, variation.min(1.0))
+    }
+
+    /// The mean of its numbers, which are not negative, and their standard deviation as a share of that.
+    pub(super) fn mean_and_variation(&self) -> (f64, f64) {
+        let (mean, deviation) =
+            centre_and_scale(self.numbers().iter().enumerate().map(|(row, &own)| (own, self.weight(row))));
+        let mean = mean.max(1e-150);
+        (mean, (deviation / mean).clamp(1e-6, 1e6))
     }
 
     /// Each column in bins.

@@ -1,6 +1,6 @@
 //! The measures of regression.
 
-use super::{Scored, TrueNumbers};
+use super::{Loss, Scored, TrueNumbers};
 
 use crate::numeric::statistics::weighted_mean;
 
@@ -20,7 +20,19 @@ pub(super) fn mean_absolute(truth: &TrueNumbers, predicted: &[f64]) -> Scored {
 }
 
 pub(super) fn root_mean_square(truth: &TrueNumbers, predicted: &[f64]) -> Scored {
-    let Scored { score, influences } = mean_of(truth, errors(truth, predicted).map(|error| error * error));
+    root(mean_of(truth, errors(truth, predicted).map(|error| error * error)))
+}
+
+/// The mean of a loss, or for squared logarithms its root. It is undefined if the loss cannot take a row's number.
+pub(super) fn of_loss(loss: Loss, truth: &TrueNumbers, predicted: &[f64]) -> Scored {
+    let term = |(&number, &own): (&f64, &f64)| {
+        loss.objection(number).map_or_else(|| loss.of_number(number, own), |_| f64::NAN)
+    };
+    let mean = mean_of(truth, truth.values.iter().zip(predicted).map(term));
+    if loss == Loss::SquaredLog { root(mean) } else { mean }
+}
+
+fn root(Scored { score, influences }: Scored) -> Scored {
     let slope = if score > 0.0 { 0.5 / score.sqrt() } else { 0.0 };
     Scored { score: score.sqrt(), influences: influences.iter().map(|influence| slope * influence).collect() }
 }

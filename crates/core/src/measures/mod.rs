@@ -13,8 +13,9 @@ mod ranking;
 mod tests;
 mod truth;
 
+pub(crate) use crate::data::Loss;
 pub(crate) use confusion::Confusion;
-pub(crate) use loss::{Loss, baseline_loss, results};
+pub(crate) use loss::{baseline_loss, results};
 pub use predictions::Predictions;
 pub(crate) use predictions::most_probable;
 pub(crate) use truth::{TrueClasses, TrueNumbers, Truth};
@@ -24,11 +25,11 @@ use crate::base::{Error, Result};
 use crate::data::{Task, TaskKind};
 use crate::named;
 use crate::numeric::Matrix;
-use crate::numeric::statistics::{argmax, counts, weighted_quantile};
+use crate::numeric::statistics::{argmax, counts};
 
 named! {
-    /// How predictions are scored. Higher is better, except for log loss, RMSE and MAE. For a regression, the default
-    /// stands for RMSE.
+    /// How predictions are scored. Higher is better, except for log loss and the errors of a regression. For a
+    /// regression, the default stands for RMSE. Learners train on each of the measures after R².
     ///
     /// ROC AUC, average precision and F1 are those of the class of interest against all others. Without such a class,
     /// each class takes that part in turn, and the scores are averaged.
@@ -55,6 +56,18 @@ named! {
         Mae = "mae",
         /// The share of the target's variance that is explained.
         R2 = "r2",
+        /// The mean Poisson deviance, for counts.
+        Poisson = "poisson",
+        /// The mean gamma deviance, for amounts above 0.
+        Gamma = "gamma",
+        /// The mean Tweedie deviance of power 1.5, for amounts that are often 0.
+        Tweedie = "tweedie",
+        /// The mean pinball loss of a quantile, which is the median unless another is named.
+        Pinball = "pinball",
+        /// The root of the mean squared error of the logarithm of 1 plus the number.
+        Rmsle = "rmsle",
+        /// The mean absolute error as a share of the true number.
+        Mape = "mape",
     }
 }
 
@@ -79,6 +92,8 @@ enum Basis {
     Probabilities(fn(&TrueClasses, &Matrix) -> Scored),
     /// The numbers of a regression.
     Numbers(fn(&TrueNumbers, &[f64]) -> Scored),
+    /// The numbers of a regression, by a loss that learners train on.
+    Loss,
 }
 
 impl Measure {
@@ -94,16 +109,34 @@ impl Measure {
             Self::Rmse => Basis::Numbers(errors::root_mean_square),
             Self::Mae => Basis::Numbers(errors::mean_absolute),
             Self::R2 => Basis::Numbers(errors::explained),
+            Self::Poisson | Self::Gamma | Self::Tweedie | Self::Pinball | Self::Rmsle | Self::Mape => {
+                Basis::Loss
+            }
         }
     }
 
-    /// The measures of one kind of task, its default first.
+    /// The measures that suit every task of one kind, its default first. A knowledge base holds their scores.
     pub const fn of(kind: TaskKind) -> &'static [Self] {
         let (classification, regression) = Self::ALL.split_at(Self::Rmse as usize);
         match kind {
             TaskKind::Classification => classification,
-            TaskKind::Regression => regression,
+            TaskKind::Regression => regression.split_at(Self::Poisson as usize - Self::Rmse as usize).0,
         }
+    }
+
+    /// Whether learners train on it, in place of their usual loss.
+    pub fn is_trained_on(self) -> bool {
+        matches!(self.basis(), Basis::Loss)
+    }
+
+    /// What it needs of a true number, in words, unless this one has that.
+    pub fn objection(self, number: f64) -> Option<&'static str> {
+        Loss::of(self).objection(number)
+    }
+
+    /// Whether it is a deviance, which can have an exposure.
+    pub fn is_deviance(self) -> bool {
+        matches!(Loss::of(self), Loss::Deviance(_))
     }
 
     /// The kind of task that it scores.
@@ -113,18 +146,19 @@ impl Measure {
 
     /// Whether it scores a regression.
     pub fn is_regression(self) -> bool {
-        matches!(self.basis(), Basis::Numbers(_))
+        matches!(self.basis(), Basis::Numbers(_) | Basis::Loss)
     }
 
     /// The measure that it stands for in this kind of task: itself, or for the default that kind's own.
     pub fn for_kind(self, kind: TaskKind) -> Result<Self> {
-        match Self::of(kind) {
-            own if self == Self::default() => Ok(own[0]),
-            own if own.contains(&self) => Ok(self),
-            own => Err(Error::Setting(format!(
+        let suited = Self::ALL.iter().filter(|own| own.kind() == kind).map(|own| own.name());
+        match self {
+            _ if self == Self::default() => Ok(Self::of(kind)[0]),
+            _ if self.kind() == kind => Ok(self),
+            _ => Err(Error::Setting(format!(
                 "{self} is a measure of {}, and the task is a {kind}; choose from {}, or change --task",
                 self.kind(),
-                Vec::from_iter(own.iter().map(|measure| measure.name())).join(", ")
+                Vec::from_iter(suited).join(", ")
             ))),
         }
     }
@@ -141,13 +175,19 @@ impl Measure {
             Self::Rmse => "RMSE",
             Self::Mae => "MAE",
             Self::R2 => "R²",
+            Self::Poisson => "Poisson deviance",
+            Self::Gamma => "gamma deviance",
+            Self::Tweedie => "Tweedie deviance",
+            Self::Pinball => "pinball loss",
+            Self::Rmsle => "RMSLE",
+            Self::Mape => "MAPE",
             _ => self.name(),
         }
     }
 
     /// Whether a higher score is better.
     pub fn is_maximised(self) -> bool {
-        !matches!(self, Self::LogLoss | Self::Rmse | Self::Mae)
+        !matches!(self, Self::LogLoss | Self::Rmse | Self::Mae) && !self.is_trained_on()
     }
 
     /// Whether it depends on which class is of interest.
@@ -157,7 +197,10 @@ impl Measure {
 
     /// The name of the task's class of interest, if that matters under this measure.
     pub(crate) fn positive_in(self, task: &Task) -> Option<String> {
-        let matters = self.has_positive() || (self.has_threshold() && task.n_classes() == 2);
+        let matters = self.has_positive()
+            || task.aim.cutoff.is_some()
+            || !task.aim.directions.is_empty()
+            || (self.has_threshold() && task.n_classes() == 2);
         task.positive().filter(|_| matters).map(|class| task.classes()[class as usize].clone())
     }
 
@@ -202,8 +245,11 @@ impl Measure {
                 Some(probabilities) => score(truth, probabilities),
                 None => score(truth, &certain(labels, truth.n_classes)),
             },
-            (Basis::Numbers(score), Truth::Numbers(truth), Predictions::Numbers(numbers)) => {
-                score(truth, numbers)
+            (Basis::Numbers(score), Truth::Numbers(truth), Predictions::Numbers(rates)) => {
+                score(truth, &truth.totals(rates))
+            }
+            (Basis::Loss, Truth::Numbers(truth), Predictions::Numbers(rates)) => {
+                errors::of_loss(self.loss_on(truth), truth, &truth.totals(rates))
             }
             _ => unreachable!("a task is scored by a measure of its kind"),
         }
@@ -237,9 +283,18 @@ impl Measure {
 
     /// How the best constant fares in a regression.
     pub(crate) fn of_constant(self, truth: &TrueNumbers) -> Scored {
-        let constant =
-            if self == Self::Mae { weighted_quantile(truth.rows().collect(), 0.5) } else { truth.mean() };
+        let constant = truth.best_constant(self.loss_on(truth));
         self.judge(&Truth::Numbers(truth.clone()), &Predictions::Numbers(vec![constant; truth.values.len()]))
+    }
+
+    /// Its loss, with the quantile of these rows.
+    fn loss_on(self, truth: &TrueNumbers) -> Loss {
+        if self == Self::Pinball { Loss::Pinball(truth.quantile) } else { Loss::of(self) }
+    }
+
+    /// For an error of a regression: the power of it that grows as an error in the target's units does.
+    fn root(self) -> f64 {
+        if self.is_deviance() { 0.5 } else { 1.0 }
     }
 
     /// As many equal rows would say as much about a score. It is less where few rows carry much of it.
@@ -296,8 +351,8 @@ impl Measure {
         match self {
             Self::LogLoss => (-score).exp(),
             Self::Mcc => score.midpoint(1.0),
-            Self::Rmse | Self::Mae => -score.max(LEAST_ERROR).ln(),
             Self::R2 => -(1.0 - score).max(f64::EPSILON).ln() / 2.0,
+            _ if self.is_regression() => -self.root() * score.max(LEAST_ERROR).ln(),
             _ => score,
         }
     }
@@ -307,8 +362,8 @@ impl Measure {
         match self {
             Self::LogLoss => 0.0 - oriented.clamp(f64::EPSILON, 1.0).ln(),
             Self::Mcc => 2.0 * oriented.clamp(0.0, 1.0) - 1.0,
-            Self::Rmse | Self::Mae => (-oriented).exp(),
             Self::R2 => -(-2.0 * oriented).exp_m1(),
+            _ if self.is_regression() => (-oriented / self.root()).exp(),
             _ => oriented.clamp(0.0, 1.0),
         }
     }
@@ -318,8 +373,8 @@ impl Measure {
         match self {
             Self::LogLoss => self.oriented(score),
             Self::Mcc => 0.5,
-            Self::Rmse | Self::Mae => 1.0 / score.max(LEAST_ERROR),
             Self::R2 => 0.5 / (1.0 - score).max(f64::EPSILON),
+            _ if self.is_regression() => self.root() / score.max(LEAST_ERROR),
             _ => 1.0,
         }
     }
@@ -332,7 +387,7 @@ impl Measure {
     /// A score or a difference as people write it, without its unit: `93.4` or `0.934`.
     pub fn digits(self, score: f64) -> String {
         match self {
-            Self::Rmse | Self::Mae => significant(score),
+            _ if self.is_regression() && self != Self::R2 => significant(score),
             _ if self.is_percentage() => format!("{:.1}", 100.0 * score),
             _ => format!("{score:.3}"),
         }
@@ -346,7 +401,8 @@ impl Measure {
     /// The answer that gets the [`baseline`](Self::baseline), in words.
     pub fn baseline_answer(self) -> &'static str {
         match self {
-            Self::Rmse | Self::R2 => "always answering the mean",
+            Self::Rmse | Self::R2 | Self::Gamma => "always answering the mean",
+            Self::Poisson | Self::Tweedie => "the same rate for every row",
             Self::Mae => "always answering the median",
             _ if self.is_percentage() => "always answering the majority class",
             _ => "the same answer for every row",

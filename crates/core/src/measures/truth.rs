@@ -1,7 +1,9 @@
 //! What predictions are judged against.
 
-use crate::data::Task;
-use crate::numeric::statistics::centre_and_scale;
+use std::borrow::Cow;
+
+use crate::data::{Loss, Task};
+use crate::numeric::statistics::{centre_and_scale, weighted_mean, weighted_quantile};
 
 /// The true classes or numbers of some rows, with the rows' weights.
 #[derive(Debug, Clone)]
@@ -25,6 +27,10 @@ pub(crate) struct TrueClasses {
 pub(crate) struct TrueNumbers {
     pub values: Vec<f64>,
     pub weights: Vec<f64>,
+    /// If there are any, predictions are rates, which these multiply.
+    pub exposures: Option<Vec<f64>>,
+    /// The quantile of the pinball loss.
+    pub quantile: f64,
 }
 
 impl Truth {
@@ -72,8 +78,40 @@ impl TrueClasses {
 impl TrueNumbers {
     /// The numbers of these rows of a regression.
     pub(crate) fn of(task: &Task, rows: impl Iterator<Item = usize>) -> Self {
-        let (values, weights) = rows.map(|row| (task.target_cell(row), task.weight(row))).unzip();
-        Self { values, weights }
+        let rows = Vec::from_iter(rows);
+        let (values, weights) = rows.iter().map(|&row| (task.target_cell(row), task.weight(row))).unzip();
+        let exposures = task.aim.exposures.as_ref().map(|all| rows.iter().map(|&row| all[row]).collect());
+        Self { values, weights, exposures, quantile: task.aim.loss.and_then(Loss::quantile).unwrap_or(0.5) }
+    }
+
+    /// Each row's prediction times its exposure.
+    pub(crate) fn totals<'a>(&self, rates: &'a [f64]) -> Cow<'a, [f64]> {
+        self.exposures
+            .as_ref()
+            .map_or(rates.into(), |all| rates.iter().zip(all).map(|(rate, own)| rate * own).collect())
+    }
+
+    /// The one prediction for all rows that has the least of a loss.
+    pub(crate) fn best_constant(&self, loss: Loss) -> f64 {
+        match (loss, &self.exposures) {
+            (Loss::Absolute, _) => weighted_quantile(self.rows().collect(), 0.5),
+            (Loss::Pinball(quantile), _) => weighted_quantile(self.rows().collect(), quantile),
+            (Loss::Percentage, _) => {
+                weighted_quantile(self.rows().map(|(own, weight)| (own, weight / own.abs())).collect(), 0.5)
+            }
+            (Loss::SquaredLog, _) => {
+                weighted_mean(self.rows().map(|(own, weight)| (own.ln_1p(), weight))).exp_m1()
+            }
+            (_, Some(exposures)) => {
+                let power = if let Loss::Deviance(power) = loss { power } else { 0.0 };
+                weighted_mean(
+                    self.rows().zip(exposures).map(|((own, weight), exposure)| {
+                        (own / exposure, weight * exposure.powf(2.0 - power))
+                    }),
+                )
+            }
+            _ => self.mean(),
+        }
     }
 
     /// Each row's number and weight.

@@ -1,5 +1,7 @@
 //! The answer to "what does trying every learner say?".
 
+use std::borrow::Cow;
+
 use serde::Serialize;
 
 use crate::base::{Error, Result};
@@ -155,7 +157,7 @@ impl Benchmarking<'_> {
     /// Rows in an order alone can be divided in one way only, so by default they get one repeat.
     fn validation<'a>(&self, task: &'a Task) -> Result<CrossValidation<'a>> {
         let repeats = self.repeats.or((task.times().is_some() && task.groups().is_none()).then_some(1));
-        let resampling = Resampling::of(self.portfolio, self.folds, repeats, self.seed);
+        let resampling = Resampling::of(self.portfolio, self.folds, repeats, self.seed).for_task(task);
         resampling.check_some_fold(task)?;
         Ok(CrossValidation::of_any_size(task, resampling).under(self.measure.for_kind(task.kind())?))
     }
@@ -163,6 +165,7 @@ impl Benchmarking<'_> {
     /// What each learner and estimator says of each row when its fold is held out.
     pub fn predictions(&self, task: &Task) -> Result<Vec<FoldPredictions>> {
         let (_, entrants) = self.entrants(task.kind())?;
+        let task = &*self.measure.for_kind(task.kind())?.aimed(Cow::Borrowed(task), None)?;
         let task = &*self.structure(task)?.applied(task);
         let validation = self.validation(task)?;
         let (results, n_folds) =
@@ -198,6 +201,7 @@ impl Benchmarking<'_> {
     /// Cross-validates the learners and the caller's own estimators, on the same folds.
     pub fn run(&self, task: &Task) -> Result<Benchmark> {
         let (&Self { portfolio, t_test, seed, .. }, measure) = (self, self.measure.for_kind(task.kind())?);
+        let task = &*measure.aimed(Cow::Borrowed(task), None)?;
         let structure = self.structure(task)?;
         let task = &*structure.applied(task);
         let validation = self.validation(task)?;

@@ -89,6 +89,9 @@ impl Scale {
 
 /// The bounds that a task's target shows: zero, a round top that it nears, and any end at which its rows pile up.
 fn bounds_of(task: &Task) -> [f64; 2] {
+    if task.aim.exposures.is_some() {
+        return [0.0, f64::MAX];
+    }
     let numbers = task.numbers().unwrap_or_default();
     let (least, greatest) = extremes(numbers.iter().copied());
     // Later rows may well go beyond the earlier ones.
@@ -118,8 +121,8 @@ impl Intervals {
         deadline: Option<Instant>,
     ) -> Self {
         let task = validation.task;
-        let (truth, predicted) =
-            (TrueNumbers::of(task, honest.rows.iter().copied()), honest.predictions.outputs());
+        let truth = TrueNumbers::of(task, honest.rows.iter().copied());
+        let predicted = &*truth.totals(honest.predictions.outputs());
         let errors =
             Vec::from_iter(truth.values.iter().zip(predicted).map(|(number, predicted)| number - predicted));
         let mean =
@@ -157,8 +160,8 @@ impl Intervals {
 
     /// Takes the quantiles from a finished model's predictions for held-out rows of a task, which have these columns.
     pub(super) fn measure(&mut self, held_out: &OutOfFold, task: &Task, columns: &[&Column]) {
-        let (truth, predicted) =
-            (TrueNumbers::of(task, held_out.rows.iter().copied()), held_out.predictions.outputs());
+        let truth = TrueNumbers::of(task, held_out.rows.iter().copied());
+        let predicted = &*truth.totals(held_out.predictions.outputs());
         let errors = truth.values.iter().zip(predicted).map(|(number, predicted)| number - predicted);
         let scaled = errors.zip(self.spreads(predicted, columns)).map(|(error, spread)| error / spread);
         self.scale.quantiles = quantiles(scaled.zip(truth.weights.iter().copied()).collect());

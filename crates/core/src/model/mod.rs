@@ -1,9 +1,11 @@
 //! The fitted model: how it is chosen, what it computes, and what it rests on.
 
 pub mod blend;
+mod contributions;
 pub mod explanation;
 mod extrapolation;
 pub mod fit;
 pub mod intervals;
 mod pipeline;
+pub mod terms;
 pub mod training_summary;

@@ -8,7 +8,8 @@ use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::base::random::stream;
+use super::contributions::ORDERS;
+use crate::base::random::{permutation, stream};
 use crate::data::table::{Column, MISSING, OTHER_LEVEL, Values};
 use crate::data::{Task, row_hashes};
 use crate::diagnostics::drift::{MIN_SHIFT, Sketch};
@@ -18,8 +19,10 @@ use crate::numeric::statistics::sorted;
 /// Numbers are cut at their deciles and ends.
 const CUTS: usize = 11;
 
-/// So many cells stand for a column.
-pub(super) const TYPICAL: usize = 5;
+/// [`ORDERS`] cells stand for a column, or so many times that in a table of many rows and few columns.
+const FINER: usize = 3;
+const MANY_ROWS: usize = 500;
+const FEW_COLUMNS: usize = 256;
 
 /// The least so many hashes of rows are kept, which makes them a random sample that any other table can draw too.
 const HASHES: usize = 2048;
@@ -35,7 +38,7 @@ const FAR: f64 = 0.5;
 pub struct TrainingSummary {
     sketches: Vec<Sketch>,
     /// For each feature, its cells at evenly spaced ranks; `None` for a missing value.
-    typical: Vec<[Option<f64>; TYPICAL]>,
+    typical: Vec<Vec<Option<f64>>>,
     /// Distinct and rising.
     hashes: Vec<u32>,
     /// The share of rows whose features another row has too.
@@ -89,14 +92,16 @@ fn short_hashes(features: &[impl Borrow<Column>]) -> Vec<u32> {
 impl TrainingSummary {
     /// The summary of a task's features.
     pub fn of(task: &Task) -> Self {
+        let is_finer = task.n_rows() >= MANY_ROWS && task.features().len() <= FEW_COLUMNS;
+        let n_typical = ORDERS * if is_finer { FINER } else { 1 };
         let of_column = |column: &Column| {
             let rising = sorted(column.cells().filter(|cell| !cell.is_nan()));
-            let at = |place: usize| rising.get((2 * place + 1) * column.n_rows() / (2 * TYPICAL)).copied();
+            let at = |place: usize| rising.get((2 * place + 1) * column.n_rows() / (2 * n_typical)).copied();
             let sketch = match column.is_numeric() {
                 true => Sketch::of_numbers(&rising, column.n_rows(), CUTS),
                 false => Sketch::of(column, CUTS),
             };
-            (sketch, std::array::from_fn(at))
+            (sketch, (0..n_typical).map(at).collect::<Vec<_>>())
         };
         let features = Vec::from_iter(task.features().iter().map(as_read));
         let (sketches, typical) = features.par_iter().map(|column| of_column(column)).unzip();
@@ -113,6 +118,13 @@ impl TrainingSummary {
     pub fn is_sound(&self, columns: &[Column]) -> bool {
         self.sketches.len() <= columns.len()
             && self.typical.len() == self.sketches.len()
+            && self.typical.iter().zip(columns).all(|(cells, column)| {
+                let is_cell =
+                    |cell: &f64| column.is_numeric() || (0.0..column.n_levels() as f64).contains(cell);
+                (1..=FINER * ORDERS).contains(&cells.len())
+                    && cells.len() == self.typical[0].len()
+                    && cells.iter().flatten().all(is_cell)
+            })
             && self.sketches.iter().zip(columns).all(|(sketch, column)| sketch.is_sound(column))
     }
 
@@ -158,7 +170,9 @@ impl TrainingSummary {
             let (column, random) = (&columns[position], &mut stream(round as u64, "made-up rows", position));
             let values = match &column.values {
                 Values::Numeric(_) => {
-                    let cuts = self.sketches.get(position).and_then(Sketch::cuts).unwrap_or_default();
+                    // A column of numbers without a sketch is an exposure.
+                    let cuts =
+                        self.sketches.get(position).map_or(&[1.0][..], |own| own.cuts().unwrap_or_default());
                     Values::Numeric(
                         (0..ROWS).map(|_| cuts.choose(random).copied().unwrap_or(f64::NAN)).collect(),
                     )
@@ -211,10 +225,20 @@ impl TrainingSummary {
         }
     }
 
-    /// Cells that stand for a column; NaN for a missing value, and for all of a column of text.
-    pub(super) fn typical(&self, column: usize) -> [f64; TYPICAL] {
-        self.typical
-            .get(column)
-            .map_or([f64::NAN; TYPICAL], |cells| cells.map(|cell| cell.unwrap_or(f64::NAN)))
+    /// Made-up rows of such columns, each of which has its typical cells in an order of its own. The first [`ORDERS`] rows
+    /// alone span each column too. Without a summary, and in a column of text, the cells are missing.
+    pub fn background(summary: Option<&Self>, columns: &[Column]) -> Vec<Column> {
+        let typical = summary.map_or(&[][..], |summary| &summary.typical);
+        let n_rows = typical.first().map_or(ORDERS, Vec::len);
+        let of_column = |(position, column): (usize, &Column)| {
+            let mut ranks = permutation(n_rows, &mut stream(0, "background", position));
+            ranks.sort_by_key(|rank| n_rows > ORDERS && rank % FINER != FINER / 2);
+            column.with_cells(
+                ranks
+                    .into_iter()
+                    .map(|rank| typical.get(position).and_then(|cells| cells[rank]).unwrap_or(f64::NAN)),
+            )
+        };
+        columns.iter().enumerate().map(of_column).collect()
     }
 }

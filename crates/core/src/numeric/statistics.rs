@@ -134,6 +134,36 @@ pub(crate) fn weighted_quantile(mut pairs: Vec<(f64, f64)>, level: f64) -> f64 {
     pairs.iter().find(passes).or(pairs.last()).map_or(f64::NAN, |pair| pair.0)
 }
 
+/// Wilson's interval, of so many standard errors, for a share of this variance. It counts as one of at most `n_rows` rows.
+pub(crate) fn wilson(share: f64, variance: f64, n_rows: f64, errors: f64) -> [f64; 2] {
+    let of_one_row = (share * (1.0 - share)).max(0.0);
+    let unit = errors * errors
+        / if of_one_row > 1e-12 { (of_one_row / variance).min(n_rows) } else { n_rows }.max(1.0);
+    let reach = (unit * (of_one_row + unit / 4.0)).sqrt();
+    let [low, high] =
+        [-reach, reach].map(|reach| ((share + unit / 2.0 + reach) / (1.0 + unit)).clamp(0.0, 1.0));
+    [low.min(share), high.max(share)]
+}
+
+/// The weighted quantile of `[value, weight]` pairs in linear time, which reorders them; 0 if there are none.
+pub(crate) fn quantile_of_sample(mut pairs: &mut [[f32; 2]], level: f64) -> f32 {
+    let weight = |pairs: &[[f32; 2]]| pairs.iter().map(|pair| f64::from(pair[1])).sum::<f64>();
+    let mut left = level * weight(pairs);
+    while !pairs.is_empty() {
+        let (lower, middle, upper) =
+            pairs.select_nth_unstable_by(pairs.len() / 2, |a, b| a[0].total_cmp(&b[0]));
+        let below = weight(lower);
+        if left < below {
+            pairs = lower;
+        } else if left < below + f64::from(middle[1]) || upper.is_empty() {
+            return middle[0];
+        } else {
+            (left, pairs) = (left - below - f64::from(middle[1]), upper);
+        }
+    }
+    0.0
+}
+
 /// Whether each score is within one standard deviation, across the scores, of the best (Raynaut et al.).
 pub(crate) fn appropriate(scores: &[f64]) -> Vec<bool> {
     let least = extremes(scores.iter().copied()).1 - deviation(scores).max(0.0) - 1e-12;

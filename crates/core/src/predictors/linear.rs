@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use crate::numeric::Matrix;
 use crate::numeric::graph::Tensor;
 use crate::numeric::linalg::{add_scaled, row_products};
-use crate::numeric::statistics::argmax;
+use crate::numeric::statistics::{argmax, mean};
 use crate::predictors::{Predict, n_logits};
 
 /// A row of weights and an intercept for each logit, or for a regression's target.
@@ -43,6 +43,31 @@ impl Predict for Linear {
         Matrix::from_fn(x.n_rows(), self.intercepts.len(), |row, output| {
             scores.row(row)[output] + self.intercepts[output]
         })
+    }
+
+    fn shapley_values(
+        &self,
+        x: &Matrix,
+        background: &Matrix,
+        players: &[usize],
+        n_players: usize,
+    ) -> Option<Matrix> {
+        let n_scores = self.intercepts.len();
+        let mut values = Matrix::zeros(x.n_rows(), n_players * n_scores);
+        for (column, player) in players.iter().enumerate() {
+            let (centre, weights) = (
+                mean(&Vec::from_iter(background.column(column))),
+                Vec::from_iter(self.weights.column(column)),
+            );
+            for (row, cell) in x.column(column).enumerate() {
+                add_scaled(
+                    &mut values.row_mut(row)[player * n_scores..][..n_scores],
+                    cell - centre,
+                    &weights,
+                );
+            }
+        }
+        Some(values)
     }
 
     fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {

@@ -57,7 +57,7 @@ impl Predictor {
     /// For each row: the probability of each class, of which one without training rows has none; or a regression's
     /// prediction, as the one column.
     pub fn outputs(&self, x: &Matrix) -> Matrix {
-        self.finish(x, self.shape.as_ref().map(|shape| shape.scores(x)))
+        self.finish(x.n_rows(), self.shape.as_ref().map(|shape| shape.scores(x)))
     }
 
     /// The predictions for these rows. Classes come with their probabilities only if those are wanted.
@@ -71,22 +71,23 @@ impl Predictor {
 
     /// The outputs as a finished model and its export give them.
     pub(crate) fn portable_outputs(&self, x: &Matrix) -> Matrix {
-        self.finish(x, self.shape.as_ref().map(|shape| shape.portable_scores(x)))
+        self.finish(x.n_rows(), self.shape.as_ref().map(|shape| shape.portable_scores(x)))
     }
 
     fn n_logits(&self) -> Option<usize> {
         self.shape.as_ref()?.n_logits()
     }
 
-    fn finish(&self, x: &Matrix, scores: Option<Matrix>) -> Matrix {
+    /// The outputs of so many rows that have these scores.
+    pub(crate) fn finish(&self, n_rows: usize, scores: Option<Matrix>) -> Matrix {
         match &self.output {
-            Output::Number(transform) => Matrix::from_fn(x.n_rows(), 1, |row, _| {
+            Output::Number(transform) => Matrix::from_fn(n_rows, 1, |row, _| {
                 transform.invert(scores.as_ref().map_or(0.0, |scores| scores.row(row)[0]))
             }),
             Output::Probabilities(Classes { seen, priors, n_in_task }) => {
                 let shares = if self.n_logits().is_some() { scores.map(shares_of_logits) } else { scores };
-                let mut probabilities = Matrix::zeros(x.n_rows(), *n_in_task);
-                for row in 0..x.n_rows() {
+                let mut probabilities = Matrix::zeros(n_rows, *n_in_task);
+                for row in 0..n_rows {
                     let is_usable = |shares: &&[f64]| shares.iter().sum::<f64>().is_normal();
                     let shares =
                         shares.as_ref().map(|shares| shares.row(row)).filter(is_usable).unwrap_or(priors);

@@ -32,6 +32,20 @@ pub(crate) trait Predict {
         None
     }
 
+    /// Each row's Shapley values of its scores, if it can compute them: those of one player after another.
+    ///
+    /// `players` has the player of each column, below `n_players`. An absent player takes its cells from any of the at
+    /// most 64 rows of `background`, whatever the other players do.
+    fn shapley_values(
+        &self,
+        _x: &Matrix,
+        _background: &Matrix,
+        _players: &[usize],
+        _n_players: usize,
+    ) -> Option<Matrix> {
+        None
+    }
+
     /// The number of its leaves, stored rows or parameters.
     fn size(&self) -> usize;
 }

@@ -50,6 +50,29 @@ impl Transform {
         Self { centre, scale, ..unscaled }
     }
 
+    /// The transform of these training targets to the logarithm of 1 plus each.
+    pub(crate) fn of_log1p(numbers: &[f64], weight: impl Fn(usize) -> f64 + Clone) -> Self {
+        let (centre, scale) =
+            centre_and_scale(numbers.iter().enumerate().map(|(row, own)| (own.ln_1p(), weight(row))));
+        Self { curve: Curve::Log, origin: -1.0, centre, scale, span: extremes(numbers.iter().copied()) }
+    }
+
+    /// The transform under which an output of s stands for `mean` times e to the power of `scale` times s.
+    pub(crate) fn of_log_link(numbers: &[f64], mean: f64, scale: f64) -> Self {
+        Self {
+            curve: Curve::Log,
+            origin: 0.0,
+            centre: mean.ln(),
+            scale,
+            span: extremes(numbers.iter().copied()),
+        }
+    }
+
+    /// Its curve and that curve's origin; then the value on the curve that an output of 0 stands for, and its slope.
+    pub(crate) fn parts(self) -> (Curve, f64, [f64; 2]) {
+        (self.curve, self.origin, [self.centre, self.scale])
+    }
+
     fn curved(self, number: f64) -> f64 {
         let above = (number.max(self.span.0) - self.origin).max(f64::MIN_POSITIVE);
         match self.curve {

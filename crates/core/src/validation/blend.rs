@@ -14,6 +14,8 @@ pub(crate) struct Blending<'a> {
     pub loss: Loss,
     pub candidates: Vec<&'a [f32]>,
     pub weights: Option<&'a [f32]>,
+    /// Under a deviance, the rows' true numbers in the results' units.
+    pub numbers: &'a [f32],
 }
 
 impl Blending<'_> {
@@ -25,7 +27,7 @@ impl Blending<'_> {
             let gains = self
                 .candidates
                 .iter()
-                .map(|candidate| -self.loss.mixed(&blend, candidate, share, self.weights));
+                .map(|candidate| -self.loss.mixed([&blend, candidate], share, self.weights, self.numbers));
             let best = argmax(&Vec::from_iter(gains));
             mix(&mut blend, self.candidates[best], share);
             shares[best] += 1.0;
@@ -56,7 +58,7 @@ impl Blending<'_> {
 
     pub(crate) fn loss(&self, shares: &[f64]) -> f64 {
         let blend = self.blended(shares);
-        self.loss.mixed(&blend, &blend, 0.0, self.weights)
+        self.loss.mixed([&blend, &blend], 0.0, self.weights, self.numbers)
     }
 }
 
@@ -71,8 +73,12 @@ mod tests {
         // The first is right on three rows in four and the second on the fourth, so the best shares are 3 to 1.
         let [first, second, worse] =
             [[1.0, 1.0, 1.0, 1e-6], [1e-6, 1e-6, 1e-6, 1.0], [0.3; 4]].map(|rows| rows.repeat(9));
-        let mut likelihoods =
-            Blending { loss: Loss::Log, candidates: vec![&worse, &first, &second], weights: None };
+        let mut likelihoods = Blending {
+            loss: Loss::Log,
+            candidates: vec![&worse, &first, &second],
+            weights: None,
+            numbers: &[],
+        };
         let shares = likelihoods.select();
         assert!(shares[0] == 0.0 && (shares[1] - 0.75).abs() < 0.04, "{shares:?}");
         let entropy = -(0.75 * 0.75f64.ln() + 0.25 * 0.25f64.ln());
@@ -93,6 +99,7 @@ mod tests {
             loss: Loss::of(Measure::Rmse),
             candidates: errors.iter().map(Vec::as_slice).collect(),
             weights: None,
+            numbers: &[],
         });
         let (blend, best) = (others.loss(&chosen_on.select()), others.loss(&[1.0, 0.0, 0.0]));
         assert!((blend / best - 4.0 / 9.0).abs() < 0.04, "{blend} against {best}");

@@ -47,6 +47,25 @@ impl Calibration {
     /// The calibration of a regression which changes nothing.
     pub(crate) const NONE: Self = Self::Line(Line::NONE);
 
+    /// The calibration of so many outputs which changes nothing.
+    pub(crate) fn none(n_outputs: usize) -> Self {
+        if n_outputs == 1 {
+            Self::NONE
+        } else {
+            Self::Temperature(Temperature { floor: FLOORS[0], exponent: 1.0, uniform: 0.0 })
+        }
+    }
+
+    /// The factor and the offset by which it changes a regression's number, or but for extremes a logit.
+    pub(crate) fn as_line(self) -> [f64; 2] {
+        match self {
+            Self::Line(Line { slope, offset }) => [slope, offset],
+            Self::Temperature(Temperature { floor, exponent, .. }) => {
+                [if floor <= FLOORS[2] { exponent } else { 1.0 }, 0.0]
+            }
+        }
+    }
+
     /// Calibrates one row.
     pub(crate) fn apply(self, outputs: &mut [f64]) {
         match self {

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::data::Cutoff;
 use crate::measures::Truth;
 use crate::measures::most_probable;
 use crate::measures::{Confusion, Measure, TrueClasses};
@@ -43,6 +44,19 @@ pub enum Decision {
 }
 
 impl Decision {
+    /// The decision that these out-of-fold probabilities give under the user's cutoff, or else under the measure.
+    pub(crate) fn under(
+        cutoff: Option<Cutoff>,
+        measure: Measure,
+        truth: &TrueClasses,
+        probabilities: &Matrix,
+    ) -> Self {
+        let Some((cutoff, class)) = cutoff.zip(truth.positive) else {
+            return Self::tune(measure, truth, probabilities);
+        };
+        Self::Threshold { class, threshold: wanted_threshold(cutoff, truth, probabilities, class) }
+    }
+
     /// The decision that scores best on these out-of-fold probabilities.
     pub(crate) fn tune(measure: Measure, truth: &TrueClasses, probabilities: &Matrix) -> Self {
         let sums = truth.class_weights();
@@ -158,6 +172,33 @@ fn best_other(row: &[f64], class: u32) -> u32 {
     others
         .reduce(|best, other| if row[other as usize] > row[best as usize] { other } else { best })
         .unwrap_or(class)
+}
+
+/// The threshold of a cutoff, halfway between two rows. If none has the wanted precision, it is that of the most precise.
+fn wanted_threshold(cutoff: Cutoff, truth: &TrueClasses, probabilities: &Matrix, class: u32) -> f64 {
+    /// So many more rows count as false alarms, so that a few lucky ones do not make the most precise threshold.
+    const DOUBT: f64 = 2.0;
+    let mut falling = Vec::from_iter(probabilities.column(class as usize).zip(truth.rows()));
+    falling.sort_by(|a, b| b.0.total_cmp(&a.0));
+    // Each threshold, with the weight of the class's rows above it and that of all rows above it.
+    let (mut points, mut passed, mut n_passed) = (Vec::new(), [0.0; 2], 0);
+    for tied in falling.chunk_by(|a, b| a.0 == b.0) {
+        for &(_, (label, weight)) in tied {
+            passed = [passed[0] + weight * f64::from(label == class), passed[1] + weight];
+        }
+        n_passed += tied.len();
+        points.push((tied[0].0.midpoint(falling.get(n_passed).map_or(0.0, |next| next.0)), passed));
+    }
+    let found = match cutoff {
+        Cutoff::Threshold(threshold) => return threshold,
+        Cutoff::Recall(recall) => points.iter().find(|(_, own)| own[0] >= recall * passed[0]),
+        Cutoff::Precision(precision) => {
+            points.iter().rfind(|(_, own)| own[0] >= precision * own[1]).or_else(|| {
+                points.get(argmax(&Vec::from_iter(points.iter().map(|(_, own)| own[0] / (own[1] + DOUBT)))))
+            })
+        }
+    };
+    found.map_or(0.5, |point| point.0.clamp(0.0, 1.0))
 }
 
 /// The median of a belief about the best threshold. It starts around what theory gives for true probabilities, and

@@ -156,7 +156,7 @@ impl Evidence {
                 of_one_row => (of_one_row / variance).max(1.0).min(most_rows),
             },
             table_rows: table.n_rows() as f64,
-            is_ordered: task.times().is_some(),
+            is_ordered: task.dependence.leaves_rows_out(),
         }
     }
 
@@ -195,7 +195,7 @@ impl Evidence {
             optimism,
             rows,
             table_rows: table.n_rows() as f64,
-            is_ordered: task.times().is_some(),
+            is_ordered: task.dependence.leaves_rows_out(),
         }
     }
 

@@ -8,6 +8,13 @@ use crate::numeric::statistics::{centre_and_scale, weighted_mean, weighted_quant
 const ERRORS: f64 = 1.5;
 const MAX_SLOPE: f64 = 2.0;
 
+/// The slopes that are tried for a quantile, which may lie far above a learner's mean.
+const QUANTILE_SLOPES: [f64; 9] = [1.0, 0.4, 0.7, 0.9, 1.05, 1.15, 1.35, 1.75, 2.5];
+const STEEPEST: f64 = 100.0;
+
+/// Under a deviance: the shares that the overall mean may get, which keep a prediction from being next to 0.
+const SHARES_OF_MEAN: [f64; 6] = [1e-9, 0.003, 0.02, 0.1, 0.3, 0.7];
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(crate) struct Line {
     pub slope: f64,
@@ -23,6 +30,44 @@ impl Line {
             let values = predicted.iter().zip(numbers).map(|(&predicted, &number)| of_row(predicted, number));
             Vec::from_iter(values.zip(weights.iter().copied()))
         };
+        let least = |lines: &mut dyn Iterator<Item = Self>, loss: Loss| {
+            let of_line = |line: Self| {
+                (weighted_mean(weighed(&|own, number| loss.of_number(number, line.apply(own)))), line)
+            };
+            lines.map(of_line).min_by(|a, b| a.0.total_cmp(&b.0)).map_or(Self::NONE, |best| best.1)
+        };
+        let through = |slope: f64, quantile: f64| Self {
+            slope,
+            offset: weighted_quantile(weighed(&|predicted, number| number - slope * predicted), quantile),
+        };
+        match loss {
+            Loss::Deviance(power) => {
+                let mean = weighted_mean(weighed(&|_, number| number)).max(1e-100);
+                let with_share = |share: f64| {
+                    let mixed = |own: f64| (1.0 - share) * own + share * mean;
+                    let factor = weighted_mean(weighed(&|own, number| number * mixed(own).powf(1.0 - power)))
+                        / weighted_mean(weighed(&|own, _| mixed(own).powf(2.0 - power)));
+                    let factor = factor.clamp(STEEPEST.recip(), STEEPEST);
+                    Self { slope: factor * (1.0 - share), offset: factor * share * mean }
+                };
+                return least(&mut SHARES_OF_MEAN.into_iter().map(with_share), loss);
+            }
+            Loss::SquaredLog => {
+                let slope = weighted_mean(weighed(&|own, number| number.ln_1p() - own.max(0.0).ln_1p()))
+                    .exp()
+                    .min(STEEPEST);
+                return Self { slope, offset: slope - 1.0 };
+            }
+            Loss::Pinball(_) | Loss::Percentage => {
+                // A percentage has its divisor in the weights.
+                let quantile = loss.quantile().unwrap_or(0.5);
+                return least(
+                    &mut QUANTILE_SLOPES.into_iter().map(|slope| through(slope, quantile)),
+                    Loss::Pinball(quantile),
+                );
+            }
+            Loss::Log | Loss::Squared | Loss::Absolute => {}
+        }
         let (centre, unit) = centre_and_scale(weighed(&|predicted, _| predicted).into_iter());
         let target = weighted_mean(weighed(&|_, number| number));
         let moment = |predicted: f64, number: f64| (predicted - centre) / unit * ((number - target) / unit);
@@ -37,15 +82,7 @@ impl Line {
         if loss == Loss::Squared {
             return Self { slope, offset: target - slope * centre };
         }
-        let through_the_median = |slope: f64| {
-            let line = Self {
-                slope,
-                offset: weighted_quantile(weighed(&|predicted, number| number - slope * predicted), 0.5),
-            };
-            (weighted_mean(weighed(&|predicted, number| (line.apply(predicted) - number).abs())), line)
-        };
-        let [plain, sloped] = [1.0, slope].map(through_the_median);
-        if sloped.0 < plain.0 { sloped.1 } else { plain.1 }
+        least(&mut [1.0, slope].into_iter().map(|slope| through(slope, 0.5)), loss)
     }
 
     pub(super) fn apply(self, predicted: f64) -> f64 {
@@ -53,7 +90,7 @@ impl Line {
     }
 
     pub(super) fn is_sound(self) -> bool {
-        (0.0..=MAX_SLOPE).contains(&self.slope) && self.offset.abs() < 1e103
+        (0.0..=STEEPEST).contains(&self.slope) && self.offset.abs() < 1e103
     }
 }
 

@@ -49,6 +49,16 @@ impl OutOfFold {
         self.predictions.select(&Vec::from_iter(fold.clone()))
     }
 
+    /// Its first so many folds.
+    pub(crate) fn first(&self, n_folds: usize) -> Self {
+        let end = self.folds[n_folds - 1].end;
+        Self {
+            rows: self.rows[..end].to_vec(),
+            folds: self.folds[..n_folds].to_vec(),
+            predictions: self.of_fold(&(0..end)),
+        }
+    }
+
     /// Each row's [result](results).
     pub(crate) fn results(&self, task: &Task) -> Vec<f32> {
         results(self.predictions.outputs(), task, &self.rows)
@@ -94,9 +104,9 @@ impl OutOfFold {
 
     /// The line that all folds give, and that without each fold unless it is the only one.
     fn lines(&self, task: &Task, numbers: &[f64], loss: Loss) -> (Calibration, Vec<Calibration>) {
-        let truth = self.truth(task);
+        let weights = Vec::from_iter(self.rows.iter().map(|&row| task.learning_weight(row)));
         let without = |fold: &Range<usize>| {
-            let [predicted, numbers, weights] = [self.predictions.outputs(), numbers, truth.weights()]
+            let [predicted, numbers, weights] = [self.predictions.outputs(), numbers, &weights]
                 .map(|all| [&all[..fold.start], &all[fold.end..]].concat());
             Calibration::Line(Line::fit(&predicted, &numbers, &weights, loss))
         };
@@ -127,7 +137,9 @@ impl OutOfFold {
 
     /// The decision that suits the measure on all its rows.
     pub(crate) fn decision(&self, task: &Task, measure: Measure) -> Decision {
-        let tune = |own| Decision::tune(measure, &TrueClasses::of(task, self.rows.iter().copied()), own);
+        let tune = |own| {
+            Decision::under(task.aim.cutoff, measure, &TrueClasses::of(task, self.rows.iter().copied()), own)
+        };
         self.predictions.probabilities().map_or(Decision::MostProbable, tune)
     }
 
@@ -136,16 +148,17 @@ impl OutOfFold {
     /// A fold's is tuned on the other folds, or with an order on the earlier ones. Where there are none, each half of
     /// the fold is decided by the other.
     pub(crate) fn decided(&self, task: &Task, measure: Measure) -> Cow<'_, Self> {
-        let (Predictions::Classes { labels, probabilities: Some(probabilities) }, true) =
-            (&self.predictions, measure.has_threshold())
-        else {
+        let (Predictions::Classes { labels, probabilities: Some(probabilities) }, true) = (
+            &self.predictions,
+            measure.has_threshold() || (task.aim.cutoff.is_some() && !measure.needs_probabilities()),
+        ) else {
             return Cow::Borrowed(self);
         };
         let mut decided = labels.clone();
         let mut decide = |tuning: &[usize], places: &[usize]| {
             let (tuned_on, truth) = self.part(task, tuning);
-            let classes =
-                Decision::tune(measure, &truth, &tuned_on).decide(&probabilities.select_rows(places));
+            let classes = Decision::under(task.aim.cutoff, measure, &truth, &tuned_on)
+                .decide(&probabilities.select_rows(places));
             // The rows of a fold on which the candidate failed stay without a class.
             let predicted = places.iter().zip(classes).filter(|(place, _)| labels[**place] != u32::MAX);
             predicted.for_each(|(&place, class)| decided[place] = class);

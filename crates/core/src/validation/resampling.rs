@@ -37,8 +37,17 @@ impl Resampling {
         Self { folds: folds.unwrap_or(own.0), repeats: repeats.unwrap_or(own.1), seed }
     }
 
+    /// The resampling with as many folds as the user has made for a task, if any, and no repeat of them.
+    pub(crate) fn for_task(self, task: &Task) -> Self {
+        task.dependence.folds.as_ref().map_or(self, |given| Self { folds: given.len(), repeats: 1, ..self })
+    }
+
     /// Refuses senseless numbers of folds and repeats, and a task too small for them.
     pub fn check(self, task: &Task) -> Result<()> {
+        if task.dependence.folds.is_some() {
+            task.require(MIN_ROWS, "cross-validation")?;
+            return self.for_task(task).check_some_fold(task);
+        }
         if self.folds < 2 || self.repeats < 1 {
             return Err(Error::Setting("cross-validation needs at least 2 folds and 1 repeat".to_owned()));
         }
@@ -69,6 +78,11 @@ impl Resampling {
             || (0..self.folds).any(|fold| self.split(task, fold).is_usable())
         {
             return Ok(());
+        }
+        if task.dependence.folds.is_some() {
+            return Err(Error::Setting(
+                "none of the given folds has labelled rows both to learn from and to test".to_owned(),
+            ));
         }
         let problem = "no row can be tested: none has rows to learn from that are earlier, \
                        of other groups and no copies of it";

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::time::Instant;
 
+use super::restricted::Restricted;
 use super::{CrossValidation, Effort, Guide, KeptFolds, Limits, Measured, Resampling, Search, Seen, Tried};
 use crate::base::random::derive;
 use crate::base::{Error, Result};
@@ -33,7 +34,8 @@ impl SearchSettings {
 
     /// The folds of such a sample.
     pub(crate) fn validation<'a>(&self, sample: &'a Task) -> Result<CrossValidation<'a>> {
-        let resampling = Resampling::of(Portfolio::Tuned, None, None, derive(self.seed, "race", 0));
+        let resampling =
+            Resampling::of(Portfolio::Tuned, None, None, derive(self.seed, "race", 0)).for_task(sample);
         resampling.check_some_fold(sample)?;
         Ok(CrossValidation::of_any_size(sample, resampling))
     }
@@ -47,10 +49,16 @@ impl SearchSettings {
         conclude: impl FnOnce(Search<'_>) -> Result<T>,
     ) -> Result<T> {
         let shape = TableSize::with_text(sample);
-        guide
-            .prospects(&Seen::new(shape, 1, 1.0))
-            .iter()
-            .try_for_each(|own| own.learner.check(sample.kind()))?;
+        let (all, restricted) =
+            (guide.prospects(&Seen::new(shape, 1, 1.0)), Restricted { guide, task: sample });
+        all.iter().try_for_each(|own| own.learner.check(sample.kind()))?;
+        if !all.iter().any(|own| own.learner.obeys(sample)) {
+            let subject = if let [one] = all[..] { one.learner.id } else { "this portfolio" };
+            return Err(Error::Setting(format!(
+                "{subject} cannot be made monotone; leave out --learner and --portfolio, or name boosting or additive"
+            )));
+        }
+        let guide = if sample.aim.restricts_learners() { &restricted } else { guide };
         let validation = self.validation(sample)?;
         let mut limits = Limits { deadline: self.deadline, admits, ..Limits::NONE };
         if let Some(effort) = self.effort {
@@ -59,7 +67,12 @@ impl SearchSettings {
             (limits.budget, limits.price) = (share * effort.budget(shape), effort.price(shape));
         }
         let kept = KeptFolds::new(validation.usable_splits());
-        let search = Search::run(validation.on(&kept), guide, limits, Loss::of(self.measure));
+        let search = Search::run(
+            validation.on(&kept),
+            guide,
+            limits,
+            sample.aim.loss.unwrap_or(Loss::of(self.measure)),
+        );
         match search.failures.first().filter(|_| search.finished.is_empty()) {
             Some((id, failure)) => Err(cannot_fit(id, failure)),
             None => conclude(search),

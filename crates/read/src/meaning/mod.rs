@@ -83,6 +83,8 @@ impl Sheet {
         let prepared = preparation.apply(table)?;
         let mut used = prepared.task.features().iter().peekable();
         let (mut features, mut texts, mut own_quirks) = (Vec::new(), Vec::new(), Vec::new());
+        let exposure =
+            schema.features.iter().find(|own| Some(&own.name) == preparation.exposure.as_ref()).cloned();
         for (mut feature, quirk) in std::mem::take(&mut schema.features).into_iter().zip(quirks) {
             let Some(column) = used.next_if(|column| column.name == feature.name) else {
                 let is_text = prepared.task.texts().iter().any(|column| column.name == feature.name);
@@ -109,7 +111,16 @@ impl Sheet {
             self.guess("task", prepared.task.kind().to_string(), "--task");
         }
         let quirks = Quirks { of_source: self.quirk, of_features: own_quirks };
-        Ok(Loaded { prepared, guesses: self.guesses, schema, texts, labels, labels_are_text, quirks })
+        Ok(Loaded {
+            prepared,
+            guesses: self.guesses,
+            schema,
+            texts,
+            exposure,
+            labels,
+            labels_are_text,
+            quirks,
+        })
     }
 }
 

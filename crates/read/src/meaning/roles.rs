@@ -20,7 +20,7 @@ pub(super) struct Role {
     pub dropped: Option<&'static str>,
     /// Whether the user wants it used, whatever it looks like.
     pub is_kept: bool,
-    /// Whether it gives the groups, the order or the weights, and so must be read even if it is dropped.
+    /// Whether it gives the groups, the order, the weights, the exposure or the folds, and so must be read even if it is dropped.
     pub is_needed: bool,
     /// Whether it is the target, whatever its cells are.
     pub is_predicted: bool,
@@ -51,7 +51,10 @@ impl Roles {
         let cells = &sheet.columns;
         let mut columns: Vec<Role> =
             cells.iter().map(|cells| Role { dropped: cells.set_aside, ..Role::default() }).collect();
-        let mut kept = positions(cells, &options.preparation.keep)?;
+        let [rising, falling] = [&options.preparation.increasing, &options.preparation.decreasing]
+            .map(|names| positions(cells, names));
+        let (rising, falling, mut kept) = (rising?, falling?, positions(cells, &options.preparation.keep)?);
+        kept.extend(rising.iter().chain(&falling));
         for (names, declared) in
             [(&options.categorical, Declared::Nominal), (&options.numeric, Declared::Numeric)]
         {
@@ -79,6 +82,8 @@ impl Roles {
         let mut preparation = options.preparation.clone();
         preparation.keep = kept.iter().map(|&position| cells[position].name.clone()).collect();
         preparation.text = texts.iter().map(|&position| cells[position].name.clone()).collect();
+        [preparation.increasing, preparation.decreasing] =
+            [&rising, &falling].map(|all| all.iter().map(|&position| cells[position].name.clone()).collect());
         let is_target = |own: usize| matches!(&options.target, Target::Named(name) if position(cells, name).ok() == Some(own));
         let is_free = |own: &usize| !kept.contains(own) && !ignored.contains(own) && !is_target(*own);
         if let Some(weight) = sheet.weight.filter(|own| preparation.weight_by.is_none() && is_free(own)) {
@@ -90,6 +95,8 @@ impl Roles {
             ("--group-by", &mut preparation.group_by),
             ("--order-by", &mut preparation.order_by),
             ("--weight-by", &mut preparation.weight_by),
+            ("--exposure", &mut preparation.exposure),
+            ("--fold-by", &mut preparation.fold_by),
         ] {
             let is_beside =
                 |name: &String| options.preparation.beside.iter().any(|column| column.name == *name);
@@ -102,6 +109,10 @@ impl Roles {
             }
             name.clone_from(&cells[position].name);
             columns[position].is_needed = true;
+            // A model reads its exposure in new rows.
+            if flag == "--exposure" {
+                columns[position].dropped = None;
+            }
             flagged.push((position, flag));
         }
         // Groups are names, so that `12a` among numbers is one too.

@@ -99,7 +99,7 @@ impl Model {
         };
         if !training.decision.is_sound(classes.len())
             || (is_regression && training.decision != Default::default())
-            || training.positive >= Some(classes.len())
+            || training.positive.max(training.interest) >= Some(classes.len())
         {
             return Err(damaged("its threshold does not fit its classes"));
         }

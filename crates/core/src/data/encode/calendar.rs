@@ -51,6 +51,10 @@ impl Cycle {
         }
     }
 
+    pub(super) fn name(self) -> &'static str {
+        ["month", "day", "weekday", "hour"][self as usize]
+    }
+
     pub(super) fn length(self) -> f64 {
         [12.0, 31.0, 7.0, 24.0][self as usize]
     }

@@ -6,6 +6,7 @@
 mod calendar;
 pub(crate) mod generated;
 mod inner;
+mod origin;
 mod pieces;
 mod plain;
 mod rich;
@@ -17,6 +18,7 @@ mod tests;
 mod text;
 
 pub(crate) use inner::{FOLDS as INNER_FOLDS, Inner};
+pub(crate) use origin::{Origin, Reading};
 pub(crate) use plain::{Affine, LEVEL_CAP, pooled};
 pub use plain::{Imputation, Scale, Scaling};
 pub(crate) use rich::{Encoding, Source};

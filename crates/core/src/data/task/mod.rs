@@ -4,6 +4,7 @@
 //! were read, missing values included; an [`Encoder`] turns them into numbers, and is fitted on the rows
 //! that a model may see.
 
+mod aim;
 mod codes;
 mod copies;
 mod counts;
@@ -17,6 +18,7 @@ mod target_view;
 mod variants;
 mod warnings;
 
+pub use aim::Cutoff;
 pub(crate) use copies::row_hashes;
 pub use prepare::{Preparation, Prepared};
 pub(crate) use roles::groups_of;
@@ -28,6 +30,7 @@ pub(crate) use warnings::determines_label;
 
 use std::borrow::Cow;
 
+use aim::Aim;
 use target::Target;
 
 use crate::base::{Error, Result};
@@ -59,7 +62,8 @@ pub struct Task {
     source_rows: Vec<usize>,
     imputation: Imputation,
     pub(crate) dependence: Dependence,
-    /// Whether the user says that the rows are independent.
+    pub(crate) aim: Aim,
+    /// Whether the user says that the rows are independent, or makes the folds. No groups and no time are sought then.
     pub(crate) has_independent_rows: bool,
     /// Their mean is 1.
     weights: Option<Vec<f64>>,
@@ -98,6 +102,7 @@ impl Task {
             strata,
             imputation: Imputation::default(),
             dependence: Dependence::default(),
+            aim: Aim::default(),
             has_independent_rows: false,
             weights: None,
             weight_column: None,
@@ -140,7 +145,7 @@ impl Task {
     /// These rows, for a rich encoder to be fitted on.
     pub(crate) fn source<'a>(&'a self, rows: &'a [usize]) -> Source<'a> {
         let inner = || {
-            let weights = rows.iter().map(|&row| self.weight(row)).collect();
+            let weights = rows.iter().map(|&row| self.learning_weight(row)).collect();
             let clusters = self.dependence.select(rows).clusters(rows.len());
             Inner::new(&self.targets(rows), weights, &clusters)
         };
@@ -250,6 +255,7 @@ impl Task {
             strata,
             source_rows: rows.iter().map(|&row| self.source_rows[row]).collect(),
             dependence: self.dependence.select(rows),
+            aim: self.aim.select(rows),
             weights: self.weights.as_ref().map(|weights| rows.iter().map(|&row| weights[row]).collect()),
             weight_column: self.weight_column.clone(),
             total_count: None,

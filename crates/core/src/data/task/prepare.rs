@@ -10,6 +10,8 @@ use super::{Task, TaskKind, copies, screen, warnings};
 use crate::base::{Error, Result};
 use crate::data::Imputation;
 use crate::data::dependence::Dependence;
+use crate::data::given_folds::GivenFolds;
+use crate::data::strata::Split;
 use crate::data::table::{Column, ColumnKind, Dropped, Table, find_column};
 
 /// The fewest rows of which anything can be said.
@@ -31,11 +33,22 @@ pub struct Preparation {
     pub order_by: Option<String>,
     /// The column of row weights, for fitting and scoring. It is no feature.
     pub weight_by: Option<String>,
+    /// The column whose values name the folds. It is no feature.
+    pub fold_by: Option<String>,
+    /// Folds in place of those: for each, the positions of the table's rows to learn from, and of those to test. A row
+    /// that several of them test is tested in the first alone.
+    pub splits: Vec<(Vec<usize>, Vec<usize>)>,
+    /// The column that a regression's target is proportional to, such as the years insured. It is no feature.
+    pub exposure: Option<String>,
+    /// The columns with which the prediction, or the probability of the class of interest, must never fall.
+    pub increasing: Vec<String>,
+    /// The columns with which it must never rise.
+    pub decreasing: Vec<String>,
     /// Whether new rows are like these rows, so that no groups and no time are sought.
     pub independent_rows: bool,
     /// The class of interest; the rarer of two if `None`.
     pub positive: Option<String>,
-    /// Columns that are not in the table, for `group_by`, `order_by` and `weight_by` to name.
+    /// Columns that are not in the table, for `group_by`, `order_by`, `weight_by` and `fold_by` to name.
     pub beside: Vec<Column>,
     /// Columns of free text, whatever their cells look like.
     pub text: Vec<String>,
@@ -60,6 +73,11 @@ impl Default for Preparation {
             group_by,
             order_by,
             weight_by,
+            fold_by: None,
+            splits: Vec::new(),
+            exposure: None,
+            increasing: Vec::new(),
+            decreasing: Vec::new(),
             independent_rows: false,
             positive,
             beside,
@@ -112,7 +130,7 @@ impl Preparation {
         let labelled = |row: &usize| target.as_ref().is_none_or(|target| !target.is_missing(*row));
         let mut rows: Vec<usize> = (0..n_rows).filter(labelled).collect();
         let unlabelled_rows = n_rows - rows.len();
-        let names = [&self.group_by, &self.order_by, &self.weight_by];
+        let names = [&self.group_by, &self.order_by, &self.weight_by, &self.exposure, &self.fold_by];
         let roles = Roles::take(names, &mut columns, [&spare, &self.beside], &mut dropped)?;
         roles.check(&mut rows, |row| {
             lines.get(row).map_or(format!("row {}", row + 1), |line| format!("line {line}"))
@@ -150,7 +168,7 @@ impl Preparation {
             }
         }
         let asked = Asked {
-            task: self.task,
+            task: self.task.or(self.exposure.as_ref().map(|_| TaskKind::Regression)),
             needs_classes: self.needs_classes,
             names_class: self.positive.is_some(),
             max_classes: self.max_classes,
@@ -171,7 +189,8 @@ impl Preparation {
             notes.push(format!("left out {unlabelled_rows} of {n_rows} rows, which have no label"));
         }
         if unlabelled_rows + rows.len() < n_rows {
-            notes.push(format!("left out {} rows, whose weight is 0", n_rows - unlabelled_rows - rows.len()));
+            let zero = if self.exposure.is_some() { "exposure or weight" } else { "weight" };
+            notes.push(format!("left out {} rows, whose {zero} is 0", n_rows - unlabelled_rows - rows.len()));
         }
         notes.extend(unused.into_iter().chain(warnings::of_texts(&texts)));
         features.append(&mut texts);
@@ -181,10 +200,10 @@ impl Preparation {
             source_rows: rows,
             imputation: self.imputation,
             dependence: Dependence {
-                copies: repeats.copies.filter(|_| !self.independent_rows),
+                copies: repeats.copies.filter(|_| !self.independent_rows && !self.has_folds()),
                 ..Dependence::default()
             },
-            has_independent_rows: self.independent_rows,
+            has_independent_rows: self.independent_rows || self.has_folds(),
             ..Task::new(features, target_name, target, strata)
         };
         if let Some(name) = &self.positive {
@@ -194,8 +213,21 @@ impl Preparation {
             task.set_positive(Some(roles::find_class(task.classes(), name)?));
         }
         notes.extend(roles.assign(&mut task)?);
+        if !self.splits.is_empty() {
+            let splits =
+                Vec::from_iter(self.splits.iter().cloned().map(|(train, test)| Split { train, test }));
+            let folds = GivenFolds::of_splits(&splits, n_rows)
+                .map_err(|problem| Error::Setting(format!("the given folds cannot be used: {problem}")))?;
+            task.dependence.folds = Some(folds.select(&task.source_rows));
+        }
+        task.constrain(&self.increasing, &self.decreasing)?;
         notes.extend(warnings::of(&task, repeats.count));
         Ok(Prepared { task, dropped, uninformative, unlabelled_rows, lines, notes })
+    }
+
+    /// Whether the user makes the folds.
+    pub fn has_folds(&self) -> bool {
+        self.fold_by.is_some() || !self.splits.is_empty()
     }
 
     /// The labelled rows of a column; if it is no feature, with the reason.

@@ -1,22 +1,27 @@
-//! The columns that give a task its groups, its order and its weights, and its class of interest.
+//! The columns that give a task its groups, order, weights, exposure and folds, and its class of interest.
 
 use super::Task;
 use crate::base::{Error, Result};
 use crate::data::dependence::{n_sets, ranks};
+use crate::data::given_folds::GivenFolds;
 use crate::data::table::{Column, Dropped, MISSING, Values, find_column};
 
-/// The columns of groups, order and weights, with all the table's rows.
+/// A column names at most so many folds.
+const MAX_NAMED_FOLDS: usize = 100;
+
+/// The columns of groups, order, weights, exposure and folds, with all the table's rows.
 pub(super) struct Roles {
     groups: Option<Column>,
     order: Option<Column>,
     weights: Option<Column>,
+    exposure: Option<Column>,
+    folds: Option<Column>,
 }
 
 impl Roles {
-    /// Takes the columns of groups and of weights, which are no features. That of the order stays. The names may also
-    /// be those of `spare` columns.
+    /// Takes the columns that are no features. That of the order stays. The names may also be those of `spare` columns.
     pub(super) fn take(
-        [group_by, order_by, weight_by]: [&Option<String>; 3],
+        names: [&Option<String>; 5],
         columns: &mut Vec<Column>,
         spare: [&[Column]; 2],
         dropped: &mut Vec<Dropped>,
@@ -26,23 +31,33 @@ impl Roles {
             let position = name.as_ref().map(|name| find_column(all().map(|column| &*column.name), name));
             Ok::<_, Error>(position.transpose()?.and_then(|position| all().nth(position)).cloned())
         };
-        let roles = Self { groups: find(group_by)?, order: find(order_by)?, weights: find(weight_by)? };
-        for (role, reason) in [(&roles.groups, "gives the groups"), (&roles.weights, "gives the weights")] {
+        let [groups, order, weights, exposure, folds] = names.map(find);
+        let roles =
+            Self { groups: groups?, order: order?, weights: weights?, exposure: exposure?, folds: folds? };
+        for (role, what) in [
+            (&roles.groups, "groups"),
+            (&roles.weights, "weights"),
+            (&roles.exposure, "exposure"),
+            (&roles.folds, "folds"),
+        ] {
             let is_it = |column: &mut Column| role.as_ref().is_some_and(|role| role.name == column.name);
             let taken = columns.extract_if(.., is_it);
-            dropped.extend(taken.map(|column| Dropped { name: column.name, reason: reason.to_owned() }));
+            dropped.extend(
+                taken.map(|column| Dropped { name: column.name, reason: format!("gives the {what}") }),
+            );
         }
         Ok(roles)
     }
 
-    /// Leaves out the rows of weight 0, and refuses a negative weight or a missing weight or time. `place`
-    /// says where a row stands, in words.
+    /// Leaves out the rows whose weight or exposure is 0, and refuses a negative one, and any missing cell but a group.
+    /// `place` says where a row stands, in words.
     pub(super) fn check(&self, rows: &mut Vec<usize>, place: impl Fn(usize) -> String) -> Result<()> {
         let refuse = |column: &Column, flag: &str, problem: String| {
             Err(Error::Column { column: column.name.clone(), problem: format!("{flag} needs {problem}") })
         };
         for (column, flag, needed) in [
             (&self.weights, "--weight-by", "a number of 0 or more"),
+            (&self.exposure, "--exposure", "a number of 0 or more"),
             (&self.order, "--order-by", "a number or a date"),
         ] {
             let Some(column) = column else { continue };
@@ -54,7 +69,7 @@ impl Roles {
                     format!("{needed} in each row, and it has categories, such as '{first}'"),
                 );
             };
-            let is_weight = flag == "--weight-by";
+            let is_weight = flag != "--order-by";
             if let Some(&row) =
                 rows.iter().find(|&&row| values[row].is_nan() || (is_weight && values[row] < 0.0))
             {
@@ -64,9 +79,21 @@ impl Roles {
             if is_weight {
                 rows.retain(|&row| values[row] > 0.0);
                 if rows.is_empty() {
-                    return refuse(column, flag, "a weight above 0, and all are 0".to_owned());
+                    return refuse(
+                        column,
+                        flag,
+                        format!(
+                            "{} above 0, and all are 0",
+                            if flag == "--exposure" { "an exposure" } else { "a weight" }
+                        ),
+                    );
                 }
             }
+        }
+        if let Some(column) = &self.folds
+            && let Some(&row) = rows.iter().find(|&&row| column.is_missing(row))
+        {
+            return refuse(column, "--fold-by", format!("a value in each row, and {} has none", place(row)));
         }
         Ok(())
     }
@@ -74,8 +101,9 @@ impl Roles {
     /// Gives them to the task, whose rows have passed [`check`](Self::check). Returns the notes for the user.
     pub(super) fn assign(self, task: &mut Task) -> Result<Vec<String>> {
         let mut notes = Vec::new();
-        let [groups, order, weights] = [self.groups, self.order, self.weights]
-            .map(|role| role.map(|column| column.select(&task.source_rows)));
+        let [groups, order, weights, exposure, folds] =
+            [self.groups, self.order, self.weights, self.exposure, self.folds]
+                .map(|role| role.map(|column| column.select(&task.source_rows)));
         let at_least_two = |column: &Column, flag: &str, ids: Vec<u32>| match n_sets(&ids) {
             1 => Err(Error::Column {
                 column: column.name.clone(),
@@ -96,6 +124,19 @@ impl Roles {
         if let Some(column @ Column { values: Values::Numeric(values), .. }) = &order {
             task.dependence.times = Some(at_least_two(column, "--order-by", ranks(values.iter().copied()))?);
         }
+        if let Some(column) = folds {
+            let numbers = if column.is_numeric() { ranks(column.cells()) } else { groups_of(&column) };
+            let numbers = at_least_two(&column, "--fold-by", numbers)?;
+            let n_folds = n_sets(&numbers);
+            if n_folds > MAX_NAMED_FOLDS {
+                let problem = format!(
+                    "--fold-by makes a fold of each value, and it has {n_folds}, above the limit of {MAX_NAMED_FOLDS}; --group-by keeps each value's rows in one fold"
+                );
+                return Err(Error::Column { column: column.name, problem });
+            }
+            task.dependence.folds = Some(GivenFolds::of_numbers(&numbers, n_folds));
+        }
+        task.aim.exposures = exposure.map(|column| column.cells().collect());
         if let Some(Column { name, values: Values::Numeric(values), .. }) = weights {
             task.total_count = values.iter().all(|value| value.fract() == 0.0).then(|| values.iter().sum());
             (task.weights, task.weight_column) = (Some(values), Some(name));

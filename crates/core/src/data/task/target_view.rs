@@ -4,8 +4,8 @@ use std::borrow::Cow;
 
 use super::target::Target;
 use super::{Task, TaskKind, roles};
-use crate::data::Targets;
 use crate::data::table::Column;
+use crate::data::{Loss, Targets};
 use crate::numeric::statistics::{centre_and_scale, counts};
 
 impl Task {
@@ -20,9 +20,12 @@ impl Task {
     }
 
     /// The targets of these rows as learners get them. An outlier is clipped to the others, though scores count it in
-    /// full.
+    /// full. A deviance is for targets with long tails, so there none is, and each is divided by its exposure.
     pub(crate) fn targets(&self, rows: &[usize]) -> Targets {
         match &self.target {
+            Target::Numbers { values, .. } if matches!(self.aim.loss, Some(Loss::Deviance(_))) => {
+                Targets::Numbers(rows.iter().map(|&row| values[row] / self.exposure(row)).collect())
+            }
             Target::Numbers { values, inliers } => {
                 Targets::Numbers(rows.iter().map(|&row| values[row].clamp(inliers.0, inliers.1)).collect())
             }
@@ -131,9 +134,9 @@ impl Task {
         })
     }
 
-    /// The regression of the same rows and strata on other numbers.
+    /// The regression of the same rows and strata on other numbers, by their squared error.
     pub(crate) fn with_numbers(&self, values: Vec<f64>) -> Self {
-        Self { target: Target::numbers(values, &[]), ..self.clone() }
+        Self { target: Target::numbers(values, &[]), aim: Default::default(), ..self.clone() }
     }
 
     /// The task of telling a regression's strata apart, for the measures that need classes. Any other stays as it is.

@@ -10,7 +10,7 @@ use crate::base::digits::significant;
 use crate::base::random::derive;
 use crate::base::runtime::Progress;
 use crate::data::table::Values;
-use crate::data::{LEVEL_CAP, Task};
+use crate::data::{LEVEL_CAP, Loss, Task};
 use crate::learners::Learner;
 use crate::measures::Measure;
 
@@ -40,10 +40,18 @@ fn outlying_targets(task: &Task) -> Option<String> {
         .filter(|(number, _)| !(least..=greatest).contains(number));
     let (&first, row) = outliers.next()?;
     let [first, least, greatest] = [first, least, greatest].map(significant);
+    let treated = match task.aim.loss {
+        Some(Loss::Deviance(_)) => {
+            "They count in full. Correct any that are errors, or name a code with --missing."
+        }
+        _ => {
+            "Learners take them as the nearest of the rest, but scores count them in full. Correct them, name a code \
+      with --missing, or use --measure mae."
+        }
+    };
     Some(format!(
         "In {} of the rows '{target}' is far beyond the rest, which run from {least} to {greatest}: row {} has \
-         {first}. Learners take them as the nearest of the rest, but scores count them in full. Correct them, \
-         name a code with --missing, or use --measure mae.",
+         {first}. {treated}",
         1 + outliers.count(),
         row + 1
     ))

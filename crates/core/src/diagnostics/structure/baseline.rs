@@ -19,7 +19,7 @@ pub(crate) fn recent_baseline(task: &Task, measure: Measure) -> Option<f64> {
             targets.ideal_output(place, output)
         });
         let (keys, (times, weights)): (Vec<u64>, (Vec<u32>, Vec<f64>)) =
-            rows.iter().map(|&row| (u64::from(series[row]), (times[row], task.weight(row)))).unzip();
+            rows.iter().map(|&row| (u64::from(series[row]), (times[row], task.learning_weight(row)))).unzip();
         let prior = |output| weighted_mean(targets.column(output).zip(weights.iter().copied()));
         let priors = Vec::from_iter((0..task.n_outputs()).map(prior));
         let means = RecentMeans::fit(&keys, &times, &weights, &targets, &priors);

@@ -96,9 +96,10 @@ fn falls(probe: Probe, task: &Task, of_groups: bool, measure: Measure, seed: u64
     if own.rows.len() < MIN_ROWS / 2 {
         return Vec::new();
     }
-    // A few trees give probabilities of 0, which log loss cannot bear.
+    // A few trees give probabilities of 0, which log loss cannot bear, and means of 0, which a deviance cannot.
     let keen = if measure.is_regression() { Measure::Mae } else { Measure::RocAuc };
-    let measures = Some(measure).filter(|&own| own != Measure::LogLoss && own != keen);
+    let measures =
+        Some(measure).filter(|&own| own != Measure::LogLoss && !own.is_trained_on() && own != keen);
     measures
         .into_iter()
         .chain([keen])

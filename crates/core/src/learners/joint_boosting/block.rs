@@ -219,6 +219,14 @@ impl Block {
         all
     }
 
+    /// Adds to each leaf's list how far its rows' targets are above their scores, with their weights.
+    pub(super) fn list_residuals(&self, targets: &[f32], lists: &mut [Vec<[f32; 2]>]) {
+        let rows = self.scores.iter().zip(&targets[self.strips.start * ROWS..]).zip(&self.weights);
+        for (((score, target), &weight), &leaf) in rows.zip(self.leaves.as_flattened()) {
+            lists[usize::from(leaf)].extend((weight > 0.0).then_some([target - score, weight]));
+        }
+    }
+
     pub(super) fn add(&mut self, tree: &Tree) {
         tree.add_values(&self.leaves, &mut self.scores);
     }

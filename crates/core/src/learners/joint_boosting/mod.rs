@@ -8,6 +8,7 @@ mod block;
 mod gathered;
 mod grower;
 mod layout;
+mod monotone;
 
 mod plan;
 mod run;
@@ -48,6 +49,8 @@ pub(super) const BOOSTING: Learner = Learner {
     },
     nearest: Some(|settings, shape| BoostingPlan::of(settings, shape.rows).call(shape)),
     is_bagged: true,
+    takes_any_loss: true,
+    can_be_monotone: true,
     ..PLAIN
 };
 

@@ -6,10 +6,12 @@ use rayon::prelude::*;
 use super::block::Block;
 use super::grower::Grower;
 use super::layout::{Layout, Shelves};
+use super::monotone::put_in_order;
 use super::plan::BoostingPlan;
 use super::splits::SplitFinder;
 use crate::base::random::{Stream, stream};
 use crate::learners::objective::{Objective, filled, loss_of};
+use crate::numeric::statistics::quantile_of_sample;
 
 use crate::learners::{Training, TrainingJob, ValidationRows};
 use crate::numeric::simd::Strip;
@@ -38,6 +40,8 @@ pub(super) struct Run<'a> {
     plan: BoostingPlan,
     layout: Layout<'a>,
     blocks: Vec<Block>,
+    /// For each column of the layout: 1 or −1 if the score must rise or fall with it, and else 0.
+    directions: Vec<i8>,
     loss: Box<dyn Objective>,
     validation: Option<Validation>,
     n_rows: usize,
@@ -55,7 +59,7 @@ impl<'a> Run<'a> {
         let (n_rows, layout) = (training.n_rows(), Layout::new(training.binned(), plan.bins));
         let columns =
             layout.columns.iter().map(|(position, column)| (*position, column.cuts.clone())).collect();
-        let ensemble = BinnedTrees { columns, baselines: training.baselines(), trees: Vec::new() };
+        let ensemble = BinnedTrees { columns, baselines: training.baselines(plan.curve), trees: Vec::new() };
         let mut weights = filled((0..n_rows).map(|row| training.weight(row) as f32));
         let validation = match validation {
             _ if plan.patience == 0 => None,
@@ -65,6 +69,7 @@ impl<'a> Run<'a> {
         Self {
             plan,
             gains: vec![0.0; layout.columns.len()],
+            directions: layout.columns.iter().map(|(position, _)| training.direction(*position)).collect(),
             layout,
             blocks: Block::all(&weights, &ensemble.baselines, seed),
             loss: loss_of(&training.targets, training, plan.curve),
@@ -118,6 +123,7 @@ impl<'a> Run<'a> {
         let search = SplitFinder {
             layout: &self.layout,
             plan,
+            directions: &self.directions,
             penalty: (plan.l2 * of_hessians).clamp(1.0, 1e12) as f32,
             spread: (plan.noise * by_chance * fading * of_gradients / of_hessians.sqrt()) as f32,
             random: &mut self.random,
@@ -135,16 +141,38 @@ impl<'a> Run<'a> {
         let unit = of_hessians / (of_gradients * of_gradients);
         self.gains.iter_mut().zip(gains).for_each(|(sum, gain)| *sum += unit * f64::from(gain));
 
-        let by_block: Vec<_> = self.blocks.par_iter().map(|block| block.leaf_sums(n_leaves)).collect();
-        let value = |index: usize| {
-            let [gradient, hessian] =
-                [0, 1].map(|part| by_block.iter().map(|sums| f64::from(sums[index][part])).sum::<f64>());
-            (-plan.rate * (gradient / (hessian + plan.l2 + 1e-12)).clamp(-MAX_STEP, MAX_STEP)) as f32
-        };
-        let tree = Tree { splits, values: (0..by_block[0].len()).map(value).collect() };
+        let (values, weights) = self.leaves(n_leaves).into_iter().unzip();
+        let mut tree = Tree { splits, values };
+        if self.directions.iter().any(|&direction| direction != 0) {
+            put_in_order(&mut tree, &self.directions, weights);
+        }
         self.blocks.par_iter_mut().for_each(|block| block.add(&tree));
         self.validation.iter_mut().for_each(|validation| validation.scored.add(&tree));
         self.ensemble.trees.push(tree);
+    }
+
+    /// For each output and leaf of the tree that was just grown: its value, and the weight behind that.
+    fn leaves(&self, n_leaves: usize) -> Vec<(f32, f64)> {
+        let BoostingPlan { rate, l2, .. } = self.plan;
+        if let Some((quantile, targets)) = self.loss.quantile() {
+            let mut lists = vec![Vec::new(); n_leaves];
+            self.blocks.iter().for_each(|block| block.list_residuals(targets, &mut lists));
+            let leaf = |mut rows: Vec<[f32; 2]>| {
+                let weight = rows.iter().map(|row| f64::from(row[1])).sum::<f64>() + 1e-12;
+                // A leaf needs rows on both sides of its quantile.
+                let trust = weight / (weight + l2 / quantile.min(1.0 - quantile));
+                ((rate * trust) as f32 * quantile_of_sample(&mut rows, quantile), weight)
+            };
+            return lists.into_iter().map(leaf).collect();
+        }
+        let by_block: Vec<_> = self.blocks.par_iter().map(|block| block.leaf_sums(n_leaves)).collect();
+        let leaf = |index: usize| {
+            let [gradient, hessian] =
+                [0, 1].map(|part| by_block.iter().map(|sums| f64::from(sums[index][part])).sum::<f64>());
+            let weight = hessian + l2 + 1e-12;
+            (self.loss.change(-rate * (gradient / weight).clamp(-MAX_STEP, MAX_STEP)) as f32, weight)
+        };
+        (0..by_block[0].len()).map(leaf).collect()
     }
 
     /// The mixes of the outputs' gradients that splits are chosen by. They are odd in number, to fill whole planes.

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use rand::RngExt;
 
 use super::layout::{Group, Histogram, Layout};
+use super::monotone;
 use super::plan::BoostingPlan;
 use crate::base::random::{Stream, normal, stream};
 use crate::numeric::simd::gains::{
@@ -37,6 +38,8 @@ pub(super) struct Offer {
 pub(super) struct SplitFinder<'a> {
     pub layout: &'a Layout<'a>,
     pub plan: BoostingPlan,
+    /// For each column of the layout: 1 or −1 if the score must rise or fall with it, and else 0.
+    pub directions: &'a [i8],
     /// The L2 penalty, and the standard deviation of the noise, in the units of this tree's histograms.
     pub penalty: f32,
     pub spread: f32,
@@ -122,6 +125,23 @@ impl SplitFinder<'_> {
                     .map(|plane| &plane[group.bins.start + first..group.bins.end]);
                 let n_planes = planes.iter_mut().zip(own).map(|(slot, plane)| *slot = plane).count();
                 add_split_scores(split_scores, &planes[..n_planes], &group.ordered, scan);
+            }
+        }
+        for (lane, &direction) in
+            self.directions[group.columns.clone()].iter().enumerate().filter(|own| *own.1 != 0)
+        {
+            for (first, split_scores) in self.split_scores.chunks_mut(n_bins).enumerate() {
+                split_scores.iter_mut().for_each(|scores| scores[lane] = 0.0);
+                for (cells, scan) in scans {
+                    let own = monotone::split_scores(
+                        &cells[group.bins.start + first..group.bins.end],
+                        lane,
+                        direction,
+                        first == 0,
+                        *scan,
+                    );
+                    split_scores.iter_mut().zip(own).for_each(|(scores, own)| scores[lane] += own);
+                }
             }
         }
     }

@@ -34,6 +34,7 @@ pub(super) const PERIODIC_MLP: Learner = Learner {
     cost: |shape, settings, _| NetworkPlan::of(settings, shape.rows).cost(shape),
     nearest: Some(|settings, shape| NetworkPlan::of(settings, shape.rows).call(shape)),
     is_bagged: true,
+    takes_any_loss: true,
     ..PLAIN
 };
 

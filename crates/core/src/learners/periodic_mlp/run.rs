@@ -11,7 +11,7 @@ use super::optimiser::{Optimiser, parts};
 use super::plan::{MAX_EMBEDDED, MIXES, NetworkPlan, WAVES};
 use crate::base::random::{Stream, normal, stream};
 use crate::data::TaskKind;
-use crate::learners::objective::{Objective, filled, loss_of};
+use crate::learners::objective::{Objective, RegressionLoss, filled, loss_of};
 use crate::learners::real_mlp::to_errors;
 use crate::learners::stopping::LossSums;
 use crate::learners::{Training, TrainingJob};
@@ -39,8 +39,8 @@ struct Validation<'a> {
 pub(super) struct Run<'a> {
     plan: NetworkPlan,
     training: &'a Training,
-    /// A regression's standardised targets.
-    numbers: Option<Vec<f64>>,
+    /// A regression's loss.
+    numbers: Option<RegressionLoss>,
     validation: Option<Validation<'a>>,
     /// The rows to learn from, and how many of them this epoch has used.
     order: Vec<usize>,
@@ -113,10 +113,10 @@ impl<'a> Run<'a> {
                 weights: filled(weights.into_iter()),
             });
         let numbers = (training.kind() == TaskKind::Regression)
-            .then(|| training.transform(plan.curve).apply(training.numbers()));
+            .then(|| RegressionLoss::of(training.numbers(), training, plan.curve));
         let n_scores = if numbers.is_some() { 1 } else { n_logits(training.n_classes()) };
         let mut network = initial(&training.x, n_scores, plan, &mut random);
-        network.layers[plan.layers].intercepts = training.baselines();
+        network.layers[plan.layers].intercepts = training.baselines(plan.curve);
         Self {
             plan,
             training,
@@ -170,7 +170,7 @@ impl<'a> Run<'a> {
                 shard.errors.clone_from(&shard.pass.values[network.layers.len()]);
                 match numbers {
                     Some(numbers) => shard.errors.iter_mut().zip(rows).for_each(|(error, &row)| {
-                        *error = (*error - numbers[row] as f32) * training.weight(row) as f32;
+                        *error = numbers.derivatives(row, *error)[0] * training.weight(row) as f32;
                     }),
                     None => to_errors(&mut shard.errors, training, rows, 0.0),
                 }

@@ -50,8 +50,12 @@ mod tests {
             let result =
                 |&score: &f64| (if loss == Loss::Log { 1.0 / (1.0 + (-score).exp()) } else { score }) as f32;
             let results = scores.each_ref().map(|own| Vec::from_iter(own.iter().map(result)));
-            let blending =
-                Blending { loss, candidates: results.iter().map(Vec::as_slice).collect(), weights: None };
+            let blending = Blending {
+                loss,
+                candidates: results.iter().map(Vec::as_slice).collect(),
+                weights: None,
+                numbers: &[],
+            };
             let matrix = blend_losses(loss, &blending.candidates);
             for (shares, tolerance) in
                 [([0.0, 0.0, 1.0], 1e-5), ([0.5, 0.5, 0.0], tolerance), ([0.2, 0.3, 0.5], tolerance)]

@@ -143,6 +143,13 @@ impl Experience {
         measure: Measure,
         t_test: TTest,
     ) -> Result<(Vec<Case<'_>>, Vec<String>)> {
+        if measure.is_trained_on()
+            && self.tasks.iter().all(|known| self.case(known, measure, t_test).is_none())
+        {
+            return Err(Error::LacksKnowledge(format!(
+                "learners train on {measure}, so known tables have no such scores; `fit`, `benchmark` and `recommend --portfolio tuned` measure it on your table"
+            )));
+        }
         let mut notes = Vec::new();
         for part in parts {
             let lacking = self.tasks.iter().filter(|known| !known.profile.contains_key(part)).count();

@@ -97,6 +97,7 @@ fn predictions(task: &Task, resampling: Resampling) -> Result<Vec<f64>> {
         loss: Loss::Absolute,
         candidates: results.iter().map(Vec::as_slice).collect(),
         weights: None,
+        numbers: &[],
     }
     .select();
     let (mut blended, mut by_row) = (vec![0.0; rows.len()], task.numbers().unwrap_or_default().to_vec());

@@ -35,7 +35,10 @@ impl Races {
 
     /// The measure of each race.
     pub(super) fn measures(self) -> impl Iterator<Item = Measure> {
-        Measure::ALL.iter().copied().filter(move |&measure| Self::of(measure) == self)
+        Measure::ALL
+            .iter()
+            .copied()
+            .filter(move |&measure| !measure.is_trained_on() && Self::of(measure) == self)
     }
 
     pub(crate) fn of(measure: Measure) -> Self {

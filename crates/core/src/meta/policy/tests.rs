@@ -40,6 +40,7 @@ fn a_replayed_blend_has_the_loss_of_one_that_is_chosen_on_the_rows() {
         loss: Loss::Squared,
         candidates: all[..3].iter().map(rows).collect(),
         weights: None,
+        numbers: &[],
     };
     let due = blending(|own| &own.test).loss(&blending(|own| &own.out_of_fold).select());
     let [two, three] = [&[0, 1][..], &[0, 1, 2]].map(|among| Replay::of(&trials, among).unwrap());

@@ -174,6 +174,7 @@ impl Request<'_> {
         let (task, knowledge) = (&*task.written_out(), knowledge.into());
         task.require(MIN_ROWS, "a recommendation")?;
         let request = Self { measure: self.measure.for_kind(task.kind())?, ..*self };
+        let task = &*request.measure.aimed(std::borrow::Cow::Borrowed(task), None)?;
         dependent::advise(task, request.measure, self.seed, |task| match knowledge {
             Knowledge::Scores(experience) => request.rank(task, experience),
             Knowledge::Policy(policy) => request.rank_tuned(task, policy),

@@ -73,6 +73,9 @@ fn race<'a>(
         repeats: stages.iter().sum::<usize>() / FOLDS,
         seed: derive(seed, "race", 0),
     };
+    let (resampling, all_at_once) =
+        (resampling.for_task(task), task.dependence.folds.as_ref().map(|given| [given.len()]));
+    let stages = all_at_once.as_ref().map_or(stages, |one| &one[..]);
     let race = Race {
         name: "racing",
         stages,

@@ -64,6 +64,11 @@ impl Gate {
         }
     }
 
+    /// The positions of the columns that it reads.
+    pub(crate) fn columns(&self) -> Vec<usize> {
+        if let Self::NoLater { position, .. } = self { vec![*position] } else { self.group_columns() }
+    }
+
     /// The positions of the columns whose groups it knows.
     pub(super) fn group_columns(&self) -> Vec<usize> {
         if let Self::KnownGroup { key, .. } = self { key.positions().collect() } else { Vec::new() }

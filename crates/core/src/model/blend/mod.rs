@@ -10,10 +10,13 @@ use serde::{Deserialize, Serialize};
 
 use super::intervals::{Intervals, Ranged};
 use super::pipeline::Pipeline;
+use super::terms::{Labelling, Terms};
 use crate::data::table::{Column, ColumnKind};
 use crate::learners::Learner;
 use crate::numeric::Matrix;
 use crate::numeric::graph::{GraphColumn, Tensor};
+use crate::numeric::statistics::argmax;
+use crate::predictors::Output;
 
 /// From a model's columns to each row's probabilities, or to its number and interval.
 ///
@@ -28,7 +31,12 @@ pub struct Blend {
     pub(super) familiar: Option<(Gate, Box<Self>)>,
     #[serde(default)]
     pub(super) unknowns: Unknowns,
+    /// Whether the model's last column is an exposure, which multiplies the pipeline's output.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) has_exposure: bool,
 }
+
+type Compute<'a> = dyn Fn(&[&Column], Option<&Column>) -> Matrix + 'a;
 
 fn without<T: Clone>(items: &[T], omitted: Option<usize>) -> Vec<T> {
     items
@@ -43,6 +51,91 @@ impl Blend {
     /// Whether it predicts numbers.
     pub fn is_regression(&self) -> bool {
         self.intervals.is_some()
+    }
+
+    /// Whether the last of its columns is an exposure.
+    pub fn has_exposure(&self) -> bool {
+        self.has_exposure
+    }
+
+    /// The position of the class that had the least weight in training; of equal ones, the last.
+    pub fn rarest_class(&self) -> Option<usize> {
+        let Output::Probabilities(classes) = &self.pipeline.parts.first()?.1.first()?.predictor.output else {
+            return None;
+        };
+        classes
+            .seen
+            .iter()
+            .zip(&classes.priors)
+            .rev()
+            .min_by(|a, b| a.1.total_cmp(b.1))
+            .map(|(&class, _)| class)
+    }
+
+    /// What the pipeline reads of a model's so many columns, after which any words follow; and the exposure.
+    fn read<T: Clone>(&self, all: &[T], n_columns: usize) -> (Vec<T>, Option<T>) {
+        let exposure = self.has_exposure.then(|| n_columns - 1);
+        (without(&without(all, exposure), self.omitted), exposure.map(|position| all[position].clone()))
+    }
+
+    /// Its terms, if it is one additive or linear model. The `columns` have the model's kinds and levels, and `background`
+    /// is their [`background`](super::training_summary::TrainingSummary::background).
+    pub fn terms(
+        &self,
+        columns: &[Column],
+        background: &[Column],
+        labelling: Labelling<'_>,
+    ) -> Option<Terms> {
+        let positions = self.read(&Vec::from_iter(0..columns.len()), columns.len()).0;
+        Terms::of(&self.pipeline, &positions, columns, background, labelling)
+    }
+
+    /// For each row: a base, and then each column's contribution, which sum to the output at this position. The base is the
+    /// mean output on the `background`, times any exposure. The exposure itself contributes 0.
+    pub fn contributions(&self, columns: &[&Column], background: &[Column], output: usize) -> Matrix {
+        let n_columns = columns.len();
+        let mut all = self.by_kind_of_row(columns, &|blend, columns| {
+            let background = blend.unknowns.completed(background);
+            let (background, _) = blend.read(&Vec::from_iter(&background), n_columns);
+            let (positions, _) =
+                blend.read(&Vec::from_iter((0..n_columns).chain(blend.unknowns.worded())), n_columns);
+            let read = |outputs: &[f64]| {
+                blend.intervals.as_ref().map_or(outputs[output], |own| own.bounded(outputs[output]))
+            };
+            blend.averaged(columns, &|columns, exposure| {
+                let found = blend.pipeline.contributions(columns, &background, &read);
+                let mut own = Matrix::zeros(found.n_rows(), 1 + n_columns);
+                for (row, found) in found.rows().enumerate() {
+                    let (factor, places) = (
+                        exposure.map_or(1.0, |own| own.cell(row)),
+                        positions.iter().map(|position| 1 + position),
+                    );
+                    [0].into_iter()
+                        .chain(places)
+                        .zip(found)
+                        .for_each(|(place, value)| own.row_mut(row)[place] += factor * value);
+                }
+                own
+            })
+        });
+        // What rounding has left over goes to the largest contribution.
+        for (row, outputs) in self.outputs(columns).rows().enumerate() {
+            let own = all.row_mut(row);
+            let largest = 1 + argmax(&Vec::from_iter(own[1..].iter().map(|value| value.abs())));
+            own[largest] += outputs[output] - own.iter().sum::<f64>();
+        }
+        all
+    }
+
+    /// The pipeline's outputs, times any exposure.
+    fn exposed(&self, columns: &[&Column], exposure: Option<&Column>) -> Matrix {
+        let mut outputs = self.pipeline.outputs(columns);
+        outputs
+            .values_mut()
+            .iter_mut()
+            .zip(exposure.into_iter().flat_map(Column::cells))
+            .for_each(|(own, factor)| *own *= factor);
+        outputs
     }
 
     /// Each learner and its weight, the heaviest first. With two blends, they are those of the one that the estimate
@@ -108,8 +201,8 @@ impl Blend {
     /// Unless the columns are equally long, and have the kinds and levels of that task's features.
     pub fn outputs(&self, columns: &[&Column]) -> Matrix {
         self.by_kind_of_row(columns, &|blend, columns| {
-            blend.averaged(columns, &|columns| {
-                let mut outputs = blend.pipeline.outputs(columns);
+            blend.averaged(columns, &|columns, exposure| {
+                let mut outputs = blend.exposed(columns, exposure);
                 if let Some(intervals) = &blend.intervals {
                     outputs.values_mut().iter_mut().for_each(|own| *own = intervals.bounded(*own));
                 }
@@ -118,17 +211,21 @@ impl Blend {
         })
     }
 
-    /// What `compute` gives for the columns that the pipeline reads, with stand-ins for unknown cells.
-    fn averaged(&self, columns: &[&Column], compute: &dyn Fn(&[&Column]) -> Matrix) -> Matrix {
-        self.unknowns.averaged(columns, self.omitted, &|columns| compute(&without(columns, self.omitted)))
+    /// What `compute` gives for the columns that the pipeline reads, with stand-ins for unknown cells, and any exposure.
+    fn averaged(&self, columns: &[&Column], compute: &Compute<'_>) -> Matrix {
+        self.unknowns.averaged(columns, self.omitted, &|all| {
+            let (read, exposure) = self.read(all, columns.len());
+            compute(&read, exposure)
+        })
     }
 
     /// For each row of a regression, its prediction and an interval that holds this share of true numbers.
     pub fn with_intervals(&self, columns: &[&Column], level: f64) -> Vec<Ranged> {
         let all = self.by_kind_of_row(columns, &|blend, columns| {
             let around = |intervals: &Intervals| {
-                let terms =
-                    |columns: &[&Column]| intervals.terms(blend.pipeline.outputs(columns).values(), columns);
+                let terms = |columns: &[&Column], exposure: Option<&Column>| {
+                    intervals.terms(blend.exposed(columns, exposure).values(), columns)
+                };
                 intervals.ends(&blend.averaged(columns, &terms), level)
             };
             let rows = blend.intervals.as_ref().map_or(Vec::new(), around);
@@ -163,8 +260,9 @@ impl Blend {
     pub fn export<'g>(&self, inputs: &[GraphColumn<'g>], level: f64) -> Option<Vec<Tensor<'g>>> {
         self.unknowns.worded().next().is_none().then_some(())?;
         let blended = self.unknowns.export(inputs, self.omitted, &|inputs| {
-            let read = without(inputs, self.omitted);
-            let blended = self.pipeline.export(&read)?;
+            let (read, exposure) = self.read(inputs, inputs.len());
+            let rates = self.pipeline.export(&read)?;
+            let blended = exposure.map_or(rates, |(cells, _)| rates * cells);
             self.intervals.as_ref().map_or(Some(blended), |intervals| intervals.export_terms(blended, &read))
         })?;
         let own = self
@@ -181,11 +279,18 @@ impl Blend {
     /// # Errors
     /// What is wrong, in words, unless every index and size in it is sound.
     pub fn check(&self, columns: &[Column], n_outputs: usize) -> Result<(), String> {
-        self.each().try_for_each(|Self { pipeline, intervals, omitted, familiar, unknowns }| {
+        self.each().try_for_each(|blend| {
+            let Self { pipeline, intervals, omitted, familiar, unknowns, has_exposure } = blend;
+            let can_be_exposed = n_outputs == 1
+                && columns.len() > 1 + usize::from(omitted.is_some())
+                && columns[columns.len() - 1].is_numeric();
+            if *has_exposure != self.has_exposure || (*has_exposure && !can_be_exposed) {
+                return Err("its exposure does not fit its columns".to_owned());
+            }
             if intervals.is_some() != (n_outputs == 1) {
                 return Err("its intervals cannot be read".to_owned());
             }
-            if *omitted >= Some(columns.len())
+            if *omitted >= Some(columns.len() - usize::from(*has_exposure))
                 || familiar.as_ref().is_some_and(|(gate, _)| !gate.is_sound(columns))
             {
                 return Err("its groups or its time do not fit its columns".to_owned());
@@ -194,7 +299,7 @@ impl Blend {
                 return Err("its typical cells do not fit its columns".to_owned());
             }
             let words = unknowns.worded().map(|position| columns[position].clone().of_kind(ColumnKind::Text));
-            let read = without(&Vec::from_iter(columns.iter().cloned().chain(words)), *omitted);
+            let (read, _) = blend.read(&Vec::from_iter(columns.iter().cloned().chain(words)), columns.len());
             intervals.as_ref().map_or(Ok(()), |intervals| intervals.check(&read))?;
             pipeline.check(&read, n_outputs)
         })

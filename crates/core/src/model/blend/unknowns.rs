@@ -165,6 +165,16 @@ impl Unknowns {
             .filter(|&position| self.of_column(position).is_some_and(|own| own.worded.is_some()))
     }
 
+    /// The columns with one stand-in for each unknown cell, and then the words that are read.
+    pub(super) fn completed(&self, columns: &[Column]) -> Vec<Column> {
+        let rows = Vec::from_iter(0..columns[0].n_rows());
+        let filled = |(position, column): (usize, &Column)| {
+            self.of_column(position).map_or((column.clone(), None), |own| own.filled(column, &rows, 0))
+        };
+        let (own, words): (Vec<Column>, Vec<Option<Column>>) = columns.iter().enumerate().map(filled).unzip();
+        own.into_iter().chain(words.into_iter().flatten()).collect()
+    }
+
     /// What `compute` gives for each row, with the mean over the stand-ins for a row that has unknown cells. The column
     /// at the position `unread` does not count.
     pub(super) fn averaged(

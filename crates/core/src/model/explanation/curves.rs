@@ -19,6 +19,7 @@ const MAX_BINS: usize = 10;
 const MIN_ROWS: usize = 15;
 
 const THRESHOLDS: [f64; 13] = [0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99];
+const RECALLS: [f64; 7] = [0.25, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95];
 
 /// One class against all others, as the threshold falls.
 #[derive(Debug, Clone, Default, Serialize)]
@@ -60,6 +61,9 @@ pub struct Threshold {
     pub false_negatives: usize,
     /// Not above it, and false.
     pub true_negatives: usize,
+    /// The cost of the false ones above it and the true ones that are not, in false alarms, if a miss has a cost.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cost: Option<f64>,
 }
 
 impl Explaining<'_> {
@@ -95,7 +99,7 @@ impl Explaining<'_> {
 }
 
 /// For each row: the probability of its claim and 1 if that is true, or its prediction and its number.
-fn claims(Judged { truth, outputs, .. }: &Judged) -> Vec<(f64, f64)> {
+pub(super) fn claims(Judged { truth, outputs, .. }: &Judged) -> Vec<(f64, f64)> {
     let claim = |(row, outputs): (usize, &[f64])| match truth {
         Truth::Numbers(truth) => (outputs[0], truth.values[row]),
         Truth::Classes(truth) => {
@@ -124,13 +128,25 @@ pub(super) fn calibration(judged: &Judged) -> Vec<CalibrationBin> {
     bins.iter().filter(|rows| !rows.is_empty()).map(bin).collect()
 }
 
-/// The usual thresholds, and the model's own.
-pub(super) fn thresholds(judged: &Judged, own: Option<f64>) -> Vec<Threshold> {
+/// The usual thresholds, the model's own, the one that suits the cost of a miss, and for a class of interest those that
+/// find round shares of it.
+pub(super) fn thresholds(judged: &Judged, own: Option<f64>, miss_cost: Option<f64>) -> Vec<Threshold> {
     let Truth::Classes(truth) = &judged.truth else { return Vec::new() };
     let claims = claims(judged);
     // A most probable class has at least an even share.
     let least = if truth.positive.is_some() { 0.0 } else { 1.0 / truth.n_classes as f64 };
-    let mut all = sorted(THRESHOLDS.into_iter().chain(own).filter(|&own| own >= least));
+    let cases =
+        sorted(claims.iter().filter(|claim| claim.1 == 1.0 && truth.positive.is_some()).map(|claim| claim.0));
+    // The greatest number of three significant digits that leaves this share of the cases above it.
+    let finding = |recall: f64| {
+        let lowest = *cases.get(cases.len().checked_sub((recall * cases.len() as f64).ceil() as usize)?)?;
+        let unit = 10f64.powf(2.0 - lowest.log10().floor());
+        Some(((lowest * unit).ceil() - 1.0) / unit).filter(|own| own.is_finite())
+    };
+    let miss_cost = miss_cost.filter(|_| truth.positive.is_some());
+    let further =
+        RECALLS.into_iter().filter_map(finding).chain(own).chain(miss_cost.map(|cost| 1.0 / (1.0 + cost)));
+    let mut all = sorted(THRESHOLDS.into_iter().chain(further).filter(|&own| own >= least));
     all.dedup();
     let at = |threshold: f64| {
         let count =
@@ -141,6 +157,7 @@ pub(super) fn thresholds(judged: &Judged, own: Option<f64>) -> Vec<Threshold> {
             false_positives: count((true, false)),
             false_negatives: count((false, true)),
             true_negatives: count((false, false)),
+            cost: miss_cost.map(|cost| count((true, false)) as f64 + cost * count((false, true)) as f64),
         }
     };
     all.into_iter().map(at).collect()

@@ -5,6 +5,7 @@
 mod curves;
 mod dependence;
 mod errors;
+mod groups;
 mod importance;
 mod reasons;
 mod slices;
@@ -12,6 +13,7 @@ mod slices;
 pub use curves::{CalibrationBin, Curve, Threshold};
 pub use dependence::Dependence;
 pub use errors::Residuals;
+pub use groups::Group;
 pub use importance::Importance;
 pub use reasons::{Reason, reasons};
 pub use slices::Slice;
@@ -24,7 +26,7 @@ use crate::data::TaskKind;
 use crate::data::table::Column;
 use crate::measures::{Measure, Predictions, Scored, TrueClasses, TrueNumbers, Truth};
 use crate::numeric::Matrix;
-use crate::validation::Decision;
+use crate::validation::{Consequences, Decision};
 
 /// From a model's columns to each row's probabilities, or its one number.
 pub type Outputs<'a> = &'a (dyn Fn(&[&Column]) -> Matrix + Sync);
@@ -43,7 +45,7 @@ pub enum Naming<'a> {
 }
 
 impl Naming<'_> {
-    fn name(self, cell: f64) -> String {
+    pub(super) fn name(self, cell: f64) -> String {
         match self {
             _ if cell.is_nan() => "(missing)".to_owned(),
             Self::Dates(name) => name(cell),
@@ -73,6 +75,14 @@ pub struct Explaining<'a> {
     pub weights: Vec<f64>,
     /// The measure of the importances.
     pub measure: Measure,
+    /// The measure that the model was fitted for, and the quantile of the pinball loss.
+    pub fitted_for: (Measure, f64),
+    /// Whether the last column is an exposure.
+    pub has_exposure: bool,
+    /// How many false alarms a missed row of the class of interest costs, if that is known.
+    pub miss_cost: Option<f64>,
+    /// Each row's group as text, if groups are to be scored apart.
+    pub groups: Option<&'a Column>,
     /// How often each column is shuffled.
     pub repeats: usize,
     /// The most rows that importances rest on; if `None`, as many as suit the table's width.
@@ -111,6 +121,11 @@ pub struct Explanation {
     pub calibration: Vec<CalibrationBin>,
     /// What each threshold would give.
     pub thresholds: Vec<Threshold>,
+    /// For the class of interest: what the model's decisions come to on these rows.
+    pub decision: Option<Consequences>,
+    /// How it fares in each group, if those were named.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub groups: Vec<Group>,
 }
 
 /// The rows, and what the model made of them.
@@ -153,15 +168,39 @@ impl Judged {
 impl Explaining<'_> {
     /// The score on these rows of the best answer that is the same for all of them.
     pub fn baseline(&self, measure: Measure) -> f64 {
-        measure.baseline(&self.truth(&Vec::from_iter(0..self.target.n_rows())))
+        let mut truth = self.truth(&Vec::from_iter(0..self.target.n_rows()));
+        if let (Truth::Numbers(truth), true) = (&mut truth, self.has_exposure) {
+            truth.exposures =
+                self.columns.last().map(|column| column.cells().map(|own| own.max(1e-30)).collect());
+        }
+        measure.baseline(&truth)
+    }
+
+    /// The measures that suit any task of its kind, and those that were asked for.
+    fn measures(&self) -> impl Iterator<Item = Measure> {
+        let is_shown = |own: &Measure| {
+            own.kind() == self.measure.kind()
+                && (!own.is_trained_on() || [self.measure, self.fitted_for.0].contains(own))
+        };
+        Measure::ALL.iter().copied().filter(is_shown)
+    }
+
+    /// What the decisions on some rows come to, if there is a class of interest.
+    fn consequences(&self, judged: &Judged) -> Option<Consequences> {
+        let (truth, decided) = judged.classes()?;
+        Consequences::of(
+            truth,
+            decided,
+            &Vec::from_iter(0..decided.len() as u32),
+            self.miss_cost.unwrap_or(1.0),
+        )
     }
 
     /// Does the work.
     pub fn run(&self) -> Explanation {
         let rows = Vec::from_iter(0..self.target.n_rows());
         let judged = self.judge(self.truth(&rows), (self.outputs)(&Vec::from_iter(self.columns)));
-        let scored =
-            Vec::from_iter(Measure::of(self.measure.kind()).iter().map(|&own| (own, judged.score(own))));
+        let scored = Vec::from_iter(self.measures().map(|own| (own, judged.score(own))));
         let each = |figure: fn(&Scored) -> f64| {
             let defined = |scored: &Scored| scored.score.is_finite().then(|| figure(scored));
             scored.iter().map(|(measure, scored)| (*measure, defined(scored))).collect()
@@ -182,7 +221,9 @@ impl Explaining<'_> {
             slices: self.slices(&errors),
             curves: self.curves(&judged),
             calibration: curves::calibration(&judged),
-            thresholds: curves::thresholds(&judged, self.decision.threshold()),
+            thresholds: curves::thresholds(&judged, self.decision.threshold(), self.miss_cost),
+            decision: self.consequences(&judged),
+            groups: self.groups.map_or(Vec::new(), |column| self.by_group(column, &judged)),
         }
     }
 
@@ -192,7 +233,12 @@ impl Explaining<'_> {
             rows.iter().map(|&row| self.weights[row]).collect(),
         );
         match self.measure.kind() {
-            TaskKind::Regression => Truth::Numbers(TrueNumbers { values: cells.collect(), weights }),
+            TaskKind::Regression => Truth::Numbers(TrueNumbers {
+                values: cells.collect(),
+                weights,
+                exposures: None,
+                quantile: self.fitted_for.1,
+            }),
             TaskKind::Classification => Truth::Classes(TrueClasses {
                 labels: cells.map(|cell| cell as u32).collect(),
                 weights,

@@ -2,23 +2,26 @@
 
 use std::time::{Duration, Instant};
 
+use super::findings::{self, Findings};
+use super::gains::additive_excess;
 use super::members::Members;
+use super::out_of_fold::{HeldOut, refitted};
+use super::own_measure::OwnMeasure;
 use super::{Account, Gains, Raced, holdout, share_of};
 use crate::base::Result;
 use crate::data::Task;
 use crate::diagnostics::alarms::pooling;
 use crate::diagnostics::scores::{NEGLECT, imbalance, no_better_than_baseline};
 use crate::learners::{Learner, TableSize, text_work};
-use crate::measures::{Measure, Predictions};
+use crate::measures::Measure;
 use crate::model::blend::Blend;
 use crate::model::extrapolation::Trends;
 use crate::model::intervals::Intervals;
-use crate::numeric::Matrix;
-use crate::numeric::linalg::add_scaled;
-use crate::validation::searching::{SearchSettings, cannot_fit};
+
+use crate::validation::searching::SearchSettings;
 use crate::validation::{
-    Calibration, CrossValidation, Decision, Effort, Estimate, Evidence, FoldScore, Guide, Holdout, OutOfFold,
-    Search, Standings, searching,
+    CrossValidation, Decision, Effort, Estimate, Evidence, FoldScore, Guide, Holdout, OutOfFold, Search,
+    Standings, searching,
 };
 
 /// The share of the time left that a search may take, if it sees all rows and if it sees a sample.
@@ -39,6 +42,11 @@ pub(super) struct BlendFitting<'a> {
     pub deadline: Option<Instant>,
     pub seed: u64,
     pub guide: &'a dyn Guide,
+    /// If there is one, it chooses the members.
+    pub own_measure: Option<&'a OwnMeasure<'a>>,
+    /// How many false alarms a miss costs.
+    pub miss_cost: f64,
+    pub keeps_predictions: bool,
 }
 
 /// A blend, and what is known of it.
@@ -50,6 +58,7 @@ pub(super) struct Blended {
     pub race: Vec<Raced>,
     pub gains: Gains,
     pub account: Option<Account>,
+    pub findings: Findings,
     pub warnings: Vec<String>,
     pub notes: Vec<String>,
     /// The search that it came from.
@@ -121,17 +130,28 @@ impl BlendFitting<'_> {
         searching: SearchSettings,
     ) -> Result<Blended> {
         let (measure, task, validation, loss) = (self.measure, members.task, search.folds, search.loss);
-        let (sample, (among, shares)) = (validation.task, members.choose(&search));
-        // A single learner is calibrated already.
-        let is_blend = shares.iter().filter(|&&share| share > 0.0).count() > 1;
-        let calibrate =
-            |predictions: &OutOfFold| is_blend.then(|| predictions.cross_calibrated(sample, loss));
+        let (sample, (among, mut shares)) = (validation.task, members.choose(&search));
+        // Each fold by the shares and the calibration that the other folds choose.
+        let cross_fitted;
+        match self.own_measure {
+            Some(own) => (shares, cross_fitted) = own.choose(&search, &among)?,
+            None => cross_fitted = search.cross_fitted(&among),
+        }
+        // A single learner is calibrated already. What the caller's measure has chosen stays as it is, and so does what is to be read.
+        let mut chosen = among
+            .iter()
+            .zip(&shares)
+            .filter(|(_, share)| **share > 0.0)
+            .map(|(&index, _)| search.finished[index].learner);
+        let is_blend = chosen.clone().count() > 1;
+        let is_fixed = self.own_measure.is_some() || chosen.all(Learner::is_readable);
+        let calibrate = |predictions: &OutOfFold| {
+            (is_blend && !is_fixed).then(|| predictions.cross_calibrated(sample, loss))
+        };
         let blended = search.blended(&among, &shares);
         let calibration = calibrate(&blended).map(|(calibration, _)| calibration);
         let mut decision = blended.calibrated(calibration).decision(sample, measure);
 
-        // Each fold by the shares and the calibration that the other folds choose.
-        let cross_fitted = search.cross_fitted(&among);
         let honest =
             calibrate(&cross_fitted).map_or_else(|| cross_fitted.clone(), |(_, calibrated)| calibrated);
         let on_folds = OnFolds::of(validation, &honest, measure, task);
@@ -144,9 +164,13 @@ impl BlendFitting<'_> {
         );
         let race = searching::measured(&search, measure).into_iter();
         let race = race.map(|(tried, measured)| Raced { learner: tried.learner.id, measured }).collect();
-        let account = Account::of(&search, self.guide);
-        let (gains, mut notes) = (Gains::of(&search, &among, &cross_fitted, on_folds.score), Vec::new());
+        // The guide's forecast is for its own loss and learners.
+        let account = Account::of(&search, self.guide).filter(|_| !task.aim.restricts_learners());
+        let (mut gains, mut notes) = (Gains::of(&search, &among, &cross_fitted, on_folds.score), Vec::new());
 
+        if search.seen.runs.len() > 1 && searching.effort != Some(Effort::Quick) {
+            gains.additive_excess = additive_excess(&search, &honest, self.deadline);
+        }
         let mut pipeline = members.fit(search, among.into_iter().zip(shares), &mut notes)?;
         let (trends, bounds) = Trends::of(task);
         pipeline.parts.iter_mut().for_each(|(encoder, _)| encoder.bound(&bounds));
@@ -154,7 +178,7 @@ impl BlendFitting<'_> {
         let is_enough = held_out.as_ref().is_some_and(|own| holdout::is_enough(own, task, measure));
         pipeline.calibration = calibration;
         if let Some(own) = &mut held_out {
-            let anew = is_enough.then(|| own.cross_calibrated_on(own.rows.len(), task, loss));
+            let anew = (is_enough && !is_fixed).then(|| own.cross_calibrated_on(own.rows.len(), task, loss));
             if let Some((calibration, _)) = anew {
                 (pipeline.calibration, decision) =
                     (Some(calibration), own.calibrated(Some(calibration)).decision(task, measure));
@@ -168,7 +192,9 @@ impl BlendFitting<'_> {
             training_rows: task.n_rows() as f64,
         });
         let (estimate, evidence) = on_folds.estimate(measure, holdout);
-        warnings.extend(no_better_than_baseline(&evidence, measure).into_iter().chain(later));
+        warnings.extend(self.uselessness(&evidence, validation, &honest, task).into_iter().chain(later));
+        let unseen = held_out.as_ref().filter(|_| is_enough).map_or((sample, &honest), |own| (task, own));
+        let mut findings = self.findings(unseen.0, unseen.1)?;
         let intervals = measure.is_regression().then(|| {
             let mut intervals =
                 Intervals::fit(validation, &honest, on_folds.shrinkage(measure, estimate), self.deadline);
@@ -177,10 +203,18 @@ impl BlendFitting<'_> {
             }
             intervals.within(task, trends)
         });
-        let blend =
-            Blend { pipeline, intervals, omitted: None, familiar: None, unknowns: Default::default() };
+        let blend = Blend {
+            pipeline,
+            intervals,
+            omitted: None,
+            familiar: None,
+            unknowns: Default::default(),
+            has_exposure: task.aim.exposures.is_some(),
+        };
+        findings.held_out = self.held_out(&blend, &searching, task, &honest, sample.n_rows())?;
         Ok(Blended {
             blend,
+            findings,
             decision,
             estimate,
             baseline: evidence.baseline,
@@ -199,21 +233,7 @@ impl BlendFitting<'_> {
         let (measure, pipeline) = (self.measure, &blended.blend.pipeline);
         let sample = blended.searching.sample(task, None);
         let validation = blended.searching.validation(&sample)?;
-        let (ids, shares): (Vec<&str>, Vec<(f64, Calibration)>) = pipeline.recipe().into_iter().unzip();
-        let learners = ids.into_iter().map(Learner::named).collect::<Result<Vec<_>>>()?;
-        let mut predictions = OutOfFold::default();
-        for fold in validation.run_all("estimating", &learners) {
-            let mut sum = Matrix::zeros(fold.test_rows.len(), task.n_outputs());
-            for ((attempt, learner), &(weight, calibration)) in
-                fold.outputs.into_iter().zip(&learners).zip(&shares)
-            {
-                let mut own = attempt.map_err(|failure| cannot_fit(learner.id, &failure))?.predictions;
-                calibration.apply_to_all(&mut own);
-                add_scaled(sum.values_mut(), weight, own.outputs());
-            }
-            predictions.add(&fold.test_rows, &Predictions::of(task.kind(), sum));
-        }
-        let predictions = predictions.calibrated(pipeline.calibration);
+        let predictions = refitted(pipeline, validation)?;
         let on_folds = OnFolds::of(validation, &predictions, measure, task);
         let (estimate, evidence) = on_folds.estimate(measure, None);
         if measure.is_regression() {
@@ -225,10 +245,57 @@ impl BlendFitting<'_> {
             );
             blended.blend.intervals = Some(intervals.within(task, Trends::of(task).0));
         }
-        let warning =
-            no_better_than_baseline(&evidence, measure).filter(|own| !blended.warnings.contains(own));
+        blended.findings = self.findings(&sample, &predictions)?;
+        blended.findings.held_out =
+            self.held_out(&blended.blend, &blended.searching, task, &predictions, sample.n_rows())?;
+        let warning = self
+            .uselessness(&evidence, validation, &predictions, task)
+            .filter(|own| !blended.warnings.contains(own));
         blended.warnings.extend(warning);
         Ok(Blended { estimate, baseline: evidence.baseline, ..blended })
+    }
+
+    /// The warning that the blend is of no use, if it may be. The user's threshold may well cost accuracy, so under one the
+    /// probabilities are judged.
+    fn uselessness(
+        &self,
+        evidence: &Evidence,
+        validation: CrossValidation<'_>,
+        predictions: &OutOfFold,
+        task: &Task,
+    ) -> Option<String> {
+        match task.aim.cutoff {
+            Some(_) => no_better_than_baseline(
+                &OnFolds::of(validation, predictions, Measure::LogLoss, task).evidence,
+                Measure::LogLoss,
+            ),
+            None => no_better_than_baseline(evidence, self.measure),
+        }
+    }
+
+    fn findings(&self, task: &Task, predictions: &OutOfFold) -> Result<Findings> {
+        let own_score = self.own_measure.map(|own| own.estimate(task, predictions)).transpose()?;
+        Ok(Findings {
+            consequences: findings::consequences(task, predictions, self.miss_cost),
+            own_score,
+            held_out: None,
+        })
+    }
+
+    /// The predictions of the task's rows, if those are wanted. The given ones are from folds of so many of its rows.
+    fn held_out(
+        &self,
+        blend: &Blend,
+        searching: &SearchSettings,
+        task: &Task,
+        given: &OutOfFold,
+        n_rows: usize,
+    ) -> Result<Option<HeldOut>> {
+        Ok(match self.keeps_predictions {
+            false => None,
+            true if n_rows == task.n_rows() => Some(HeldOut::of(blend, task, given)),
+            true => Some(HeldOut::of(blend, task, &refitted(&blend.pipeline, searching.validation(task)?)?)),
+        })
     }
 }
 

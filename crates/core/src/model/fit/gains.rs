@@ -1,7 +1,10 @@
 //! What blending and searching have gained.
 
+use std::time::Instant;
+
 use serde::Serialize;
 
+use crate::learners::Learner;
 use crate::measures::Measure;
 use crate::validation::{OutOfFold, Search};
 
@@ -21,6 +24,9 @@ pub struct Gains {
     pub half_work_loss: f64,
     /// How many learners of the portfolio did not run.
     pub learners_left: usize,
+    /// The share by which the loss of the `additive` learner, which can be read in full, is higher on the same folds.
+    /// `None` if the search had one learner, or no time for it.
+    pub additive_excess: Option<f64>,
 }
 
 impl Gains {
@@ -45,6 +51,31 @@ impl Gains {
             single_loss: alone.fold(f64::INFINITY, f64::min),
             half_work_loss: loss_of(&early),
             learners_left: search.skipped.len(),
+            additive_excess: None,
         }
     }
+}
+
+/// The share by which the additive model's loss is above that of a blend's `honest` predictions, on enough folds to tell.
+pub(super) fn additive_excess(
+    search: &Search<'_>,
+    honest: &OutOfFold,
+    deadline: Option<Instant>,
+) -> Option<f64> {
+    const ENOUGH_ROWS: usize = 600;
+    let (task, measure, learner) = (search.folds.task, search.loss.measure(), Learner::readable());
+    let (n_folds, own) = match search.finished.iter().find(|tried| tried.learner.is_readable()) {
+        Some(tried) => (honest.folds.len(), tried.bag.out_of_fold.clone()),
+        None => {
+            let n_folds =
+                honest.folds.len().min(1 + honest.folds.partition_point(|fold| fold.end < ENOUGH_ROWS));
+            search
+                .clock
+                .allows(n_folds as f64 * learner.full_cost(search.seen.shape), deadline)
+                .then_some(())?;
+            (n_folds, search.on_first_folds(learner, n_folds)?)
+        }
+    };
+    Some(own.pooled(task, measure).score / honest.first(n_folds).pooled(task, measure).score - 1.0)
+        .filter(|own| own.is_finite())
 }

@@ -27,9 +27,12 @@ const PARTS: u32 = 5;
 
 /// The rows to learn from, and those held out. Groups and copies stay on one side, and no class loses over half its
 /// rows. Rows in an order have no holdout: the newest must be learned from, and earlier ones say little of later ones.
+/// Nor have rows in the user's own folds, which a holdout would not respect.
 pub(super) fn split(task: &Task, seed: u64) -> Option<Split> {
-    (task.times().is_none() && task.groups().is_none_or(|groups| n_sets(groups) >= MIN_GROUPS))
-        .then_some(())?;
+    (task.times().is_none()
+        && task.dependence.folds.is_none()
+        && task.groups().is_none_or(|groups| n_sets(groups) >= MIN_GROUPS))
+    .then_some(())?;
     let Split { mut train, mut test } =
         task.split((task.n_rows() / MAX_ROWS).max(10), derive(seed, "holdout", 0), 0);
     let strata = task.strata();

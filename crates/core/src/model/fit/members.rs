@@ -88,7 +88,8 @@ impl Members<'_> {
             .collect();
         drop(finished);
         chosen.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let is_refitted = |learner: &Learner| is_sampled || task.times().is_some() || !learner.is_bagged();
+        let is_refitted =
+            |learner: &Learner| is_sampled || task.dependence.leaves_rows_out() || !learner.is_bagged();
         let all_work: f64 = chosen
             .iter()
             .filter(|(tried, _)| is_refitted(tried.learner))
@@ -111,8 +112,10 @@ impl Members<'_> {
                 let (encoder, training) = wholes
                     .entry(encoding)
                     .or_insert_with(|| Training::sharing(task, &rows, encoding, &texts));
-                let held_out =
-                    self.holdout.filter(|_| learner.fits_folds_together()).map(|split| &split.test);
+                let held_out = self
+                    .holdout
+                    .filter(|_| learner.fits_folds_together() && !learner.is_readable())
+                    .map(|split| &split.test);
                 let held_out = held_out.map(|rows| (rows, encoder.encode(task.inputs(), rows)));
                 let validation = held_out.as_ref().map(|(rows, x)| ValidationRows::of(task, rows, x));
                 let job = TrainingJob { training, validation, seed: derive(self.seed, "model", 0) };

@@ -2,15 +2,23 @@
 
 mod account;
 mod blending;
+mod findings;
 mod gains;
 mod holdout;
 mod members;
+mod out_of_fold;
+mod own_measure;
 #[cfg(test)]
 mod tests;
 
 pub use account::{Account, Skipped};
+pub use findings::Findings;
 pub use gains::Gains;
+pub use out_of_fold::HeldOut;
+pub use own_measure::{OwnScore, ScoredRows, Scorer};
 
+use std::borrow::Cow;
+use std::sync::Arc;
 use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
@@ -18,8 +26,8 @@ use serde::{Deserialize, Serialize};
 use super::blend::{Blend, Gate, Unknowns};
 use super::training_summary::TrainingSummary;
 use crate::base::Result;
-use crate::data::Task;
 use crate::data::table::{Column, Values};
+use crate::data::{Cutoff, Task};
 use crate::diagnostics::alarms::alarms;
 use crate::diagnostics::new_rows::NewRows;
 use crate::diagnostics::structure::{Structure, recent_baseline, repeats_are_easier};
@@ -27,6 +35,7 @@ use crate::diagnostics::structure::{Structure, recent_baseline, repeats_are_easi
 use crate::measures::Measure;
 use crate::validation::{Decision, Effort, Estimate, Guide, MIN_ROWS, Measured};
 use blending::{BlendFitting, Blended};
+use own_measure::OwnMeasure;
 
 /// The share of a time limit that is kept for writing the model.
 const FOR_WRITING: f64 = 0.05;
@@ -45,6 +54,18 @@ pub struct Fitting {
     pub keeps_rows: bool,
     /// Whether to do without the words of categories, which ONNX can read only in levels that it knows.
     pub is_exportable: bool,
+    /// Whether the model is to be read, and so must be one for all rows.
+    pub is_readable: bool,
+    /// The quantile of the pinball loss; the median if `None`.
+    pub quantile: Option<f64>,
+    /// How the threshold for the class of interest is set; as suits the measure if `None`.
+    pub cutoff: Option<Cutoff>,
+    /// How many false alarms a missed row of that class costs; 1 if `None`.
+    pub miss_cost: Option<f64>,
+    /// A measure of the caller's own, by which the members are chosen.
+    pub scorer: Option<Arc<dyn Scorer>>,
+    /// Whether to predict each training row by the fits that did not see it.
+    pub keeps_predictions: bool,
     /// The seed of every random choice.
     pub seed: u64,
 }
@@ -103,6 +124,8 @@ pub struct Fit {
     pub gains: Gains,
     /// What it tried and skipped, if experience guided it.
     pub account: Option<Account>,
+    /// What was asked for besides the model.
+    pub findings: Findings,
     /// What should make the user doubt the model, or the question.
     pub warnings: Vec<String>,
     /// What was sampled or left out.
@@ -112,9 +135,12 @@ pub struct Fit {
 impl Fitting {
     /// Runs those of the guide's learners that are worth their work at this effort, and blends them. It has at least one.
     pub fn fit(&self, task: Task, guide: &dyn Guide) -> Result<Fit> {
-        let mut task = task.into_written_out();
+        let task = task.into_written_out();
         task.require(MIN_ROWS, "a model")?;
         let (measure, seed) = (self.measure.for_kind(task.kind())?, self.seed);
+        let mut task = measure.aimed(Cow::Owned(task), self.quantile)?.into_owned();
+        self.cutoff.map_or(Ok(()), |cutoff| task.decide_by(cutoff))?;
+        let own_measure = self.scorer.as_deref().map(|scorer| OwnMeasure::new(scorer, &task)).transpose()?;
         let deadline = share_of(self.deadline, 1.0 - FOR_WRITING);
         let structure = Structure::find(&task, measure, seed);
         let alarms = alarms(&task, &structure, measure, seed);
@@ -122,11 +148,35 @@ impl Fitting {
         let mut worded = if self.is_exportable { Vec::new() } else { add_words(&mut task, &structure) };
         task.pool_lone_levels(self.keeps_rows);
         let summary = TrainingSummary::of(&task);
-        let blending = BlendFitting { measure, effort: self.effort, deadline, seed, guide };
+        let blending = BlendFitting {
+            measure,
+            effort: self.effort,
+            deadline,
+            seed,
+            guide,
+            own_measure: own_measure.as_ref(),
+            miss_cost: self.miss_cost.unwrap_or(1.0),
+            keeps_predictions: self.keeps_predictions,
+        };
         let structured = structure.applied(&task);
-        let (main, like_training_rows) = serve_both(&blending, &task, &structured, &structure)?;
+        // A second blend for some rows would be a step in the columns that tell those.
+        let allows = |gate: &Gate| {
+            !self.is_readable
+                && gate.columns().iter().all(|&own| task.aim.direction(&task.features()[own].name) == 0)
+        };
+        let (main, like_training_rows) = serve_both(&blending, &task, &structured, &structure, &allows)?;
         let Blended {
-            mut blend, decision, estimate, baseline, race, gains, account, warnings, notes, ..
+            mut blend,
+            decision,
+            estimate,
+            baseline,
+            race,
+            gains,
+            account,
+            findings,
+            warnings,
+            notes,
+            ..
         } = main;
         worded.retain(|_| blend.reads_beyond(task.features().len()));
         blend.unknowns = Unknowns::of(&task, &worded);
@@ -156,7 +206,14 @@ impl Fitting {
             race,
             gains,
             account,
-            warnings: [alarms, warnings].concat(),
+            warnings: [
+                alarms,
+                warnings,
+                findings::contrary_columns(&task),
+                Vec::from_iter(findings::unreached_precision(&task, findings.consequences)),
+            ]
+            .concat(),
+            findings,
             notes,
         })
     }
@@ -185,14 +242,18 @@ fn serve_both(
     task: &Task,
     structured: &Task,
     structure: &Structure,
+    allows: &dyn Fn(&Gate) -> bool,
 ) -> Result<(Blended, Option<Estimate>)> {
     if !structure.is_found() {
-        return Ok((serve_repeats(blending, structured)?, None));
+        return Ok((serve_repeats(blending, structured, allows)?, None));
     }
-    let familiar = BlendFitting { deadline: share_of(blending.deadline, 0.5), ..*blending }.run(task)?;
+    let familiar =
+        BlendFitting { deadline: share_of(blending.deadline, 0.5), keeps_predictions: false, ..*blending }
+            .run(task)?;
     let like_training_rows = Some(familiar.estimate);
     let of_time = || Gate::of_time(structure.time.as_ref()?, task.features());
-    let Some(gate) = Gate::of_groups(&structure.groups, task.features()).or_else(of_time) else {
+    let Some(gate) = Gate::of_groups(&structure.groups, task.features()).or_else(of_time).filter(allows)
+    else {
         return Ok((blending.scored_on(familiar, structured)?, like_training_rows));
     };
     let is_label = |column: &Column| structure.has_label && structure.groups.contains(&column.name);
@@ -206,12 +267,17 @@ fn serve_both(
 
 /// The blend for rows that repeat no training row. Where a quick model shows that repeats are far easier to predict, a
 /// row that was repeated among the training rows gets the blend that `--independent-rows` would fit.
-fn serve_repeats(blending: &BlendFitting<'_>, task: &Task) -> Result<Blended> {
+fn serve_repeats(
+    blending: &BlendFitting<'_>,
+    task: &Task,
+    allows: &dyn Fn(&Gate) -> bool,
+) -> Result<Blended> {
     let gate =
         repeats_are_easier(task, blending.measure, blending.seed).then(|| Gate::of_repeats(task.features()));
-    let Some(gate) = gate.flatten() else { return blending.run(task) };
+    let Some(gate) = gate.flatten().filter(allows) else { return blending.run(task) };
     let mut main = BlendFitting { deadline: share_of(blending.deadline, 0.5), ..*blending }.run(task)?;
-    let familiar = blending.run(&task.with_dependence(&Default::default()))?;
+    let familiar = BlendFitting { keeps_predictions: false, ..*blending }
+        .run(&task.with_dependence(&Default::default()))?;
     main.blend.familiar = Some((gate, Box::new(familiar.blend)));
     Ok(main)
 }

@@ -24,6 +24,7 @@ mod neighbourhood;
 pub(crate) mod periodic;
 mod scan;
 mod select;
+pub(crate) mod shapley;
 mod smo;
 mod tile;
 

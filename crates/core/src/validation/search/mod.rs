@@ -12,10 +12,10 @@ use super::guide::{Guide, Prospect, Run, Seen};
 use super::limits::{Limits, Obstacle};
 use super::out_of_fold::OutOfFold;
 use crate::base::runtime::Progress;
-use crate::data::Task;
+use crate::data::{Targets, Task};
 use crate::learners::{Failure, Learner, TableSize, text_work};
 use crate::measures::Predictions;
-use crate::measures::{Loss, baseline_loss};
+use crate::measures::{Loss, TrueNumbers, baseline_loss, results};
 use crate::numeric::Matrix;
 use crate::numeric::linalg::add_scaled;
 use crate::numeric::statistics::{deviation, mean};
@@ -52,6 +52,8 @@ pub(crate) struct Search<'a> {
     of_texts: f64,
     /// The weight of each tested row, fold after fold.
     weights: Option<Vec<f32>>,
+    /// Under a deviance, their true numbers in the units of the results.
+    numbers: Vec<f32>,
     /// The results of the finished learners' blend.
     blend: Vec<f32>,
 }
@@ -64,8 +66,12 @@ impl Tried {
         loss: Loss,
         work_so_far: f64,
     ) -> Self {
-        let calibration;
-        (calibration, bag.out_of_fold) = bag.out_of_fold.cross_calibrated(task, loss);
+        let mut calibration = Calibration::none(task.n_outputs());
+        if learner.is_readable() {
+            bag.out_of_fold = bag.out_of_fold.calibrated(Some(calibration));
+        } else {
+            (calibration, bag.out_of_fold) = bag.out_of_fold.cross_calibrated(task, loss);
+        }
         Self { learner, results: bag.out_of_fold.results(task), bag, calibration, work_so_far }
     }
 
@@ -85,10 +91,22 @@ impl<'a> Search<'a> {
     ) -> Self {
         let seen = Seen::new(TableSize::with_text(folds.task), folds.n_folds(), baseline_loss(folds.task));
         let of_texts = seen.n_folds as f64 * seen.shape.rows * text_work(folds.task);
-        let (finished, dropped, failures, skipped, blend) = Default::default();
+        let (finished, dropped, failures, skipped, numbers, blend) = Default::default();
         let (clock, weights) = (Clock::start(), None);
-        let mut search =
-            Self { folds, loss, finished, dropped, failures, skipped, seen, clock, of_texts, weights, blend };
+        let mut search = Self {
+            folds,
+            loss,
+            finished,
+            dropped,
+            failures,
+            skipped,
+            seen,
+            clock,
+            of_texts,
+            weights,
+            numbers,
+            blend,
+        };
         let mut untried = guide.prospects(&search.seen);
         let works = untried.iter().map(|own| search.seen.work(own.learner, own.length));
         let usual_work = works.sum::<f64>().min(limits.budget);
@@ -160,6 +178,7 @@ impl<'a> Search<'a> {
     ) -> f64 {
         let (learner, task, n_folds) = (next.learner, self.folds.task, self.folds.n_folds());
         let is_screened = !self.finished.is_empty()
+            && task.aim.loss.is_none()
             && !learner.fits_folds_together()
             && self.seen.work(learner, next.length) > COSTLY * usual_work;
         let bag = match self.bag(learner, is_screened, deadline) {
@@ -173,7 +192,8 @@ impl<'a> Search<'a> {
         let tried = Tried::new(learner, bag, task, self.loss, self.clock.work + work);
         let (length, of_guide) =
             (tried.length(), if self.loss == Loss::Log { Loss::Log } else { Loss::Squared });
-        let loss_of = |results: &[f32], weights| of_guide.mixed(results, results, 0.0, weights);
+        let loss_of =
+            |results: &[f32], weights: Option<&[f32]>| of_guide.mixed([results, results], 0.0, weights, &[]);
         if tried.bag.predictors.len() < n_folds {
             // It has seen only the first folds, so it is set against the blend on those.
             let ratio = loss_of(&tried.results, None) / loss_of(&self.blend[..tried.results.len()], None);
@@ -181,17 +201,43 @@ impl<'a> Search<'a> {
             self.dropped.push(tried);
             return work;
         }
+        let rows = &tried.bag.out_of_fold.rows;
         self.weights =
-            task.weights().map(|all| tried.bag.out_of_fold.rows.iter().map(|&row| all[row] as f32).collect());
-        self.seen.runs.push(Run { learner, loss: loss_of(&tried.results, self.weights.as_deref()), length });
+            task.learning_weights(rows).map(|all| all.iter().map(|&weight| weight as f32).collect());
+        if let (Loss::Deviance(_), Targets::Numbers(numbers)) = (self.loss, task.targets(rows)) {
+            self.numbers = results(&numbers, task, rows);
+        }
+        // A loss of the task's own is told to the guide as the share of squared error that it would amount to.
+        let of_constant = task.aim.loss.map(|loss| {
+            let constant = TrueNumbers::of(task, rows.iter().copied()).best_constant(loss);
+            self.mean_loss(&results(&vec![constant; rows.len()], task, rows)).max(f64::MIN_POSITIVE)
+        });
+        let for_guide = |search: &Self, results: &[f32]| match of_constant {
+            Some(baseline) => (search.mean_loss(results) / baseline)
+                .powi(if search.loss.quantile().is_some() { 2 } else { 1 }),
+            None => loss_of(results, search.weights.as_deref()),
+        };
+        self.seen.runs.push(Run { learner, loss: for_guide(self, &tried.results), length });
         self.finished.push(tried);
-        let blending = self.blending(&Vec::from_iter(0..self.finished.len()));
-        let (shares, measure) = (blending.select(), self.loss.measure());
-        let so_far = measure.written(self.loss.score(blending.loss(&shares), task));
+        let all = Vec::from_iter(0..self.finished.len());
+        let (blending, measure) = (self.blending(&all), self.loss.measure());
+        let shares = blending.select();
+        let so_far = measure.written(self.blended(&all, &shares).pooled(task, measure).score);
         progress.remark(format!("{} {so_far} so far", measure.in_words()));
         self.blend = blending.blended(&shares);
-        self.seen.blend = loss_of(&self.blend, self.weights.as_deref());
+        self.seen.blend = for_guide(self, &self.blend);
         work
+    }
+
+    /// The mean loss of results on all folds.
+    fn mean_loss(&self, results: &[f32]) -> f64 {
+        self.loss.mixed([results, results], 0.0, self.weights.as_deref(), &self.numbers)
+    }
+
+    /// What a learner that is no member predicts on the first so many folds, unless it fails.
+    pub(crate) fn on_first_folds(&self, learner: &'static Learner, n_folds: usize) -> Option<OutOfFold> {
+        let bag = Bag::default().with(self.folds, learner, 0..n_folds, None).ok()?;
+        Some(Tried::new(learner, bag, self.folds.task, self.loss, 0.0).bag.out_of_fold)
     }
 
     /// The learner on all folds; or, if it is screened, on the first few if they show that it has no hope beside the blend.
@@ -220,11 +266,15 @@ impl<'a> Search<'a> {
     /// The results of some finished learners, to be blended.
     pub(crate) fn blending(&self, among: &[usize]) -> Blending<'_> {
         let candidates = among.iter().map(|&index| &self.finished[index].results[..]).collect();
-        Blending { loss: self.loss, candidates, weights: self.weights.as_deref() }
+        Blending { loss: self.loss, candidates, weights: self.weights.as_deref(), numbers: &self.numbers }
     }
 
     /// The predictions of these finished learners' blend, with the shares that `shares_for` gives each fold.
-    fn blended_by(&self, among: &[usize], shares_for: impl Fn(&Range<usize>) -> Vec<f64>) -> OutOfFold {
+    pub(crate) fn blended_by(
+        &self,
+        among: &[usize],
+        shares_for: impl Fn(&Range<usize>) -> Vec<f64>,
+    ) -> OutOfFold {
         let (first, n_outputs) = (&self.finished[0].bag.out_of_fold, self.folds.task.n_outputs());
         let mut blended = Matrix::zeros(first.rows.len(), n_outputs);
         for fold in &first.folds {
@@ -253,10 +303,12 @@ impl<'a> Search<'a> {
             let others = |values: &[f32]| [&values[..fold.start], &values[fold.end..]].concat();
             let (candidates, weights) =
                 (Vec::from_iter(all.candidates.iter().copied().map(others)), all.weights.map(others));
+            let numbers = if all.numbers.is_empty() { Vec::new() } else { others(all.numbers) };
             Blending {
                 loss: self.loss,
                 candidates: candidates.iter().map(Vec::as_slice).collect(),
                 weights: weights.as_deref(),
+                numbers: &numbers,
             }
             .select()
         })

@@ -75,8 +75,8 @@ impl Understood {
         let (target, rows) = (column.name.clone(), column.n_rows());
         if asked.task == Some(TaskKind::Regression) {
             if asked.needs_classes {
-                let problem = "the measure is one of classification, and the task is a regression; choose from \
-                               rmse, mae, r2, or change --task";
+                let problem = "the measure is one of classification, and the task is a regression; choose one of \
+                               regression, such as rmse, mae or r2, or change --task";
                 return Err(Error::Setting(problem.to_owned()));
             }
             return Self::regression(column, features);

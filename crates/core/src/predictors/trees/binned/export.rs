@@ -59,7 +59,7 @@ impl BinnedTrees {
     /// A split as a branch, whose children are 0 for the rows that stay and 1 for those that move.
     fn branch(&self, split: Split, intervals: &mut IndexSet<Interval>) -> Branch {
         let column = split.column as usize;
-        let (cuts, moves) = (&self.columns[column].1, |bin: u8| bin.wrapping_sub(split.low) <= split.span);
+        let (cuts, moves) = (&self.columns[column].1, |bin: u8| split.moves(bin));
         let mut changes =
             cuts.uppers().iter().zip(1..=u8::MAX).filter(|&(_, bin)| moves(bin) != moves(bin + 1));
         let (column, threshold) = match (changes.next(), changes.next()) {

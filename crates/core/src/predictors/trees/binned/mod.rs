@@ -4,6 +4,7 @@
 //! rows takes a split in a few instructions and no branch.
 
 mod export;
+mod shapley;
 
 use serde::{Deserialize, Serialize};
 
@@ -33,12 +34,17 @@ impl Split {
         Route { low: self.low, span: self.span, mask, parent, step: n_leaves as u8 - parent }
     }
 
+    /// Whether it moves the rows of this bin.
+    pub(crate) fn moves(self, bin: u8) -> bool {
+        bin.wrapping_sub(self.low) <= self.span
+    }
+
     fn leaves_after(self, n_leaves: usize) -> usize {
         if self.leaf.is_some() { n_leaves + 1 } else { 2 * n_leaves }
     }
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Tree {
     pub splits: Vec<Split>,
     /// For each output, what each leaf adds to it.
@@ -58,6 +64,18 @@ impl Tree {
                 *scores = std::array::from_fn(|row| scores[row] + table[usize::from(leaves[row])]);
             }
         }
+    }
+
+    /// For each leaf, the splits on the way to it: each one's position, and whether the leaf's rows moved there.
+    pub(crate) fn paths(splits: &[Split]) -> Vec<Vec<(usize, bool)>> {
+        let mut paths = vec![Vec::new()];
+        for (index, split) in splits.iter().enumerate() {
+            for leaf in split.leaf.map_or(0..paths.len(), |leaf| leaf.into()..usize::from(leaf) + 1) {
+                paths.push([&paths[leaf][..], &[(index, true)]].concat());
+                paths[leaf].push((index, false));
+            }
+        }
+        paths
     }
 
     fn is_sound(&self, n_columns: usize, n_outputs: usize) -> bool {
@@ -129,6 +147,16 @@ impl Predict for BinnedTrees {
 
     fn scores(&self, x: &Matrix) -> Matrix {
         Matrix::from_fn(x.n_rows(), self.baselines.len(), self.sums(x))
+    }
+
+    fn shapley_values(
+        &self,
+        x: &Matrix,
+        background: &Matrix,
+        players: &[usize],
+        n_players: usize,
+    ) -> Option<Matrix> {
+        Some(self.exact_shapley_values(x, background, players, n_players))
     }
 
     fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {

@@ -1,0 +1,68 @@
+//! The sentences on a model's decisions, loss and constraints.
+
+use metakin_api::escape;
+use metakin_api::model::{Consequences, Demands, Description, Estimate};
+
+use super::pieces::{percent, significant};
+
+fn quoted(names: &[String]) -> String {
+    Vec::from_iter(names.iter().map(|name| format!("'{name}'"))).join(", ")
+}
+
+/// A share with its interval.
+pub(crate) fn share(Estimate { expected_score, low, high, .. }: Estimate) -> String {
+    format!("{} ({:.1}–{:.1})", percent(expected_score), 100.0 * low, 100.0 * high)
+}
+
+/// What decisions on a class come to, after a subject such as "On new rows it".
+pub(crate) fn consequences(found: &Consequences, class: &str, has_cost: bool) -> String {
+    let mut text = format!("flags {} of the rows as '{class}'", percent(found.flagged.expected_score));
+    text.extend(found.recall.map(|recall| format!(", and finds {} of the true ones", share(recall))));
+    text.extend(
+        found.precision.map(|precision| format!("; {} of those flagged are right", share(precision))),
+    );
+    text += ".";
+    if has_cost {
+        let [cost, low, high, none, all] = [
+            found.cost.expected_score,
+            found.cost.low,
+            found.cost.high,
+            found.cost_of_flagging_none,
+            found.cost_of_flagging_all,
+        ]
+        .map(|own| significant(1000.0 * own));
+        text += &format!(
+            " If a miss costs {} false alarms, 1,000 rows cost {cost} ({low}–{high}), against {none} for doing nothing and \
+             {all} for flagging every row.",
+            found.miss_cost
+        );
+    }
+    text
+}
+
+/// What was asked of a model beyond a good score.
+pub(crate) fn sentences(model: &Description) -> Vec<String> {
+    let Demands { quantile, increasing, decreasing, expected_decision, own_measure, .. } = &model.demands;
+    let subject = model
+        .positive
+        .as_ref()
+        .map_or("Its prediction".to_owned(), |class| format!("The probability of '{class}'"));
+    let moves =
+        [("falls", increasing), ("rises", decreasing)].into_iter().filter(|(_, names)| !names.is_empty());
+    let moves = Vec::from_iter(moves.map(|(verb, names)| format!("never {verb} with {}", quoted(names))));
+    let sentences = [
+        expected_decision.as_ref().zip(model.positive.as_ref()).map(|(found, class)| format!("On new rows it {}", consequences(found, class, true))),
+        quantile.map(|own| format!("It predicts the {own} quantile: a share {own} of the true numbers should be no greater.")),
+        model.exposure.as_ref().map(|column| format!("Its prediction is proportional to '{column}'.")),
+        (!moves.is_empty()).then(|| format!("{subject} {}.", moves.join(", and "))),
+        own_measure.as_ref().map(|own| {
+            let [score, low, high, baseline] = [own.estimate.expected_score, own.estimate.low, own.estimate.high, own.baseline].map(significant);
+            format!(
+                "Its members were chosen by {}: expect about {score} (80% interval {low} to {high}), against {baseline} for \
+                 the same answer for every row.",
+                own.name
+            )
+        }),
+    ];
+    sentences.into_iter().flatten().map(|sentence| escape::controls(&sentence)).collect()
+}
