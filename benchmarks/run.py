@@ -31,15 +31,18 @@ NAMES = [
     "searchers",
     "regression",
     "wrong_numbers",
+    "losses",
+    "additive",
+    "contributions",
 ]
 
 # The variables that name public data, and the benchmarks that need it.
 NEEDS = {
     "METAKIN_ARENA": {"arena"},
-    "METAKIN_CORPUS": {"cost", "originals", "own_portfolio", "suspects", "quality", "searchers"},
+    "METAKIN_CORPUS": {"cost", "originals", "own_portfolio", "suspects", "quality", "searchers", "additive"},
     "METAKIN_SCORES": {"originals"},
     "METAKIN_LARGE": {"encoders", "estimates", "quality"},
-    "METAKIN_REGRESSION": {"regression", "wrong_numbers"},
+    "METAKIN_REGRESSION": {"regression", "wrong_numbers", "losses", "additive"},
     "METAKIN_SEARCHERS": {"searchers"},
     "METAKIN_STRUCTURED": {"structure"},
     "METAKIN_TORCH": {"network"},

@@ -61,12 +61,12 @@ class Trial:
             predicted = metakin("predict", model, test, "--threads", 1)
         return json.loads(fitted.output), pd.read_csv(io.StringIO(predicted.output)), fitted.cpu + predicted.cpu
 
-    def _theirs(self, name: str) -> tuple[Any, float]:
+    def _theirs(self, name: str, **settings: Any) -> tuple[Any, float]:
         words = self.x.select_dtypes(exclude=["number", "bool"])
         x = self.x.assign(**{column: words[column].fillna("?").astype(str).astype("category") for column in words})
         x.columns = [f"c{position}" for position in range(x.shape[1])]
         with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="ignore"):
-            fit = fitter(name, folder, self.kind)
+            fit = fitter(name, folder, self.kind, settings)
             start = time.process_time()
             model = fit(x[~self.is_unseen], pd.Series(self.y, x.index[~self.is_unseen], name="y"))
             predict = model.predict_proba if self.kind == "Classifier" else model.predict
@@ -113,16 +113,18 @@ def read(path: Path) -> pd.DataFrame:
     return table.apply(lambda cells: cells.astype(float) if kinds[cells.name] in NUMBERS else "v" + cells.astype("str"))
 
 
-def fitter(name: str, folder: str, kind: str) -> Any:
-    """The function that fits this peer: a booster at its defaults, or a search of a minute for a classifier."""
+def fitter(name: str, folder: str, kind: str, settings: dict[str, Any]) -> Any:
+    """The function that fits this peer: a booster with these settings, or a search of a minute for a classifier."""
     library = importlib.import_module(name)
     if name == "catboost":
-        booster = getattr(library, f"CatBoost{kind}")(thread_count=1, verbose=0, allow_writing_files=False)
+        booster = getattr(library, f"CatBoost{kind}")(thread_count=1, verbose=0, allow_writing_files=False, **settings)
         return lambda x, y: booster.fit(x, y, cat_features=list(x.select_dtypes("category")))
     if name == "lightgbm":
-        return getattr(library, f"LGBM{kind}")(n_jobs=1, verbose=-1).fit
+        return getattr(library, f"LGBM{kind}")(n_jobs=1, verbose=-1, **settings).fit
     if name == "xgboost":
         return getattr(library, f"XGB{kind}")(n_jobs=1, enable_categorical=True).fit
+    if name == "interpret.glassbox":
+        return getattr(library, f"ExplainableBoosting{kind}")(n_jobs=1).fit
     if name == "flaml":
         search = library.AutoML(task="classification", time_budget=SEARCH_SECONDS, n_jobs=1, verbose=0, seed=0)
         return lambda x, y: search.fit(x, y) or search

@@ -105,7 +105,7 @@ def keywords_and_table(arguments: Mapping[str, Any]) -> tuple[dict[str, Any], Ta
         y, keywords["target"] = None, y
     if y is not None and keywords["target"] is not None:
         raise UsageError("give the labels as y or name their column with target=, not both")
-    if keywords.get("cv") is not None:
+    if keywords.get("cv") is not None and keywords["cv"] is not False:
         groups = arguments.get("reading", {}).get("group_by")
         keywords["cv"] = splits_of(keywords["cv"], arguments["data"], y, keywords["target"], groups)
     return keywords, table_of(arguments["data"], y)

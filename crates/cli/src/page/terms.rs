@@ -55,11 +55,13 @@ fn curve<'a>(all: &Terms, term: &Term, cuts: &[f64], ends: [f64; 2]) -> Panel<'a
             .collect(),
     };
     let mut x = Axis::around(name(term), edges.iter().copied());
-    let label = |cell: usize| term.axes[0].labels[cell].trim_start_matches("up to ");
+    let label =
+        |cell: usize| term.axes[0].labels[cell].trim_start_matches("up to ").trim_start_matches("over ");
     if label(0).parse::<f64>().is_err() {
         // Dates are named at both ends.
-        x.ticks =
-            [0, cuts.len() - 1].map(|cell| (cuts[cell], label(cell).chars().take(10).collect())).to_vec();
+        x.ticks = [(first, 0), (last, cuts.len())]
+            .map(|(cut, cell)| (cut, label(cell).chars().take(10).collect()))
+            .to_vec();
     }
     let series = (0..all.intercept.len()).map(line).collect();
     let chart = Chart {

@@ -30,7 +30,7 @@ pub(crate) fn consequences(found: &Consequences, class: &str, has_cost: bool) ->
             found.cost_of_flagging_none,
             found.cost_of_flagging_all,
         ]
-        .map(|own| significant(1000.0 * own));
+        .map(|own| if own >= 0.1 { format!("{:.0}", 1000.0 * own) } else { significant(1000.0 * own) });
         text += &format!(
             " If a miss costs {} false alarms, 1,000 rows cost {cost} ({low}–{high}), against {none} for doing nothing and \
              {all} for flagging every row.",

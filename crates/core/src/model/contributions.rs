@@ -5,7 +5,7 @@
 //! makes. So the contributions sum to the output less the background's mean, whatever the model.
 //!
 //! Trees and linear models know the exact Shapley values of their scores. Those are switched in place of the cells, which
-//! costs far less, and is exact where the output is the score.
+//! costs far less, and is exact where the output is the score. Among few columns, that is done only where it is exact.
 
 use indexmap::IndexSet;
 use rayon::prelude::*;
@@ -21,6 +21,9 @@ use crate::numeric::statistics::mean;
 
 /// The first so many rows of the background are switched from, each in an order of its own.
 pub(super) const ORDERS: usize = 16;
+
+/// Among so few columns, every row of the background is switched from.
+const FEW_COLUMNS: usize = 6;
 
 /// Rows are taken in blocks of about this many Shapley values for each member, and within these numbers of rows.
 const BLOCK_CELLS: usize = 1 << 16;
@@ -40,14 +43,16 @@ struct Part<'a> {
 }
 
 impl<'a> Part<'a> {
-    fn new((encoder, members): &'a (Encoder, Vec<Member>), background: &[&Column], n_inputs: usize) -> Self {
+    fn new((encoder, members): &'a (Encoder, Vec<Member>), background: &[&Column], n_draws: usize) -> Self {
+        let n_inputs = background.len();
         let (mut sources, rows) = (IndexSet::new(), Vec::from_iter(0..background[0].n_rows()));
         let players =
             encoder.origins().into_iter().map(|origin| sources.insert_full(origin.sources).0).collect();
         let background = encoder.encode(background, &rows);
         let mut part = Self { encoder, members, background, sources, players, n_inputs, usual: Vec::new() };
-        let first = part.background.select_rows(&rows[..rows.len().min(ORDERS)]);
+        let first = part.background.select_rows(&rows[..n_draws]);
         let usual = |member: &Member| {
+            (n_inputs > FEW_COLUMNS || member.predictor.is_its_score()).then_some(())?;
             let (mut values, scores) =
                 (part.shapley_values(member, &first)?, member.predictor.shape.as_ref()?.scores(&first));
             let means = |all: &Matrix| {
@@ -110,7 +115,12 @@ impl<'a> Walk<'a> {
         for (column, &player) in part.players.iter().enumerate() {
             part.sources[player].iter().for_each(|&source| encoded[source].push(column));
         }
-        let values = part.members.iter().map(|member| part.shapley_values(member, &x)).collect();
+        let values = part
+            .members
+            .iter()
+            .zip(&part.usual)
+            .map(|(member, usual)| usual.as_ref().and_then(|_| part.shapley_values(member, &x)))
+            .collect();
         let (waiting, scores, outputs) = Default::default();
         Self { part, mixed: Matrix::zeros(0, 0), x, values, encoded, waiting, scores, outputs }
     }
@@ -188,9 +198,9 @@ impl Pipeline {
         background: &[&Column],
         read: &(dyn Fn(&[f64]) -> f64 + Sync),
     ) -> Matrix {
-        let (n_rows, n_inputs, n_draws) =
-            (columns[0].n_rows(), columns.len(), background[0].n_rows().min(ORDERS));
-        let parts: Vec<_> = self.parts.par_iter().map(|part| Part::new(part, background, n_inputs)).collect();
+        let (n_rows, n_inputs) = (columns[0].n_rows(), columns.len());
+        let n_draws = background[0].n_rows().min(if n_inputs > FEW_COLUMNS { ORDERS } else { usize::MAX });
+        let parts: Vec<_> = self.parts.par_iter().map(|part| Part::new(part, background, n_draws)).collect();
         let used = Vec::from_iter(std::collections::BTreeSet::from_iter(
             parts.iter().flat_map(|part| part.sources.iter().flatten().copied()),
         ));

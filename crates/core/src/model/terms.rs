@@ -57,7 +57,7 @@ pub struct Axis {
     /// For a part of a date: `month` or `day` from 1, `weekday` from 1 for Monday, or `hour`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub part: Option<&'static str>,
-    /// Each cell in words. The last may be `(missing)`.
+    /// Each cell in words. A range has its upper end, and not its lower. The last may be `(missing)`.
     pub labels: Vec<String>,
     /// For numbers: the greatest of each range but the last. Dates are days since 1970.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -89,7 +89,8 @@ struct Reader<'a> {
 
 /// The scale of a member's scores in words, their classes, their mixes of its shape's so many scores, and their offset.
 fn scale(member: &Member, n_scores: usize, labelling: Labelling<'_>) -> (String, Vec<String>, Matrix, f64) {
-    let ([slope, offset], target) = (member.calibration.as_line(), labelling.target);
+    let (line, target) = (member.calibration.as_line(), labelling.target);
+    let ([slope, offset], before) = line.map_or(([1.0, 0.0], " before calibration"), |line| (line, ""));
     let one = |factor: f64| Matrix::new(1, 1, vec![factor]);
     match &member.predictor.output {
         Output::Number(transform) => {
@@ -123,10 +124,15 @@ fn scale(member: &Member, n_scores: usize, labelling: Labelling<'_>) -> (String,
                     n_scores,
                     |_, score| if score + 2 - n_scores == own { slope } else { -slope },
                 );
-            (format!("the log odds of '{}'", labelling.classes[classes.seen[own]]), Vec::new(), mixes, 0.0)
+            (
+                format!("the log odds of '{}'{before}", labelling.classes[classes.seen[own]]),
+                Vec::new(),
+                mixes,
+                0.0,
+            )
         }
         Output::Probabilities(classes) => (
-            "each class's logit, whose softmax is its probability".to_owned(),
+            format!("each class's logit{before}"),
             classes.seen.iter().map(|&class| labelling.classes[class].clone()).collect(),
             Matrix::from_fn(n_scores, n_scores, |a, b| slope * f64::from(a == b)),
             0.0,
@@ -227,11 +233,10 @@ impl Reader<'_> {
             _ => format!("{cut:.9e}").parse::<f64>().unwrap_or(*cut).to_string(),
         };
         let last = cuts.last().map_or("any number".to_owned(), |cut| format!("over {}", name(cut)));
-        let labels = cuts
-            .iter()
-            .map(|cut| format!("up to {}", name(cut)))
-            .chain([last])
-            .chain(has_missing.then(|| naming.name(f64::NAN)));
+        let first = cuts.first().map(|cut| format!("up to {}", name(cut)));
+        let between = cuts.windows(2).map(|ends| format!("{} to {}", name(&ends[0]), name(&ends[1])));
+        let labels =
+            first.into_iter().chain(between).chain([last]).chain(has_missing.then(|| naming.name(f64::NAN)));
         Cells {
             axis: Axis { column: column.name.clone(), part, labels: labels.collect(), cuts: Some(cuts) },
             encoded: vec![encoded],

@@ -74,6 +74,11 @@ impl Predictor {
         self.finish(x.n_rows(), self.shape.as_ref().map(|shape| shape.portable_scores(x)))
     }
 
+    /// Whether its output is its score, but for the units.
+    pub(crate) fn is_its_score(&self) -> bool {
+        matches!(&self.output, Output::Number(transform) if matches!(transform.parts().0, Curve::Raw))
+    }
+
     fn n_logits(&self) -> Option<usize> {
         self.shape.as_ref()?.n_logits()
     }

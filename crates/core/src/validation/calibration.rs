@@ -56,13 +56,11 @@ impl Calibration {
         }
     }
 
-    /// The factor and the offset by which it changes a regression's number, or but for extremes a logit.
-    pub(crate) fn as_line(self) -> [f64; 2] {
+    /// The factor and the offset by which it changes a regression's number; `None` if it bends probabilities.
+    pub(crate) fn as_line(self) -> Option<[f64; 2]> {
         match self {
-            Self::Line(Line { slope, offset }) => [slope, offset],
-            Self::Temperature(Temperature { floor, exponent, .. }) => {
-                [if floor <= FLOORS[2] { exponent } else { 1.0 }, 0.0]
-            }
+            Self::Line(Line { slope, offset }) => Some([slope, offset]),
+            _ => (self == Self::none(2)).then_some([1.0, 0.0]),
         }
     }
 

@@ -132,7 +132,7 @@ impl Feature {
     }
 
     /// The positions of the columns that it reads.
-    pub(super) fn positions(&self) -> Vec<usize> {
+    pub(crate) fn positions(&self) -> Vec<usize> {
         match self {
             Self::Arithmetic { first, steps } => {
                 [*first].into_iter().chain(steps.iter().map(|step| step.1)).collect()

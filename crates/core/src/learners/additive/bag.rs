@@ -21,7 +21,7 @@ const MAX_STEP: f64 = 10.0;
 #[derive(Clone, Copy)]
 pub(super) struct Stepping {
     pub rate: f64,
-    /// A step takes the best of so many random cuts. Few of them make curves smooth.
+    /// A step on a term that gains most takes the best of so many random cuts. Any other takes one, which makes curves smooth.
     pub tries: usize,
     pub l2: f64,
 }
@@ -148,7 +148,11 @@ impl Bag {
         let (count, first) = (self.gains.len(), terms.len() - self.gains.len());
         for step in 0..2 * count {
             crate::base::runtime::checkpoint();
-            let own = if step < count { step } else { argmax(&self.gains) };
+            let (own, stepping) = if step < count {
+                (step, Stepping { tries: 1, ..stepping })
+            } else {
+                (argmax(&self.gains), stepping)
+            };
             self.gains[own] = self.step(first + own, &terms[first + own], stepping);
         }
     }

@@ -27,8 +27,8 @@ const BINS: Setting = whole("bins", 2.0, 255.0, None, Draw::Never);
 const PAIRS: Setting = whole("pairs", 0.0, 100.0, Some(10.0), Draw::Never);
 const BAGS: Setting = whole("bags", 1.0, 100.0, Some(8.0), Draw::Never);
 const RATE: Setting = real("rate", 1e-3, 1.0, Some(0.1), Draw::Never);
-const TRIES: Setting = whole("tries", 1.0, 255.0, Some(4.0), Draw::Never);
-const L2: Setting = real("l2", 0.0, 1e6, Some(1.0), Draw::Never);
+const TRIES: Setting = whole("tries", 1.0, 255.0, Some(16.0), Draw::Never);
+const L2: Setting = real("l2", 0.0, 1e6, Some(3.0), Draw::Never);
 
 /// A column of a pair has at most so many bins, with that of the missing values, so that a tree can hold the table.
 const PAIR_BINS: usize = 16;

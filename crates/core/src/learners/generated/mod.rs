@@ -84,6 +84,9 @@ pub(super) fn with_features(task: &Task, rows: &[usize], texts: &ScoredTexts) ->
     };
     let mut candidates = arithmetic::candidates(&findings);
     candidates.extend(subsets::candidates(&findings, if source.pools_lone_levels { 2 } else { 1 }));
+    candidates.retain(|own| {
+        own.feature.positions().iter().all(|&column| task.aim.direction(&findings.columns[column].name) == 0)
+    });
     let kept = findings.most_useful(candidates, &mut judged);
 
     let binned = |Candidate { feature, own }: &Candidate| {
