@@ -9,9 +9,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._call import call_bare, keywords_and_table, keywords_of, log_notes, table_of
+from ._dask import is_dask, lazily
 from ._frames import cell_at
 from ._knowledge import Knowledge
 from ._native import Model as NativeModel
+from ._records import as_columns
 from ._scorer import OwnMeasure
 from .errors import UsageError
 from .options import ColumnKey, Columns, Effort, FilePath, Measure, Portfolio, PredictionOptions, ReadingOptions
@@ -142,8 +144,12 @@ class Model:
     def _predict(
         self, data: Any, threads: int | None, quiet: bool, reading: PredictionOptions, **asked: Any
     ) -> _Predicted:
-        keywords = keywords_of({"threads": threads, "progress": False, "reading": reading, **asked})
-        predicted = _Predicted(*call_bare(self._native.predict, keywords, table_of(data)))
+        is_plain = type(data) is dict and not reading and all(own is None for own in asked.values())
+        found = self._native.predict_record(data) if is_plain else None
+        if found is None:
+            keywords = keywords_of({"threads": threads, "progress": False, "reading": reading, **asked})
+            found = call_bare(self._native.predict, keywords, table_of(as_columns(data)))
+        predicted = _Predicted(*found)
         log_notes([] if quiet else predicted.notes)
         return predicted
 
@@ -158,13 +164,17 @@ class Model:
 
         Args:
             data: A table of any kind that `fit` takes. Columns are found by name, and others are passed over. An
-                array has the columns of the training table, in their order.
+                array has the columns of the training table, in their order. A dict of cells or a pandas Series is one
+                row, and a list of those is a table. A Dask frame gives a lazy Dask frame, or from `predict` a series.
             threads: The number of threads. By default, one for each core.
             quiet: Whether to keep notes from the `metakin` logger.
             **reading: How to read the rows, where they differ from the training rows: see `PredictionOptions`.
         """
         if self.task == "regression":
             raise UsageError("a regression has no probabilities; use predict or predict_range")
+        if is_dask(data):
+            names = [f"probability.{_text(label)}" for label in self.classes]
+            return lazily(self, "predict_proba", data, names, {"threads": threads or 1, "quiet": quiet, **reading})
         return self._predict(data, threads, quiet, reading).outputs
 
     def predict(
@@ -184,6 +194,9 @@ class Model:
             threshold: The probability above which the class of interest is predicted, in place of the model's own.
             positive: That class, in place of the model's own.
         """
+        if is_dask(data):
+            keywords = {"threshold": threshold, "positive": positive, "threads": threads or 1, "quiet": quiet}
+            return lazily(self, "predict", data, ["prediction"], keywords | reading)
         outputs, choices, *_ = self._predict(data, threads, quiet, reading, threshold=threshold, positive=positive)
         return self._typed(outputs[:, 0].copy()) if self.task == "regression" else self.classes[choices]
 
@@ -203,7 +216,17 @@ class Model:
     ) -> NDArray[Any]:
         """For each row of a regression, the two ends of an interval. Such intervals hold the true numbers of a share
         `level` of new rows, and are wider where the model errs more. It takes what `predict_proba` takes."""
+        if is_dask(data):
+            keywords = {"level": level, "threads": threads or 1, "quiet": quiet}
+            return lazily(self, "predict_range", data, ["low", "high"], keywords | reading)
         return self._typed(self._predict(data, threads, quiet, reading, level=level).outputs[:, 1:])
+
+    def _columns(self, predicted: _Predicted, classes: NDArray[Any]) -> dict[str, NDArray[Any]]:
+        """Predictions among these classes, in the command's columns."""
+        if self.task == "regression":
+            return dict(zip(["prediction", "low", "high"], self._typed(predicted.outputs).T, strict=True))
+        names = [f"probability.{_text(label)}" for label in classes]
+        return {"prediction": classes[predicted.choices], **dict(zip(names, predicted.outputs.T, strict=True))}
 
     def reasons(
         self,
@@ -423,20 +446,14 @@ def fit(
         cells = frame.cells(names.index(answer["target"])) if labels is None else y
         own = _labels(answer["classes"], [cell_at(cells, row) for row in first_rows])
         model, classes = _with_labels(native, own), _array(own)
-    answer["out_of_fold"] = None if held_out is None else _out_of_fold(model, classes, *held_out)
+    answer["out_of_fold"] = held_out and {"row": np.array(held_out[0])} | model._columns(
+        _Predicted(*held_out[1]), classes
+    )
     vars(model).update({name: answer[name] for name in _OF_FITTING})
     log_notes([] if quiet else [*model.notes, *model.warnings])
     if output is not None:
         model.save(output)
     return model
-
-
-def _out_of_fold(model: Model, classes: NDArray[Any], rows: list[int], found: Any) -> dict[str, NDArray[Any]]:
-    outputs, choices, *_ = _Predicted(*found)
-    if model.task == "regression":
-        return {"row": np.array(rows)} | dict(zip(["prediction", "low", "high"], model._typed(outputs).T, strict=True))
-    probabilities = {f"probability.{_text(label)}": own for label, own in zip(classes, outputs.T, strict=True)}
-    return {"row": np.array(rows), "prediction": classes[choices], **probabilities}
 
 
 def fit_coded(data: Any, labels: list[Any], **keywords: Any) -> Model:

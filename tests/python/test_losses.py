@@ -119,7 +119,7 @@ def test_benchmark_and_recommend_train_on_the_loss():
 def test_a_model_is_monotone_on_every_row_though_its_table_is_not(learner, aim):
     random, steps = np.random.default_rng(0), np.linspace(-4, 4, 60)
     x = X[:500].assign(day=pd.Timestamp("2020-01-01") + pd.to_timedelta(random.integers(0, 900, 500), "D"))
-    y = x.a + 2 * np.sin(4 * x.a) * x.c - x.b + x.a * x.b - x.day.dt.weekday / 2 + random.normal(size=500)
+    y = x.a + 2 * np.sin(4 * x.a) * x.c - x.b + x.a * x.b - x.day.dt.day_of_week / 2 + random.normal(size=500)
     x.loc[::7, "a"] = np.nan
     y = y < y.median() if "positive" in aim else y
     model = metakin.fit(

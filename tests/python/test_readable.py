@@ -11,6 +11,7 @@ import pytest
 from command import PENGUINS, run
 from exported import errors
 from scipy.special import expit, softmax
+from sklearn.compose import make_column_transformer
 from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -82,9 +83,11 @@ def test_a_linear_models_coefficients_are_in_the_columns_own_units():
     assert found == pytest.approx(dict(zip(x.columns[:3], due.coef_, strict=False)), abs=0.01)
     assert [by_hand(model.terms, row)[0] for _, row in x[:20].iterrows()] == pytest.approx(model.predict(x[:20]))
     model = metakin.fit(x, Y > 1, learner="logistic_regression", quiet=True)
-    due = make_pipeline(StandardScaler(), LogisticRegression()).fit(pd.get_dummies(x), Y > 1)
+    # Only numbers are standardised.
+    scaler = make_column_transformer((StandardScaler(), [0, 1, 2]), remainder="passthrough")
+    due = make_pipeline(scaler, LogisticRegression(tol=1e-8)).fit(pd.get_dummies(x, dtype=float), Y > 1)
     scores = [by_hand(model.terms, row)[0] for _, row in x[:50].iterrows()]
-    assert scores == pytest.approx(due.decision_function(pd.get_dummies(x)[:50]), abs=0.1)
+    assert scores == pytest.approx(due.decision_function(pd.get_dummies(x, dtype=float)[:50]), abs=0.1)
     assert model.terms.scale == "the log odds of 'True' before calibration"
 
 

@@ -1,6 +1,6 @@
 //! One call from Python: its general keywords, its tables, and the reply.
 
-use std::sync::mpsc::channel;
+use std::sync::{Mutex, PoisonError};
 
 use metakin_api::scikit_learn::Recipe;
 use metakin_api::{Error, Feature, Input, Listener, Measure, Tabular, ranges};
@@ -159,7 +159,7 @@ impl<'py> Call<'py> {
 pub(crate) fn with_notes<T>(
     work: impl FnOnce(Listener<'_>) -> metakin_api::Result<T>,
 ) -> metakin_api::Result<(T, Vec<String>)> {
-    let (sender, notes) = channel();
-    let given = work(&|note| drop(sender.send(note.to_owned())))?;
-    Ok((given, notes.try_iter().collect()))
+    let notes = Mutex::new(Vec::new());
+    let given = work(&|note| notes.lock().unwrap_or_else(PoisonError::into_inner).push(note.to_owned()))?;
+    Ok((given, notes.into_inner().unwrap_or_else(PoisonError::into_inner)))
 }

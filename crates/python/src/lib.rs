@@ -15,6 +15,7 @@ mod knowledge;
 mod learning;
 mod model;
 mod reading;
+mod records;
 mod scorer;
 mod supervise;
 mod tables;

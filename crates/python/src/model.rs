@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::records;
 use metakin_api as api;
 use metakin_api::predict::Predictions;
 use metakin_api::{Destination, Error, Input, Matrix, Runtime, Sheet};
 use numpy::{PyArray1, PyArray2};
 use pyo3::prelude::*;
-use pyo3::types::PyBytes;
+use pyo3::types::{PyBytes, PyDict};
 
 use crate::call::{Call, Reply, with_notes};
 
@@ -132,6 +133,21 @@ impl Model {
 
     fn with_labels(&self, labels: Vec<String>, of_type: &Bound<'_, PyAny>) -> PyResult<Self> {
         self.0.with_labels(&labels, pythonize::depythonize(of_type)?).map(Self).map_err(raise)
+    }
+
+    /// The prediction of a dict of plain values under the columns' exact names; `None` for any other dict.
+    fn predict_record<'py>(&self, record: &Bound<'py, PyDict>) -> PyResult<Option<Predicted<'py>>> {
+        let (py, schema) = (record.py(), self.0.schema());
+        let Some(values) = records::values(record, schema) else { return Ok(None) };
+        let Some(cells) = values.iter().map(records::cell).collect::<Option<Vec<_>>>() else {
+            return Ok(None);
+        };
+        let named = schema.features.iter().map(|feature| &*feature.name).zip(cells);
+        let work = || with_notes(|listener| self.0.predict_record(named, listener));
+        // Threads of rayon's global pool would outlive the call, and a process that forks afterwards would hang.
+        let found = py.detach(|| if self.0.may_use_threads() { Runtime::new(1).run(work)? } else { work() });
+        let (predictions, notes) = found.map_err(raise)?;
+        Predicted::of(py, &predictions, notes).map(Some)
     }
 
     /// The predictions of a file's or a frame's rows.

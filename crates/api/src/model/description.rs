@@ -1,10 +1,10 @@
 //! What a model is, and which columns it needs.
 
-use metakin_core::data::table::{Dropped, OTHER_LEVEL};
+use metakin_core::data::table::{Column, Dropped, OTHER_LEVEL, Values};
 use metakin_core::model::fit::Account;
 use metakin_core::model::terms::Labelling;
-use metakin_core::model::training_summary::TrainingSummary;
-use metakin_read::{Feature, Rule};
+
+use metakin_read::{DecimalMark, Feature, Rule};
 use serde::Serialize;
 
 use super::format::FORMAT;
@@ -99,10 +99,14 @@ pub struct NeededColumn {
     pub read_as: String,
     /// The categories that the model knows.
     pub levels: Vec<String>,
+/// Whether it holds plain numbers of which some are not whole, so that a typed table has it as floats.
+pub has_fractions: bool,
 }
 
 impl NeededColumn {
-    fn of(Feature { name, rule, levels, .. }: &Feature) -> Self {
+    fn of((Feature { name, rule, levels, habits, .. }, typical): (&Feature, Column)) -> Self {
+let is_plain = *rule == Rule::Numbers { decimal: DecimalMark::Point, unit: None } && habits.blanks.is_empty() && !habits.has_percent_signs;
+let has_fractions = is_plain && matches!(typical.values, Values::Numeric(cells) if cells.iter().any(|cell| cell.fract().abs() > 0.0));
         let read_as = match rule {
             Rule::Numbers { decimal, unit: None } => format!("numbers, with a decimal {decimal}"),
             Rule::Numbers { decimal, unit: Some(unit) } => {
@@ -120,8 +124,7 @@ impl NeededColumn {
         };
         Self {
             name: name.clone(),
-            kind,
-            read_as,
+            kind, read_as, has_fractions,
             levels: levels.iter().filter(|level| *level != OTHER_LEVEL).cloned().collect(),
         }
     }
@@ -139,7 +142,7 @@ impl Model {
         };
         let mut terms = self.blend.terms(
             &columns,
-            &TrainingSummary::background(self.training.summary.as_deref(), &columns),
+            &self.background(),
             labelling,
         )?;
         terms.scale.extend(self.exposure().map(|feature| format!(" for each unit of '{}'", feature.name)));
@@ -178,7 +181,7 @@ impl Model {
                 .generated_features(&Vec::from_iter(schema.features.iter().map(|own| &*own.name))),
             search: training.search,
             holds: self.contents(),
-            columns: schema.features.iter().map(NeededColumn::of).collect(),
+            columns: schema.features.iter().zip(self.background()).map(NeededColumn::of).collect(),
             dropped: schema.dropped.clone(),
             missing,
             seed: training.seed,

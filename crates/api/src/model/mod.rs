@@ -147,6 +147,11 @@ impl Model {
         Matrix::from_fn(outputs.n_rows(), order.len(), |row, class| outputs.row(row)[order[class]])
     }
 
+    /// Whether predicting one record may use rayon's threads. Otherwise it runs on the caller's alone.
+    pub fn may_use_threads(&self) -> bool {
+        self.blend.may_use_threads()
+    }
+
     /// The column that its predictions are proportional to, if it has one. It is the last of its schema.
     pub(crate) fn exposure(&self) -> Option<&Feature> {
         self.schema().features.last().filter(|_| self.blend.has_exposure())
@@ -157,7 +162,10 @@ impl Model {
         self.schema().features.iter().map(Feature::empty_column).collect()
     }
 
-    /// How the cells of each of its columns are named.
+    /// Made-up rows of typical training cells.
+fn background(&self) -> Vec<Column> { TrainingSummary::background(self.training.summary.as_deref(), &self.empty_columns()) }
+
+/// How the cells of each of its columns are named.
     pub(crate) fn namings(&self) -> Vec<Naming<'_>> {
         let features = self.schema().features.iter();
         features
@@ -180,8 +188,8 @@ impl Model {
 
     /// For each row: a base, and the contribution of each column but any exposure, to the output at this position of the blend's.
     pub(crate) fn contributions(&self, features: &[Column], output: usize) -> Matrix {
-        let background = TrainingSummary::background(self.training.summary.as_deref(), &self.empty_columns());
-        let all = self.blend.contributions(&Vec::from_iter(features), &background, output);
+        
+        let all = self.blend.contributions(&Vec::from_iter(features), &self.background(), output);
         Matrix::from_fn(all.n_rows(), all.n_columns() - usize::from(self.blend.has_exposure()), |row, own| {
             all.row(row)[own]
         })

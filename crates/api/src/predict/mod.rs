@@ -1,8 +1,10 @@
 //! `predict`: what are these rows?
 
 mod formats;
+mod record;
 
 pub use formats::Format;
+pub use record::Cell;
 
 use metakin_core::data::TaskKind;
 use metakin_core::data::table::Column;
@@ -34,6 +36,7 @@ pub struct Request {
     pub input: Input,
     /// Columns of the input to carry through, such as an identifier.
     pub keep: Vec<String>,
+
     /// For a regression: the share of true numbers that intervals should hold, as in 0.9, or the percentage, as in 90.
     pub level: Option<f64>,
     /// How many columns to name for each row, as those with the largest contributions.

@@ -50,17 +50,21 @@ fn run_starts(sizes: &[usize], most: usize) -> Vec<usize> {
 }
 
 impl Cuts {
+    pub(crate) fn bin(&self, value: f64) -> u8 {
+        if value.is_nan() {
+            self.of_missing
+        } else {
+            1 + self.uppers.partition_point(|&upper| upper < value) as u8
+        }
+    }
+
     pub(crate) fn strips(&self, values: impl ExactSizeIterator<Item = f64>) -> Vec<Strip> {
         if values.len() >= MANY_VALUES {
             return self.many_strips(values);
         }
         let mut strips = vec![[0; ROWS]; values.len().div_ceil(ROWS)];
         for (bin, value) in strips.as_flattened_mut().iter_mut().zip(values) {
-            *bin = if value.is_nan() {
-                self.of_missing
-            } else {
-                1 + self.uppers.partition_point(|&upper| upper < value) as u8
-            };
+            *bin = self.bin(value);
         }
         strips
     }

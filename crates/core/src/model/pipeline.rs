@@ -41,7 +41,7 @@ pub(super) struct Member {
 }
 
 impl Pipeline {
-    fn fits(&self) -> impl Iterator<Item = &Member> {
+    pub(super) fn fits(&self) -> impl Iterator<Item = &Member> {
         self.parts.iter().flat_map(|(_, members)| members)
     }
 
@@ -83,23 +83,30 @@ impl Pipeline {
         let widest = self.parts.iter().map(|(encoder, _)| encoder.width()).fold(self.n_outputs, usize::max);
         let block_rows = (BLOCK_CELLS / widest).clamp(BLOCK_ROWS.0, BLOCK_ROWS.1);
         let mut blended = Matrix::zeros(n_rows, self.n_outputs);
-        blended.values_mut().par_chunks_mut(block_rows * self.n_outputs).enumerate().for_each(
-            |(block, blended)| {
-                checkpoint();
-                let rows = Vec::from_iter((block * block_rows..n_rows).take(block_rows));
-                for (encoder, members) in &self.parts {
-                    let x = encoder.encode(columns, &rows);
-                    for Member { weight, calibration, predictor, .. } in members {
-                        let mut own = predictor.portable_outputs(&x);
-                        (0..rows.len()).for_each(|row| calibration.apply(own.row_mut(row)));
-                        add_scaled(blended, *weight, own.values());
-                    }
+        let of_block = |(block, blended): (usize, &mut [f64])| {
+            checkpoint();
+            let rows = Vec::from_iter((block * block_rows..n_rows).take(block_rows));
+            for (encoder, members) in &self.parts {
+                let x = encoder.encode(columns, &rows);
+                for Member { weight, calibration, predictor, .. } in members {
+                    let mut own = predictor.portable_outputs(&x);
+                    (0..rows.len()).for_each(|row| calibration.apply(own.row_mut(row)));
+                    add_scaled(blended, *weight, own.values());
                 }
-                if let Some(calibration) = self.calibration {
-                    blended.chunks_mut(self.n_outputs).for_each(|row| calibration.apply(row));
-                }
-            },
-        );
+            }
+            if let Some(calibration) = self.calibration {
+                blended.chunks_mut(self.n_outputs).for_each(|row| calibration.apply(row));
+            }
+        };
+        match n_rows {
+            1 => of_block((0, blended.values_mut())),
+            2.. => blended
+                .values_mut()
+                .par_chunks_mut(block_rows * self.n_outputs)
+                .enumerate()
+                .for_each(of_block),
+            0 => {}
+        }
         blended
     }
 

@@ -74,6 +74,22 @@ impl Predictor {
         self.finish(x.n_rows(), self.shape.as_ref().map(|shape| shape.portable_scores(x)))
     }
 
+    /// Whether predicting may use other threads than the caller's, as distances do.
+    pub(crate) fn may_use_threads(&self) -> bool {
+        use Shape::{MaternSum, NearCentres, NearestMeans, NearestVotes, SupportVectors, WeightedVotes};
+        matches!(
+            self.shape,
+            Some(
+                SupportVectors(_)
+                    | MaternSum(_)
+                    | NearestVotes(_)
+                    | NearestMeans(_)
+                    | WeightedVotes(_)
+                    | NearCentres(_)
+            )
+        )
+    }
+
     /// Whether its output is its score, but for the units.
     pub(crate) fn is_its_score(&self) -> bool {
         matches!(&self.output, Output::Number(transform) if matches!(transform.parts().0, Curve::Raw))

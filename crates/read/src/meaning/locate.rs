@@ -32,6 +32,10 @@ impl Schema {
     /// # Errors
     /// If a feature is not among them, or is there twice.
     pub fn locate(&self, names: &[&str], has_names: bool) -> Result<Vec<usize>> {
+        let is_own = |(feature, name): (&Feature, &&str)| feature.name == *name && feature.repeats.is_none();
+        if has_names && names.len() == self.features.len() && self.features.iter().zip(names).all(is_own) {
+            return Ok((0..names.len()).collect());
+        }
         let mut seen = HashSet::new();
         let repeated = HashSet::<&str>::from_iter(
             names.iter().map(|name| name.trim()).filter(|name| !seen.insert(*name)),

@@ -58,6 +58,11 @@ impl Blend {
         self.has_exposure
     }
 
+    /// Whether predicting one row may use other threads than the caller's.
+    pub fn may_use_threads(&self) -> bool {
+        self.each().flat_map(|blend| blend.pipeline.fits()).any(|member| member.predictor.may_use_threads())
+    }
+
     /// The position of the class that had the least weight in training; of equal ones, the last.
     pub fn rarest_class(&self) -> Option<usize> {
         let Output::Probabilities(classes) = &self.pipeline.parts.first()?.1.first()?.predictor.output else {
@@ -243,6 +248,13 @@ impl Blend {
         let own = |columns: &[&Column]| compute(self, columns);
         let Some((gate, familiar)) = &self.familiar else { return own(columns) };
         let n_rows = columns[0].n_rows();
+        if n_rows == 1 {
+            return if gate.admits(columns, 0) {
+                familiar.by_kind_of_row(columns, compute)
+            } else {
+                own(columns)
+            };
+        }
         let (admitted, others): (Vec<usize>, Vec<usize>) =
             (0..n_rows).partition(|&row| gate.admits(columns, row));
         let pick = |rows: &[usize]| Vec::from_iter(columns.iter().map(|column| column.pick(rows)));

@@ -123,9 +123,6 @@ impl<'a> Search<'a> {
                     .find(|own| search.is_untried(own) && is_open(own))
             };
             let Some(next) = search.seen.best(untried.iter().copied().filter(is_open)).or_else(spare) else {
-                if std::env::var_os("MK_ADD").is_some() && search.seen.runs.len() > 1 {
-                    search.try_next(Prospect::wanted(Learner::readable()), usual_work, None, &mut progress);
-                }
                 search.skip(untried, &limits);
                 return search;
             };

@@ -17,6 +17,9 @@ use crate::predictors::{Predict, n_logits};
 
 const MAX_LEAVES: usize = 256;
 
+/// So few rows pass through the trees one by one, since a strip would be nearly empty.
+const FEW_ROWS: usize = 4;
+
 /// Rows whose bin lies from `low` to `low + span` move to a new leaf.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub(crate) struct Split {
@@ -146,6 +149,13 @@ impl Predict for BinnedTrees {
     }
 
     fn scores(&self, x: &Matrix) -> Matrix {
+        if x.n_rows() <= FEW_ROWS {
+            return Matrix::new(
+                x.n_rows(),
+                self.baselines.len(),
+                x.rows().flat_map(|row| self.of_row(row)).map(f64::from).collect(),
+            );
+        }
         Matrix::from_fn(x.n_rows(), self.baselines.len(), self.sums(x))
     }
 
@@ -165,6 +175,28 @@ impl Predict for BinnedTrees {
 }
 
 impl BinnedTrees {
+    /// One row's scores, which are the same to the bit as in a strip.
+    fn of_row(&self, row: &[f64]) -> Vec<f32> {
+        let bins = Vec::from_iter(self.columns.iter().map(|(column, cuts)| cuts.bin(row[*column])));
+        let mut scores = self.baselines.clone();
+        for Tree { splits, values } in &self.trees {
+            let (mut leaf, mut n_leaves) = (0, 1);
+            for split in splits {
+                let moves = split.moves(bins[split.column as usize]);
+                leaf += match split.leaf {
+                    None => usize::from(moves) * n_leaves,
+                    Some(parent) => usize::from(moves & (usize::from(parent) == leaf)) * (n_leaves - leaf),
+                };
+                n_leaves = split.leaves_after(n_leaves);
+            }
+            scores
+                .iter_mut()
+                .enumerate()
+                .for_each(|(output, score)| *score += values[output * n_leaves + leaf]);
+        }
+        scores
+    }
+
     /// The score of each row and output.
     fn sums(&self, x: &Matrix) -> impl Fn(usize, usize) -> f64 {
         /// So many rows stay in cache while they pass through all trees.
