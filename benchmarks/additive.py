@@ -9,14 +9,16 @@ from unseen import NumericTrial, Trial
 
 OURS, THEIRS = "metakin --learner additive", "interpret.glassbox"
 
-# The peer takes minutes on larger tables.
-MAX_CELLS = 40_000
+# The peer takes many minutes on larger or wider tables.
+MAX_CELLS, MAX_COLUMNS = 40_000, 100
 
 
 def small(variable: str, first: int, step: int) -> tuple[Path, list[dict[str, str]]]:
     folder, entries = corpus(variable)
     fitting = (entry for entry in entries[first::step] if int(entry["rows"]) * int(entry["columns"]) <= MAX_CELLS)
-    return folder, [entry for entry in fitting if int(entry.get("classes", 2)) <= 3]
+    return folder, [
+        entry for entry in fitting if int(entry.get("classes", 2)) <= 3 and int(entry["columns"]) <= MAX_COLUMNS
+    ]
 
 
 def run(scratch: Path) -> None:

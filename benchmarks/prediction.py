@@ -55,3 +55,11 @@ def run(folder: Path) -> None:
             f"{ranked.learner}, one raw row of a frame: {1e3 * own:.2f} ms; "
             f"scikit-learn, one row of numbers: {1e3 * peer:.2f} ms"
         )
+    for title, named in ("one booster", "boosting"), ("a default blend", None):
+        ours, record = metakin.fit(mixed, labels, learner=named, quiet=True), mixed.iloc[0].to_dict()
+        ours.save(folder / "model.metakin")
+        own, cost = (
+            seconds(partial(ours.predict, record), 2000),
+            vars(metakin.inspect(folder / "model.metakin"))["cost"],
+        )
+        print(f"{title}, one record: {1e6 * own:.0f} µs from Python, {1e6 * cost.seconds_for_a_row:.0f} µs in Rust")

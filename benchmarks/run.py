@@ -34,6 +34,7 @@ NAMES = [
     "losses",
     "additive",
     "contributions",
+    "cluster",
 ]
 
 # The variables that name public data, and the benchmarks that need it.

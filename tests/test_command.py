@@ -143,7 +143,7 @@ def test_bash_completes_a_flag():
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/guide.md", "docs/models.md", "docs/regression.md", "docs/explain.md"]
+    "page", ["README.md", *(f"docs/{name}.md" for name in ("guide", "models", "regression", "explain", "production"))]
 )
 def test_the_commands_in_the_docs_run(page, tmp_path):
     (tmp_path / "examples").symlink_to(ROOT / "examples")

@@ -20,7 +20,24 @@ class Order(NamedTuple):
     compute: Callable[[], bytes]
 
 
-def _loss(future: "Future[bytes]") -> BaseException | None:
+def is_client(executor: Any) -> bool:
+    """Whether it is a Dask client."""
+    return hasattr(executor, "get_executor")
+
+
+def pool_of(executor: Any) -> Any:
+    """A Dask client, or any executor, with the interface of `concurrent.futures`."""
+    return executor.get_executor(pure=False) if is_client(executor) else executor
+
+
+def n_slots(executor: Any) -> int:
+    """How many jobs it runs at once."""
+    if is_client(executor):
+        return sum(executor.nthreads().values()) or 1
+    return getattr(executor, "_max_workers", os.cpu_count()) or 1
+
+
+def loss_of(future: "Future[bytes]") -> BaseException | None:
     """The error of a future that its cluster lost, as opposed to one that its work raised."""
     if future.cancelled():
         return CancelledError("the cluster was restarted")
@@ -44,10 +61,7 @@ def run(orders: Iterator[Order], executor: Any, bound: int | None) -> Iterator[t
     if executor is None:
         yield from ((order, order.compute) for order in orders)
         return
-    is_dask = hasattr(executor, "get_executor")
-    workers = sum(executor.nthreads().values()) if is_dask else getattr(executor, "_max_workers", os.cpu_count())
-    bound = max(1, bound or 2 * (workers or 1))
-    pool = executor.get_executor(pure=False) if is_dask else executor
+    bound, pool = max(1, bound or 2 * n_slots(executor)), pool_of(executor)
     pending: dict[Future[bytes], Order] = {}
     lost: deque[Order] = deque()
     given_up: set[int] = set()
@@ -65,7 +79,7 @@ def run(orders: Iterator[Order], executor: Any, bound: int | None) -> Iterator[t
             # Successes first, so that an error loses no result that had finished beside it.
             done = [future for future in pending if future.done()]
             for future in sorted(done, key=lambda own: own.cancelled() or own.exception() is not None):
-                order, loss = pending.pop(future), _loss(future)
+                order, loss = pending.pop(future), loss_of(future)
                 if loss is None:
                     yield order, future.result
                 elif order is alone:

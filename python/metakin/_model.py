@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from . import _native
 from ._call import call_bare, keywords_and_table, keywords_of, log_notes, table_of
+from ._cluster import on_cluster
 from ._dask import is_dask, lazily
 from ._frames import cell_at
 from ._knowledge import Knowledge
@@ -32,6 +33,7 @@ _TYPES: dict[type, str] = {str: "text", int: "integer", float: "number", bool: "
 _DESCRIBED = (
     *("task", "measure", "expected_score", "low", "high", "baseline", "estimate_for", "like_training_rows"),
     *("threshold", "members", "search", "holds", "warnings", "expected_decision", "own_measure", "terms"),
+    "pruning_loss",
 )
 _OF_FITTING = ("race", "gains", "notes", "out_of_fold")
 
@@ -75,6 +77,7 @@ class Model:
         expected_decision: If the threshold was asked for: the share `flagged`, the `recall`, the `precision` and the
             `cost` to expect on new rows, beside `cost_of_flagging_none`.
         own_measure: If a function chose the members: its `expected_score`, `low`, `high` and `baseline`.
+        pruning_loss: If it was pruned to a budget: the share by which that raised its loss on the folds.
         terms: For one additive or linear learner: its curves, tables and coefficients.
         members: Its learners, each with `learner` and `weight`.
         search: The kinds of learner that were `tried` and `skipped`, and the `further_gain` that more effort is
@@ -101,6 +104,7 @@ class Model:
     threshold: float | None
     expected_decision: Entry | None
     own_measure: Entry | None
+    pruning_loss: float | None
     terms: Entry | None
     members: list[Entry]
     search: Entry | None
@@ -174,7 +178,7 @@ class Model:
             raise UsageError("a regression has no probabilities; use predict or predict_range")
         if is_dask(data):
             names = [f"probability.{_text(label)}" for label in self.classes]
-            return lazily(self, "predict_proba", data, names, {"threads": threads or 1, "quiet": quiet, **reading})
+            return lazily(self, "predict_proba", data, names, {"threads": threads or 1, "quiet": quiet, **reading})  # type: ignore[no-any-return]
         return self._predict(data, threads, quiet, reading).outputs
 
     def predict(
@@ -196,7 +200,7 @@ class Model:
         """
         if is_dask(data):
             keywords = {"threshold": threshold, "positive": positive, "threads": threads or 1, "quiet": quiet}
-            return lazily(self, "predict", data, ["prediction"], keywords | reading)
+            return lazily(self, "predict", data, ["prediction"], keywords | reading)  # type: ignore[no-any-return]
         outputs, choices, *_ = self._predict(data, threads, quiet, reading, threshold=threshold, positive=positive)
         return self._typed(outputs[:, 0].copy()) if self.task == "regression" else self.classes[choices]
 
@@ -218,7 +222,7 @@ class Model:
         `level` of new rows, and are wider where the model errs more. It takes what `predict_proba` takes."""
         if is_dask(data):
             keywords = {"level": level, "threads": threads or 1, "quiet": quiet}
-            return lazily(self, "predict_range", data, ["low", "high"], keywords | reading)
+            return lazily(self, "predict_range", data, ["low", "high"], keywords | reading)  # type: ignore[no-any-return]
         return self._typed(self._predict(data, threads, quiet, reading, level=level).outputs[:, 1:])
 
     def _columns(self, predicted: _Predicted, classes: NDArray[Any]) -> dict[str, NDArray[Any]]:
@@ -381,6 +385,10 @@ def fit(
     fold_by: ColumnKey | ArrayLike | None = None,
     cv: Any = None,
     ignore: Columns | None = None,
+    max_rows: int | None = None,
+    max_size: int | None = None,
+    max_predict_time: float | None = None,
+    executor: Any = None,
     seed: int = 0,
     threads: int | None = None,
     progress: bool | None = None,
@@ -390,7 +398,7 @@ def fit(
     """Runs the learners that experience picks, and blends them.
 
     Args:
-        data: A path, a NumPy array, a list of rows, a SciPy sparse matrix, or a pandas, polars or Arrow table.
+        data: A path, a NumPy array, a list of rows, a SciPy sparse matrix, or a pandas, polars, Arrow or Dask table.
         y: The labels, if they are no column of `data`.
         target: The column of labels. By default, the one that the format declares, or else the last.
         output: A file to save the model to.
@@ -418,21 +426,33 @@ def fit(
         cv: Your own folds as scikit-learn takes them: a splitter, which gets `group_by` as its groups, or pairs of
             positions. A row that several splits test is tested in the first alone.
         ignore: Columns that are no features.
+        max_rows: The most rows that one process holds. A longer table is sampled at random, and a file as it is read.
+            A Dask frame is learned from in shares of this many rows, by default of 25 million cells.
+        max_size: The most bytes that the model's file may have. The blend is pruned to that.
+        max_predict_time: The most seconds that one row may take on this machine, likewise.
+        executor: A Dask client or an executor of `concurrent.futures`, whose workers fit the learners on the folds.
+            The model is the same as without it.
         seed: The seed of every random choice.
-        threads: The number of threads. By default, one for each core.
+        threads: The number of threads. By default, one for each core, and one for each job of a worker.
         progress: Forces the progress line on or off. By default it shows in terminals and notebooks.
         quiet: Whether to keep notes and warnings from the `metakin` logger, and show no progress.
         **reading: How to read the table: see `ReadingOptions`.
     """
     y = list(y) if isinstance(y, Iterator) else y
-    keywords, table = keywords_and_table(locals())
-    if not isinstance(exposure, str | int | np.integer | None):
+    with on_cluster(locals()) as arguments:
+        return _fit(arguments)
+
+
+def _fit(arguments: dict[str, Any]) -> Model:
+    keywords, table = keywords_and_table(arguments)
+    data, y, measure, output = (arguments[name] for name in ("data", "y", "measure", "output"))
+    if not isinstance(arguments["exposure"], str | int | np.integer | None):
         raise UsageError("exposure names a column of the table, since new rows need it too")
     if callable(measure):
         scorer = measure if isinstance(measure, OwnMeasure) else OwnMeasure(measure)
         scorer.data, scorer.y = data, None if isinstance(y, str) else y
         keywords |= {"measure": None, "scorer": scorer}
-    if predictions is True:
+    if arguments["predictions"] is True:
         keywords |= {"predictions": None, "keep_predictions": True}
     reply, native, first_rows, held_out = call_bare(_native.fit, keywords, table)
     answer = vars(Result(reply))
@@ -450,7 +470,7 @@ def fit(
         _Predicted(*held_out[1]), classes
     )
     vars(model).update({name: answer[name] for name in _OF_FITTING})
-    log_notes([] if quiet else [*model.notes, *model.warnings])
+    log_notes([] if arguments["quiet"] else [*model.notes, *model.warnings])
     if output is not None:
         model.save(output)
     return model

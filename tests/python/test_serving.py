@@ -86,7 +86,11 @@ def test_mlflow_stores_the_models_own_file_and_gives_the_columns_of_predict(mode
     metakin.mlflow.save_model(model, tmp_path / "saved")
     served, rows = mlflow.pyfunc.load_model(tmp_path / "saved"), NEW.astype({"origin": "category"})[5:]
     found = served.predict(rows)
-    assert list(found) == served.metadata.signature.outputs.input_names() == ["prediction", "probability.late", "probability.on time"]
+    assert (
+        list(found)
+        == served.metadata.signature.outputs.input_names()
+        == ["prediction", "probability.late", "probability.on time"]
+    )
     assert served.metadata.signature.inputs.input_names() == model.columns and found.index.equals(rows.index)
     assert (found.iloc[:, 1:] == model.predict_proba(rows)).all(axis=None)
     assert metakin.mlflow.load_model(tmp_path / "saved").to_dict() == model.to_dict()

@@ -60,7 +60,7 @@ pub(crate) fn report<'py>(table: Table<'py>, mut call: Call<'py>) -> PyResult<Bo
 pub(crate) fn inspect<'py>(table: Table<'py>, mut call: Call<'py>) -> PyResult<Bound<'py, PyAny>> {
     let request = api::inspect::Request::new(call.input(table)?);
     call.reply(|listener| match request.input.path().filter(|path| api::model::is_model_file(path)) {
-        Some(path) => Ok(Reply::of(&api::Model::load(path)?.describe())),
+        Some(path) => Ok(Reply::of(&api::Model::load(path)?.inspect())),
         None => Ok(Reply::of(&request.run(listener)?)),
     })
 }

@@ -6,6 +6,7 @@
 
 mod call;
 mod cells;
+mod cluster;
 mod columns;
 mod commands;
 mod errors;
@@ -31,6 +32,8 @@ fn run(py: Python<'_>, arguments: Vec<std::ffi::OsString>) -> u8 {
 
 #[pymodule]
 mod _native {
+    #[pymodule_export]
+    use super::cluster::{Folds, learn_share};
     #[pymodule_export]
     use super::commands::{
         benchmark, compare, describe, evaluate, hardness, inspect, recommend, report, similar,

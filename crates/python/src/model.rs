@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::cluster::Cluster;
 use crate::records;
 use metakin_api as api;
 use metakin_api::predict::Predictions;
@@ -25,12 +26,15 @@ const NAME: &str = "<data>";
 /// Up to this many rows are predicted on one thread, without watching for signals: they take less time than that.
 const FEW_ROWS: usize = 64;
 
+/// Out-of-fold predictions, after their rows' numbers.
+type HeldOut<'py> = (Vec<usize>, Predicted<'py>);
+
 /// The reply, the model, for each class the first row that has it, and any out-of-fold predictions with their rows.
 #[pyfunction]
 pub(crate) fn fit<'py>(
     table: Table<'py>,
     mut call: Call<'py>,
-) -> PyResult<(Bound<'py, PyAny>, Model, Vec<usize>, Option<(Vec<usize>, Predicted<'py>)>)> {
+) -> PyResult<(Bound<'py, PyAny>, Model, Vec<usize>, Option<HeldOut<'py>>)> {
     let (input, measure) = call.validated_input_with(table, OF_FIT)?;
     let (mut request, keywords) = (api::fit::Request::new(input), &mut call.keywords);
     (request.learner, request.seed) = (keywords.optional("learner")?, call.seed);
@@ -43,6 +47,10 @@ pub(crate) fn fit<'py>(
     (request.quantile, request.predictions) = (keywords.optional("quantile")?, keywords.path("predictions")?);
     request.keep_predictions = keywords.switch("keep_predictions")?;
     request.scorer = keywords.take("scorer")?.map(OwnMeasure::of).transpose()?.map(|own| Arc::new(own) as _);
+    (request.max_rows, request.max_size) = (keywords.optional("max_rows")?, keywords.optional("max_size")?);
+    request.max_predict_time = keywords.optional("max_predict_time")?;
+    request.executor = keywords.take("executor")?.map(Cluster::of).transpose()?.map(|own| own as _);
+    request.partitions = keywords.take("partitions")?.map(Cluster::of).transpose()?.map(|own| own as _);
     (request.knowledge, request.portfolio) = (keywords.path("knowledge")?, keywords.optional("portfolio")?);
     if let Some(output) = keywords.path("output")? {
         // Python writes the file once the labels have their types. A path that would fail is refused now.

@@ -77,6 +77,8 @@ pub struct Cells {
     pub(crate) offsets: Vec<f64>,
     /// If its words are value labels: each code with its label.
     pub(crate) labelled_codes: Vec<(String, String)>,
+    /// Its type in a Parquet or Arrow source.
+    pub(crate) stored_as: Option<arrow_schema::DataType>,
 }
 
 /// A column with more distinct numbers than this holds no labels.
@@ -127,7 +129,12 @@ impl Cells {
     /// Takes the cells, and leaves an empty column of the same name and type. It keeps the first `n_words` words.
     pub(crate) fn take(&mut self, n_words: usize) -> Self {
         let words = self.words.iter().take(n_words).cloned().collect();
-        let empty = Self { set_aside: self.set_aside, words, ..Self::new(&self.name, self.declared) };
+        let empty = Self {
+            set_aside: self.set_aside,
+            stored_as: self.stored_as.clone(),
+            words,
+            ..Self::new(&self.name, self.declared)
+        };
         std::mem::replace(self, empty)
     }
 
@@ -241,9 +248,24 @@ impl Cells {
 
     /// Keeps the rows for which `keeps` holds.
     pub(crate) fn retain(&mut self, keeps: &[bool]) {
-        let (mut of_values, mut of_spellings) = (keeps.iter(), keeps.iter());
+        let [mut of_values, mut of_spellings, mut of_offsets] = [(); 3].map(|()| keeps.iter());
         self.values.retain(|_| of_values.next() == Some(&true));
         self.spellings.retain(|_| of_spellings.next() == Some(&true));
+        self.offsets.retain(|_| of_offsets.next() == Some(&true));
+    }
+
+    /// Drops the words that no row has. The others keep their order.
+    pub(crate) fn forget_unused_words(&mut self) {
+        let (mut is_used, mut next) = (vec![false; self.words.len()], 0u32..);
+        (0..self.len()).filter_map(|row| self.word_at(row)).for_each(|word| is_used[word] = true);
+        let new = Vec::from_iter(is_used.iter().map(|&own| if own { next.next() } else { None }));
+        for row in 0..self.len() {
+            if let Some(word) = self.word_at(row).and_then(|word| new[word]) {
+                self.values[row] = f64::from(word);
+            }
+        }
+        let mut is_used = is_used.into_iter();
+        self.words.retain(|_| is_used.next() == Some(true));
     }
 
     /// The position of a word in the column's list, to which it is added if it is new.

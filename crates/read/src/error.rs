@@ -28,6 +28,10 @@ pub enum Cause {
     Column { column: String, problem: String },
     #[error("{found}, above the limit of {limit}; raise it with {flag}")]
     Limit { found: String, limit: usize, flag: &'static str },
+    #[error(
+        "with {rows} rows × {columns} columns or more, it is too large for the {gigabytes:.1} GB of memory here; --max-rows {max_rows} learns from a random sample"
+    )]
+    TooLargeToFit { rows: usize, columns: usize, gigabytes: f64, max_rows: usize },
     #[error("the table does not fit in memory; refuse such tables sooner by lowering the limit --max-cells")]
     Memory,
     #[error("{0}")]

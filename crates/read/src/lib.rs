@@ -27,6 +27,7 @@ mod grid;
 mod lines;
 mod meaning;
 mod options;
+mod sample;
 mod schema;
 mod sheet;
 mod source;
@@ -38,6 +39,7 @@ pub use error::{Cause, Error};
 pub use formats::partitions::is_partitioned;
 pub use meaning::{Applier, Rows, Unused};
 pub use options::{BadRows, DateOrder, DecimalMark, Limits, Options, Target};
+pub use sample::Sample;
 pub use schema::{Feature, Habits, Joining, Rule, Schema};
 pub use sheet::{Guess, Sheet};
 

@@ -50,11 +50,19 @@ pub struct Options {
     pub case_sensitive: bool,
     /// The sizes above which a source is refused.
     pub limits: Limits,
+    /// The rows to keep of a longer table. Delimited text and Parquet are then never held whole.
+    pub sample: Option<crate::Sample>,
     /// How the table becomes a task.
     pub preparation: Preparation,
 }
 
 impl Options {
+    /// The same for a reader that thins its rows out as it goes, so that only the sample must be within the limits.
+    pub(crate) fn thinned(mut self) -> Self {
+        self.limits.held_rows = self.sample.map_or(usize::MAX, |sample| sample.max_rows);
+        self
+    }
+
     /// Whether the user has this line skipped.
     pub(crate) fn skips(&self, line: u32) -> bool {
         let line = line as usize;
@@ -122,24 +130,59 @@ pub struct Limits {
     pub max_columns: usize,
     /// Bytes in a line, or in a row that spans lines.
     pub max_line_bytes: usize,
+    /// The bytes of memory that there are for fitting a model, if that is what the table is read for.
+    pub memory: Option<u64>,
+    /// The most rows that a reader holds at once.
+    pub(crate) held_rows: usize,
 }
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { max_cells: 500_000_000, max_columns: 100_000, max_line_bytes: 16 << 20 }
+        Self {
+            max_cells: 500_000_000,
+            max_columns: 100_000,
+            max_line_bytes: 16 << 20,
+            memory: None,
+            held_rows: usize::MAX,
+        }
     }
 }
 
 impl Limits {
+    fn cells_in_memory(&self) -> usize {
+        // A cell takes 9 bytes as it is read, and a fit needs 3 more at the least.
+        const BYTES: u64 = 12;
+        self.memory.and_then(|memory| usize::try_from(memory / BYTES).ok()).unwrap_or(usize::MAX)
+    }
+
+    /// The most cells that pass.
+    pub(crate) fn most_cells(&self) -> usize {
+        self.max_cells.min(self.cells_in_memory())
+    }
+
     /// Refuses a table that has, or claims, at least this shape.
     pub fn check(&self, rows: usize, columns: usize) -> Result<()> {
         if columns > self.max_columns {
             let found = format!("it has {columns} columns or more");
             return Err(Cause::Limit { found, limit: self.max_columns, flag: "--max-columns" });
         }
+        let rows = rows.min(self.held_rows);
+        if let Some(memory) = self.memory.filter(|_| rows.saturating_mul(columns) > self.cells_in_memory()) {
+            return Err(Cause::TooLargeToFit {
+                rows,
+                columns,
+                gigabytes: memory as f64 / 1e9,
+                max_rows: self.cells_in_memory() / columns / 2,
+            });
+        }
         if rows.saturating_mul(columns) > self.max_cells {
             let found = format!("it spans {rows} rows × {columns} columns of cells or more");
-            return Err(Cause::Limit { found, limit: self.max_cells, flag: "--max-cells" });
+            let flag = if self.memory.is_some() {
+                "--max-cells, or learn from a sample with --max-rows"
+            } else {
+                "--max-cells"
+            };
+            return Err(Cause::Limit { found, limit: self.max_cells, flag });
         }
         Ok(())
     }

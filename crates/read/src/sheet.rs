@@ -40,6 +40,8 @@ pub struct Sheet {
     pub(crate) rows_before: usize,
     /// Whether it leaves out columns that hold only zeros.
     pub(crate) omits_zeros: bool,
+    /// Which of its source's rows it has, if those are sampled.
+    pub(crate) reservoir: Box<crate::sample::Reservoir>,
     pub(crate) guesses: Vec<Guess>,
     pub(crate) notes: Vec<String>,
 }

@@ -54,10 +54,20 @@ pub(crate) fn read_path(
     }
     let (mut file, mut head) = (File::open(path).map_err(Cause::Open)?, Vec::new());
     file.by_ref().take(5).read_to_end(&mut head).map_err(Cause::damaged)?;
-    if batches.is_some() && columnar::is_parquet(&head) && options.sheet.is_none() && path.is_file() {
-        return columnar::read_parquet(file, &unbounded(options, true), batches);
+    if (batches.is_some() || options.limits.memory.is_some())
+        && columnar::is_parquet(&head)
+        && options.sheet.is_none()
+        && path.is_file()
+    {
+        let options = &unbounded(options, batches.is_some());
+        return columnar::read_parquet(file, options, batches)
+            .and_then(|sheet| without_lines(sheet, options));
     }
-    read(&mut Cursor::new(head).chain(file), name, options, batches)
+    // A fit is to be refused early, so the rows of its file may be counted ahead.
+    let again =
+        |count: &dyn Fn(&mut dyn Read) -> usize| File::open(path).map_or(0, |mut file| count(&mut file));
+    let again = (options.limits.memory.is_some() && path.is_file()).then_some(&again as Again<'_>);
+    Source { name, options, layers: 0, again }.read(&mut Cursor::new(head).chain(file), batches)
 }
 
 /// What is taken in batches is never held whole, so its length has no limit.
@@ -143,7 +153,7 @@ impl Source<'_> {
         batches: Option<&mut Batches<'_>>,
     ) -> Result<Sheet> {
         let inner = Self { layers: self.layers + 1, again: None, ..self };
-        if batches.is_some() {
+        if batches.is_some() || self.options.sample.is_some() {
             return inner.read(&mut unpack(stream).map_err(Cause::damaged)?, batches);
         }
         let packed = self.whole(stream)?;
@@ -195,7 +205,8 @@ impl Source<'_> {
             return without_lines(sheet, self.options);
         }
         let (options, encoding) = (&unbounded(self.options, batches.is_some()), text.encoding);
-        let mut lines = Lines::new(text, options);
+        let thinned = options.clone().thinned();
+let mut lines = Lines::new(text, &thinned);
         let sample = lines.sample()?;
         let start = sample.first().map_or("", |line| line.trim_start());
         if ["<?xml", "<!doctype", "<html"].iter().any(|opening| start.to_lowercase().starts_with(opening)) {
@@ -215,7 +226,7 @@ impl Source<'_> {
             {
                 libsvm::read(&mut lines, options, batches)?
             } else {
-                delimited::read(&mut lines, &sample, options, self.again, batches)?
+                delimited::read(&mut lines, &sample, &thinned, self.again, batches)?
             };
         if let Some(line) = lines.first_legacy_line() {
             sheet.notes.push(format!(

@@ -220,3 +220,15 @@ fn dataset_names_lose_their_extensions() {
         assert_eq!(dataset_name(file.as_ref()), name);
     }
 }
+
+#[test]
+fn a_table_too_large_for_the_memory_of_a_fit_is_refused_unless_it_is_sampled() {
+    let table = String::from_iter((0..1000).map(|row| format!("{},{}\n", row % 7, ["a", "b"][row % 2])));
+    let refusal = read_with(&table, |options| options.limits.memory = Some(12_000)).unwrap_err();
+    assert!(refusal.contains("too large") && refusal.contains("--max-rows 250"), "{refusal}");
+    let sampled = read_with(&table, |options| {
+        (options.limits.memory, options.sample) =
+            (Some(12_000), Some(metakin_read::Sample { max_rows: 250, seed: 0 }));
+    });
+    assert_eq!(sampled.unwrap().prepared.task.n_rows(), 250);
+}

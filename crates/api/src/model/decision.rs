@@ -33,6 +33,9 @@ pub struct Demands {
     /// What to expect under the caller's own measure, if one chose its members.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub own_measure: Option<OwnScore>,
+    /// If it was pruned to a size or a time for a row: the share by which that raised its loss on the folds.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pruning_loss: Option<f64>,
 }
 
 impl Model {

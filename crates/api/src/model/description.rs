@@ -71,6 +71,9 @@ pub struct Description {
     pub dropped: Vec<Dropped>,
     /// The cells that it takes as missing, besides the usual ones.
     pub missing: Vec<String>,
+    /// Its size and speed, if those were measured.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cost: Option<super::Cost>,
     /// The seed that it was fitted with.
     pub seed: u64,
     /// What should make the user doubt it.
@@ -99,14 +102,17 @@ pub struct NeededColumn {
     pub read_as: String,
     /// The categories that the model knows.
     pub levels: Vec<String>,
-/// Whether it holds plain numbers of which some are not whole, so that a typed table has it as floats.
-pub has_fractions: bool,
+    /// Whether it holds plain numbers of which some are not whole, so that a typed table has it as floats.
+    pub has_fractions: bool,
 }
 
 impl NeededColumn {
     fn of((Feature { name, rule, levels, habits, .. }, typical): (&Feature, Column)) -> Self {
-let is_plain = *rule == Rule::Numbers { decimal: DecimalMark::Point, unit: None } && habits.blanks.is_empty() && !habits.has_percent_signs;
-let has_fractions = is_plain && matches!(typical.values, Values::Numeric(cells) if cells.iter().any(|cell| cell.fract().abs() > 0.0));
+        let is_plain = *rule == Rule::Numbers { decimal: DecimalMark::Point, unit: None }
+            && habits.blanks.is_empty()
+            && !habits.has_percent_signs;
+        let has_fractions = is_plain
+            && matches!(typical.values, Values::Numeric(cells) if cells.iter().any(|cell| cell.fract().abs() > 0.0));
         let read_as = match rule {
             Rule::Numbers { decimal, unit: None } => format!("numbers, with a decimal {decimal}"),
             Rule::Numbers { decimal, unit: Some(unit) } => {
@@ -124,7 +130,9 @@ let has_fractions = is_plain && matches!(typical.values, Values::Numeric(cells) 
         };
         Self {
             name: name.clone(),
-            kind, read_as, has_fractions,
+            kind,
+            read_as,
+            has_fractions,
             levels: levels.iter().filter(|level| *level != OTHER_LEVEL).cloned().collect(),
         }
     }
@@ -140,11 +148,7 @@ impl Model {
             classes: &self.labels.unsorted(self.classes()),
             positive: self.class_of_interest(None).ok()?,
         };
-        let mut terms = self.blend.terms(
-            &columns,
-            &self.background(),
-            labelling,
-        )?;
+        let mut terms = self.blend.terms(&columns, &self.background(), labelling)?;
         terms.scale.extend(self.exposure().map(|feature| format!(" for each unit of '{}'", feature.name)));
         Some(terms)
     }
@@ -184,6 +188,7 @@ impl Model {
             columns: schema.features.iter().zip(self.background()).map(NeededColumn::of).collect(),
             dropped: schema.dropped.clone(),
             missing,
+            cost: None,
             seed: training.seed,
             warnings: training.warnings,
         }

@@ -1,6 +1,7 @@
 //! A model: a schema, fitted encoders and fitted learners. [`fit`](crate::fit) makes one.
 
 mod contents;
+mod cost;
 mod decision;
 mod description;
 mod format;
@@ -9,8 +10,10 @@ mod new_rows;
 mod onnx;
 
 pub use contents::Contents;
+pub use cost::Cost;
 pub use decision::Demands;
 pub use description::{Description, Member, NeededColumn};
+pub(crate) use format::encoding;
 pub use format::{FORMAT, is_model_file};
 pub use labels::LabelType;
 pub use metakin_core::diagnostics::new_rows::NewRows;
@@ -163,9 +166,11 @@ impl Model {
     }
 
     /// Made-up rows of typical training cells.
-fn background(&self) -> Vec<Column> { TrainingSummary::background(self.training.summary.as_deref(), &self.empty_columns()) }
+    fn background(&self) -> Vec<Column> {
+        TrainingSummary::background(self.training.summary.as_deref(), &self.empty_columns())
+    }
 
-/// How the cells of each of its columns are named.
+    /// How the cells of each of its columns are named.
     pub(crate) fn namings(&self) -> Vec<Naming<'_>> {
         let features = self.schema().features.iter();
         features
@@ -188,7 +193,6 @@ fn background(&self) -> Vec<Column> { TrainingSummary::background(self.training.
 
     /// For each row: a base, and the contribution of each column but any exposure, to the output at this position of the blend's.
     pub(crate) fn contributions(&self, features: &[Column], output: usize) -> Matrix {
-        
         let all = self.blend.contributions(&Vec::from_iter(features), &self.background(), output);
         Matrix::from_fn(all.n_rows(), all.n_columns() - usize::from(self.blend.has_exposure()), |row, own| {
             all.row(row)[own]

@@ -1,11 +1,7 @@
 //! Predictions as the content of a file, a batch at a time.
 
 use std::path::Path;
-use std::sync::Arc;
 
-use arrow_array::{
-    ArrayRef, Date32Array, Float64Array, Int64Array, RecordBatch, StringArray, TimestampMillisecondArray,
-};
 use parquet::arrow::ArrowWriter;
 use parquet::basic::Compression;
 use parquet::file::properties::WriterProperties;
@@ -67,7 +63,7 @@ impl Request {
         write: &mut dyn FnMut(&[u8]) -> std::result::Result<(), E>,
     ) -> std::result::Result<(), E> {
         let mut writer = Writer::new(format, &self.model);
-        self.stream(listener, |batch| write(&writer.add(&batch)))?;
+        self.stream(listener, |batch| write(&writer.add(&batch)?))?;
         write(&writer.finish(listener))
     }
 }
@@ -87,15 +83,15 @@ impl Writer {
     }
 
     /// The file's next bytes.
-    fn add(&mut self, batch: &Predictions) -> Vec<u8> {
-        match self.format {
+    fn add(&mut self, batch: &Predictions) -> Result<Vec<u8>> {
+        Ok(match self.format {
             Format::Csv | Format::Tsv => {
                 self.guarded = self.guarded.take().or_else(|| batch.first_formula());
                 batch.delimited(if self.format == Format::Csv { b',' } else { b'\t' })
             }
             Format::Json | Format::JsonLines => batch.json(self.format).into_bytes(),
             Format::Parquet => {
-                let rows = batch.record_batch(self.label_type);
+                let rows = batch.record_batch(self.label_type)?;
                 let writer = self.parquet.get_or_insert_with(|| {
                     let properties = WriterProperties::builder().set_compression(Compression::SNAPPY).build();
                     ArrowWriter::try_new(Vec::new(), rows.schema(), Some(properties)).expect(IN_MEMORY)
@@ -104,7 +100,7 @@ impl Writer {
                 // The writer counts its bytes itself, so those so far can be taken from under it.
                 std::mem::take(writer.inner_mut())
             }
-        }
+        })
     }
 
     /// The file's last bytes.
@@ -133,12 +129,12 @@ impl Predictions {
         write: &mut dyn FnMut(&[u8]) -> Result<()>,
     ) -> Result<()> {
         let mut writer = Writer::new(format, model);
-        write(&writer.add(self))?;
+        write(&writer.add(self)?)?;
         write(&writer.finish(listener))
     }
 
     /// The numbers of a row, before any reasons: its probabilities, or its prediction and interval unless those are dates.
-    fn figures(&self, row: usize) -> impl Iterator<Item = f64> {
+    pub(super) fn figures(&self, row: usize) -> impl Iterator<Item = f64> {
         let ranged = self
             .numbers
             .get(row)
@@ -179,26 +175,31 @@ impl Predictions {
             }
             let classes = Vec::from_iter(self.classes.iter().map(|class| csv_cell(class)));
             let (mut choices, mut number) = (self.choices(), Vec::new());
+            let mut fields = csv::ByteRecord::new();
             for row in 0..self.probabilities.n_rows() {
-                writer.write_field(self.row_number(row).to_string())?;
+                fields.push_field(self.row_number(row).to_string().as_bytes());
                 for column in &self.kept {
-                    writer.write_field(csv_cell(&column.text(row).unwrap_or_default()))?;
+                    fields.push_field(csv_cell(&column.text(row).unwrap_or_default()).as_bytes());
                 }
-                choices.next().map_or(Ok(()), |class| writer.write_field(&classes[class]))?;
-                self.dates(row).try_for_each(|date| writer.write_field(date))?;
+                choices.next().inspect(|&class| fields.push_field(classes[class].as_bytes()));
+                self.dates(row).for_each(|date| fields.push_field(date.as_bytes()));
                 for figure in self.figures(row) {
                     number.clear();
                     serde_json::to_writer(&mut number, &figure)?;
-                    writer.write_field(&number)?;
+                    fields.push_field(&number);
                 }
                 for (column, effect) in self.reasons_of(row) {
-                    writer.write_field(csv_cell(column))?;
-                    writer.write_field(serde_json::to_vec(&effect)?)?;
+                    fields.push_field(csv_cell(column).as_bytes());
+                    fields.push_field(&serde_json::to_vec(&effect)?);
                 }
                 for value in self.contributions_of(row) {
-                    writer.write_field(serde_json::to_vec(value)?)?;
+                    fields.push_field(&serde_json::to_vec(value)?);
                 }
-                writer.write_record(None::<&[u8]>)?;
+                match &self.selected {
+                    Some(positions) => writer.write_record(positions.iter().map(|&own| &fields[own]))?,
+                    None => writer.write_byte_record(&fields)?,
+                }
+                fields.clear();
             }
             Ok::<_, Box<dyn std::error::Error>>(writer.into_inner()?)
         };
@@ -217,7 +218,7 @@ impl Predictions {
                 .chain(self.figures(row).map(Value::from))
                 .chain(self.reasons_of(row).flat_map(|(column, effect)| [column.into(), effect.into()]))
                 .chain(self.contributions_of(row).iter().map(|&own| own.into()));
-            names.iter().cloned().zip(cells).collect()
+            names.iter().cloned().zip(self.select(cells.collect())).collect()
         })
     }
 
@@ -232,52 +233,5 @@ impl Predictions {
             };
         }
         json_controls(&text)
-    }
-
-    /// Its rows in typed columns. Classes that are all whole numbers, written plainly, are integers.
-    fn record_batch(&self, label_type: LabelType) -> RecordBatch {
-        let rows = || 0..self.probabilities.n_rows();
-        let numbers = |cell: &dyn Fn(usize) -> Option<f64>| {
-            Arc::new(Float64Array::from_iter(rows().map(cell))) as ArrayRef
-        };
-        let texts = |cell: &dyn Fn(usize) -> Option<String>| {
-            Arc::new(StringArray::from_iter(rows().map(cell))) as ArrayRef
-        };
-        let integers = |cells: Vec<i64>| Arc::new(Int64Array::from(cells)) as ArrayRef;
-        let mut columns = vec![integers(rows().map(|row| self.row_number(row) as i64).collect())];
-        columns.extend(self.kept.iter().map(|column| texts(&|row| column.text(row))));
-        let plain = |class: &String| class.parse::<i64>().ok().filter(|whole| whole.to_string() == *class);
-        match self.classes.iter().map(plain).collect::<Option<Vec<i64>>>() {
-            _ if self.has_times.is_some() => columns.extend((0..3).map(|end| {
-                let seconds = rows().filter_map(|row| Some(self.moments(row)?[end]));
-                match self.has_times {
-                    Some(true) => {
-                        Arc::new(TimestampMillisecondArray::from_iter_values(seconds.map(|own| 1000 * own)))
-                            as ArrayRef
-                    }
-                    _ => Arc::new(Date32Array::from_iter_values(seconds.map(|own| (own / 86_400) as i32))),
-                }
-            })),
-            _ if self.classes.is_empty() => {
-                columns.extend((0..3).map(|figure| numbers(&|row| self.figures(row).nth(figure))));
-            }
-            Some(whole) if label_type == LabelType::Integer => {
-                columns.push(integers(self.choices().map(|class| whole[class]).collect()));
-            }
-            _ => columns.push(Arc::new(StringArray::from_iter_values(Vec::from_iter(self.labels())))),
-        }
-        columns.extend(
-            (0..self.classes.len()).map(|class| numbers(&|row| Some(self.probabilities.row(row)[class]))),
-        );
-        for rank in 0..self.named.1 {
-            columns.push(texts(&|row| Some(self.reasons_of(row).nth(rank)?.0.to_owned())));
-            columns.push(numbers(&|row| Some(self.reasons_of(row).nth(rank)?.1)));
-        }
-        columns.extend(
-            (0..self.contribution_names().count())
-                .map(|own| numbers(&|row| Some(self.contributions_of(row)[own]))),
-        );
-        let named = self.columns().into_iter().zip(columns).map(|(name, cells)| (name, cells, true));
-        RecordBatch::try_from_iter_with_nullable(named).expect(IN_MEMORY)
     }
 }

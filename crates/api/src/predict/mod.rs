@@ -2,12 +2,15 @@
 
 mod formats;
 mod record;
+mod typed;
 
 pub use formats::Format;
 pub use record::Cell;
 
+use arrow_schema::DataType;
+use indexmap::IndexSet;
 use metakin_core::data::TaskKind;
-use metakin_core::data::table::Column;
+use metakin_core::data::table::{Column, find_column};
 use metakin_core::model::explanation::reasons;
 use metakin_core::model::fit::HeldOut;
 use metakin_core::model::training_summary::DriftCounts;
@@ -36,6 +39,8 @@ pub struct Request {
     pub input: Input,
     /// Columns of the input to carry through, such as an identifier.
     pub keep: Vec<String>,
+    /// The columns to write, in this order; all if there are none. One that is not the model's own is carried through.
+    pub columns: Vec<String>,
 
     /// For a regression: the share of true numbers that intervals should hold, as in 0.9, or the percentage, as in 90.
     pub level: Option<f64>,
@@ -68,6 +73,10 @@ pub struct Predictions {
     /// If they were asked for, each row's base and then each column's contribution, which sum to the prediction, or to the
     /// probability of the class of interest.
     pub contributions: Option<Matrix>,
+    /// The type of each kept column in a typed source.
+    kept_types: Vec<Option<DataType>>,
+    /// The positions of the columns that were asked for, unless all were.
+    selected: Option<Vec<usize>>,
     /// Each row's position in the table from 0, unless they are consecutive.
     positions: Vec<usize>,
     /// The names of the columns that contribute, if reasons or contributions were asked for; and how many reasons each row has.
@@ -84,6 +93,7 @@ impl Request {
             model,
             input,
             keep: Vec::new(),
+            columns: Vec::new(),
             level: None,
             reasons: None,
             contributions: false,
@@ -117,13 +127,16 @@ impl Request {
         let names = Vec::from_iter(features.map(|feature| feature.name.clone()));
         let named = (names.clone(), self.reasons.unwrap_or(0).min(names.len()));
         let (summary, location) = (model.training.summary.as_deref(), self.input.location());
-        self.input.stream(model.applier(), &self.keep, listener, |rows| {
+        let wanted = Vec::from_iter(self.columns.iter().flat_map(|entry| entry.split(',')));
+        let keep = with_wanted(self.keep, &wanted);
+        self.input.stream(model.applier(), &keep, listener, |rows| {
             model.check_readable(&rows).map_err(|cause| Error::from(cause.of(&location)))?;
             let (probabilities, numbers) = model.outputs(&rows.features, level);
             summary.inspect(|summary| summary.count(&rows.features, &mut new_rows));
             let mut batch = Predictions {
                 rows_before: rows.rows_before,
                 kept: rows.kept,
+                kept_types: rows.kept_types,
                 named: named.clone(),
                 ..Predictions::of(model, probabilities, numbers)
             };
@@ -135,6 +148,13 @@ impl Request {
                     .flat_map(|&count| all.rows().map(move |row| reasons(&row[1..], count)))
                     .collect();
                 batch.contributions = self.contributions.then_some(all);
+            }
+            if !wanted.is_empty() {
+                let names = batch.columns();
+                let position =
+                    |name: &&str| find_column(names.iter().map(String::as_str), name).map_err(Error::from);
+                batch.selected =
+                    Some(wanted.iter().map(position).collect::<Result<IndexSet<_>>>()?.into_iter().collect());
             }
             take(batch)
         })?;
@@ -174,11 +194,28 @@ impl Request {
             reasons: batches.iter().flat_map(|batch| &batch.reasons).cloned().collect(),
             probabilities: joined(|batch| Some(&batch.probabilities)).expect("every batch has them"),
             contributions: joined(|batch| batch.contributions.as_ref()),
+            kept_types: first.kept_types.clone(),
+            selected: first.selected.clone(),
             positions: Vec::new(),
             numbers: batches.iter().flat_map(|batch| &batch.numbers).copied().collect(),
             kept: first.kept.iter().enumerate().map(kept).collect(),
         })
     }
+}
+
+/// The columns to carry through, with those among the wanted ones that no model writes.
+fn with_wanted(mut keep: Vec<String>, wanted: &[&str]) -> Vec<String> {
+    const OWN: [&str; 5] = ["row", "prediction", "low", "high", "base"];
+    const PREFIXES: [&str; 4] = ["probability.", "reason.", "effect.", "contribution."];
+    for name in
+        wanted.iter().filter(|name| !OWN.contains(name) && !PREFIXES.iter().any(|own| name.starts_with(own)))
+    {
+        let name = name.strip_prefix("input.").filter(|own| OWN.contains(own)).unwrap_or(name);
+        if !keep.iter().flat_map(|entry| entry.split(',')).any(|own| own == name) {
+            keep.push(name.to_owned());
+        }
+    }
+    keep
 }
 
 /// The share that a level stands for, if this model can have one.
@@ -208,6 +245,8 @@ impl Predictions {
             kept: Vec::new(),
             reasons: Vec::new(),
             contributions: None,
+            kept_types: Vec::new(),
+            selected: None,
             positions: Vec::new(),
             named: Default::default(),
             decision: model.decision(),
@@ -268,6 +307,18 @@ impl Predictions {
 
     /// The names of the command's columns. A kept column whose name is taken gets `input.` before it.
     pub fn columns(&self) -> Vec<String> {
+        self.select(self.all_columns())
+    }
+
+    /// Of one item for each column, those that were asked for.
+    fn select<T: Clone>(&self, all: Vec<T>) -> Vec<T> {
+        match &self.selected {
+            Some(positions) => positions.iter().map(|&own| all[own].clone()).collect(),
+            None => all,
+        }
+    }
+
+    fn all_columns(&self) -> Vec<String> {
         let ends = ["low", "high"].map(str::to_owned).into_iter().filter(|_| self.classes.is_empty());
         let own = self.classes.iter().map(|class| format!("probability.{class}")).chain(ends);
         let own = own

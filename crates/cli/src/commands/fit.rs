@@ -2,10 +2,10 @@
 
 use std::path::PathBuf;
 
-use metakin_api::Measure;
 use metakin_api::fit::{Effort, Request};
+use metakin_api::{Measure, ranges};
 
-use crate::flags::{Recall, ScoredTable, one_of};
+use crate::flags::{Recall, ScoredTable, count, one_of};
 use crate::output::Context;
 
 #[derive(clap::Args)]
@@ -40,6 +40,23 @@ pub(crate) struct Flags {
     table: ScoredTable,
     #[command(flatten)]
     demands: Demands,
+    #[command(flatten)]
+    budgets: Budgets,
+}
+
+/// What the table and the model may cost.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Budgets")]
+struct Budgets {
+    /// Learn from a random sample of this many rows, drawn as the file is read
+    #[arg(long, value_name = "N", value_parser = count(ranges::MAX_ROWS))]
+    max_rows: Option<usize>,
+    /// Prune the model until its file has at most this size, as in 500kB or 2MB
+    #[arg(long, value_name = "SIZE", value_parser = |text: &str| parse_size::parse_size(text))]
+    max_size: Option<u64>,
+    /// Prune the model until one row takes at most this long on this machine, as in 100us or 2ms
+    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+    max_predict_time: Option<std::time::Duration>,
 }
 
 /// What is asked of the model beyond a good score.
@@ -93,6 +110,8 @@ impl Flags {
         (request.effort, request.time_limit, request.exportable) =
             (self.effort, self.time_limit, self.exportable);
         (request.keep_rows, request.predictions) = (self.keep_rows, self.predictions);
+        (request.max_rows, request.max_size) = (self.budgets.max_rows, self.budgets.max_size);
+        request.max_predict_time = self.budgets.max_predict_time.map(|own| own.as_secs_f64());
         self.demands.add_to(&mut request);
         context.print(&request.run(context.listener)?)
     }

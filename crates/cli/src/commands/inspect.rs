@@ -16,7 +16,7 @@ impl Flags {
     pub(super) fn run(self, context: &Context<'_>) -> anyhow::Result<()> {
         let input = self.table.input();
         match input.path().filter(|path| is_model_file(path)) {
-            Some(path) => context.print(&Model::load(path)?.describe()),
+            Some(path) => context.print(&Model::load(path)?.inspect()),
             None => context.print(&Request::new(input).run(context.listener)?),
         }
     }

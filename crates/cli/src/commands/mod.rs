@@ -60,7 +60,7 @@ pub(crate) enum Command {
     #[command(
         after_help = "Example:\n  metakin fit examples/penguins.csv --target species --output penguins.metakin"
     )]
-    Fit(fit::Flags),
+    Fit(Box<fit::Flags>),
     /// What are these rows?
     #[command(
         after_help = "Example:\n  metakin predict penguins.metakin new.csv --keep id --output predictions.csv"

@@ -18,6 +18,9 @@ pub(crate) struct Flags {
     /// Columns to copy to the output, such as an id, separated by commas
     #[arg(long, value_name = "COLUMNS")]
     keep: Vec<String>,
+    /// Write only these columns, in this order, as in id,prediction; the input's own may be among them
+    #[arg(long, value_name = "COLUMNS")]
+    columns: Vec<String>,
     /// For a regression: the share of true numbers that intervals should hold, as in 0.9 or 90 [default: 0.8]
     #[arg(long, value_name = "SHARE")]
     level: Option<f64>,
@@ -54,6 +57,7 @@ impl Flags {
         (request.keep, request.level, request.reasons) = (self.keep, self.level, self.reasons);
         (request.contributions, request.threshold, request.positive) =
             (self.contributions, self.threshold, self.positive);
+        request.columns = self.columns;
         if let Some(destination) = destination {
             return Ok(destination.write_with(|write| request.write(format, context.listener, write))?);
         }

@@ -42,7 +42,8 @@ pub(crate) fn consequences(found: &Consequences, class: &str, has_cost: bool) ->
 
 /// What was asked of a model beyond a good score.
 pub(crate) fn sentences(model: &Description) -> Vec<String> {
-    let Demands { quantile, increasing, decreasing, expected_decision, own_measure, .. } = &model.demands;
+    let Demands { quantile, increasing, decreasing, expected_decision, own_measure, pruning_loss, .. } =
+        &model.demands;
     let subject = model
         .positive
         .as_ref()
@@ -63,6 +64,14 @@ pub(crate) fn sentences(model: &Description) -> Vec<String> {
                 own.name
             )
         }),
-    ];
+pruning_loss.map(|own| match own >= 0.0005 {
+    true => format!("It was pruned to its budget, which raised its loss on the folds by {}.", percent(own)),
+    false => "It was pruned to its budget, which did not raise its loss on the folds.".to_owned(),
+}),
+model.cost.map(|own| {
+    let (size, unit) = if own.bytes < 1_000_000 { (own.bytes as f64 / 1e3, "kB") } else { (own.bytes as f64 / 1e6, "MB") };
+    format!("Its file has {size:.1} {unit}, and one row takes {:.0} µs on this machine.", (1e6 * own.seconds_for_a_row).ceil())
+}),
+];
     sentences.into_iter().flatten().map(|sentence| escape::controls(&sentence)).collect()
 }

@@ -17,7 +17,7 @@ pub fn stream(seed: u64, purpose: &str, index: usize) -> Stream {
 }
 
 /// A seed of its own for unit `index` of the work called `purpose`.
-pub(crate) fn derive(seed: u64, purpose: &str, index: usize) -> u64 {
+pub fn derive(seed: u64, purpose: &str, index: usize) -> u64 {
     stream(seed, purpose, index).random()
 }
 

@@ -20,5 +20,5 @@ pub use encode::{Encoder, Imputation, Scale, Scaling};
 pub(crate) use loss::Loss;
 pub use table::Table;
 pub(crate) use targets::Targets;
-pub use task::{Cutoff, Preparation, Prepared, Task, TaskKind, Variant};
+pub use task::{Cutoff, Preparation, Prepared, Share, Task, TaskKind, Variant};
 pub(crate) use task::{Sampling, determines_label, groups_of, row_hashes};

@@ -55,6 +55,11 @@ impl Learner {
         self.together.is_some()
     }
 
+    /// Whether a lone fit of it can tell by held-out rows when to stop.
+    pub(crate) fn stops_early(&self) -> bool {
+        self.fits_folds_together() && !self.is_readable()
+    }
+
     /// A model for each job, and the share of its usual [`cost`](Self::cost) that each took.
     pub(crate) fn fit_each(
         &self,

@@ -5,7 +5,7 @@ use crate::numeric::Matrix;
 use crate::numeric::statistics::argmax;
 
 /// A class or a number for each of some rows.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 pub enum Predictions {
     /// The predictions of a classification.
     Classes {

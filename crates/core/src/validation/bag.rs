@@ -23,6 +23,9 @@ pub(crate) struct Bag {
     pub fits: f64,
 }
 
+/// The predictions for a fold, the predictor, and the share of its usual cost that the fit took.
+pub(super) type FoldFit = (Predictions, Predictor, f64);
+
 /// The work of this many fits of a learner on folds of a table, with calibrating what they predict.
 pub(crate) fn work_of_fits(learner: &Learner, table: TableSize, fits: f64) -> f64 {
     const TRAINED: f64 = 0.8;
@@ -55,8 +58,7 @@ impl Bagged<'_> {
 }
 
 impl Candidate for Bagged<'_> {
-    /// The predictions, the predictor, and the share of its usual cost that the fit took.
-    type Output = Result<(Predictions, Predictor, f64), Failure>;
+    type Output = Result<FoldFit, Failure>;
 
     fn encoding(&self) -> Encoding {
         self.learner.encoding
@@ -75,6 +77,20 @@ impl Candidate for Bagged<'_> {
     }
 }
 
+/// A learner's fit on each of these folds, with the fold's test rows.
+pub(super) fn fits_on(
+    validation: CrossValidation<'_>,
+    learner: &Learner,
+    folds: Range<usize>,
+    deadline: Option<Instant>,
+) -> impl Iterator<Item = (Result<FoldFit, Failure>, Vec<usize>)> {
+    let bagged = Bagged { learner, task: validation.task, deadline };
+    validation
+        .run(folds, &[&bagged], &Progress::silent())
+        .into_iter()
+        .map(|mut fold| (fold.outputs.remove(0), fold.test_rows))
+}
+
 impl Bag {
     /// A learner's fits on all folds.
     pub(crate) fn of(
@@ -82,25 +98,22 @@ impl Bag {
         learner: &Learner,
         deadline: Option<Instant>,
     ) -> Result<Self, Failure> {
-        Self::default().with(validation, learner, 0..validation.n_folds(), deadline)
+        Self::default().with(fits_on(validation, learner, 0..validation.n_folds(), deadline))
     }
 
-    /// The bag with the learner's fits on these further folds.
+    /// The bag with a learner's fits on further folds, each with its test rows.
     pub(super) fn with(
         mut self,
-        validation: CrossValidation<'_>,
-        learner: &Learner,
-        folds: Range<usize>,
-        deadline: Option<Instant>,
+        fits: impl Iterator<Item = (Result<FoldFit, Failure>, Vec<usize>)>,
     ) -> Result<Self, Failure> {
-        let (bagged, mut share) = (Bagged { learner, task: validation.task, deadline }, 0.0);
-        for mut fold in validation.run(folds.clone(), &[&bagged], &Progress::silent()) {
+        let (n_before, mut share) = (self.predictors.len(), 0.0);
+        for (fit, test_rows) in fits {
             let (predictions, predictor);
-            (predictions, predictor, share) = fold.outputs.remove(0)?;
-            self.out_of_fold.add(&fold.test_rows, &predictions);
+            (predictions, predictor, share) = fit?;
+            self.out_of_fold.add(&test_rows, &predictions);
             self.predictors.push(predictor);
         }
-        self.fits += share * folds.len() as f64;
+        self.fits += share * (self.predictors.len() - n_before) as f64;
         Ok(self)
     }
 }

@@ -115,6 +115,8 @@ pub(crate) struct KeptFolds {
     splits: Vec<Split>,
     encoded: Mutex<BTreeMap<(Encoding, usize), Arc<Fold>>>,
     texts: Vec<ScoredTexts>,
+    /// The encoders of folds that were encoded in another process.
+    encoders: Mutex<BTreeMap<(Encoding, usize), Encoder>>,
 }
 
 impl KeptFolds {
@@ -123,6 +125,7 @@ impl KeptFolds {
             texts: splits.iter().map(|_| ScoredTexts::default()).collect(),
             splits,
             encoded: Mutex::default(),
+            encoders: Mutex::default(),
         }
     }
 
@@ -133,6 +136,15 @@ impl KeptFolds {
     /// A fold as a candidate with this encoding has seen it, if one has.
     pub(crate) fn get(&self, encoding: Encoding, index: usize) -> Option<Arc<Fold>> {
         self.encoded().get(&(encoding, index)).cloned()
+    }
+
+    /// Keeps the encoder of a fold that another process has encoded.
+    pub(super) fn remember(&self, encoding: Encoding, index: usize, encoder: Encoder) {
+        self.encoders().insert((encoding, index), encoder);
+    }
+
+    fn encoders(&self) -> MutexGuard<'_, BTreeMap<(Encoding, usize), Encoder>> {
+        self.encoders.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn encoded(&self) -> MutexGuard<'_, BTreeMap<(Encoding, usize), Arc<Fold>>> {
@@ -224,7 +236,8 @@ impl<'a> CrossValidation<'a> {
 
     /// The encoder of a fold.
     pub(crate) fn encoder(&self, index: usize, encoding: Encoding) -> Encoder {
-        self.fold(index, &self.split(index), encoding).encoder.clone()
+        let known = self.kept.and_then(|kept| kept.encoders().get(&(encoding, index)).cloned());
+        known.unwrap_or_else(|| self.fold(index, &self.split(index), encoding).encoder.clone())
     }
 
     /// Runs each candidate on each of these folds that has rows on both sides. Each such run is one unit of `progress`.

@@ -4,6 +4,7 @@ use std::time::Instant;
 
 use serde::{Deserialize, Serialize};
 
+use super::Workers;
 use crate::learners::Learner;
 
 /// What a search may spend.
@@ -16,12 +17,19 @@ pub(crate) struct Limits<'a> {
     pub deadline: Option<Instant>,
     /// Whether a learner could be fitted on the whole table, of which the search may see a sample.
     pub admits: &'a (dyn Fn(&Learner) -> bool + Sync),
+    /// The processes that fit the learners, unless this one does.
+    pub workers: Option<&'a dyn Workers>,
 }
 
 impl Limits<'_> {
     /// Limits that let every learner run.
-    pub(crate) const NONE: Self =
-        Self { budget: f64::INFINITY, price: f64::NEG_INFINITY, deadline: None, admits: &|_| true };
+    pub(crate) const NONE: Self = Self {
+        budget: f64::INFINITY,
+        price: f64::NEG_INFINITY,
+        deadline: None,
+        admits: &|_| true,
+        workers: None,
+    };
 }
 
 /// Why a learner did not run.

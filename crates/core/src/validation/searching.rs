@@ -4,7 +4,10 @@ use std::borrow::Cow;
 use std::time::Instant;
 
 use super::restricted::Restricted;
-use super::{CrossValidation, Effort, Guide, KeptFolds, Limits, Measured, Resampling, Search, Seen, Tried};
+use super::{
+    CrossValidation, Effort, Guide, KeptFolds, Limits, Measured, Resampling, Search, Seen, SharedFolds,
+    Tried, Workers,
+};
 use crate::base::random::derive;
 use crate::base::{Error, Result};
 use crate::data::Task;
@@ -46,6 +49,7 @@ impl SearchSettings {
         sample: &Task,
         guide: &dyn Guide,
         admits: &(dyn Fn(&Learner) -> bool + Sync),
+        workers: Option<&dyn Workers>,
         conclude: impl FnOnce(Search<'_>) -> Result<T>,
     ) -> Result<T> {
         let shape = TableSize::with_text(sample);
@@ -60,19 +64,21 @@ impl SearchSettings {
         }
         let guide = if sample.aim.restricts_learners() { &restricted } else { guide };
         let validation = self.validation(sample)?;
-        let mut limits = Limits { deadline: self.deadline, admits, ..Limits::NONE };
+        let mut limits = Limits { deadline: self.deadline, admits, workers, ..Limits::NONE };
         if let Some(effort) = self.effort {
             let is_screened = shape.features < sample.features().len() as f64;
             let share = if is_screened { FOR_SCREENED_COLUMNS } else { 1.0 };
             (limits.budget, limits.price) = (share * effort.budget(shape), effort.price(shape));
         }
         let kept = KeptFolds::new(validation.usable_splits());
-        let search = Search::run(
+        workers.map_or(Ok(()), |own| own.share(&SharedFolds::of(validation)))?;
+        let mut search = Search::run(
             validation.on(&kept),
             guide,
             limits,
             sample.aim.loss.unwrap_or(Loss::of(self.measure)),
         );
+        search.breakdown.take().map_or(Ok(()), Err)?;
         match search.failures.first().filter(|_| search.finished.is_empty()) {
             Some((id, failure)) => Err(cannot_fit(id, failure)),
             None => conclude(search),

@@ -56,7 +56,7 @@ pub fn is_partitioned(folder: &Path) -> bool {
 }
 
 pub(crate) fn read(folder: &Path, options: &Options, sink: Option<&mut Batches<'_>>) -> Result<Sheet> {
-    let (mut table, mut n_files) = (Collector::new(options.limits, sink), 0);
+    let (mut table, mut n_files) = (Collector::new(options, sink), 0);
     let no_table = |what: String| {
         Cause::NoTable(format!("it is a directory, and {what}; only Parquet files make one table"))
     };

@@ -22,6 +22,7 @@ use layout::Layout;
 use crate::batches::Batches;
 use crate::error::Result;
 use crate::meaning::{drop_totals, position, same_name};
+use crate::sample::Reservoir;
 use crate::{Cells, Options, Rule, Sheet, Target};
 
 /// The layout is decided from this many rows, or this many cells if that is less.
@@ -122,9 +123,17 @@ pub(crate) fn read(
         while filler.parts.len() > usize::from(more) {
             filler.pour(if is_new { 1 } else { filler.parts.len() })?;
             let (n_rows, sheet) = (filler.sheet.lines.len(), &mut filler.sheet);
-            if !is_counted && n_rows * width > options.limits.max_cells / COUNT_AHEAD_AT {
+            if !is_counted
+                && options.sample.is_none()
+                && n_rows * width > options.limits.most_cells() / COUNT_AHEAD_AT
+            {
                 is_counted = true;
                 options.limits.check(rows.count(width).saturating_sub(SAMPLE_ROWS), width)?;
+            }
+            if let Some(sample) =
+                options.sample.filter(|own| !is_new && Reservoir::is_due(own, n_rows, width))
+            {
+                sheet.thin(sample);
             }
             if let Some(batches) = batches.as_mut().filter(|_| Batches::is_due(n_rows, width)) {
                 let lines = std::mem::take(&mut sheet.lines);
@@ -134,6 +143,9 @@ pub(crate) fn read(
         }
     }
     let mut sheet = filler.finish();
+    if let Some(sample) = options.sample.filter(|_| sheet.reservoir.has_thinned()) {
+        sheet.thin(sample);
+    }
     if has_rules.get() {
         sheet.notes.push("skipped the lines that are drawn across the table".to_owned());
         sheet.quirk = Some("it has lines drawn across it");

@@ -78,6 +78,9 @@ const MAX_COLUMN_NOTES: usize = 8;
 impl Sheet {
     /// Decides what the cells mean, and prepares the task.
     pub fn interpret(mut self, options: &Options) -> Result<Loaded> {
+        if let Some(sample) = options.sample {
+            return self.interpret_sample(sample, options);
+        }
         let Interpreted { table, preparation, mut schema, quirks, written_labels, labels_are_text } =
             interpret(&mut self, options)?;
         let prepared = preparation.apply(table)?;

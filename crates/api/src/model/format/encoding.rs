@@ -9,12 +9,12 @@ use serde::de::DeserializeOwned;
 const MAX_DEPTH: usize = 64;
 
 /// The bytes of a value. Equal values give equal bytes.
-pub(super) fn encode(value: &impl Serialize) -> Vec<u8> {
+pub(crate) fn encode(value: &impl Serialize) -> Vec<u8> {
     rmp_serde::to_vec_named(value).expect("writing to memory cannot fail")
 }
 
 /// The value that these bytes hold, if they hold one and nothing else.
-pub(super) fn decode<T: DeserializeOwned>(mut bytes: &[u8]) -> Option<T> {
+pub(crate) fn decode<T: DeserializeOwned>(mut bytes: &[u8]) -> Option<T> {
     let mut decoder = rmp_serde::Deserializer::new(&mut bytes);
     decoder.set_max_depth(MAX_DEPTH);
     T::deserialize(&mut decoder).ok().filter(|_| bytes.is_empty())

@@ -1,6 +1,6 @@
 //! The model file, as docs/models.md describes it.
 
-mod encoding;
+pub(crate) mod encoding;
 mod v1;
 
 use std::io::Read;

@@ -13,6 +13,7 @@ mod prepare;
 mod roles;
 mod sample;
 mod screen;
+mod shares;
 mod target;
 mod target_view;
 mod variants;
@@ -24,6 +25,7 @@ pub use prepare::{Preparation, Prepared};
 pub(crate) use roles::groups_of;
 pub(crate) use sample::Sampling;
 
+pub use shares::Share;
 pub use target::TaskKind;
 pub use variants::Variant;
 pub(crate) use warnings::determines_label;
@@ -212,6 +214,11 @@ impl Task {
     /// For each row, the number of its group, if there are groups.
     pub fn groups(&self) -> Option<&[u32]> {
         self.dependence.groups.as_deref()
+    }
+
+    /// Whether some rows were found to be copies of others.
+    pub fn has_copies(&self) -> bool {
+        self.dependence.copies.is_some()
     }
 
     /// For each row, how many distinct times are before its own, if there is an order.

@@ -29,7 +29,7 @@ impl Request<'_> {
             deadline: None,
             seed,
         };
-        searching.run(&searching.sample(task, None), policy, &|_| true, |search| {
+        searching.run(&searching.sample(task, None), policy, &|_| true, None, |search| {
             let (sample, mut warnings) = (search.folds.task, Vec::new());
             let (ranking, baseline) = self.ranking(task, measure, &search, &mut warnings);
             warnings.extend(imbalance(task, measure, false).into_iter().chain(searching::failures(&search)));

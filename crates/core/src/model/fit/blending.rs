@@ -4,24 +4,26 @@ use std::time::{Duration, Instant};
 
 use super::findings::{self, Findings};
 use super::gains::additive_excess;
-use super::members::Members;
+use super::members::{Members, take_chosen};
 use super::out_of_fold::{HeldOut, refitted};
 use super::own_measure::OwnMeasure;
-use super::{Account, Gains, Raced, holdout, share_of};
+use super::{Account, Allowance, Gains, Lesson, Raced, WholeTable, holdout, share_of};
 use crate::base::Result;
 use crate::data::Task;
 use crate::diagnostics::alarms::pooling;
 use crate::diagnostics::scores::{NEGLECT, imbalance, no_better_than_baseline};
+use crate::diagnostics::structure::Structure;
 use crate::learners::{Learner, TableSize, text_work};
 use crate::measures::Measure;
 use crate::model::blend::Blend;
 use crate::model::extrapolation::Trends;
 use crate::model::intervals::Intervals;
+use crate::model::pipeline::Pipeline;
 
 use crate::validation::searching::SearchSettings;
 use crate::validation::{
     CrossValidation, Decision, Effort, Estimate, Evidence, FoldScore, Guide, Holdout, OutOfFold, Search,
-    Standings, searching,
+    Standings, Tried, Workers, searching,
 };
 
 /// The share of the time left that a search may take, if it sees all rows and if it sees a sample.
@@ -47,6 +49,10 @@ pub(super) struct BlendFitting<'a> {
     /// How many false alarms a miss costs.
     pub miss_cost: f64,
     pub keeps_predictions: bool,
+    pub allowance: Option<Allowance>,
+    pub workers: Option<&'a dyn Workers>,
+    /// If the task is a sample: the whole table, and what was found in the sample.
+    pub whole: Option<(&'a dyn WholeTable, &'a Structure)>,
 }
 
 /// A blend, and what is known of it.
@@ -95,9 +101,15 @@ impl OnFolds {
 }
 
 impl BlendFitting<'_> {
+    /// The same for each of a model's two blends.
+    pub(super) fn for_one_of_two(&self) -> Self {
+        Self { allowance: self.allowance.map(Allowance::halved), ..*self }
+    }
+
     /// Searches on the task's folds, and fits the blend that they choose.
     pub(super) fn run(&self, task: &Task) -> Result<Blended> {
-        let (&Self { measure, deadline, seed, .. }, shape) = (self, TableSize::with_text(task));
+        let (&Self { measure, deadline, seed, .. }, mut shape) = (self, TableSize::with_text(task));
+        shape.rows = self.whole.map_or(shape.rows, |(table, _)| table.size().1 as f64);
         let by_time = || deadline.map_or(Effort::Normal, |deadline| effort_within(deadline, shape));
         let (effort, is_bounded) =
             (self.effort.unwrap_or_else(by_time), self.effort.is_some() || deadline.is_none());
@@ -106,31 +118,38 @@ impl BlendFitting<'_> {
             is_bounded.then(|| effort.text_budget(shape)),
             deadline,
         ));
-        let is_sampled = task.n_rows() as f64 > SAMPLED_FROM * max_rows as f64;
+        let is_sampled = self.whole.is_some() || task.n_rows() as f64 > SAMPLED_FROM * max_rows as f64;
 
         let searching = SearchSettings {
             measure,
-            max_rows: if is_sampled { max_rows } else { task.n_rows() },
+            max_rows: if is_sampled { max_rows.min(task.n_rows()) } else { task.n_rows() },
             effort: is_bounded.then_some(effort),
             deadline: share_of(deadline, if is_sampled { FOR_SEARCHING_A_SAMPLE } else { FOR_SEARCHING }),
             seed,
         };
         let holdout = is_sampled.then(|| holdout::split(task, seed)).flatten();
         let budget = if is_bounded { effort.final_budget(shape) } else { f64::INFINITY };
-        let members = Members { task, holdout: holdout.as_ref(), shape, budget, deadline, seed };
+        let members =
+            Members { task, holdout: holdout.as_ref(), shape, budget, deadline, seed, keeps_one_fit: false };
         let sample = searching.sample(task, holdout.as_ref().map(|split| &split.train[..]));
         let admits = |learner: &Learner| !is_sampled || members.is_affordable(learner);
-        searching.run(&sample, self.guide, &admits, |search| self.conclude(search, &members, searching))
+        searching.run(&sample, self.guide, &admits, self.workers, |search| {
+            self.conclude(search, members, searching)
+        })
     }
 
     fn conclude(
         &self,
-        search: Search<'_>,
-        members: &Members<'_>,
+        mut search: Search<'_>,
+        mut members: Members<'_>,
         searching: SearchSettings,
     ) -> Result<Blended> {
         let (measure, task, validation, loss) = (self.measure, members.task, search.folds, search.loss);
-        let (sample, (among, mut shares)) = (validation.task, members.choose(&search));
+        let (sample, (mut among, mut shares)) = (validation.task, members.choose(&search));
+        let n_fits =
+            |learner: &Learner| if members.is_refitted(learner, sample) { 1 } else { validation.n_folds() };
+        let pruning = self.allowance.map(|own| own.prune(&mut search, (&mut among, &mut shares), n_fits));
+        members.keeps_one_fit = pruning.is_some_and(|own| own.loss_increase.is_some());
         // Each fold by the shares and the calibration that the other folds choose.
         let cross_fitted;
         match self.own_measure {
@@ -165,13 +184,20 @@ impl BlendFitting<'_> {
         let race = searching::measured(&search, measure).into_iter();
         let race = race.map(|(tried, measured)| Raced { learner: tried.learner.id, measured }).collect();
         // The guide's forecast is for its own loss and learners.
-        let account = Account::of(&search, self.guide).filter(|_| !task.aim.restricts_learners());
+        let account = Account::of(&search, self.guide)
+            .filter(|_| !task.aim.restricts_learners() && !members.keeps_one_fit);
         let (mut gains, mut notes) = (Gains::of(&search, &among, &cross_fitted, on_folds.score), Vec::new());
 
         if search.seen.runs.len() > 1 && searching.effort != Some(Effort::Quick) {
             gains.additive_excess = additive_excess(&search, &honest, self.deadline);
         }
-        let mut pipeline = members.fit(search, among.into_iter().zip(shares), &mut notes)?;
+        let chosen = among.into_iter().zip(shares);
+        let mut pipeline = match self.whole {
+            Some(whole) => {
+                self.fit_on_shares(whole, &members, take_chosen(&mut search, chosen), &mut notes)?
+            }
+            None => members.fit(search, chosen, &mut notes)?,
+        };
         let (trends, bounds) = Trends::of(task);
         pipeline.parts.iter_mut().for_each(|(encoder, _)| encoder.bound(&bounds));
         let mut held_out = members.holdout.map(|split| holdout::predictions(&pipeline, task, &split.test));
@@ -189,12 +215,12 @@ impl BlendFitting<'_> {
             evidence: OnFolds::of(CrossValidation { task, kept: None, ..validation }, own, measure, task)
                 .evidence,
             // The members are not fitted again, so they gain nothing more.
-            training_rows: task.n_rows() as f64,
+            training_rows: self.whole.map_or(task.n_rows(), |(table, _)| table.size().0) as f64,
         });
         let (estimate, evidence) = on_folds.estimate(measure, holdout);
         warnings.extend(self.uselessness(&evidence, validation, &honest, task).into_iter().chain(later));
         let unseen = held_out.as_ref().filter(|_| is_enough).map_or((sample, &honest), |own| (task, own));
-        let mut findings = self.findings(unseen.0, unseen.1)?;
+        let mut findings = Findings { pruning, ..self.findings(unseen.0, unseen.1)? };
         let intervals = measure.is_regression().then(|| {
             let mut intervals =
                 Intervals::fit(validation, &honest, on_folds.shrinkage(measure, estimate), self.deadline);
@@ -227,6 +253,40 @@ impl BlendFitting<'_> {
         })
     }
 
+    /// The pipeline of these learners with these weights, fitted on shares of the whole table.
+    fn fit_on_shares(
+        &self,
+        (table, found): (&dyn WholeTable, &Structure),
+        members: &Members<'_>,
+        chosen: Vec<(Tried, f64)>,
+        notes: &mut Vec<String>,
+    ) -> Result<Pipeline> {
+        let (task, held_out) = (members.task, members.holdout.map(|split| &split.test[..]));
+        let mut rows = task.select_with_codes(held_out.unwrap_or(&[0]));
+        // The held-out rows may happen to have no copies among themselves.
+        rows.dependence.copies = task.dependence.copies.as_ref().map(|_| (0..rows.n_rows() as u32).collect());
+        let lesson = Lesson {
+            groups: task.groups().map(|_| found.groups.clone()),
+            time: task.times().and(found.time.clone()),
+            task: rows,
+            has_holdout: held_out.is_some(),
+            members: chosen
+                .into_iter()
+                .map(|(tried, weight)| (tried.learner.id.to_owned(), weight, tried.calibration))
+                .collect(),
+            measure: self.measure,
+            seed: self.seed,
+        };
+        let (pipeline, [n_rows, n_shares]) = lesson.taught(table)?;
+        let measured = held_out.map(|own| format!(", and measured the model on {} others", own.len()));
+        notes.push(format!(
+            "searched on a sample of {} rows; fitted the members on {n_rows} rows in {n_shares} shares{}",
+            task.n_rows(),
+            measured.unwrap_or_default()
+        ));
+        Ok(pipeline)
+    }
+
     /// The blend with the estimate and the intervals that the folds of `task` give, which has the same rows in other
     /// groups or another order. Its learners run on those folds with the weights and calibrations that they have.
     pub(super) fn scored_on(&self, mut blended: Blended, task: &Task) -> Result<Blended> {
@@ -245,7 +305,8 @@ impl BlendFitting<'_> {
             );
             blended.blend.intervals = Some(intervals.within(task, Trends::of(task).0));
         }
-        blended.findings = self.findings(&sample, &predictions)?;
+        blended.findings =
+            Findings { pruning: blended.findings.pruning, ..self.findings(&sample, &predictions)? };
         blended.findings.held_out =
             self.held_out(&blended.blend, &blended.searching, task, &predictions, sample.n_rows())?;
         let warning = self
@@ -279,6 +340,7 @@ impl BlendFitting<'_> {
             consequences: findings::consequences(task, predictions, self.miss_cost),
             own_score,
             held_out: None,
+            pruning: None,
         })
     }
 

@@ -23,6 +23,8 @@ pub struct Findings {
     pub own_score: Option<OwnScore>,
     /// Its predictions of the training rows.
     pub held_out: Option<HeldOut>,
+    /// What an allowance has done to it, if it had one.
+    pub pruning: Option<super::Pruning>,
 }
 
 /// What these predictions come to under the task's cutoff, each decided by a threshold that the other folds set.

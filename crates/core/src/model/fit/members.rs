@@ -22,6 +22,7 @@ const MAX_DENSE_CELLS: f64 = 1e7;
 const WORTH_STARTING: f64 = 0.3;
 
 /// The whole table, and the work and time that fitting on it may take.
+#[derive(Clone, Copy)]
 pub(super) struct Members<'a> {
     pub task: &'a Task,
     /// The rows that members learn from, and those held out, if any are.
@@ -30,6 +31,8 @@ pub(super) struct Members<'a> {
     pub budget: f64,
     pub deadline: Option<Instant>,
     pub seed: u64,
+    /// Whether every member is fitted anew, so that the model has one fit of each.
+    pub keeps_one_fit: bool,
 }
 
 impl Members<'_> {
@@ -57,7 +60,7 @@ impl Members<'_> {
                 if share > 0.0 { self.work(&search.finished[index]) } else { 0.0 }
             };
             let works = Vec::from_iter(among.iter().zip(&shares).map(work));
-            if search.folds.task.n_rows() == self.task.n_rows()
+            if search.folds.task.n_rows() as f64 == self.shape.rows
                 || works.iter().sum::<f64>() <= self.budget
                 || shares.contains(&1.0)
             {
@@ -67,6 +70,14 @@ impl Members<'_> {
                 works.iter().zip(&shares).map(|(work, share)| work / (share * share + 1e-9)),
             )));
         }
+    }
+
+    /// Whether the model has one fit of this learner on all rows, in place of its fits on the folds of the sample.
+    pub(super) fn is_refitted(&self, learner: &Learner, sample: &Task) -> bool {
+        self.keeps_one_fit
+            || sample.n_rows() < self.task.n_rows()
+            || self.task.dependence.leaves_rows_out()
+            || !learner.is_bagged()
     }
 
     /// The pipeline of these finished learners with these shares. Their blend is not yet calibrated.
@@ -81,15 +92,8 @@ impl Members<'_> {
     ) -> Result<Pipeline> {
         let (task, sample) = (self.task, search.folds.task);
         let is_sampled = sample.n_rows() < task.n_rows();
-        let mut finished = Vec::from_iter(std::mem::take(&mut search.finished).into_iter().map(Some));
-        let mut chosen: Vec<(Tried, f64)> = shares
-            .filter(|&(_, share)| share > 0.0)
-            .filter_map(|(index, share)| Some((finished[index].take()?, share)))
-            .collect();
-        drop(finished);
-        chosen.sort_by(|a, b| b.1.total_cmp(&a.1));
-        let is_refitted =
-            |learner: &Learner| is_sampled || task.dependence.leaves_rows_out() || !learner.is_bagged();
+        let chosen = take_chosen(&mut search, shares);
+        let is_refitted = |learner: &Learner| self.is_refitted(learner, sample);
         let all_work: f64 = chosen
             .iter()
             .filter(|(tried, _)| is_refitted(tried.learner))
@@ -112,10 +116,7 @@ impl Members<'_> {
                 let (encoder, training) = wholes
                     .entry(encoding)
                     .or_insert_with(|| Training::sharing(task, &rows, encoding, &texts));
-                let held_out = self
-                    .holdout
-                    .filter(|_| learner.fits_folds_together() && !learner.is_readable())
-                    .map(|split| &split.test);
+                let held_out = self.holdout.filter(|_| learner.stops_early()).map(|split| &split.test);
                 let held_out = held_out.map(|rows| (rows, encoder.encode(task.inputs(), rows)));
                 let validation = held_out.as_ref().map(|(rows, x)| ValidationRows::of(task, rows, x));
                 let job = TrainingJob { training, validation, seed: derive(self.seed, "model", 0) };
@@ -169,4 +170,18 @@ impl Members<'_> {
             n_outputs: task.n_outputs(),
         })
     }
+}
+
+/// Takes from a search those finished learners that have a share, the heaviest first.
+pub(super) fn take_chosen(
+    search: &mut Search<'_>,
+    shares: impl Iterator<Item = (usize, f64)>,
+) -> Vec<(Tried, f64)> {
+    let mut finished = Vec::from_iter(std::mem::take(&mut search.finished).into_iter().map(Some));
+    let chosen = shares
+        .filter(|&(_, share)| share > 0.0)
+        .filter_map(|(index, share)| Some((finished[index].take()?, share)));
+    let mut chosen = Vec::from_iter(chosen);
+    chosen.sort_by(|a, b| b.1.total_cmp(&a.1));
+    chosen
 }

@@ -1,10 +1,12 @@
 //! The answer to "give me the model".
 
 mod account;
+mod allowance;
 mod blending;
 mod findings;
 mod gains;
 mod holdout;
+mod lesson;
 mod members;
 mod out_of_fold;
 mod own_measure;
@@ -12,8 +14,10 @@ mod own_measure;
 mod tests;
 
 pub use account::{Account, Skipped};
+pub use allowance::{Allowance, Pruning, StoredFit};
 pub use findings::Findings;
 pub use gains::Gains;
+pub use lesson::{Learned, Lesson, WholeTable};
 pub use out_of_fold::HeldOut;
 pub use own_measure::{OwnScore, ScoredRows, Scorer};
 
@@ -33,7 +37,7 @@ use crate::diagnostics::new_rows::NewRows;
 use crate::diagnostics::structure::{Structure, recent_baseline, repeats_are_easier};
 
 use crate::measures::Measure;
-use crate::validation::{Decision, Effort, Estimate, Guide, MIN_ROWS, Measured};
+use crate::validation::{Decision, Effort, Estimate, Guide, MIN_ROWS, Measured, Workers};
 use blending::{BlendFitting, Blended};
 use own_measure::OwnMeasure;
 
@@ -66,6 +70,8 @@ pub struct Fitting {
     pub scorer: Option<Arc<dyn Scorer>>,
     /// Whether to predict each training row by the fits that did not see it.
     pub keeps_predictions: bool,
+    /// What the members may cost.
+    pub allowance: Option<Allowance>,
     /// The seed of every random choice.
     pub seed: u64,
 }
@@ -135,7 +141,19 @@ pub struct Fit {
 impl Fitting {
     /// Runs those of the guide's learners that are worth their work at this effort, and blends them. It has at least one.
     pub fn fit(&self, task: Task, guide: &dyn Guide) -> Result<Fit> {
-        let task = task.into_written_out();
+        self.fit_with(task, guide, None, None)
+    }
+
+    /// As [`fit`](Self::fit). The `workers` run the search. With a `whole` table the task is a sample of it, and the members
+    /// learn from all its rows.
+    pub fn fit_with(
+        &self,
+        task: Task,
+        guide: &dyn Guide,
+        workers: Option<&dyn Workers>,
+        whole: Option<&dyn WholeTable>,
+    ) -> Result<Fit> {
+        let task = if whole.is_some() { task } else { task.into_written_out() };
         task.require(MIN_ROWS, "a model")?;
         let (measure, seed) = (self.measure.for_kind(task.kind())?, self.seed);
         let mut task = measure.aimed(Cow::Owned(task), self.quantile)?.into_owned();
@@ -157,6 +175,9 @@ impl Fitting {
             own_measure: own_measure.as_ref(),
             miss_cost: self.miss_cost.unwrap_or(1.0),
             keeps_predictions: self.keeps_predictions,
+            allowance: self.allowance,
+            workers,
+            whole: whole.map(|table| (table, &structure)),
         };
         let structured = structure.applied(&task);
         // A second blend for some rows would be a step in the columns that tell those.
@@ -247,15 +268,14 @@ fn serve_both(
     if !structure.is_found() {
         return Ok((serve_repeats(blending, structured, allows)?, None));
     }
+    let of_time = || Gate::of_time(structure.time.as_ref()?, task.features());
+    let gate = Gate::of_groups(&structure.groups, task.features()).or_else(of_time).filter(allows);
+    let blending = if gate.is_some() { &blending.for_one_of_two() } else { blending };
     let familiar =
         BlendFitting { deadline: share_of(blending.deadline, 0.5), keeps_predictions: false, ..*blending }
             .run(task)?;
     let like_training_rows = Some(familiar.estimate);
-    let of_time = || Gate::of_time(structure.time.as_ref()?, task.features());
-    let Some(gate) = Gate::of_groups(&structure.groups, task.features()).or_else(of_time).filter(allows)
-    else {
-        return Ok((blending.scored_on(familiar, structured)?, like_training_rows));
-    };
+    let Some(gate) = gate else { return Ok((blending.scored_on(familiar, structured)?, like_training_rows)) };
     let is_label = |column: &Column| structure.has_label && structure.groups.contains(&column.name);
     let label = task.features().iter().position(is_label);
     let unlabelled = label.and_then(|_| structured.retaining(|column| !is_label(column)));
@@ -275,6 +295,7 @@ fn serve_repeats(
     let gate =
         repeats_are_easier(task, blending.measure, blending.seed).then(|| Gate::of_repeats(task.features()));
     let Some(gate) = gate.flatten().filter(allows) else { return blending.run(task) };
+    let blending = &blending.for_one_of_two();
     let mut main = BlendFitting { deadline: share_of(blending.deadline, 0.5), ..*blending }.run(task)?;
     let familiar = BlendFitting { keeps_predictions: false, ..*blending }
         .run(&task.with_dependence(&Default::default()))?;

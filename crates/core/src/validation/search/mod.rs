@@ -1,9 +1,8 @@
 //! The search for a blend: the learner that is worth most runs next on shared folds, until none is worth its work.
 
 use std::ops::Range;
-use std::time::Instant;
 
-use super::bag::Bag;
+use super::bag::{Bag, fits_on};
 use super::blend::Blending;
 use super::calibration::Calibration;
 use super::clock::Clock;
@@ -11,6 +10,8 @@ use super::cross_validation::CrossValidation;
 use super::guide::{Guide, Prospect, Run, Seen};
 use super::limits::{Limits, Obstacle};
 use super::out_of_fold::OutOfFold;
+use super::remote::{FoldJob, fits_by};
+use crate::base::Error;
 use crate::base::runtime::Progress;
 use crate::data::{Targets, Task};
 use crate::learners::{Failure, Learner, TableSize, text_work};
@@ -48,6 +49,8 @@ pub(crate) struct Search<'a> {
     pub skipped: Vec<(&'static Learner, Obstacle)>,
     pub seen: Seen,
     pub clock: Clock,
+    /// What went wrong with the workers, if that has ended the search.
+    pub breakdown: Option<Error>,
     /// The work of scoring the texts on all folds.
     of_texts: f64,
     /// The weight of each tested row, fold after fold.
@@ -102,6 +105,7 @@ impl<'a> Search<'a> {
             skipped,
             seen,
             clock,
+            breakdown: None,
             of_texts,
             weights,
             numbers,
@@ -126,8 +130,14 @@ impl<'a> Search<'a> {
                 search.skip(untried, &limits);
                 return search;
             };
+            let ahead =
+                if limits.workers.is_some() { search.ahead(next, &untried, &limits) } else { Vec::new() };
             limits.budget += search.text_work(next.learner);
-            let work = search.try_next(next, usual_work, limits.deadline, &mut progress);
+            let is_screened = search.is_screened(next, usual_work);
+            let work = match search.bag(next.learner, is_screened, &limits, &ahead) {
+                Ok(bag) => search.add(next.learner, bag, &mut progress),
+                Err(error) => return Self { breakdown: Some(error), ..search },
+            };
             search.clock.add(work);
             progress.advance(work as u64);
             untried = guide.prospects(&search.seen);
@@ -168,20 +178,34 @@ impl<'a> Search<'a> {
             untried.iter().filter_map(|own| Some((own.learner, self.obstacle(own, limits)?))).collect();
     }
 
-    /// Runs a learner, and gives the work that it took.
-    fn try_next(
-        &mut self,
-        next: Prospect,
-        usual_work: f64,
-        deadline: Option<Instant>,
-        progress: &mut Progress,
-    ) -> f64 {
-        let (learner, task, n_folds) = (next.learner, self.folds.task, self.folds.n_folds());
-        let is_screened = !self.finished.is_empty()
-            && task.aim.loss.is_none()
+    /// The jobs of the learners that would run after the next if its result changed nothing.
+    fn ahead(&self, next: Prospect, untried: &[Prospect], limits: &Limits<'_>) -> Vec<FoldJob> {
+        let is_open =
+            |own: &&Prospect| own.learner.id != next.learner.id && self.obstacle(own, limits).is_none();
+        let mut open = Vec::from_iter(untried.iter().filter(is_open));
+        open.sort_by(|a, b| self.seen.worth(b).total_cmp(&self.seen.worth(a)));
+        open.into_iter().flat_map(|own| FoldJob::all(own.learner, 0..self.folds.n_folds())).collect()
+    }
+
+    /// Whether a learner is so costly that it first runs on a few folds.
+    fn is_screened(&self, Prospect { learner, length, .. }: Prospect, usual_work: f64) -> bool {
+        !self.finished.is_empty()
+            && self.folds.task.aim.loss.is_none()
             && !learner.fits_folds_together()
-            && self.seen.work(learner, next.length) > COSTLY * usual_work;
-        let bag = match self.bag(learner, is_screened, deadline) {
+            && self.seen.work(learner, length) > COSTLY * usual_work
+    }
+
+    /// Runs a learner that no guide has chosen, unless it has run.
+    pub(crate) fn also_try(&mut self, learner: &'static Learner) {
+        if self.is_untried(&Prospect::wanted(learner)) {
+            self.add(learner, Bag::of(self.folds, learner, None), &mut Progress::silent());
+        }
+    }
+
+    /// Takes in what a learner has made of the folds, and gives the work that this took.
+    fn add(&mut self, learner: &'static Learner, bag: Result<Bag, Failure>, progress: &mut Progress) -> f64 {
+        let (task, n_folds) = (self.folds.task, self.folds.n_folds());
+        let bag = match bag {
             Ok(bag) => bag,
             Err(failure) => {
                 self.failures.push((learner.id, failure));
@@ -236,31 +260,40 @@ impl<'a> Search<'a> {
 
     /// What a learner that is no member predicts on the first so many folds, unless it fails.
     pub(crate) fn on_first_folds(&self, learner: &'static Learner, n_folds: usize) -> Option<OutOfFold> {
-        let bag = Bag::default().with(self.folds, learner, 0..n_folds, None).ok()?;
+        let bag = Bag::default().with(fits_on(self.folds, learner, 0..n_folds, None)).ok()?;
         Some(Tried::new(learner, bag, self.folds.task, self.loss, 0.0).bag.out_of_fold)
     }
 
     /// The learner on all folds; or, if it is screened, on the first few if they show that it has no hope beside the blend.
+    /// The outer error is that of the workers.
     fn bag(
         &self,
         learner: &'static Learner,
         is_screened: bool,
-        deadline: Option<Instant>,
-    ) -> Result<Bag, Failure> {
-        let (mut bag, n_folds) = (Bag::default(), self.folds.n_folds());
-        if is_screened && n_folds > FIRST_FOLDS {
-            bag = bag.with(self.folds, learner, 0..FIRST_FOLDS, deadline)?;
+        limits: &Limits<'_>,
+        ahead: &[FoldJob],
+    ) -> Result<Result<Bag, Failure>, Error> {
+        let with = |bag: Bag, folds: Range<usize>| {
+            let Some(workers) = limits.workers else {
+                return Ok(bag.with(fits_on(self.folds, learner, folds, limits.deadline)));
+            };
+            let fits = fits_by(workers, self.folds, (learner, folds.clone()), ahead, limits.deadline)?;
+            Ok(bag.with(fits.into_iter().zip(folds.map(|fold| self.folds.split(fold).test))))
+        };
+        let is_far_behind = |bag: &Bag| {
             let so_far = Bag { out_of_fold: bag.out_of_fold.clone(), ..Bag::default() };
-            if is_hopeless(
+            is_hopeless(
                 &Tried::new(learner, so_far, self.folds.task, self.loss, 0.0).results,
                 &self.blend,
                 self.loss,
-            ) {
-                return Ok(bag);
-            }
+            )
+        };
+        let n_folds = self.folds.n_folds();
+        let n_first = if is_screened { FIRST_FOLDS.min(n_folds) } else { n_folds };
+        match with(Bag::default(), 0..n_first)? {
+            Ok(bag) if n_first < n_folds && !is_far_behind(&bag) => with(bag, n_first..n_folds),
+            so_far => Ok(so_far),
         }
-        let rest = bag.predictors.len()..n_folds;
-        bag.with(self.folds, learner, rest, deadline)
     }
 
     /// The results of some finished learners, to be blended.

@@ -1,5 +1,7 @@
 //! Which learners a search runs, and what it makes of them.
 
+use std::time::Instant;
+
 use super::*;
 use crate::base::random::{normal, stream};
 use crate::measures::Measure;
@@ -65,7 +67,7 @@ fn the_worthiest_learner_runs_next_and_each_other_has_its_reason() {
     let task = crossed(300);
     let folds =
         CrossValidation::of_any_size(&task, Resampling::of(crate::learners::Portfolio::Tuned, None, None, 0));
-    let limits = Limits { budget: 1e9, price: 1e-14, admits: &|own| own.id != "adaboost", deadline: None };
+    let limits = Limits { budget: 1e9, price: 1e-14, admits: &|own| own.id != "adaboost", ..Limits::NONE };
     let found = Search::run(folds, &Promising, limits, Loss::Log);
     assert_eq!(ids(&found.finished), ["lda", "knn", "decision_tree"]);
     let skipped = Vec::from_iter(found.skipped.iter().map(|(learner, why)| (learner.id, *why)));

@@ -18,6 +18,7 @@ use self::arrays::{append, declared};
 use super::guarded;
 use crate::batches::Batches;
 use crate::error::{Cause, Result};
+use crate::sample::{Reservoir, Sample};
 use crate::{Cells, Declared, Limits, Options, Sheet};
 
 pub(crate) fn is_parquet(head: &[u8]) -> bool {
@@ -33,13 +34,13 @@ pub(crate) fn read_parquet(
     options: &Options,
     sink: Option<&mut Batches<'_>>,
 ) -> Result<Sheet> {
-    let mut table = Collector::new(options.limits, sink);
+    let mut table = Collector::new(options, sink);
     table.add_parquet(source, &[])?;
     Ok(table.finish("Parquet"))
 }
 
 pub(crate) fn read_arrow(bytes: &[u8], options: &Options, sink: Option<&mut Batches<'_>>) -> Result<Sheet> {
-    let mut table = Collector::new(options.limits, sink);
+    let mut table = Collector::new(options, sink);
     guarded(|| {
         let batches: Box<dyn RecordBatchReader> = match bytes.starts_with(b"ARROW1") {
             true => Box::new(FileReader::try_new(Cursor::new(bytes), None).map_err(Cause::damaged)?),
@@ -56,12 +57,15 @@ pub(super) struct Collector<'a, 'b> {
     columns: Vec<Cells>,
     n_rows: usize,
     limits: Limits,
+    sample: Option<Sample>,
+    reservoir: Reservoir,
     sink: Option<&'a mut Batches<'b>>,
 }
 
 impl<'a, 'b> Collector<'a, 'b> {
-    pub(super) fn new(limits: Limits, sink: Option<&'a mut Batches<'b>>) -> Self {
-        Self { columns: Vec::new(), n_rows: 0, limits, sink }
+    pub(super) fn new(options: &Options, sink: Option<&'a mut Batches<'b>>) -> Self {
+        let Options { limits, sample, .. } = options.clone().thinned();
+        Self { columns: Vec::new(), n_rows: 0, limits, sample, reservoir: Reservoir::default(), sink }
     }
 
     /// Adds a file's rows, and further columns that have one cell in all of them.
@@ -128,6 +132,11 @@ impl<'a, 'b> Collector<'a, 'b> {
             for cells in self.columns.iter_mut().filter(|cells| cells.set_aside != Some(NESTED)) {
                 (cells.len()..self.n_rows).for_each(|_| cells.push_missing());
             }
+            if let Some(sample) =
+                self.sample.filter(|own| Reservoir::is_due(own, self.n_rows, self.columns.len()))
+            {
+                self.n_rows = self.reservoir.thin(sample, &mut self.columns, &mut Vec::new(), self.n_rows);
+            }
             if let Some(sink) =
                 self.sink.as_mut().filter(|_| Batches::is_due(self.n_rows, self.columns.len()))
             {
@@ -146,6 +155,7 @@ impl<'a, 'b> Collector<'a, 'b> {
             let set_aside = declared
                 .map_or(Some(NESTED), |_| indices.contains(field.name()).then_some("the data frame's index"));
             let mut cells = Cells { set_aside, ..Cells::new(field.name(), declared.unwrap_or_default()) };
+            cells.stored_as = Some(field.data_type().clone());
             cells.written_numbers = (declared == Some(Declared::Nothing)).then(Default::default);
             cells
         };
@@ -178,7 +188,7 @@ impl<'a, 'b> Collector<'a, 'b> {
                 schema.fields().get(index).is_none_or(|own| own.data_type().is_null()),
             );
             if own.words.is_empty() && own.values.iter().all(|value| value.is_nan()) && !is_untyped {
-                own.declared = cells.declared;
+                (own.declared, own.stored_as) = (cells.declared, cells.stored_as.clone());
             }
             let is_number =
                 |declared| matches!(declared, Declared::Numeric | Declared::Date | Declared::Duration);
@@ -197,7 +207,7 @@ impl<'a, 'b> Collector<'a, 'b> {
     }
 
     pub(super) fn finish(self, format: &str) -> Sheet {
-        let mut sheet = Sheet::new(self.columns);
+        let mut sheet = Sheet { reservoir: Box::new(self.reservoir), ..Sheet::new(self.columns) };
         sheet.guess("format", format, "");
         sheet
     }

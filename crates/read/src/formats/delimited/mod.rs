@@ -103,7 +103,7 @@ impl grid::Rows for Rows<'_, '_> {
 fn count_rows(stream: &mut dyn Read, delimiter: u8, width: usize, limits: Limits) -> usize {
     let (mut stream, mut n_rows, mut n_fields) = (BufReader::with_capacity(1 << 16, stream), 0, 1);
     while let Ok(bytes @ [_, ..]) = stream.fill_buf()
-        && n_rows * width <= limits.max_cells.saturating_add(limits.max_cells / 100)
+        && n_rows * width <= limits.most_cells().saturating_add(limits.most_cells() / 100)
     {
         metakin_core::base::runtime::checkpoint();
         let mut start = 0;

@@ -29,6 +29,8 @@ pub struct Rows {
     pub features: Vec<Column>,
     /// The columns that were to be carried through, as text.
     pub kept: Vec<Column>,
+    /// The type of each, if the source is Parquet or Arrow.
+    pub kept_types: Vec<Option<arrow_schema::DataType>>,
     /// The rows of the source before these.
     pub rows_before: usize,
     /// The features that have filled cells in the source so far, of which none could be read: each one's position, and
@@ -222,6 +224,10 @@ impl Applier {
                 .or_else(|_| name.split(',').map(|part| kept(&part.to_owned())).collect())
         };
         let kept = keep.iter().map(each).collect::<Result<Vec<Vec<Column>>>>()?.concat();
+        let type_of = |column: &Column| {
+            sheet.columns.iter().find(|cells| cells.written_name() == column.name)?.stored_as.clone()
+        };
+        let kept_types = kept.iter().map(type_of).collect();
         let (marks, all) = (self.schema.marks(told), take_features(&self.schema, &mut sheet)?);
         let interpreter = Interpreter::plain(&marks, &sheet.lines);
         let doubted = self.schema.doubted_marks(&all, told);
@@ -254,7 +260,13 @@ impl Applier {
             unused.readable.extend(is_readable.then_some(index));
             features.push(Column::new(&feature.name, values).of_kind(feature.rule.kind()));
         }
-        Ok(Rows { features, kept, rows_before: sheet.rows_before, unreadable: self.unreadable(unused) })
+        Ok(Rows {
+            features,
+            kept,
+            kept_types,
+            rows_before: sheet.rows_before,
+            unreadable: self.unreadable(unused),
+        })
     }
 
     /// The cells of the categorical feature at this position, and whether any may be a level.

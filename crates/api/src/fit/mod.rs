@@ -1,29 +1,39 @@
 //! `fit`: give me the model.
 
+mod budget;
+mod executor;
+mod parcel;
+mod partitions;
+mod settings;
+
+pub use executor::{Executor, Folds};
+pub use partitions::{Partitions, learn_share};
+
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use metakin_core::data::Cutoff;
+use metakin_core::data::Task;
 use metakin_core::learners::{Learner, Portfolio};
 use metakin_core::measures::Measure;
-use metakin_core::model::fit::{Fit, Fitting};
-use metakin_core::validation::Guide;
+use metakin_core::model::fit::{Fit, Fitting, HeldOut, WholeTable};
+use metakin_core::validation::{Guide, Workers};
 use serde::Serialize;
 
 pub use metakin_core::model::fit::{Account, Gains, OwnScore, Raced, ScoredRows, Scorer, Skipped};
 pub use metakin_core::validation::{Effort, FurtherGain, Obstacle};
 
 use crate::destination::Destination;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::input::{Input, Listener, pass_on};
 use crate::model::{Demands, Description, Model, Provenance};
 use crate::predict::{Format, Predictions};
+use crate::recall;
 use crate::tabular::{Rows, Tabular, to_row};
-use crate::{ranges, recall};
-
-/// A time limit is at most this many seconds, which is a year.
-const MAX_SECONDS: f64 = 31_536_000.0;
+use budget::Budget;
+use executor::OnExecutor;
+use metakin_read::Loaded;
+use partitions::OnPartitions;
 
 /// Runs those of a portfolio's learners that are worth their work, and blends them.
 #[derive(Debug)]
@@ -65,6 +75,16 @@ pub struct Request {
     pub exportable: bool,
     /// Whether the model may hold training rows, and levels that one row alone has.
     pub keep_rows: bool,
+    /// The most rows to learn from. A longer table is sampled at random while it is read.
+    pub max_rows: Option<usize>,
+    /// The most bytes that the model's file may have.
+    pub max_size: Option<u64>,
+    /// The most seconds that the loaded model may take for one typical row, on this machine.
+    pub max_predict_time: Option<f64>,
+    /// What runs the search's fits in other processes.
+    pub executor: Option<Arc<dyn Executor>>,
+    /// A table too large for one process, of which the input is a random sample. The members learn from all its rows.
+    pub partitions: Option<Arc<dyn Partitions>>,
     /// The seed of every random choice.
     pub seed: u64,
 }
@@ -93,6 +113,14 @@ pub struct Answer {
     pub first_rows: Vec<usize>,
 }
 
+/// What a fit gives besides its model.
+struct Course {
+    race: Vec<Raced>,
+    gains: Gains,
+    held_out: Option<HeldOut>,
+    notes: Vec<String>,
+}
+
 impl Request {
     /// The request with the command's defaults. It writes no file.
     pub fn new(input: Input) -> Self {
@@ -115,6 +143,11 @@ impl Request {
             portfolio: None,
             exportable: false,
             keep_rows: false,
+            max_rows: None,
+            max_size: None,
+            max_predict_time: None,
+            executor: None,
+            partitions: None,
             seed: 0,
         }
     }
@@ -123,6 +156,8 @@ impl Request {
     pub fn run(mut self, listener: Listener<'_>) -> Result<Answer> {
         let mut fitting = self.fitting()?;
         let (learner, portfolio) = self.named()?;
+        let budget = Budget::new(self.max_size, self.max_predict_time)?;
+        self.limit_rows()?;
         fitting.is_readable = learner.is_some_and(Learner::is_readable);
         fitting.is_exportable |= fitting.is_readable;
 
@@ -134,7 +169,11 @@ impl Request {
             self.predictions.as_deref().map(Format::of).transpose()?.flatten().unwrap_or(Format::Csv);
         self.input.options.preparation.accepts_text_alone =
             !fitting.is_exportable && learner.map_or(portfolio == Portfolio::Tuned, Learner::is_rich);
-        let mut loaded = self.input.load_for(fitting.measure, listener)?;
+        let roles = [&self.input.options.preparation.group_by, &self.input.options.preparation.order_by]
+            .map(Clone::clone);
+        let (input, names) =
+            if self.partitions.is_some() { self.input.in_memory()? } else { (self.input, Vec::new()) };
+        let mut loaded = input.load_for(fitting.measure, listener)?;
         let reason = if self.exportable { "ONNX cannot express" } else { "a person cannot read" };
         for name in if fitting.is_exportable { loaded.prepared.task.drop_texts() } else { Vec::new() } {
             listener(&format!("left out '{name}', since {reason} a model of free text"));
@@ -148,7 +187,13 @@ impl Request {
                 fitting.measure.in_words()
             ));
         }
-        let task = loaded.prepared.task;
+        let whole = self
+            .partitions
+            .as_deref()
+            .map(|own| OnPartitions::new(own, names, &loaded, roles))
+            .transpose()?;
+        let Loaded { prepared, schema, texts, exposure, labels, labels_are_text, .. } = loaded;
+        let task = prepared.task;
         let guide: Box<dyn Guide> = match (learner, portfolio) {
             (Some(learner), _) => Box::new([learner]),
             (_, Portfolio::Tuned) => {
@@ -167,56 +212,84 @@ impl Request {
         };
         let (first_rows, classes) =
             (Vec::from_iter((0..task.n_classes()).map(first_row)), task.classes().to_vec());
-        let (rows, weight_by) = (task.n_rows(), task.weight_column().map(str::to_owned));
+        let (rows, weight_by) = (
+            whole.as_ref().map_or(task.n_rows(), |own| own.size().0),
+            task.weight_column().map(str::to_owned),
+        );
         let monotone = |rises: bool| {
             task.monotone_columns().filter(|own| own.1 == rises).map(|own| own.0.to_owned()).collect()
         };
         let interest = task.positive().map(|class| class as usize);
-        let mut demands = Demands {
+        let demands = Demands {
             quantile: (fitting.measure == Measure::Pinball).then(|| self.quantile.unwrap_or(0.5)),
             increasing: monotone(true),
             decreasing: monotone(false),
             miss_cost: self.miss_cost,
             ..Demands::default()
         };
-        let Fit {
-            blend,
-            levels,
-            summary,
-            decision,
-            positive,
-            expectation,
-            race,
-            gains,
-            account,
-            findings,
-            warnings,
-            notes,
-            ..
-        } = fitting.fit(task, &*guide)?;
-        pass_on(&notes, listener);
-        (demands.expected_decision, demands.own_measure) = (findings.consequences, findings.own_score);
-        let training = Provenance {
-            release: env!("CARGO_PKG_VERSION").to_owned(),
-            rows,
-            seed: self.seed,
-            expectation,
-            warnings,
-            positive: classes.iter().position(|class| Some(class) == positive.as_ref()),
-            decision,
-            weight_by,
-            summary: Some(summary.into()),
-            pools_lone_levels: !self.keep_rows,
-            search: account,
-            interest,
-            demands,
+        let workers = self.executor.as_deref().map(OnExecutor);
+        let fit = |fitting: &Fitting, task: Task| {
+            let (workers, whole) = (
+                workers.as_ref().map(|own| own as &dyn Workers),
+                whole.as_ref().map(|own| own as &dyn WholeTable),
+            );
+            let Fit {
+                blend,
+                levels,
+                summary,
+                decision,
+                positive,
+                expectation,
+                race,
+                gains,
+                account,
+                findings,
+                warnings,
+                notes,
+                ..
+            } = fitting.fit_with(task, &*guide, workers, whole)?;
+            let training = Provenance {
+                release: env!("CARGO_PKG_VERSION").to_owned(),
+                rows,
+                seed: self.seed,
+                expectation,
+                warnings,
+                positive: classes.iter().position(|class| Some(class) == positive.as_ref()),
+                decision,
+                weight_by: weight_by.clone(),
+                summary: Some(summary.into()),
+                pools_lone_levels: !self.keep_rows,
+                search: account,
+                interest,
+                demands: Demands {
+                    expected_decision: findings.consequences,
+                    own_measure: findings.own_score,
+                    pruning_loss: findings.pruning.and_then(|own| own.loss_increase),
+                    ..demands.clone()
+                },
+            };
+            let texts = if blend.reads_beyond(levels.len()) { &texts[..] } else { &[] };
+            let mut schema = schema.clone().with_texts(texts.iter().chain(&exposure).cloned().collect());
+            schema.features.iter_mut().zip(levels).for_each(|(feature, levels)| feature.set_levels(levels));
+            let model = Model::new(schema, blend, labels.clone(), labels_are_text, training);
+            Ok((model, findings.pruning, Course { race, gains, held_out: findings.held_out, notes }))
         };
-        let texts = if blend.reads_beyond(levels.len()) { loaded.texts } else { Vec::new() };
-        let mut schema = loaded.schema.with_texts(texts.into_iter().chain(loaded.exposure).collect());
-        schema.features.iter_mut().zip(levels).for_each(|(feature, levels)| feature.set_levels(levels));
-        let model = Model::new(schema, blend, loaded.labels, loaded.labels_are_text, training);
+        let deadline = fitting.deadline;
+        let (model, cost, Course { race, gains, held_out, notes }) = match budget {
+            None => fit(&fitting, task).map(|(model, _, course)| (model, None, course))?,
+            Some(budget) => budget
+                .keep(|allowance| {
+                    // Half of the time is kept for another attempt.
+                    fitting.deadline =
+                        deadline.map(|own| own - own.saturating_duration_since(Instant::now()) / 2);
+                    fitting.allowance = Some(allowance);
+                    fit(&fitting, task.clone())
+                })
+                .map(|(model, cost, course)| (model, Some(cost), course))?,
+        };
+        pass_on(&notes, listener);
         destination.map_or(Ok(()), |destination| destination.write(&model.to_bytes()))?;
-        let predictions = findings.held_out.map(|own| Predictions::held_out(&model, own));
+        let predictions = held_out.map(|own| Predictions::held_out(&model, own));
         if let Some(own) = &predictions {
             let n_untested = rows.saturating_sub(own.probabilities.n_rows());
             if n_untested > 0 {
@@ -228,7 +301,7 @@ impl Request {
                 .map_or(Ok(()), |file| file.write_with(|write| own.write(format, &model, listener, write)))?;
         }
         Ok(Answer {
-            description: model.describe(),
+            description: Description { cost, ..model.describe() },
             first_rows: model.class_order().iter().filter_map(|&class| first_rows[class]).collect(),
             model,
             race,
@@ -236,77 +309,6 @@ impl Request {
             output: self.output.map(|path| path.display().to_string()),
             predictions,
         })
-    }
-
-    /// Checks the settings, and gives them to the fitting.
-    fn fitting(&self) -> Result<Fitting> {
-        let mut fitting = Fitting::default();
-        (fitting.effort, fitting.seed, fitting.scorer) = (self.effort, self.seed, self.scorer.clone());
-        (fitting.keeps_rows, fitting.is_exportable) = (self.keep_rows, self.exportable);
-        fitting.keeps_predictions = self.keep_predictions || self.predictions.is_some();
-        let [output, predictions] =
-            [&self.output, &self.predictions].map(|path| std::path::absolute(path.as_ref()?).ok());
-        if let Some(path) = predictions.filter(|path| Some(path) == output.as_ref()) {
-            return Err(Error::invalid(
-                "predictions",
-                path.display(),
-                "the model is written there; name another file",
-            ));
-        }
-        if let Some(seconds) = self.time_limit {
-            if !(seconds > 0.0 && seconds <= MAX_SECONDS) {
-                return Err(Error::invalid(
-                    "time_limit",
-                    seconds,
-                    format!("it must be above 0 and at most {MAX_SECONDS} seconds"),
-                ));
-            }
-            fitting.deadline = Some(Instant::now() + Duration::from_secs_f64(seconds));
-        }
-        ranges::share("quantile", self.quantile)?;
-        fitting.measure = match (self.measure == Measure::default(), self.quantile) {
-            (true, Some(_)) => Measure::Pinball,
-            (true, None) if self.input.options.preparation.exposure.is_some() => Measure::Poisson,
-            (false, Some(quantile)) if self.measure != Measure::Pinball => {
-                return Err(Error::invalid(
-                    "quantile",
-                    quantile,
-                    format!("it is for --measure pinball, and not for {}", self.measure),
-                ));
-            }
-            _ => self.measure,
-        };
-        (fitting.quantile, fitting.miss_cost, fitting.cutoff) =
-            (self.quantile, self.miss_cost, self.cutoff()?);
-        Ok(fitting)
-    }
-
-    /// How the threshold is set, if the request says.
-    fn cutoff(&self) -> Result<Option<Cutoff>> {
-        ranges::miss_cost(self.miss_cost)?;
-        let ways = [("threshold", self.threshold), ("recall", self.recall), ("precision", self.precision)];
-        ways.iter().try_for_each(|&(setting, value)| ranges::share(setting, value))?;
-        if let [(first, _), (second, _), ..] =
-            Vec::from_iter(ways.into_iter().filter(|way| way.1.is_some()))[..]
-        {
-            return Err(Error::conflict(first, second));
-        }
-        // Above this probability, a miss is expected to cost more than a false alarm.
-        let by_cost = self.miss_cost.map(|cost| 1.0 / (1.0 + cost));
-        let wanted = self.recall.map(Cutoff::Recall).or(self.precision.map(Cutoff::Precision));
-        Ok(wanted.or(self.threshold.or(by_cost).map(Cutoff::Threshold)))
-    }
-
-    /// The one learner if it names one, and the portfolio.
-    fn named(&self) -> Result<(Option<&'static Learner>, Portfolio)> {
-        let learner = |id: &String| Learner::named(id).map_err(|error| Error::invalid("learner", id, error));
-        let refusal =
-            format!("a model is made of built-in learners, so choose from {}", Portfolio::NAMES.join(", "));
-        let portfolio = |name: &String| name.parse().map_err(|_| Error::invalid("portfolio", name, refusal));
-        Ok((
-            self.learner.as_ref().map(learner).transpose()?,
-            self.portfolio.as_ref().map_or(Ok(Portfolio::Tuned), portfolio)?,
-        ))
     }
 }
 
