@@ -115,6 +115,7 @@ def test_inspect_says_what_a_model_is_and_needs(model):
         "name": "bill_length_mm",
         "kind": "numeric",
         "read_as": "numbers, with a decimal point",
+        "has_fractions": "true",
     }
 
 

@@ -131,5 +131,7 @@ def test_an_estimator_raises_the_warnings_of_fit_and_takes_no_idle_attribute(est
     with pytest.warns(metakin.ModelWarning, match="'refund'.*leak"):
         fitted = estimator(effort="quick").fit(x.assign(refund=y), y)
     for target in fitted, fitted.model_:
-        with pytest.raises(AttributeError, match="threshold"):
-            target.threshold = 0.3
+        with pytest.raises(AttributeError, match="cutoff"):
+            target.cutoff = 0.3
+    with pytest.raises(AttributeError, match="threshold"):
+        fitted.model_.threshold = 0.3

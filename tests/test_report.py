@@ -12,7 +12,18 @@ import pytest
 from command import METAKIN, PENGUINS, as_rows, refusal, run
 
 SECTIONS = ["recommendation", "why", "hardness", "map", "suspects", "oddities", "complexity", "neighbours", "reading"]
-OF_A_MODEL = ["summary", "scores", "curves", "thresholds", "errors", "importances", "dependence", "members", "alarms"]
+OF_A_MODEL = [
+    "summary",
+    "scores",
+    "curves",
+    "thresholds",
+    "errors",
+    "importances",
+    "dependence",
+    "terms",
+    "members",
+    "alarms",
+]
 NAMES = ["<script>alert(1)</script>", "a & b", "$10_k-$20", "שלום עולם"]
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 

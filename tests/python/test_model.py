@@ -40,7 +40,8 @@ def test_a_model_is_the_same_saved_pickled_and_from_the_command(model, tmp_path)
             list(X),
             model.expected_score,
         )
-    assert metakin.inspect(tmp_path / "python").to_dict() == model.to_dict()
+    inspected = metakin.inspect(tmp_path / "python").to_dict()
+    assert inspected.pop("cost")["bytes"] == (tmp_path / "python").stat().st_size and inspected == model.to_dict()
     with pytest.raises(metakin.MissingFileError):
         metakin.load(tmp_path / "absent")
     with pytest.raises(metakin.InputError, match="not a metakin model"):

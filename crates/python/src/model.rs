@@ -26,15 +26,11 @@ const NAME: &str = "<data>";
 /// Up to this many rows are predicted on one thread, without watching for signals: they take less time than that.
 const FEW_ROWS: usize = 64;
 
-/// Out-of-fold predictions, after their rows' numbers.
-type HeldOut<'py> = (Vec<usize>, Predicted<'py>);
-
 /// The reply, the model, for each class the first row that has it, and any out-of-fold predictions with their rows.
+type Fitted<'py> = (Bound<'py, PyAny>, Model, Vec<usize>, Option<(Vec<usize>, Predicted<'py>)>);
+
 #[pyfunction]
-pub(crate) fn fit<'py>(
-    table: Table<'py>,
-    mut call: Call<'py>,
-) -> PyResult<(Bound<'py, PyAny>, Model, Vec<usize>, Option<HeldOut<'py>>)> {
+pub(crate) fn fit<'py>(table: Table<'py>, mut call: Call<'py>) -> PyResult<Fitted<'py>> {
     let (input, measure) = call.validated_input_with(table, OF_FIT)?;
     let (mut request, keywords) = (api::fit::Request::new(input), &mut call.keywords);
     (request.learner, request.seed) = (keywords.optional("learner")?, call.seed);

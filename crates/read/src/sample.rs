@@ -2,8 +2,7 @@
 
 use metakin_core::base::random::derive;
 
-use crate::error::Result;
-use crate::{Cells, Loaded, Options, Sheet};
+use crate::Cells;
 
 /// Rows are thinned out once those beyond the sample have this many cells.
 const SPARE_CELLS: usize = 1 << 23;
@@ -29,6 +28,11 @@ impl Reservoir {
     /// Whether a reader that holds so many rows should thin them out before it reads on.
     pub(crate) fn is_due(sample: &Sample, n_rows: usize, width: usize) -> bool {
         n_rows.saturating_sub(sample.max_rows) > (SPARE_CELLS / width.max(1)).max(sample.max_rows / 8)
+    }
+
+    /// The positions of the drawn rows in the source, and how many rows that has.
+    pub(crate) fn drawn(&self) -> (Vec<usize>, usize) {
+        (self.kept.iter().map(|own| own.1).collect(), self.n_seen)
     }
 
     pub(crate) fn has_thinned(&self) -> bool {
@@ -60,29 +64,5 @@ impl Reservoir {
             lines.retain(|_| keeps.next() == Some(true));
         }
         self.kept.len()
-    }
-}
-
-impl Sheet {
-    pub(crate) fn thin(&mut self, sample: Sample) {
-        let n_rows = self.n_rows();
-        self.reservoir.thin(sample, &mut self.columns, &mut self.lines, n_rows);
-    }
-
-    /// The task of a sample of its rows, which keep their positions.
-    pub(crate) fn interpret_sample(mut self, sample: Sample, options: &Options) -> Result<Loaded> {
-        self.thin(sample);
-        let Reservoir { kept, n_seen } = std::mem::take(&mut *self.reservoir);
-        let positions = Vec::from_iter(kept.into_iter().map(|(_, position)| position));
-        let mut options = Options { sample: None, ..options.clone() };
-        if positions.len() < n_seen {
-            self.notes
-                .push(format!("learned from a random sample of {} of the {n_seen} rows", positions.len()));
-            let beside = options.preparation.beside.iter_mut().filter(|column| column.n_rows() == n_seen);
-            beside.for_each(|column| *column = column.select(&positions));
-        }
-        let mut loaded = self.interpret(&options)?;
-        loaded.prepared.task.relocate(&positions);
-        Ok(loaded)
     }
 }

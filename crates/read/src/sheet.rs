@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::sample::{Reservoir, Sample};
 use crate::{Cells, DecimalMark};
 
 /// Something decided about a source, and the flag that decides it otherwise.
@@ -41,7 +42,7 @@ pub struct Sheet {
     /// Whether it leaves out columns that hold only zeros.
     pub(crate) omits_zeros: bool,
     /// Which of its source's rows it has, if those are sampled.
-    pub(crate) reservoir: Box<crate::sample::Reservoir>,
+    pub(crate) reservoir: Box<Reservoir>,
     pub(crate) guesses: Vec<Guess>,
     pub(crate) notes: Vec<String>,
 }
@@ -94,6 +95,12 @@ impl Sheet {
     /// Whether it says which column is the target.
     pub fn declares_target(&self) -> bool {
         self.target.is_some()
+    }
+
+    /// Keeps only the rows of a sample.
+    pub(crate) fn thin(&mut self, sample: Sample) {
+        let n_rows = self.n_rows();
+        self.reservoir.thin(sample, &mut self.columns, &mut self.lines, n_rows);
     }
 
     /// Records a layer of compression, outside those that it has.

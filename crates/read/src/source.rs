@@ -59,9 +59,10 @@ pub(crate) fn read_path(
         && options.sheet.is_none()
         && path.is_file()
     {
-        let options = &unbounded(options, batches.is_some());
-        return columnar::read_parquet(file, options, batches)
-            .and_then(|sheet| without_lines(sheet, options));
+        return match batches {
+            Some(_) => columnar::read_parquet(file, &unbounded(options, true), batches),
+            None => without_lines(columnar::read_parquet(file, options, None)?, options),
+        };
     }
     // A fit is to be refused early, so the rows of its file may be counted ahead.
     let again =
@@ -206,7 +207,7 @@ impl Source<'_> {
         }
         let (options, encoding) = (&unbounded(self.options, batches.is_some()), text.encoding);
         let thinned = options.clone().thinned();
-let mut lines = Lines::new(text, &thinned);
+        let mut lines = Lines::new(text, &thinned);
         let sample = lines.sample()?;
         let start = sample.first().map_or("", |line| line.trim_start());
         if ["<?xml", "<!doctype", "<html"].iter().any(|opening| start.to_lowercase().starts_with(opening)) {

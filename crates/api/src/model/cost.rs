@@ -7,8 +7,7 @@ use metakin_core::data::table::{Column, Values};
 use metakin_read::{Cells, Declared, Feature, Options, Rule, Sheet, Unused};
 use serde::Serialize;
 
-use super::{Description, Model};
-use crate::predict::DEFAULT_LEVEL;
+use super::Model;
 
 /// A row is timed so often, and the median counts.
 const TIMINGS: usize = 31;
@@ -37,7 +36,7 @@ impl Model {
                 &[],
                 &mut Unused::default(),
             )));
-            black_box(self.outputs(&row, DEFAULT_LEVEL));
+            black_box(self.outputs(&row, 0.8));
             start.elapsed().as_secs_f64()
         };
         Cost {
@@ -46,11 +45,6 @@ impl Model {
                 .select_nth_unstable_by(TIMINGS / 2, f64::total_cmp)
                 .1,
         }
-    }
-
-    /// Its [description](Self::describe) with its [cost](Self::cost), which differs a little from call to call.
-    pub fn inspect(&self) -> Description {
-        Description { cost: Some(self.cost()), ..self.describe() }
     }
 }
 

@@ -139,6 +139,11 @@ impl NeededColumn {
 }
 
 impl Model {
+    /// Its [description](Self::describe) with its [cost](Self::cost), which differs a little from call to call.
+    pub fn inspect(&self) -> Description {
+        Description { cost: Some(self.cost()), ..self.describe() }
+    }
+
     fn terms(&self) -> Option<Terms> {
         (self.blend.members().count() == 1).then_some(())?;
         let (columns, target) = (self.empty_columns(), self.schema().target.as_deref().unwrap_or_default());

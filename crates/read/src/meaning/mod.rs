@@ -76,6 +76,22 @@ pub(crate) struct Interpreted {
 const MAX_COLUMN_NOTES: usize = 8;
 
 impl Sheet {
+    /// The task of a sample of its rows, which keep their positions.
+    fn interpret_sample(mut self, sample: crate::Sample, options: &Options) -> Result<Loaded> {
+        self.thin(sample);
+        let (positions, n_seen) = self.reservoir.drawn();
+        let mut options = Options { sample: None, ..options.clone() };
+        if positions.len() < n_seen {
+            self.notes
+                .push(format!("learned from a random sample of {} of the {n_seen} rows", positions.len()));
+            let beside = options.preparation.beside.iter_mut().filter(|column| column.n_rows() == n_seen);
+            beside.for_each(|column| *column = column.select(&positions));
+        }
+        let mut loaded = self.interpret(&options)?;
+        loaded.prepared.task.relocate(&positions);
+        Ok(loaded)
+    }
+
     /// Decides what the cells mean, and prepares the task.
     pub fn interpret(mut self, options: &Options) -> Result<Loaded> {
         if let Some(sample) = options.sample {

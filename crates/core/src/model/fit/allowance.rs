@@ -97,7 +97,9 @@ impl Allowance {
         let n_before = search.finished.len();
         // A learner that the user has named is not replaced.
         if search.seen.runs.len() + search.skipped.len() > 1 {
-            for id in SMALL_LEARNERS { search.also_try(Learner::named(id).expect("these settings are valid")); }
+            for id in SMALL_LEARNERS {
+                search.also_try(Learner::named(id).expect("these settings are valid"));
+            }
         }
         let costs = Vec::from_iter(search.finished.iter().map(|tried| self.cost(search, tried)));
         let cost_of = |chosen: &[usize]| total(chosen.iter().map(|&index| costs[index]));
