@@ -9,15 +9,16 @@ from unseen import NumericTrial, Trial
 
 OURS, THEIRS = "metakin --learner additive", "interpret.glassbox"
 
-# The peer takes many minutes on larger or wider tables.
-MAX_CELLS, MAX_COLUMNS = 40_000, 100
+# The peer takes many minutes on larger tables, and did not finish these in seven.
+MAX_CELLS = 40_000
+UNFINISHED = ("lsvt-voice", "wdbc", "soil-resistivity")
 
 
 def small(variable: str, first: int, step: int) -> tuple[Path, list[dict[str, str]]]:
     folder, entries = corpus(variable)
     fitting = (entry for entry in entries[first::step] if int(entry["rows"]) * int(entry["columns"]) <= MAX_CELLS)
     return folder, [
-        entry for entry in fitting if int(entry.get("classes", 2)) <= 3 and int(entry["columns"]) <= MAX_COLUMNS
+        entry for entry in fitting if int(entry.get("classes", 2)) <= 3 and not entry["file"].startswith(UNFINISHED)
     ]
 
 

@@ -156,3 +156,12 @@ def test_among_several_classes_all_reasons_are_about_one(tmp_path):
         assert (rows.base + own.sum(axis=1)).to_numpy() == pytest.approx(rows[f"probability.{about}"])
         assert list("contribution." + rows["reason.1"]) == list(own.abs().idxmax(axis=1))
         assert ("'Chinstrap', the rarest class" in done.stderr) == (not flags)
+
+
+@pytest.mark.parametrize("role", ["order_by", "group_by"])
+@pytest.mark.parametrize("n_values", [2, 3, 7, 40])
+def test_it_learns_from_rows_that_share_few_times_or_groups(role, n_values):
+    rows, cells = X[["age", "load"]][:600].assign(y=3 * X.age), np.arange(600) * n_values // 600
+    model = metakin.fit(rows, learner="additive", task="regression", quiet=True, **{role: cells})
+    assert np.abs(model.predict(rows) - rows.y).mean() < 0.1 * rows.y.std()
+    assert metakin.fit(rows, task="regression", quiet=True, **{role: cells}).gains.additive_excess is not None

@@ -218,6 +218,8 @@ fn keep_together(
     random: &mut crate::base::random::Stream,
 ) {
     let (totals, mut sets) = (counts(labels.iter().copied(), n_sets(labels)), members(sets));
+    // Stretches of time have gaps where many rows share a time.
+    sets.retain(|rows| !rows.is_empty());
     // For each fold, its share of each class, and its rows.
     let mut filled = vec![(vec![0.0; totals.len()], 0); n_folds];
     let add = |(shares, size): &mut (Vec<f64>, usize), row: usize| {
