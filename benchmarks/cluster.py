@@ -1,6 +1,5 @@
 """`fit` on a local Dask cluster: a table in memory on one worker and on two, and a table that no worker can hold."""
 
-import os
 import time
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,6 @@ import pandas as pd
 from distributed import Client, get_task_stream
 from sklearn.metrics import log_loss
 
-ROWS = int(os.environ.get("METAKIN_CLUSTER_ROWS", "20000000"))
 COLUMNS, ROWS_A_FILE = 30, 250_000
 
 
@@ -59,15 +57,18 @@ def in_memory() -> None:
             )
 
 
-def in_partitions(folder: Path) -> None:
+def in_partitions(folder: Path, n_rows: int, effort: Any) -> None:
     folder.mkdir()
-    for part in range(ROWS // ROWS_A_FILE):
+    for part in range(n_rows // ROWS_A_FILE):
         table(ROWS_A_FILE, part + 1).to_parquet(folder / f"part.{part}.parquet", use_dictionary=False, compression=None)
     with cluster(2) as client:
         workers = set(client.nthreads())
-        model, seconds, jobs = timed(client, dd.read_parquet(folder), "normal")
+        model, seconds, jobs = timed(client, dd.read_parquet(folder), effort)
         n_restarted = len(workers - set(client.nthreads()))
-    print(f"{ROWS:,} × {COLUMNS} on two workers of 2 GB: {seconds:.0f} s, {n_restarted} restarted;", model.notes[-1])
+    print(
+        f"{n_rows:,} × {COLUMNS}, {effort}, on two workers of 2 GB: {seconds:.0f} s, {n_restarted} restarted;",
+        model.notes[-1],
+    )
     is_search, is_share = jobs.name.str.contains("_fit-"), jobs.name.str.contains("_learn-")
     for title, own in (
         ("the search", is_search),
@@ -76,7 +77,7 @@ def in_partitions(folder: Path) -> None:
     ):
         print(f"  {title}: {jobs.seconds[own].sum():.0f} s of work, the longest job {jobs.seconds[own].max():.0f} s")
     print(f"  the search took {jobs.stop[is_search].max() - jobs.start[is_search].min():.0f} s from start to end")
-    of_sample, new = metakin.fit(folder, target="y", max_rows=300_000, quiet=True), table(200_000, 0)
+    of_sample, new = metakin.fit(folder, target="y", effort=effort, max_rows=300_000, quiet=True), table(200_000, 0)
     losses = []
     for title, own in ("all rows", model), ("a sample of 300,000", of_sample):
         probabilities = own.predict_proba(new)
@@ -90,4 +91,5 @@ def in_partitions(folder: Path) -> None:
 
 def run(folder: Path) -> None:
     in_memory()
-    in_partitions(folder / "partitions")
+    in_partitions(folder / "large", 20_000_000, "quick")
+    in_partitions(folder / "smaller", 2_000_000, "normal")

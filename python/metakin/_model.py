@@ -427,7 +427,7 @@ def fit(
             positions. A row that several splits test is tested in the first alone.
         ignore: Columns that are no features.
         max_rows: The most rows that one process holds. A longer table is sampled at random, and a file as it is read.
-            A Dask frame is learned from in shares of this many rows, by default of 25 million cells.
+            A Dask frame is learned from in shares of this many rows, by default of 12 million cells.
         max_size: The most bytes that the model's file may have. The blend is pruned to that.
         max_predict_time: The most seconds that one row may take on this machine, likewise.
         executor: A Dask client or an executor of `concurrent.futures`, whose workers fit the learners on the folds.

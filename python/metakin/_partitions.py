@@ -13,8 +13,8 @@ from ._sampling import draw, keys_of
 from ._workers import POLL_SECONDS
 from .errors import UsageError
 
-# By default one process takes this many cells at once. A worker then needs about 1.3 GB.
-_CELLS = 25_000_000
+# By default one process takes this many cells at once. A worker then needs under 2 GB for each of its threads.
+_CELLS = 12_000_000
 
 # The sample has at most this many rows, of which a tenth is held out.
 _SAMPLE_ROWS = 300_000
@@ -45,6 +45,10 @@ def _marked(partition: Any, start: int, seed: int, barred: tuple[NDArray[np.int6
 
 
 def _learn(share: Any, lesson: bytes, number: int, threads: int) -> bytes:
+    import pyarrow
+
+    # Arrow would hold on to the memory of reading and shuffling, which the fit needs.
+    pyarrow.default_memory_pool().release_unused()
     # A shuffle gives the rows in the order in which they happened to arrive.
     order = np.argsort(positions := share[_POSITION].to_numpy(np.uintp))
     frame = Frame(share.drop(columns=[_POSITION, _KEY]))
