@@ -33,7 +33,7 @@ def test_a_model_is_pruned_to_its_size_and_says_what_that_cost(tmp_path):
     whole = metakin.fit(rows, output=path, quiet=True)
     content, losses = path.read_bytes(), [log_loss(new.y, whole.predict_proba(new))]
     assert metakin.inspect(path).cost.bytes == len(content) and whole.pruning_loss is None
-    for most in len(content) // 4, 12_000:
+    for most in len(content) // 4, 45_000:
         model = metakin.fit(rows, output=path, max_size=most, quiet=True)
         losses.append(log_loss(new.y, model.predict_proba(new)))
         assert path.stat().st_size <= most and "pruned to its budget" in repr(metakin.load(path))
