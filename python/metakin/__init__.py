@@ -7,9 +7,10 @@ import importlib.util
 from typing import TYPE_CHECKING, Any
 
 from ._api import benchmark, compare, describe, evaluate, hardness, inspect, recommend, report, similar
+from ._fit import fit
 from ._knowledge import KnowledgeBase
 from ._learn import learn
-from ._model import Model, fit, load
+from ._model import Model, load
 from ._native import __version__
 from .errors import InputError, KnowledgeError, MetakinError, MissingFileError, ModelWarning, UsageError
 from .options import PredictionOptions, ReadingOptions

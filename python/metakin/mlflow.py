@@ -13,7 +13,7 @@ from mlflow.models import ModelSignature
 from mlflow.types.schema import AnyType, ColSpec, Schema
 
 from . import _model, _native
-from ._model import Model
+from ._model import Model, _probability_names
 from .errors import UsageError
 from .options import FilePath
 
@@ -50,7 +50,7 @@ def _signature(model: Model) -> ModelSignature:
         outputs = [ColSpec(kind, name) for name in ("prediction", "low", "high")]
     else:
         outputs = [ColSpec(_LABEL_TYPES[described["label_type"]], "prediction")]
-        outputs += [ColSpec("double", f"probability.{label}") for label in model.classes]
+        outputs += [ColSpec("double", name) for name in _probability_names(model.classes)]
     return ModelSignature(Schema(inputs), Schema(outputs))
 
 

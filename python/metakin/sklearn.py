@@ -11,9 +11,9 @@ from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from ._api import recommend
 from ._estimators import probabilities_of
+from ._fit import fit, fit_coded
 from ._folds import cells_of
 from ._frames import Frame
-from ._model import fit, fit_coded
 from ._pipeline import SVC, Preparer, ThresholdPipeline, pipeline
 from ._sklearn_base import MIN_ROWS, Classifier, Estimator
 from ._validation import checked_weights
