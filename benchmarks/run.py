@@ -18,6 +18,7 @@ NAMES = [
     "encoders",
     "prediction",
     "explanation",
+    "width",
     "similar",
     "selection",
     "cost",

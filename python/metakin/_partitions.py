@@ -25,6 +25,9 @@ _LEAST_ROWS = 100
 # The columns that carry each row's position, and its random key, through the shuffle.
 _POSITION, _KEY = "__metakin_position", "__metakin_key"
 
+# The positions of the held-out rows; and sets of columns, each with those rows' hashes in it.
+_Barred = tuple[NDArray[np.int64], list[tuple[list[int], NDArray[np.uint64]]]]
+
 
 def _hashes(rows: Any) -> NDArray[np.uint64]:
     """A hash of each row. One partition may hold as floats the numbers that another holds as integers."""
@@ -35,11 +38,11 @@ def _hashes(rows: Any) -> NDArray[np.uint64]:
     return hashes
 
 
-def _marked(partition: Any, start: int, seed: int, barred: tuple[NDArray[np.int64], list[int], NDArray[Any]]) -> Any:
+def _marked(partition: Any, start: int, seed: int, barred: _Barred) -> Any:
     """A partition with its rows' positions and keys, and without the barred rows."""
-    (held_out, alike, hashes), positions = barred, np.arange(start, start + len(partition))
+    (held_out, keys), positions = barred, np.arange(start, start + len(partition))
     is_barred = np.isin(positions, held_out)
-    if alike:
+    for alike, hashes in keys:
         is_barred |= np.isin(_hashes(partition.iloc[:, alike]), hashes)
     return partition.assign(**{_POSITION: positions, _KEY: keys_of(positions, seed)})[~is_barred].reset_index(drop=True)
 
@@ -93,13 +96,13 @@ class Partitions:
         else:
             self.sample = frame.compute(scheduler=executor)
 
-    def start(self, lesson: bytes, held_out: list[int], alike: list[int]) -> None:
+    def start(self, lesson: bytes, held_out: list[int], alike: list[list[int]]) -> None:
         import dask
         import dask.dataframe as dd
 
         # A row without a group is a group of its own.
-        hashes = _hashes(self.sample.iloc[held_out, alike].dropna(how="all")) if alike else np.empty(0, np.uint64)
-        barred = (self._positions[held_out], alike, hashes)
+        keys = [(own, _hashes(self.sample.iloc[held_out, own].dropna(how="all"))) for own in alike]
+        barred = (self._positions[held_out], keys)
         meta, shared = _marked(self._meta, 0, self._seed, barred), dask.delayed(barred, traverse=False)
         pairs = zip(self._partitions, self._starts, strict=False)
         marked = [dask.delayed(_marked)(partition, start, self._seed, shared) for partition, start in pairs]

@@ -141,6 +141,30 @@ def test_no_share_has_a_row_of_a_held_out_group(monkeypatch):
     assert model.estimate_for == "unseen-groups"
 
 
+@pytest.mark.parametrize("spell", [str, int])
+def test_groups_that_are_too_small_to_show_in_the_sample_flatter_no_estimate(spell):
+    def visits(patients, seed):
+        """Each patient's four rows have nearly the same cells, and a label that those do not foretell."""
+        random = np.random.default_rng(seed)
+        own = random.permutation(4 * patients) % patients
+        cells = random.normal(size=(patients, 3))[own] + random.normal(size=(len(own), 3)) / 1000
+        ids = [f"p{number}" if spell is str else 7 * number for number in own + seed * patients]
+        return pd.DataFrame(cells).add_prefix("x").assign(patient_id=ids, y=random.choice(["a", "b"], patients)[own])
+
+    held_out, seen, learn, start = set(), set(), _partitions._learn, _partitions.Partitions.start
+
+    def spy(self, lesson, rows, alike):
+        held_out.update(self.sample.patient_id[rows])
+        start(self, lesson, rows, alike)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(_partitions, "_learn", lambda share, *rest: seen.update(share.patient_id) or learn(share, *rest))
+        patch.setattr(_partitions.Partitions, "start", spy)
+        model = fit(dd.from_pandas(visits(10_000, 0), npartitions=4), max_rows=1000, learner="knn:k=1", keep_rows=True)
+    assert held_out and len(seen) == 10_000 - len(held_out) and not seen & held_out
+    assert model.low < 0.55
+
+
 def test_weights_exposures_an_order_and_text_count_on_the_shares():
     table, new = orders(8000), orders(500, 1)
     heavy = np.arange(8000) % 2 == 0

@@ -4,7 +4,7 @@ use metakin_core::data::table::{Column, Values, find_column};
 use metakin_core::measures::Measure;
 use metakin_core::model::explanation::Explaining;
 use metakin_core::model::training_summary::DriftCounts;
-use metakin_core::numeric::Matrix;
+
 use metakin_core::numeric::statistics::counts;
 use metakin_read::{Applier, Cause, Schema};
 use serde::Serialize;
@@ -15,8 +15,8 @@ pub use metakin_core::model::explanation::{
 
 use crate::error::{Error, Result};
 use crate::input::{Input, Listener};
-use crate::model::{Description, Expectation, Model};
-use crate::predict::DEFAULT_LEVEL;
+use crate::model::{DEFAULT_LEVEL, Description, Expectation, Model};
+
 use crate::ranges;
 use crate::tabular::{Rows, Tabular, to_rows};
 
@@ -52,7 +52,7 @@ pub struct Settings {
     pub measure: Option<Measure>,
     /// How often each column is shuffled; 5 if `None`.
     pub repeats: Option<usize>,
-    /// The most rows that importances rest on; if `None`, 5,000, or fewer for over 141 columns.
+    /// The most rows that importances rest on; if `None`, 5,000, or fewer for over 100 columns.
     pub max_rows: Option<usize>,
     /// How many false alarms a missed row of the class of interest costs; the model's if `None`.
     pub miss_cost: Option<f64>,
@@ -146,15 +146,9 @@ impl Request {
         }
         let is_own_class = positive.map(|class| &classes[class]) == description.positive.as_ref();
         let miss_cost = settings.miss_cost.or(description.demands.miss_cost.filter(|_| is_own_class));
-        // The class that stands for unseen labels gets a probability of 0.
-        let outputs = |columns: &[&Column]| match model.points(columns) {
-            own if classes.len() <= own.n_columns() => own,
-            own => Matrix::from_fn(own.n_rows(), classes.len(), |row, class| {
-                own.row(row).get(class).copied().unwrap_or(0.0)
-            }),
-        };
         let explaining = Explaining {
-            outputs: &outputs,
+            blend: model.blend(),
+            class_order: model.class_order(),
             decision: model.decision(),
             columns: &columns,
             namings: model.namings(),

@@ -63,7 +63,7 @@ impl Partitions for Cluster {
         self.size
     }
 
-    fn start(&self, lesson: Vec<u8>, held_out: &[usize], alike: &[usize]) -> Result<(), String> {
+    fn start(&self, lesson: Vec<u8>, held_out: &[usize], alike: &[Vec<usize>]) -> Result<(), String> {
         self.call("start", (lesson, held_out.to_vec(), alike.to_vec())).map(drop)
     }
 

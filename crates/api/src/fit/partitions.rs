@@ -20,8 +20,13 @@ pub trait Partitions: Debug + Send + Sync {
     fn size(&self) -> (usize, usize);
 
     /// Starts a lesson on every share. It leaves out the rows at the positions `held_out` of the sample, and all rows that equal
-    /// one of those in the columns at the positions `alike`, if there are any.
-    fn start(&self, lesson: Vec<u8>, held_out: &[usize], alike: &[usize]) -> std::result::Result<(), String>;
+    /// one of those in all the columns at one of the sets of positions in `alike`.
+    fn start(
+        &self,
+        lesson: Vec<u8>,
+        held_out: &[usize],
+        alike: &[Vec<usize>],
+    ) -> std::result::Result<(), String>;
 
     /// Waits a moment, and gives each share's result once all are there.
     fn poll(&self) -> std::result::Result<Option<Vec<Vec<u8>>>, String>;
@@ -44,6 +49,7 @@ pub(super) struct OnPartitions<'a> {
     /// It has the groups and the time that the user named, and lacks the target.
     reading: Reading,
     labels: Vec<String>,
+    identifiers: Vec<String>,
 }
 
 impl<'a> OnPartitions<'a> {
@@ -67,13 +73,19 @@ impl<'a> OnPartitions<'a> {
             time: time?,
             exposure: loaded.exposure.as_ref().map(|own| own.name.clone()),
         };
-        Ok(Self { partitions, names, reading, labels: loaded.labels.clone() })
+        let dropped = loaded.prepared.dropped.iter().filter(|own| own.reason.starts_with("identifier"));
+        let identifiers = dropped.map(|own| own.name.clone()).collect();
+        Ok(Self { partitions, names, reading, labels: loaded.labels.clone(), identifiers })
     }
 }
 
 impl WholeTable for OnPartitions<'_> {
     fn size(&self) -> (usize, usize) {
         self.partitions.size()
+    }
+
+    fn identifiers(&self) -> &[String] {
+        &self.identifiers
     }
 
     fn learn(&self, lesson: &Lesson) -> std::result::Result<Vec<Learned>, CoreError> {
@@ -87,18 +99,10 @@ impl WholeTable for OnPartitions<'_> {
             }
         }
         reading.schema = reading.schema.with_target(task.target().unwrap_or_default(), &self.labels);
-        let of_copies = task
-            .features()
-            .iter()
-            .map(|own| &own.name)
-            .filter(|_| reading.groups.is_empty() && task.has_copies());
         let position = |name: &String| find_column(self.names.iter().map(String::as_str), name);
-        let alike = reading
-            .groups
-            .iter()
-            .chain(of_copies)
-            .map(position)
-            .collect::<std::result::Result<Vec<_>, _>>()?;
+        let keys = lesson.keys.iter().chain([&reading.groups]).filter(|key| !key.is_empty());
+        let alike =
+            keys.map(|key| key.iter().map(position).collect()).collect::<std::result::Result<Vec<_>, _>>()?;
         self.partitions
             .start(pack(&(&reading, lesson)), lesson.held_out(), &alike)
             .map_err(CoreError::Setting)?;

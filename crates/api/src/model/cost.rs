@@ -7,7 +7,7 @@ use metakin_core::data::table::{Column, Values};
 use metakin_read::{Cells, Declared, Feature, Options, Rule, Sheet, Unused};
 use serde::Serialize;
 
-use super::Model;
+use super::{DEFAULT_LEVEL, Model};
 
 /// A row is timed so often, and the median counts.
 const TIMINGS: usize = 31;
@@ -36,7 +36,7 @@ impl Model {
                 &[],
                 &mut Unused::default(),
             )));
-            black_box(self.outputs(&row, 0.8));
+            black_box(self.outputs(&row, DEFAULT_LEVEL));
             start.elapsed().as_secs_f64()
         };
         Cost {

@@ -39,6 +39,9 @@ use serde::{Deserialize, Serialize};
 use crate::error::{Error, Result};
 use labels::Labels;
 
+/// The share of true numbers that a regression's intervals hold, unless a request says otherwise.
+pub const DEFAULT_LEVEL: f64 = 0.8;
+
 /// Everything that is needed to predict new rows. A clone shares the fitted parts.
 #[derive(Clone)]
 pub struct Model {
@@ -125,6 +128,10 @@ impl Model {
         Ok(Self { labels, ..self.clone() })
     }
 
+    pub(crate) fn blend(&self) -> &Blend {
+        &self.blend
+    }
+
     pub(crate) fn applier(&self) -> &Applier {
         &self.applier
     }
@@ -135,14 +142,8 @@ impl Model {
         let features = Vec::from_iter(features);
         match self.blend.is_regression() {
             true => (Matrix::zeros(features[0].n_rows(), 0), self.blend.with_intervals(&features, level)),
-            false => (self.points(&features), Vec::new()),
+            false => (self.in_order(&self.blend.outputs(&features)), Vec::new()),
         }
-    }
-
-    /// Its outputs without ranges: the probabilities, or the prediction as the one column.
-    pub(crate) fn points(&self, features: &[&Column]) -> Matrix {
-        let own = self.blend.outputs(features);
-        if self.blend.is_regression() { own } else { self.in_order(&own) }
     }
 
     pub(crate) fn in_order(&self, outputs: &Matrix) -> Matrix {

@@ -65,8 +65,9 @@ impl Model {
         let matters = |positions: &[usize]| {
             let columns = self.empty_columns();
             let summary = self.training.summary.as_ref();
-            summary
-                .is_none_or(|summary| summary.matters(&|columns| self.points(columns), &columns, positions))
+            summary.is_none_or(|summary| {
+                summary.matters(&|columns| self.blend.outputs(columns), &columns, positions)
+            })
         };
         if positions.is_empty() || !matters(&positions) {
             return Ok(());

@@ -7,6 +7,8 @@ mod typed;
 pub use formats::Format;
 pub use record::Cell;
 
+pub use crate::model::DEFAULT_LEVEL;
+
 use arrow_schema::DataType;
 use indexmap::IndexSet;
 use metakin_core::data::TaskKind;
@@ -24,9 +26,6 @@ use crate::error::{Error, Result};
 use crate::input::{Input, Listener, pass_on};
 use crate::model::Model;
 use crate::ranges;
-
-/// The share of true numbers that a regression's intervals hold, unless a request says otherwise.
-pub const DEFAULT_LEVEL: f64 = 0.8;
 
 /// Predicts each row of a table. A row's prediction depends on that row alone.
 #[derive(Debug)]

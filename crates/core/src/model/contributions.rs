@@ -11,6 +11,7 @@ use indexmap::IndexSet;
 use rayon::prelude::*;
 
 use super::pipeline::{Member, Pipeline};
+use super::variation::write;
 use crate::base::random::{permutation, stream};
 use crate::base::runtime::checkpoint;
 use crate::data::Encoder;
@@ -18,6 +19,7 @@ use crate::data::table::Column;
 use crate::numeric::Matrix;
 use crate::numeric::linalg::add_scaled;
 use crate::numeric::statistics::mean;
+use crate::predictors::follow::{Afterwards, Follow};
 
 /// The first so many rows of the background are switched from, each in an order of its own.
 pub(super) const ORDERS: usize = 16;
@@ -104,8 +106,9 @@ struct Walk<'a> {
     /// The rows so far, and for each encoded column how many of its sources have not been switched.
     mixed: Matrix,
     waiting: Vec<usize>,
-    /// Each member's scores so far if it knows its values, and its calibrated outputs.
+    /// Each member's scores so far if it knows its values, or else its follower; and its calibrated outputs.
     scores: Vec<Option<Matrix>>,
+    followers: Vec<Option<Box<dyn Follow + 'a>>>,
     outputs: Vec<Matrix>,
 }
 
@@ -121,8 +124,8 @@ impl<'a> Walk<'a> {
             .zip(&part.usual)
             .map(|(member, usual)| usual.as_ref().and_then(|_| part.shapley_values(member, &x)))
             .collect();
-        let (waiting, scores, outputs) = Default::default();
-        Self { part, mixed: Matrix::zeros(0, 0), x, values, encoded, waiting, scores, outputs }
+        let (waiting, scores, followers, outputs) = Default::default();
+        Self { part, mixed: Matrix::zeros(0, 0), x, values, encoded, waiting, scores, followers, outputs }
     }
 
     /// Gives every row the cells of this row of the background.
@@ -138,53 +141,45 @@ impl<'a> Walk<'a> {
             Matrix::from_fn(n_rows, own.len(), |_, score| own[score])
         };
         self.scores = part.usual.iter().map(|usual| usual.as_ref().map(scores)).collect();
-        self.outputs = (0..part.members.len()).map(|member| self.outputs_of(member)).collect();
-    }
-
-    fn outputs_of(&self, member: usize) -> Matrix {
-        let Member { predictor, calibration, .. } = &self.part.members[member];
-        let mut outputs = match &self.scores[member] {
-            Some(scores) => predictor.finish(scores.n_rows(), Some(scores.clone())),
-            None => predictor.portable_outputs(&self.mixed),
+        let members = || part.members.iter().zip(&self.scores);
+        self.followers = members()
+            .map(|(member, scores)| scores.is_none().then(|| member.predictor.follow(&self.mixed)))
+            .collect();
+        let outputs = |(member, scores): (&Member, &Option<Matrix>)| match scores {
+            Some(scores) => member.outputs_of(n_rows, scores.clone()),
+            None => member.outputs(&self.mixed),
         };
-        (0..outputs.n_rows()).for_each(|row| calibration.apply(outputs.row_mut(row)));
-        outputs
+        self.outputs = members().map(outputs).collect();
     }
 
     /// Gives the rows their own cells in one column.
     fn switch(&mut self, column: usize, draw: usize) {
-        let mut has_changed = false;
-        let is_mixed = self.mixed.n_rows() > 0;
-        for &own in self.encoded[column].iter().filter(|_| is_mixed) {
+        let (is_mixed, n_rows) = (self.mixed.n_rows() > 0, self.x.n_rows());
+        let ready = self.encoded[column].iter().filter(|&&own| {
             self.waiting[own] -= 1;
-            if self.waiting[own] == 0 {
-                for (row, cell) in self.x.column(own).enumerate() {
-                    self.mixed.row_mut(row)[own] = cell;
-                }
-                has_changed = true;
-            }
-        }
-        for member in 0..self.outputs.len() {
-            let mut is_moved = has_changed;
-            if let (Some(scores), Some(values), Some((base, usual))) =
-                (&mut self.scores[member], &self.values[member], &self.part.usual[member])
-            {
-                let own = column * base.len()..(column + 1) * base.len();
-                is_moved = false;
-                for (row, values) in values.rows().enumerate() {
-                    for ((score, value), usual) in scores
-                        .row_mut(row)
-                        .iter_mut()
-                        .zip(&values[own.clone()])
-                        .zip(&usual.row(draw)[own.clone()])
-                    {
-                        *score += value - usual;
-                        is_moved |= value != usual;
+            is_mixed && self.waiting[own] == 0
+        });
+        let changes = write(&mut self.mixed, ready.map(|&own| (own, self.x.column(own).collect())));
+        for (index, member) in self.part.members.iter().enumerate() {
+            let moved = match (&mut self.scores[index], &self.values[index], &self.part.usual[index]) {
+                (Some(scores), Some(values), Some((base, usual))) => {
+                    let (own, mut is_moved) = (column * base.len()..(column + 1) * base.len(), false);
+                    let usual = &usual.row(draw)[own.clone()];
+                    for (row, values) in values.rows().enumerate() {
+                        for ((score, value), usual) in
+                            scores.row_mut(row).iter_mut().zip(&values[own.clone()]).zip(usual)
+                        {
+                            *score += value - usual;
+                            is_moved |= value != usual;
+                        }
                     }
+                    is_moved.then(|| scores.clone())
                 }
-            }
-            if is_moved {
-                self.outputs[member] = self.outputs_of(member);
+                _ => (self.followers[index].as_mut().filter(|_| !changes.is_empty()))
+                    .and_then(|follower| follower.scores(&self.mixed, &changes, Afterwards::Keep)),
+            };
+            if let Some(scores) = moved {
+                self.outputs[index] = member.outputs_of(n_rows, scores);
             }
         }
     }
@@ -201,9 +196,9 @@ impl Pipeline {
         let (n_rows, n_inputs) = (columns[0].n_rows(), columns.len());
         let n_draws = background[0].n_rows().min(if n_inputs > FEW_COLUMNS { ORDERS } else { usize::MAX });
         let parts: Vec<_> = self.parts.par_iter().map(|part| Part::new(part, background, n_draws)).collect();
-        let used = Vec::from_iter(std::collections::BTreeSet::from_iter(
-            parts.iter().flat_map(|part| part.sources.iter().flatten().copied()),
-        ));
+        let dependents = self.dependents();
+        let used =
+            Vec::from_iter((0..n_inputs).filter(|&column| dependents.iter().any(|own| own.reads(column))));
         let block_rows =
             (BLOCK_CELLS / (n_inputs * self.n_outputs)).min(n_rows / rayon::current_num_threads());
         let block_rows = block_rows.clamp(BLOCK_ROWS.0, BLOCK_ROWS.1).next_multiple_of(BLOCK_ROWS.0);
@@ -226,12 +221,12 @@ impl Pipeline {
                     for (member, outputs) in
                         walks.iter().flat_map(|walk| walk.part.members.iter().zip(&walk.outputs))
                     {
-                        add_scaled(&mut blended, member.weight, outputs.values());
+                        member.add_to(&mut blended, outputs);
                     }
+                    self.calibrate(&mut blended);
                     for ((outputs, before), sums) in
-                        blended.chunks_mut(self.n_outputs).zip(&mut before).zip(sums.chunks_mut(1 + n_inputs))
+                        blended.chunks(self.n_outputs).zip(&mut before).zip(sums.chunks_mut(1 + n_inputs))
                     {
-                        self.calibration.inspect(|calibration| calibration.apply(outputs));
                         let now = read(outputs);
                         sums[column.map_or(0, |column| 1 + column)] +=
                             (now - std::mem::replace(before, now)) / n_draws as f64;

@@ -9,3 +9,4 @@ pub mod intervals;
 mod pipeline;
 pub mod terms;
 pub mod training_summary;
+mod variation;

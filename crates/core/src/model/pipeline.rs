@@ -40,6 +40,28 @@ pub(super) struct Member {
     pub predictor: Predictor,
 }
 
+impl Member {
+    /// Its calibrated outputs for these encoded rows.
+    pub(super) fn outputs(&self, x: &Matrix) -> Matrix {
+        self.calibrated(self.predictor.portable_outputs(x))
+    }
+
+    /// Its calibrated outputs for so many rows that have these scores.
+    pub(super) fn outputs_of(&self, n_rows: usize, scores: Matrix) -> Matrix {
+        self.calibrated(self.predictor.finish(n_rows, Some(scores)))
+    }
+
+    fn calibrated(&self, mut outputs: Matrix) -> Matrix {
+        (0..outputs.n_rows()).for_each(|row| self.calibration.apply(outputs.row_mut(row)));
+        outputs
+    }
+
+    /// Adds its share of these outputs to those of a blend.
+    pub(super) fn add_to(&self, blended: &mut [f64], outputs: &Matrix) {
+        add_scaled(blended, self.weight, outputs.values());
+    }
+}
+
 impl Pipeline {
     pub(super) fn fits(&self) -> impl Iterator<Item = &Member> {
         self.parts.iter().flat_map(|(_, members)| members)
@@ -88,15 +110,9 @@ impl Pipeline {
             let rows = Vec::from_iter((block * block_rows..n_rows).take(block_rows));
             for (encoder, members) in &self.parts {
                 let x = encoder.encode(columns, &rows);
-                for Member { weight, calibration, predictor, .. } in members {
-                    let mut own = predictor.portable_outputs(&x);
-                    (0..rows.len()).for_each(|row| calibration.apply(own.row_mut(row)));
-                    add_scaled(blended, *weight, own.values());
-                }
+                members.iter().for_each(|member| member.add_to(blended, &member.outputs(&x)));
             }
-            if let Some(calibration) = self.calibration {
-                blended.chunks_mut(self.n_outputs).for_each(|row| calibration.apply(row));
-            }
+            self.calibrate(blended);
         };
         match n_rows {
             1 => of_block((0, blended.values_mut())),
@@ -108,6 +124,13 @@ impl Pipeline {
             0 => {}
         }
         blended
+    }
+
+    /// Turns the members' weighted sums, row after row, into the outputs.
+    pub(super) fn calibrate(&self, blended: &mut [f64]) {
+        if let Some(calibration) = self.calibration {
+            blended.chunks_mut(self.n_outputs).for_each(|row| calibration.apply(row));
+        }
     }
 
     /// The outputs, in an ONNX graph; `None` if it reads text.

@@ -4,9 +4,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::numeric::Matrix;
 use crate::numeric::graph::{Element, Tensor};
-use crate::numeric::linalg::dot;
+use crate::numeric::linalg::{add_scaled, dot};
 use crate::numeric::statistics::softmax;
 use crate::predictors::Predict;
+use crate::predictors::follow::{Follow, by_sums};
+
+fn shares_of(mut scores: Matrix) -> Matrix {
+    (0..scores.n_rows()).for_each(|row| _ = softmax(scores.row_mut(row)));
+    scores
+}
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct GaussianBayes {
@@ -39,6 +45,17 @@ impl Predict for GaussianBayes {
             softmax(shares.row_mut(index));
         }
         shares
+    }
+
+    fn follow(&self, x: &Matrix) -> Option<Box<dyn Follow + '_>> {
+        let add = |sums: &mut [f64], column: usize, cell: f64, sign: f64| {
+            for (sum, (mean, precision)) in
+                sums.iter_mut().zip(self.means.column(column).zip(self.precisions.column(column)))
+            {
+                *sum -= 0.5 * sign * precision * (cell - mean).powi(2);
+            }
+        };
+        by_sums(x, self.intercepts.clone(), add, shares_of)
     }
 
     fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
@@ -82,6 +99,14 @@ impl Predict for DiscretisedBayes {
             softmax(scores);
         }
         shares
+    }
+
+    fn follow(&self, x: &Matrix) -> Option<Box<dyn Follow + '_>> {
+        let add = |sums: &mut [f64], column: usize, cell: f64, sign: f64| {
+            let (cuts, log_shares) = &self.columns[column];
+            add_scaled(sums, sign, log_shares.row(cuts.partition_point(|&cut| cut < cell)));
+        };
+        by_sums(x, self.log_priors.clone(), add, shares_of)
     }
 
     fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {

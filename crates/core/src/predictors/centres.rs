@@ -6,6 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Predict;
+use super::follow::{Follow, by_products};
 use crate::numeric::Matrix;
 use crate::numeric::graph::Tensor;
 use crate::numeric::linalg::{dot, row_products};
@@ -25,6 +26,25 @@ pub(crate) struct NearCentres {
     pub sums: Matrix,
 }
 
+impl NearCentres {
+    /// The scores of so many rows, given the `points` of some of them in the space.
+    fn means(&self, n_rows: usize, points: impl Fn(&[usize]) -> Matrix) -> Matrix {
+        let lengths = Vec::from_iter(self.centres.rows().map(|centre| dot(centre, centre)));
+        let (mut nearness, mut means, n_outputs) = (lengths.clone(), Vec::new(), self.sums.n_rows() - 1);
+        for rows in Vec::from_iter(0..n_rows).chunks(BLOCK) {
+            let points = points(rows);
+            let mut weights = row_products(&points, &self.centres);
+            for (place, point) in points.rows().enumerate() {
+                let weights = weights.row_mut(place);
+                inverse_weights(weights, &mut nearness, dot(point, point), &lengths);
+                let total = dot(weights, self.sums.row(n_outputs));
+                means.extend(self.sums.rows().take(n_outputs).map(|sums| dot(weights, sums) / total));
+            }
+        }
+        Matrix::new(n_rows, n_outputs, means)
+    }
+}
+
 impl Predict for NearCentres {
     fn is_sound(&self, width: usize, n_outputs: usize) -> bool {
         let (n_centres, n_axes) = self.centres.shape();
@@ -42,19 +62,12 @@ impl Predict for NearCentres {
     }
 
     fn scores(&self, x: &Matrix) -> Matrix {
-        let lengths = Vec::from_iter(self.centres.rows().map(|centre| dot(centre, centre)));
-        let (mut nearness, mut means, n_outputs) = (lengths.clone(), Vec::new(), self.sums.n_rows() - 1);
-        for rows in Vec::from_iter(0..x.n_rows()).chunks(BLOCK) {
-            let points = row_products(&x.select_rows(rows), &self.projection);
-            let mut weights = row_products(&points, &self.centres);
-            for (place, point) in points.rows().enumerate() {
-                let weights = weights.row_mut(place);
-                inverse_weights(weights, &mut nearness, dot(point, point), &lengths);
-                let total = dot(weights, self.sums.row(n_outputs));
-                means.extend(self.sums.rows().take(n_outputs).map(|sums| dot(weights, sums) / total));
-            }
-        }
-        Matrix::new(x.n_rows(), n_outputs, means)
+        self.means(x.n_rows(), |rows| row_products(&x.select_rows(rows), &self.projection))
+    }
+
+    fn follow(&self, x: &Matrix) -> Option<Box<dyn Follow + '_>> {
+        let means = |points: Matrix| self.means(points.n_rows(), |rows| points.select_rows(rows));
+        by_products(x, &self.projection, vec![0.0; self.projection.n_rows()], means)
     }
 
     fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {

@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::numeric::Matrix;
 use crate::numeric::graph::Tensor;
-use crate::numeric::linalg::{add_scaled, row_products};
+use crate::numeric::linalg::{add_scaled, dot, row_products};
 use crate::numeric::statistics::{argmax, mean};
+use crate::predictors::follow::{Follow, by_products, by_sums};
 use crate::predictors::{Predict, n_logits};
 
 /// A row of weights and an intercept for each logit, or for a regression's target.
@@ -70,6 +71,10 @@ impl Predict for Linear {
         Some(values)
     }
 
+    fn follow(&self, x: &Matrix) -> Option<Box<dyn Follow + '_>> {
+        by_products(x, &self.weights, self.intercepts.clone(), |scores| scores)
+    }
+
     fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
         x.linear(&self.weights, &self.intercepts)
     }
@@ -91,6 +96,15 @@ fn expanded_width(knots: &[Vec<f64>]) -> usize {
     knots.iter().map(|knots| 1 + n_splines(knots)).sum()
 }
 
+/// The first of the three splines that are not zero at a value, and their heights.
+#[inline]
+fn splines_at(value: f64, knots: &[f64]) -> Option<(usize, [f64; 3])> {
+    let [_, inner @ .., _] = knots else { return None };
+    let span = inner.partition_point(|&knot| knot <= value);
+    let t = ((value - knots[span]) / (knots[span + 1] - knots[span])).clamp(0.0, 1.0);
+    Some((span, [(1.0 - t).powi(2) / 2.0, 0.5 + t * (1.0 - t), t * t / 2.0]))
+}
+
 /// Each value, and its splines. Those are even in the value's position among the knots, and flat beyond them.
 pub(crate) fn expand(x: &Matrix, knots: &[Vec<f64>]) -> Matrix {
     let mut expanded = Matrix::zeros(x.n_rows(), expanded_width(knots));
@@ -98,14 +112,8 @@ pub(crate) fn expand(x: &Matrix, knots: &[Vec<f64>]) -> Matrix {
         let mut out = expanded.row_mut(row);
         for (&value, knots) in values.iter().zip(knots) {
             out[0] = value;
-            if let [_, inner @ .., _] = &knots[..] {
-                let span = inner.partition_point(|&knot| knot <= value);
-                let t = ((value - knots[span]) / (knots[span + 1] - knots[span])).clamp(0.0, 1.0);
-                out[1 + span..][..3].copy_from_slice(&[
-                    (1.0 - t).powi(2) / 2.0,
-                    0.5 + t * (1.0 - t),
-                    t * t / 2.0,
-                ]);
+            if let Some((span, splines)) = splines_at(value, knots) {
+                out[1 + span..][..3].copy_from_slice(&splines);
             }
             out = &mut out[1 + n_splines(knots)..];
         }
@@ -128,6 +136,21 @@ impl Predict for Splines {
 
     fn scores(&self, x: &Matrix) -> Matrix {
         self.linear.scores(&expand(x, &self.knots))
+    }
+
+    fn follow(&self, x: &Matrix) -> Option<Box<dyn Follow + '_>> {
+        let widths = self.knots.iter().map(|knots| 1 + n_splines(knots));
+        let firsts =
+            Vec::from_iter(widths.scan(0, |next, width| Some(std::mem::replace(next, *next + width))));
+        let add = move |sums: &mut [f64], column: usize, cell: f64, sign: f64| {
+            let splines = splines_at(cell, &self.knots[column]);
+            for (sum, weights) in sums.iter_mut().zip(self.linear.weights.rows()) {
+                let weights = &weights[firsts[column]..];
+                let bend = splines.map_or(0.0, |(span, own)| dot(&own, &weights[1 + span..][..3]));
+                *sum += sign * (cell * weights[0] + bend);
+            }
+        };
+        by_sums(x, self.linear.intercepts.clone(), add, |scores| scores)
     }
 
     fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {

@@ -6,6 +6,7 @@
 
 pub(crate) mod bayes;
 pub(crate) mod centres;
+pub(crate) mod follow;
 pub(crate) mod kernel;
 pub(crate) mod linear;
 pub(crate) mod neighbours;
@@ -26,6 +27,7 @@ use crate::measures::{Predictions, most_probable};
 use crate::numeric::Matrix;
 use crate::numeric::graph::Tensor;
 use crate::numeric::statistics::softmax;
+use follow::{Anew, Follow, NARROW};
 
 /// A fitted learner: from encoded rows to the probabilities of its task's classes, or to a number in the target's units.
 #[derive(Serialize, Deserialize)]
@@ -72,6 +74,27 @@ impl Predictor {
     /// The outputs as a finished model and its export give them.
     pub(crate) fn portable_outputs(&self, x: &Matrix) -> Matrix {
         self.finish(x.n_rows(), self.shape.as_ref().map(|shape| shape.portable_scores(x)))
+    }
+
+    /// What scores these rows quickly while their columns change, a few at a time. [`finish`](Self::finish) makes outputs of that.
+    pub(crate) fn follow(&self, x: &Matrix) -> Box<dyn Follow + '_> {
+        let shape = self.shape.as_ref();
+        let own = shape.filter(|shape| x.n_columns() > NARROW || matches!(shape, Shape::BinnedTrees(_)));
+        own.and_then(|shape| shape.follow(x)).unwrap_or_else(|| match shape {
+            Some(shape) => Box::new(Anew(|x: &Matrix| shape.portable_scores(x))),
+            None => Box::new(follow::Constant),
+        })
+    }
+
+    /// For each of so many columns, whether the predictions may depend on it.
+    pub(crate) fn reads(&self, width: usize) -> Vec<bool> {
+        let Some(columns) = self.shape.as_ref().map_or(Some(Vec::new()), |shape| shape.split_columns())
+        else {
+            return vec![true; width];
+        };
+        let mut is_read = vec![false; width];
+        columns.into_iter().for_each(|column| is_read[column] = true);
+        is_read
     }
 
     /// Whether predicting may use other threads than the caller's, as distances do.

@@ -8,6 +8,7 @@ use crate::numeric::graph::{Element, Tensor};
 use crate::numeric::simd::{SquaredEuclidean, sum_inverse_roots};
 use crate::numeric::statistics::weighted_mean;
 use crate::predictors::Predict;
+use crate::predictors::follow::{Follow, by_distances};
 use std::ops::Range;
 
 /// This is added to a distance that is divided by.
@@ -44,17 +45,44 @@ impl References {
         }
     }
 
+    /// Follows `x` by the `scores` that a row's `k` nearest give, with their squared distances.
+    fn follow<'a>(
+        &self,
+        x: &Matrix,
+        k: usize,
+        scores: impl Fn(&[(f64, usize)]) -> Vec<f64> + 'a,
+    ) -> Option<Box<dyn Follow + 'a>> {
+        by_distances(
+            x,
+            &self.to_matrix(),
+            |_| 1.0,
+            move |squares| scores(&reduced(&NearestRounded { k }, squares)),
+        )
+    }
+
+    fn to_matrix(&self) -> Matrix {
+        match self {
+            Self::Narrow(panel) => panel.to_matrix(),
+            Self::Wide(rows) => rows.clone(),
+        }
+    }
+
     /// In a graph: the places of each row's `k` nearest, and their weights.
     fn export<'g>(&self, x: Tensor<'g>, k: usize, is_by_distance: bool) -> (Tensor<'g>, Tensor<'g>) {
-        let squares = match self {
-            Self::Narrow(panel) => x.squared_distances(&panel.to_matrix()),
-            Self::Wide(rows) => x.squared_distances(rows),
-        };
+        let squares = x.squared_distances(&self.to_matrix());
         let k = k.min(self.shape().0);
         let places = squares.cast(Element::Float).least(k);
         let weights = || x.graph.scalar(1.0) / (squares.take(places).map("Sqrt") + LEAST_DISTANCE);
         (places, if is_by_distance { weights() } else { x.repeat(&vec![1.0; k]) })
     }
+}
+
+/// What a reduction makes of one row's squared distances.
+fn reduced<R: Reduction<f64, State: Default, Scratch = ()>>(reduction: &R, squares: &[f64]) -> R::Output {
+    let mut state = R::State::default();
+    reduction.begin(0, &mut state);
+    reduction.absorb(&mut state, 0, squares);
+    reduction.finish(0, &mut state, &mut ())
 }
 
 /// The weight of a neighbour at this squared distance.
@@ -73,13 +101,17 @@ pub(crate) struct NearestMeans {
 }
 
 impl NearestMeans {
-    fn means(&self, x: &Matrix, is_rounded: bool) -> Matrix {
+    fn mean(&self, nearest: &[(f64, usize)]) -> f64 {
         let weighed = |&(squared, neighbour): &(f64, usize)| {
             let (target, weight) = self.targets[neighbour];
             (target, weight * closeness(squared, self.is_by_distance))
         };
+        weighted_mean(nearest.iter().map(weighed))
+    }
+
+    fn means(&self, x: &Matrix, is_rounded: bool) -> Matrix {
         let nearest = self.references.nearest(x, self.k, is_rounded);
-        Matrix::from_fn(x.n_rows(), 1, |row, _| weighted_mean(nearest[row].iter().map(weighed)))
+        Matrix::from_fn(x.n_rows(), 1, |row, _| self.mean(&nearest[row]))
     }
 }
 
@@ -103,6 +135,10 @@ impl Predict for NearestMeans {
         self.means(x, true)
     }
 
+    fn follow(&self, x: &Matrix) -> Option<Box<dyn Follow + '_>> {
+        self.references.follow(x, self.k, |nearest| vec![self.mean(nearest)])
+    }
+
     fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
         let (places, weights) = self.references.export(x, self.k, self.is_by_distance);
         let (targets, own_weights): (Vec<f64>, Vec<f64>) = self.targets.iter().copied().unzip();
@@ -124,11 +160,13 @@ pub(crate) struct NearestVotes {
 impl NearestVotes {
     fn votes(&self, x: &Matrix, is_rounded: bool) -> Matrix {
         let nearest = self.references.nearest(x, self.k, is_rounded);
-        let mut votes = Matrix::zeros(x.n_rows(), self.n_classes);
-        for (row, neighbours) in nearest.iter().enumerate() {
-            neighbours.iter().for_each(|&(squared, neighbour)| {
-                votes.row_mut(row)[self.labels[neighbour] as usize] += closeness(squared, self.is_by_distance)
-            });
+        Matrix::new(x.n_rows(), self.n_classes, nearest.iter().flat_map(|own| self.votes_of(own)).collect())
+    }
+
+    fn votes_of(&self, nearest: &[(f64, usize)]) -> Vec<f64> {
+        let mut votes = vec![0.0; self.n_classes];
+        for &(squared, neighbour) in nearest {
+            votes[self.labels[neighbour] as usize] += closeness(squared, self.is_by_distance);
         }
         votes
     }
@@ -153,6 +191,10 @@ impl Predict for NearestVotes {
 
     fn portable_scores(&self, x: &Matrix) -> Matrix {
         self.votes(x, true)
+    }
+
+    fn follow(&self, x: &Matrix) -> Option<Box<dyn Follow + '_>> {
+        self.references.follow(x, self.k, |nearest| self.votes_of(nearest))
     }
 
     fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
@@ -186,6 +228,10 @@ impl Predict for WeightedVotes {
     fn scores(&self, x: &Matrix) -> Matrix {
         let votes = Pairs::between(&Panel::of(x), &self.references).reduce::<SquaredEuclidean, _>(self);
         Matrix::new(x.n_rows(), self.classes.len(), votes.concat())
+    }
+
+    fn follow(&self, x: &Matrix) -> Option<Box<dyn Follow + '_>> {
+        by_distances(x, &self.references.to_matrix(), |_| 1.0, |squares| reduced(self, squares))
     }
 
     fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {

@@ -1,5 +1,6 @@
 //! What each shape must be able to do.
 
+use super::follow::Follow;
 use crate::numeric::Matrix;
 use crate::numeric::graph::Tensor;
 
@@ -43,6 +44,16 @@ pub(crate) trait Predict {
         _players: &[usize],
         _n_players: usize,
     ) -> Option<Matrix> {
+        None
+    }
+
+    /// A follower of these rows, if it has a quicker way than to score them anew after each change.
+    fn follow(&self, _x: &Matrix) -> Option<Box<dyn Follow + '_>> {
+        None
+    }
+
+    /// If it is made of trees: the column of each split.
+    fn split_columns(&self) -> Option<Vec<usize>> {
         None
     }
 

@@ -4,6 +4,7 @@
 //! learn from the labels.
 
 mod calendar;
+mod dependents;
 pub(crate) mod generated;
 mod inner;
 mod origin;
@@ -17,6 +18,7 @@ mod statistics;
 mod tests;
 mod text;
 
+pub(crate) use dependents::Dependents;
 pub(crate) use inner::{FOLDS as INNER_FOLDS, Inner};
 pub(crate) use origin::{Origin, Reading};
 pub(crate) use plain::{Affine, LEVEL_CAP, pooled};

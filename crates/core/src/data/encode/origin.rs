@@ -28,7 +28,7 @@ pub(crate) struct Origin {
 }
 
 impl Piece {
-    fn origin(&self, position: usize) -> Origin {
+    pub(super) fn origin(&self, position: usize) -> Origin {
         let (sources, reading) = match self {
             Self::Raw | Self::Scaled(_) => (vec![position], Reading::Number),
             Self::IsMissing => (vec![position], Reading::IsMissing),

@@ -216,11 +216,6 @@ impl Task {
         self.dependence.groups.as_deref()
     }
 
-    /// Whether some rows were found to be copies of others.
-    pub fn has_copies(&self) -> bool {
-        self.dependence.copies.is_some()
-    }
-
     /// For each row, how many distinct times are before its own, if there is an order.
     pub fn times(&self) -> Option<&[u32]> {
         self.dependence.times.as_deref()

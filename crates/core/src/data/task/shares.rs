@@ -43,7 +43,12 @@ impl Task {
     }
 
     /// The task of a share's rows in place of its own, with the same classes, levels and aim. `None` if no row counts.
-    pub(crate) fn with_rows(&self, share: Share, loss_name: &str) -> Result<Option<Self>> {
+    pub(crate) fn with_rows(
+        &self,
+        share: Share,
+        loss_name: &str,
+        finds_copies: bool,
+    ) -> Result<Option<Self>> {
         let Share { mut columns, target, positions, groups, time, exposure } = share;
         let names = [&None, &time, &self.weight_column, &exposure, &None];
         let roles = Roles::take(names, &mut Vec::new(), [&columns, &[]], &mut Vec::new())?;
@@ -72,7 +77,7 @@ impl Task {
         let groups = Vec::from_iter(groups.iter().map(|column| column.select(&rows)));
         let dependence = Dependence {
             groups: (!groups.is_empty()).then(|| ids(&Vec::from_iter(&groups))),
-            copies: self.dependence.copies.as_ref().and_then(|_| copies::repeats(&inputs).copies),
+            copies: finds_copies.then(|| copies::repeats(&inputs).copies).flatten(),
             series: self.dependence.series.as_ref().map(of_series),
             ..Dependence::default()
         };

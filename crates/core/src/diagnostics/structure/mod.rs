@@ -181,6 +181,17 @@ pub(crate) fn repeats_are_easier(task: &Task, measure: Measure, seed: u64) -> bo
         && clear_fall(task, &Dependence::default(), &as_groups, measure, derive(seed, "copies", 0)).is_some()
 }
 
+/// In a sample of a far larger table: the columns that may tell groups which are too small to repeat in it. They are the
+/// `identifiers` that were dropped, and features that hold mostly distinct categories or ids.
+pub(crate) fn possible_ids(sample: &Task, identifiers: &[String]) -> Vec<String> {
+    let may_be = |column: &&Column| {
+        let is_id = !column.is_numeric() || (names::is_source(&column.name) && groups::is_whole(column));
+        is_id && 2 * n_distinct(column) > column.n_rows() - column.n_missing()
+    };
+    let names = sample.features().iter().filter(may_be).map(|column| &column.name).chain(identifiers);
+    names.filter(|_| !sample.has_independent_rows && sample.groups().is_none()).cloned().collect()
+}
+
 const INDEPENDENT: &str = "If new rows will be like these, pass --independent-rows.";
 
 fn listed(names: &[String]) -> String {

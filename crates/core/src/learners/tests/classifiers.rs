@@ -60,6 +60,24 @@ fn every_learner_repeats_itself_and_predicts_each_row_alone() {
 }
 
 #[test]
+fn every_learner_follows_wide_rows_while_their_columns_change() {
+    let random = &mut stream(0, "test", 1);
+    let mut widened = |x: Matrix| {
+        Matrix::from_fn(x.n_rows(), 36, |row, column| x.row(row)[column % 4] / 2.0 + 0.6 * normal(random))
+    };
+    let ((x, labels), (queries, _)) = (blobs(90, 0), blobs(21, 1));
+    let (training, mut queries) = (Training::new(widened(x), &labels, 3), widened(queries));
+    queries.row_mut(5)[7] = 1e9;
+    for learner in every_learner() {
+        crate::predictors::follow::assert_follows(
+            &learner.fit(&training, 0).unwrap(),
+            queries.clone(),
+            learner.id,
+        );
+    }
+}
+
+#[test]
 fn every_learner_gives_probabilities_on_awkward_data() {
     let mut random = stream(0, "test", 0);
     let alternating = |n_rows: u32| (0..n_rows).map(|row| row % 2).collect::<Vec<_>>();

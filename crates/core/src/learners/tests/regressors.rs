@@ -59,6 +59,23 @@ fn every_learner_repeats_itself_and_predicts_each_row_alone() {
 }
 
 #[test]
+fn every_learner_follows_wide_rows_while_their_columns_change() {
+    let random = &mut stream(0, "test", 1);
+    let mut widened = |x: Matrix| {
+        Matrix::from_fn(x.n_rows(), 36, |row, column| x.row(row)[column % 4] / 2.0 + normal(random))
+    };
+    let ((x, numbers), (queries, _)) = (slope(90, 0), slope(21, 1));
+    let (training, queries) = (training(&widened(x), &numbers), widened(queries));
+    for learner in every_learner() {
+        crate::predictors::follow::assert_follows(
+            &learner.fit(&training, 0).unwrap(),
+            queries.clone(),
+            learner.id,
+        );
+    }
+}
+
+#[test]
 fn every_learner_gives_finite_numbers_on_awkward_data() {
     let mut random = stream(0, "test", 0);
     let alternating = |n_rows: u32| Vec::from_iter((0..n_rows).map(|row| f64::from(row % 2)));

@@ -1,9 +1,11 @@
 //! All that a model computes: a pipeline and a regression's intervals, or one such for each of two kinds of row.
 
 mod gate;
+mod replaced;
 mod unknowns;
 
 pub(crate) use gate::Gate;
+pub use replaced::Replacement;
 pub(crate) use unknowns::Unknowns;
 
 use serde::{Deserialize, Serialize};
@@ -83,6 +85,11 @@ impl Blend {
         (without(&without(all, exposure), self.omitted), exposure.map(|position| all[position].clone()))
     }
 
+    /// For each column that the pipeline reads, the position of the one among the model's so many that it is, or has the words of.
+    fn origins(&self, n_columns: usize) -> Vec<usize> {
+        self.read(&Vec::from_iter((0..n_columns).chain(self.unknowns.worded())), n_columns).0
+    }
+
     /// Its terms, if it is one additive or linear model. The `columns` have the model's kinds and levels, and `background`
     /// is their [`background`](super::training_summary::TrainingSummary::background).
     pub fn terms(
@@ -102,8 +109,7 @@ impl Blend {
         let mut all = self.by_kind_of_row(columns, &|blend, columns| {
             let background = blend.unknowns.completed(background);
             let (background, _) = blend.read(&Vec::from_iter(&background), n_columns);
-            let (positions, _) =
-                blend.read(&Vec::from_iter((0..n_columns).chain(blend.unknowns.worded())), n_columns);
+            let positions = blend.origins(n_columns);
             let read = |outputs: &[f64]| {
                 blend.intervals.as_ref().map_or(outputs[output], |own| own.bounded(outputs[output]))
             };
@@ -133,13 +139,21 @@ impl Blend {
     }
 
     /// The pipeline's outputs, times any exposure.
-    fn exposed(&self, columns: &[&Column], exposure: Option<&Column>) -> Matrix {
-        let mut outputs = self.pipeline.outputs(columns);
+    fn exposed(mut outputs: Matrix, exposure: Option<&Column>) -> Matrix {
         outputs
             .values_mut()
             .iter_mut()
             .zip(exposure.into_iter().flat_map(Column::cells))
             .for_each(|(own, factor)| *own *= factor);
+        outputs
+    }
+
+    /// The pipeline's outputs, times any exposure and within the target's bounds.
+    fn finished(&self, outputs: Matrix, exposure: Option<&Column>) -> Matrix {
+        let mut outputs = Self::exposed(outputs, exposure);
+        if let Some(intervals) = &self.intervals {
+            outputs.values_mut().iter_mut().for_each(|own| *own = intervals.bounded(*own));
+        }
         outputs
     }
 
@@ -207,18 +221,14 @@ impl Blend {
     pub fn outputs(&self, columns: &[&Column]) -> Matrix {
         self.by_kind_of_row(columns, &|blend, columns| {
             blend.averaged(columns, &|columns, exposure| {
-                let mut outputs = blend.exposed(columns, exposure);
-                if let Some(intervals) = &blend.intervals {
-                    outputs.values_mut().iter_mut().for_each(|own| *own = intervals.bounded(*own));
-                }
-                outputs
+                blend.finished(blend.pipeline.outputs(columns), exposure)
             })
         })
     }
 
     /// What `compute` gives for the columns that the pipeline reads, with stand-ins for unknown cells, and any exposure.
     fn averaged(&self, columns: &[&Column], compute: &Compute<'_>) -> Matrix {
-        self.unknowns.averaged(columns, self.omitted, &|all| {
+        self.unknowns.averaged(columns, self.omitted, &|all, _| {
             let (read, exposure) = self.read(all, columns.len());
             compute(&read, exposure)
         })
@@ -229,7 +239,8 @@ impl Blend {
         let all = self.by_kind_of_row(columns, &|blend, columns| {
             let around = |intervals: &Intervals| {
                 let terms = |columns: &[&Column], exposure: Option<&Column>| {
-                    intervals.terms(blend.exposed(columns, exposure).values(), columns)
+                    intervals
+                        .terms(Self::exposed(blend.pipeline.outputs(columns), exposure).values(), columns)
                 };
                 intervals.ends(&blend.averaged(columns, &terms), level)
             };

@@ -21,6 +21,9 @@ const SAMPLE: usize = 20_000;
 /// With this many rows of pooled levels, a model has learned what a rare level means, and an unseen one counts as such.
 const ENOUGH_RARE_ROWS: usize = 20;
 
+/// Some rows, and the number of the typical cells that stand in for their unknown ones.
+pub(super) type Draw<'a> = (&'a [usize], usize);
+
 /// For each feature, what stands in for its unknown cells. A model of format 1 has none.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Unknowns {
@@ -165,23 +168,37 @@ impl Unknowns {
             .filter(|&position| self.of_column(position).is_some_and(|own| own.worded.is_some()))
     }
 
+    /// Whether a row of the column at this position gets stand-ins.
+    pub(super) fn is_unknown(&self, position: usize, column: &Column, row: usize) -> bool {
+        self.of_column(position).is_some_and(|own| own.is_unknown(column, row))
+    }
+
+    /// A draw of the column at this position; and its words, if those are read.
+    pub(super) fn drawn(
+        &self,
+        position: usize,
+        column: &Column,
+        (rows, draw): Draw<'_>,
+    ) -> (Column, Option<Column>) {
+        self.of_column(position)
+            .map_or_else(|| (column.pick(rows), None), |own| own.filled(column, rows, draw))
+    }
+
     /// The columns with one stand-in for each unknown cell, and then the words that are read.
     pub(super) fn completed(&self, columns: &[Column]) -> Vec<Column> {
         let rows = Vec::from_iter(0..columns[0].n_rows());
-        let filled = |(position, column): (usize, &Column)| {
-            self.of_column(position).map_or((column.clone(), None), |own| own.filled(column, &rows, 0))
-        };
+        let filled = |(position, column): (usize, &Column)| self.drawn(position, column, (&rows, 0));
         let (own, words): (Vec<Column>, Vec<Option<Column>>) = columns.iter().enumerate().map(filled).unzip();
         own.into_iter().chain(words.into_iter().flatten()).collect()
     }
 
-    /// What `compute` gives for each row, with the mean over the stand-ins for a row that has unknown cells. The column
+    /// What `compute` gives for each row, with the mean over the draws for a row that has unknown cells. The column
     /// at the position `unread` does not count.
     pub(super) fn averaged(
         &self,
         columns: &[&Column],
         unread: Option<usize>,
-        compute: &dyn Fn(&[&Column]) -> Matrix,
+        compute: &dyn Fn(&[&Column], Draw<'_>) -> Matrix,
     ) -> Matrix {
         let stand_ins = |position: usize| self.of_column(position).filter(|_| Some(position) != unread);
         let changed = Vec::from_iter((0..columns.len()).map(|position| {
@@ -201,7 +218,7 @@ impl Unknowns {
                     None => Cow::Owned(column.pick(rows)),
                 });
             }
-            compute(&Vec::from_iter(own.iter().map(|column| &**column).chain(&words)))
+            compute(&Vec::from_iter(own.iter().map(|column| &**column).chain(&words)), (rows, draw))
         };
         let mut all = with(&Vec::from_iter(0..n_rows), 0);
         let unsure =

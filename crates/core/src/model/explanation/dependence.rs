@@ -1,9 +1,9 @@
 //! Partial dependence (Friedman, 2001): the mean output when every row is given one value in a column.
 
-use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{Explaining, Naming, outputs_with, pick};
+use super::{Explaining, Naming, pick};
+use crate::numeric::Matrix;
 use crate::numeric::statistics::{counts, descending_order, sorted, weighted_mean};
 
 const MAX_COLUMNS: usize = 6;
@@ -33,13 +33,10 @@ impl Explaining<'_> {
         let columns = pick(self.columns, rows);
         let of_column = |&position: &usize| {
             let (naming, grid) = (self.namings[position], self.grid(position));
-            let means = |&cell: &f64| {
-                let outputs = outputs_with(
-                    self.outputs,
-                    &columns,
-                    position,
-                    &columns[position].filled(cell, rows.len()),
-                );
+            let filled = Vec::from_iter(
+                grid.iter().map(|&cell| (position, columns[position].filled(cell, rows.len()))),
+            );
+            let means = |outputs: &Matrix| {
                 let mean = |output| {
                     weighted_mean(outputs.column(output).zip(rows.iter().map(|&row| self.weights[row])))
                 };
@@ -48,7 +45,7 @@ impl Explaining<'_> {
             (grid.len() > 1).then(|| Dependence {
                 column: columns[position].name.clone(),
                 labels: grid.iter().map(|&cell| naming.name(cell)).collect(),
-                means: grid.par_iter().map(means).collect(),
+                means: self.outputs_after(&columns, &filled).iter().map(means).collect(),
                 values: columns[position].is_numeric().then_some(grid),
             })
         };

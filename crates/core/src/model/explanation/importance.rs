@@ -3,15 +3,18 @@
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{Explaining, Judged, outputs_after, pick};
+use super::{Explaining, Judged, pick};
 use crate::base::random::{permutation, stream};
 use crate::base::runtime::Progress;
 use crate::numeric::statistics::{descending_order, deviation, mean};
 
-/// By default, a sample has at most the second number of rows. Each column costs a pass over all, so a wide table's has
-/// fewer: enough that one repeat reads [`CELLS`], but at least the first number.
+/// By default, a sample has at most the second number of rows. Each column costs a pass over them, so a wide table's has
+/// fewer: enough for [`CELLS`] in the columns that the model uses, but at least the first number.
 const ROWS: (usize, usize) = (200, 5000);
-const CELLS: usize = 100_000_000;
+const CELLS: usize = 500_000;
+
+/// The outputs of a batch of shuffles have about this many numbers.
+const BATCH: usize = 1 << 21;
 
 /// How much a model rests on one column.
 #[derive(Debug, Clone, Serialize)]
@@ -33,23 +36,29 @@ impl Explaining<'_> {
         all: &Judged,
     ) -> (Vec<Importance>, Vec<usize>, usize) {
         let n_columns = self.columns.len();
-        let max_rows = self.max_rows.unwrap_or((CELLS / n_columns.pow(2)).clamp(ROWS.0, ROWS.1));
+        let is_used = self.blend.uses(n_columns);
+        let jobs = Vec::from_iter((0..n_columns * self.repeats).filter(|job| is_used[job / self.repeats]));
+        let max_rows =
+            self.max_rows.unwrap_or((CELLS * self.repeats / jobs.len().max(1)).clamp(ROWS.0, ROWS.1));
         let rows = self.sample(shuffled, max_rows);
         let (columns, before) =
             (pick(self.columns, &rows), self.judge(self.truth(&rows), all.outputs.select_rows(&rows)));
-        let (score, progress) = (
-            before.score(self.measure).score,
-            Progress::start("shuffling columns", (n_columns * self.repeats) as u64),
-        );
-        let drop = |job: usize| {
-            let position = job / self.repeats;
-            let replacement =
-                columns[position].pick(&permutation(rows.len(), &mut stream(self.seed, "importance", job)));
-            let outputs = outputs_after(self.outputs, &columns, &before.outputs, position, &replacement);
-            progress.advance(1);
+        let (score, progress) =
+            (before.score(self.measure).score, Progress::start("shuffling columns", jobs.len() as u64));
+        let shuffle = |&job: &usize| {
+            let order = permutation(rows.len(), &mut stream(self.seed, "importance", job));
+            (job / self.repeats, columns[job / self.repeats].pick(&order))
+        };
+        let drop = |outputs| {
             self.measure.upward(score - self.judge(before.truth.clone(), outputs).score(self.measure).score)
         };
-        let drops: Vec<f64> = (0..n_columns * self.repeats).into_par_iter().map(drop).collect();
+        let mut drops = vec![0.0; n_columns * self.repeats];
+        for jobs in jobs.chunks((BATCH / before.outputs.values().len()).max(1)) {
+            let outputs = self.outputs_after(&columns, &jobs.par_iter().map(shuffle).collect::<Vec<_>>());
+            let found: Vec<f64> = outputs.into_par_iter().map(drop).collect();
+            jobs.iter().zip(found).for_each(|(&job, found)| drops[job] = found);
+            progress.advance(jobs.len() as u64);
+        }
         let (means, deviations): (Vec<f64>, Vec<f64>) = drops
             .chunks(self.repeats)
             .map(|drops| (without_rounding(mean(drops), score), deviation(drops)))

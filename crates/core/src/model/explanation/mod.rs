@@ -1,6 +1,4 @@
 //! How good a model is on labelled rows, what it rests on, and where it fails.
-//!
-//! The model is a black box here: a function from the original columns to its outputs.
 
 mod curves;
 mod dependence;
@@ -21,15 +19,13 @@ pub use slices::Slice;
 use indexmap::IndexMap;
 use serde::Serialize;
 
+use super::blend::{Blend, Replacement};
 use crate::base::random::{permutation, stream};
 use crate::data::TaskKind;
 use crate::data::table::Column;
 use crate::measures::{Measure, Predictions, Scored, TrueClasses, TrueNumbers, Truth};
 use crate::numeric::Matrix;
 use crate::validation::{Consequences, Decision};
-
-/// From a model's columns to each row's probabilities, or its one number.
-pub type Outputs<'a> = &'a (dyn Fn(&[&Column]) -> Matrix + Sync);
 
 /// How the cells of one of a model's columns are named.
 #[derive(Debug, Clone, Copy)]
@@ -58,7 +54,10 @@ impl Naming<'_> {
 /// A model, and rows to explain it on. There is at least one.
 pub struct Explaining<'a> {
     /// The model.
-    pub outputs: Outputs<'a>,
+    pub blend: &'a Blend,
+    /// For each of the `classes` that the model knows, its position among the blend's outputs. Any further class has a
+    /// probability of 0.
+    pub class_order: &'a [usize],
     /// How its probabilities become classes.
     pub decision: Decision,
     /// Its columns, as its schema has read them.
@@ -199,7 +198,8 @@ impl Explaining<'_> {
     /// Does the work.
     pub fn run(&self) -> Explanation {
         let rows = Vec::from_iter(0..self.target.n_rows());
-        let judged = self.judge(self.truth(&rows), (self.outputs)(&Vec::from_iter(self.columns)));
+        let judged =
+            self.judge(self.truth(&rows), self.in_order(self.blend.outputs(&Vec::from_iter(self.columns))));
         let scored = Vec::from_iter(self.measures().map(|own| (own, judged.score(own))));
         let each = |figure: fn(&Scored) -> f64| {
             let defined = |scored: &Scored| scored.score.is_finite().then(|| figure(scored));
@@ -225,6 +225,21 @@ impl Explaining<'_> {
             decision: self.consequences(&judged),
             groups: self.groups.map_or(Vec::new(), |column| self.by_group(column, &judged)),
         }
+    }
+
+    /// The blend's outputs, with a column for each of the classes.
+    fn in_order(&self, outputs: Matrix) -> Matrix {
+        if self.classes.is_empty() {
+            return outputs;
+        }
+        Matrix::from_fn(outputs.n_rows(), self.classes.len(), |row, class| {
+            self.class_order.get(class).map_or(0.0, |&own| outputs.row(row)[own])
+        })
+    }
+
+    /// The outputs for these columns after each replacement alone.
+    fn outputs_after(&self, columns: &[Column], replacements: &[Replacement]) -> Vec<Matrix> {
+        self.blend.outputs_after(columns, replacements).into_iter().map(|own| self.in_order(own)).collect()
     }
 
     fn truth(&self, rows: &[usize]) -> Truth {
@@ -257,34 +272,6 @@ impl Explaining<'_> {
     }
 }
 
-/// The outputs when the column at this position is replaced.
-fn outputs_with(outputs: Outputs<'_>, columns: &[Column], position: usize, replacement: &Column) -> Matrix {
-    let mut columns = Vec::from_iter(columns);
-    columns[position] = replacement;
-    outputs(&columns)
-}
-
 fn pick(columns: &[Column], rows: &[usize]) -> Vec<Column> {
     columns.iter().map(|column| column.pick(rows)).collect()
-}
-
-/// The outputs when a column is replaced, given the outputs `before`. Only the rows that differ are predicted anew, if that spares many.
-fn outputs_after(
-    outputs: Outputs<'_>,
-    columns: &[Column],
-    before: &Matrix,
-    position: usize,
-    replacement: &Column,
-) -> Matrix {
-    let (own, n_rows) = (&columns[position], before.n_rows());
-    let differs = |&row: &usize| own.cell(row).to_bits() != replacement.cell(row).to_bits();
-    let rows = Vec::from_iter((0..n_rows).filter(differs));
-
-    if own.is_text() || 10 * rows.len() > 9 * n_rows {
-        return outputs_with(outputs, columns, position, replacement);
-    }
-    let (changed, mut after) =
-        (outputs_with(outputs, &pick(columns, &rows), position, &replacement.pick(&rows)), before.clone());
-    rows.iter().zip(changed.rows()).for_each(|(&row, changed)| after.row_mut(row).copy_from_slice(changed));
-    after
 }

@@ -12,7 +12,7 @@ use crate::base::Result;
 use crate::data::Task;
 use crate::diagnostics::alarms::pooling;
 use crate::diagnostics::scores::{NEGLECT, imbalance, no_better_than_baseline};
-use crate::diagnostics::structure::Structure;
+use crate::diagnostics::structure::{Structure, possible_ids};
 use crate::learners::{Learner, TableSize, text_work};
 use crate::measures::Measure;
 use crate::model::blend::Blend;
@@ -262,13 +262,15 @@ impl BlendFitting<'_> {
         notes: &mut Vec<String>,
     ) -> Result<Pipeline> {
         let (task, held_out) = (members.task, members.holdout.map(|split| &split.test[..]));
-        let mut rows = task.select_with_codes(held_out.unwrap_or(&[0]));
-        // The held-out rows may happen to have no copies among themselves.
-        rows.dependence.copies = task.dependence.copies.as_ref().map(|_| (0..rows.n_rows() as u32).collect());
+        let (has_copies, ids) = (task.dependence.copies.is_some(), possible_ids(task, table.identifiers()));
+        let all = (has_copies && task.groups().is_none())
+            .then(|| task.features().iter().map(|own| own.name.clone()).collect());
         let lesson = Lesson {
             groups: task.groups().map(|_| found.groups.clone()),
             time: task.times().and(found.time.clone()),
-            task: rows,
+            keys: ids.iter().map(|name| vec![name.clone()]).chain(all).collect(),
+            has_copies,
+            task: task.select_with_codes(held_out.unwrap_or(&[0])),
             has_holdout: held_out.is_some(),
             members: chosen
                 .into_iter()

@@ -22,6 +22,9 @@ pub trait WholeTable: Sync {
     /// How many rows it has, and how many a share has.
     fn size(&self) -> (usize, usize);
 
+    /// The columns that were dropped from the sample as identifiers.
+    fn identifiers(&self) -> &[String];
+
     /// What each share has made of the lesson. No share has a held-out row, nor one that belongs with such a row.
     fn learn(&self, lesson: &Lesson) -> Result<Vec<Learned>>;
 }
@@ -34,6 +37,10 @@ pub struct Lesson {
     pub groups: Option<Vec<String>>,
     /// The column of the time, if one was found.
     pub time: Option<String>,
+    /// Sets of columns. A row that equals a held-out one in all of a set belongs with it, and so does one of its group.
+    pub keys: Vec<Vec<String>>,
+    /// Whether copies of a row stay together.
+    pub(super) has_copies: bool,
     /// The held-out rows; without a holdout, one row that shows the classes and the levels.
     pub(super) task: Task,
     pub(super) has_holdout: bool,
@@ -63,7 +70,7 @@ impl Lesson {
 
     /// Fits the members on the share of this number. Those that stop early do so by the held-out rows.
     pub fn learn(&self, share: Share, number: usize) -> Result<Learned> {
-        let Some(task) = self.task.with_rows(share, self.measure.name())? else {
+        let Some(task) = self.task.with_rows(share, self.measure.name(), self.has_copies)? else {
             return Ok(Learned::default());
         };
         let mut by_encoding = BTreeMap::<Encoding, Vec<(&Learner, f64, Calibration)>>::new();

@@ -74,3 +74,47 @@ fn a_fit_of_a_line_with_a_step_beats_each_learner_alone_and_knows_its_error() {
     assert!(error > 0.5 && error < fit(&["ridge"]).0.min(fit(&["extra_trees"]).0), "{error}");
     assert!((expected / error - 1.0).abs() < 0.1, "{expected} against {error}");
 }
+
+#[test]
+fn replacing_one_column_gives_the_outputs_of_the_whole_changed_table() {
+    use crate::base::random::permutation;
+    use crate::data::table::UNSEEN;
+
+    let random = &mut stream(0, "test", 0);
+    let outcomes = Vec::from_iter((0..60).map(|_| normal(random)));
+    let mut columns = vec![
+        Column::categorical("patient", (0..300).map(|row| Some(format!("p{}", row % 60)))),
+        Column::categorical("ward", (0..300).map(|row| Some(format!("w{}", row % 7)))),
+    ];
+    columns.extend(
+        (0..34).map(|own| Column::numeric(format!("x{own}"), (0..300).map(|_| normal(random)).collect())),
+    );
+    let label = |row: usize| Some((2.0 * outcomes[row % 60] + columns[2].cell(row) > 0.0).to_string());
+    let target = Column::categorical("y", (0..300).map(label));
+    let task = Preparation::default().apply(Table::new([columns, vec![target]].concat())).unwrap().task;
+    let mut new = Vec::from_iter(task.features().iter().map(|own| own.pick(&Vec::from_iter(0..40))));
+    let learners =
+        ["boosting:inputs=generated:trees=30", "logistic_regression"].map(|id| Learner::named(id).unwrap());
+    let blend = Fitting::default().fit(task, &learners).unwrap().blend;
+    assert!(blend.for_familiar_rows().is_some());
+
+    // Unseen patients go to the other blend, and an unseen ward or a missing number gets stand-ins.
+    for (position, rows) in [(0, 0..15), (1, 12..18)] {
+        let Values::Categorical { codes, .. } = &mut new[position].values else { unreachable!() };
+        codes[rows].fill(UNSEEN);
+    }
+    new[2] = new[2]
+        .with_cells(new[2].cells().enumerate().map(|(row, own)| if row % 9 == 0 { f64::NAN } else { own }));
+    let shuffled = Vec::from_iter((0..new.len()).map(|own| (own, new[own].pick(&permutation(40, random)))));
+    let (is_used, before) = (blend.uses(new.len()), blend.outputs(&Vec::from_iter(&new)));
+    for ((position, cells), found) in shuffled.iter().zip(blend.outputs_after(&new, &shuffled)) {
+        let mut all = Vec::from_iter(&new);
+        all[*position] = cells;
+        let due = blend.outputs(&all);
+        assert!(
+            found.values().iter().zip(due.values()).all(|(a, b)| (a - b).abs() < 1e-5),
+            "column {position}"
+        );
+        assert!(is_used[*position] || due == before, "column {position}");
+    }
+}

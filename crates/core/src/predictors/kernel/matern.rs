@@ -8,6 +8,7 @@ use crate::numeric::graph::Tensor;
 use crate::numeric::linalg::{dot, row_products, scale_columns};
 use crate::numeric::simd::{SquaredEuclidean, decay, wide_matern};
 use crate::predictors::Predict;
+use crate::predictors::follow::{Follow, by_distances};
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct MaternSum {
@@ -79,6 +80,17 @@ impl Predict for MaternSum {
             }
         }
         Matrix::new(x.n_rows(), 1, scores)
+    }
+
+    fn follow(&self, x: &Matrix) -> Option<Box<dyn Follow + '_>> {
+        let zeros = vec![0.0; self.coefficients.len()];
+        let score = move |squares: &mut [f64]| {
+            // Among points of no length, a product of −½ d² is a distance of d.
+            squares.iter_mut().for_each(|own| *own *= -0.5);
+            wide_matern(squares, 0.0, &zeros);
+            vec![dot(squares, &self.coefficients)]
+        };
+        by_distances(x, &self.centres.to_matrix(), |column| self.stretches[column], score)
     }
 
     fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {

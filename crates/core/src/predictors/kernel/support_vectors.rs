@@ -8,6 +8,7 @@ use crate::numeric::graph::Tensor;
 use crate::numeric::simd::{SquaredEuclidean, decay};
 use crate::numeric::statistics::{argmax, softmax};
 use crate::predictors::Predict;
+use crate::predictors::follow::{Follow, by_distances};
 use std::collections::BTreeMap;
 
 /// The machine of one pair of classes. A positive decision is a vote for the first.
@@ -28,6 +29,29 @@ pub(crate) struct SupportVectors {
     pub n_classes: usize,
 }
 
+impl SupportVectors {
+    /// A row's shares, from its squared distances to the support vectors. Those are overwritten.
+    fn shares(&self, kernel: &mut [f32]) -> Vec<f64> {
+        decay(kernel, self.gamma);
+        let (mut votes, mut margins) = (vec![0; self.n_classes], vec![f64::MAX; self.n_classes]);
+        for Machine { classes, terms, intercept } in &self.machines {
+            let sum: f32 =
+                terms.iter().map(|&(place, coefficient)| coefficient * kernel[place as usize]).sum();
+            let decision = f64::from(sum + intercept);
+            votes[classes[usize::from(decision <= 0.0)]] += 1;
+            margins[classes[0]] = margins[classes[0]].min(decision);
+            margins[classes[1]] = margins[classes[1]].min(-decision);
+        }
+        // A class that beats all others has the only positive margin. If none does, the vote still decides.
+        let (winner, widest) = (argmax(&votes), argmax(&margins));
+        if winner != widest {
+            margins[winner] = margins[widest] + 1e-6;
+        }
+        softmax(&mut margins);
+        margins
+    }
+}
+
 impl Predict for SupportVectors {
     fn is_sound(&self, width: usize, n_classes: usize) -> bool {
         let fits = |machine: &Machine| {
@@ -42,27 +66,16 @@ impl Predict for SupportVectors {
     }
 
     fn scores(&self, x: &Matrix) -> Matrix {
-        let vote = WholeRow::new(self.support.n_rows(), |_, kernel: &mut [f32], (): &mut ()| {
-            decay(kernel, self.gamma);
-            let (mut votes, mut margins) = (vec![0; self.n_classes], vec![f64::MAX; self.n_classes]);
-            for Machine { classes, terms, intercept } in &self.machines {
-                let sum: f32 =
-                    terms.iter().map(|&(place, coefficient)| coefficient * kernel[place as usize]).sum();
-                let decision = f64::from(sum + intercept);
-                votes[classes[usize::from(decision <= 0.0)]] += 1;
-                margins[classes[0]] = margins[classes[0]].min(decision);
-                margins[classes[1]] = margins[classes[1]].min(-decision);
-            }
-            // A class that beats all others has the only positive margin. If none does, the vote still decides.
-            let (winner, widest) = (argmax(&votes), argmax(&margins));
-            if winner != widest {
-                margins[winner] = margins[widest] + 1e-6;
-            }
-            softmax(&mut margins);
-            margins
-        });
+        let vote =
+            WholeRow::new(self.support.n_rows(), |_, kernel: &mut [f32], (): &mut ()| self.shares(kernel));
         let shares = Pairs::between(&Panel::of(x), &self.support).reduce::<SquaredEuclidean, _>(&vote);
         Matrix::new(x.n_rows(), self.n_classes, shares.concat())
+    }
+
+    fn follow(&self, x: &Matrix) -> Option<Box<dyn Follow + '_>> {
+        let shares =
+            |squares: &mut [f64]| self.shares(&mut Vec::from_iter(squares.iter().map(|&own| own as f32)));
+        by_distances(x, &self.support.to_matrix(), |_| 1.0, shares)
     }
 
     fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {

@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::numeric::Matrix;
 use crate::numeric::graph::Tensor;
-use crate::numeric::linalg::{Product, narrow_product};
+use crate::numeric::linalg::{Product, add_scaled, narrow_product};
 use crate::numeric::simd::periodic::{Dropout, activate, waves};
+use crate::predictors::follow::{Follow, by_sums};
 use crate::predictors::{Predict, n_logits};
 
 /// An input counts up to this size.
@@ -92,6 +93,26 @@ impl PeriodicNetwork {
         }
     }
 
+    /// The scores of rows that have these products with the first layer's weights.
+    fn after_first_layer(&self, sums: &Matrix) -> Matrix {
+        let n_rows = sums.n_rows().next_multiple_of(LANES);
+        let (mut values, mut slopes) = (vec![0.0; sums.n_columns() * n_rows], Vec::new());
+        for (unit, run) in values.chunks_mut(n_rows).enumerate() {
+            run.iter_mut().zip(sums.column(unit)).for_each(|(value, sum)| *value = sum as f32);
+        }
+        for (before, layer) in self.layers.iter().zip(&self.layers[1..]) {
+            slopes.resize(values.len(), 0.0);
+            activate(&mut values, &mut slopes, &before.intercepts, Dropout::NONE);
+            let mut next = vec![0.0; layer.intercepts.len() * n_rows];
+            narrow_product(&mut next, &layer.weights, &values, layer.n_inputs(), Product::Plain);
+            values = next;
+        }
+        let intercepts = &self.layers[self.layers.len() - 1].intercepts;
+        Matrix::from_fn(sums.n_rows(), intercepts.len(), |row, score| {
+            (values[score * n_rows + row] + intercepts[score]).into()
+        })
+    }
+
     fn embed(&self, x: &Matrix, rows: &[usize], pass: &mut Pass) {
         let (n_rows, n_waves, n_mixes) = (pass.n_rows, self.n_waves, self.n_mixes);
         pass.unscaled.clear();
@@ -161,6 +182,35 @@ impl Predict for PeriodicNetwork {
             scores.extend((0..rows.len()).flat_map(of_row).map(|&score| f64::from(score)));
         }
         Matrix::new(x.n_rows(), n_scores, scores)
+    }
+
+    fn follow(&self, x: &Matrix) -> Option<Box<dyn Follow + '_>> {
+        let (first, width, n_waves, n_mixes) = (&self.layers[0], x.n_columns(), self.n_waves, self.n_mixes);
+        let by_input = Matrix::from_fn(self.scales.len(), first.intercepts.len(), |input, unit| {
+            (first.weights[unit * self.scales.len() + input] * self.scales[input]).into()
+        });
+        let mut embeddings = vec![Vec::new(); width];
+        self.embedded.iter().enumerate().for_each(|(index, &column)| embeddings[column].push(index));
+        let add = move |sums: &mut [f64], column: usize, cell: f64, sign: f64| {
+            let cell = cell.clamp(-MAX_INPUT, MAX_INPUT);
+            add_scaled(sums, sign * cell, by_input.row(column));
+            for index in &embeddings[column] {
+                let own = index * n_waves..(index + 1) * n_waves;
+                let turns =
+                    Vec::from_iter(own.map(|wave| self.frequencies[wave] * cell as f32 + self.phases[wave]));
+                let [mut sines, mut slopes] = [(); 2].map(|()| vec![0.0; n_waves]);
+                waves(&mut sines, &mut slopes, &turns, &[1.0], &[0.0]);
+                for mix in index * n_mixes..(index + 1) * n_mixes {
+                    let mixed: f32 = self.mixes[mix * n_waves..]
+                        .iter()
+                        .zip(&sines)
+                        .map(|(weight, sine)| weight * sine)
+                        .sum();
+                    add_scaled(sums, sign * f64::from(mixed), by_input.row(width + mix));
+                }
+            }
+        };
+        by_sums(x, vec![0.0; first.intercepts.len()], add, |sums| self.after_first_layer(&sums))
     }
 
     fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {

@@ -5,7 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::{Batch, Inputs};
 use crate::numeric::Matrix;
 use crate::numeric::graph::Tensor;
+use crate::numeric::linalg::{add_scaled, row_products};
 use crate::numeric::simd::{Units, dots};
+use crate::predictors::follow::{Follow, by_products};
 use crate::predictors::{Predict, n_logits};
 
 /// The hidden units. The one after them is always 1, and carries the outputs' intercepts.
@@ -22,6 +24,21 @@ pub(crate) struct ReluNetwork {
 }
 
 impl ReluNetwork {
+    /// For the hidden layer and then the outputs: a row of weights for each unit, and the intercepts.
+    fn layers(&self) -> [(Matrix, Vec<f64>); 2] {
+        let ((incoming, outgoing), n_columns) = (self.weights.split_at(self.width), self.width - 1);
+        [
+            (
+                Matrix::from_fn(HIDDEN, n_columns, |unit, column| incoming[column].0[unit].into()),
+                incoming[n_columns].0[..HIDDEN].iter().map(|&intercept| f64::from(intercept)).collect(),
+            ),
+            (
+                Matrix::from_fn(outgoing.len(), HIDDEN, |output, unit| outgoing[output].0[unit].into()),
+                outgoing.iter().map(|units| f64::from(units.0[HIDDEN])).collect(),
+            ),
+        ]
+    }
+
     /// Fills in each row's hidden units, and a run of scores for each output.
     pub(crate) fn forward(&self, batch: &Batch<'_>, hidden: &mut [Units], scores: &mut [f32]) {
         let (incoming, outgoing) = self.weights.split_at(self.width);
@@ -57,17 +74,19 @@ impl Predict for ReluNetwork {
         Matrix::from_fn(n_rows, n_outputs, |row, output| scores[output * n_rows + row].into())
     }
 
+    fn follow(&self, x: &Matrix) -> Option<Box<dyn Follow + '_>> {
+        let [(weights, intercepts), last] = self.layers();
+        by_products(x, &weights, intercepts, move |mut hidden| {
+            hidden.values_mut().iter_mut().for_each(|own| *own = own.max(0.0));
+            let mut scores = row_products(&hidden, &last.0);
+            (0..scores.n_rows()).for_each(|row| add_scaled(scores.row_mut(row), 1.0, &last.1));
+            scores
+        })
+    }
+
     fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
-        let (incoming, outgoing) = self.weights.split_at(self.width);
-        let (n_columns, n_outputs) = (self.width - 1, outgoing.len());
-        let hidden = x.linear(
-            &Matrix::from_fn(HIDDEN, n_columns, |unit, column| incoming[column].0[unit].into()),
-            &Vec::from_iter(incoming[n_columns].0[..HIDDEN].iter().map(|&intercept| f64::from(intercept))),
-        );
-        hidden.with("Max", 0.0).linear(
-            &Matrix::from_fn(n_outputs, HIDDEN, |output, unit| outgoing[output].0[unit].into()),
-            &Vec::from_iter(outgoing.iter().map(|units| f64::from(units.0[HIDDEN]))),
-        )
+        let [hidden, last] = self.layers();
+        x.linear(&hidden.0, &hidden.1).with("Max", 0.0).linear(&last.0, &last.1)
     }
 }
 

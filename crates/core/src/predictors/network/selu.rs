@@ -6,6 +6,7 @@ use crate::numeric::Matrix;
 use crate::numeric::graph::Tensor;
 use crate::numeric::linalg::{add_scaled, row_products};
 use crate::numeric::simd::deep::{FLOOR, SLOPE, activate_wide};
+use crate::predictors::follow::{Follow, by_products};
 use crate::predictors::{Predict, n_logits};
 
 /// For each layer, a row of weights and an intercept for each of its units.
@@ -42,14 +43,26 @@ impl Predict for SeluNetwork {
     }
 
     fn scores(&self, x: &Matrix) -> Matrix {
-        let mut values = x.clone();
-        for (index, (weights, intercepts)) in self.layers.iter().enumerate() {
-            if index > 0 {
-                activate_wide(values.values_mut());
-            }
-            values = row_products(&values, weights);
-            (0..x.n_rows()).for_each(|row| add_scaled(values.row_mut(row), 1.0, intercepts));
-        }
-        values
+        self.after_first_layer(sums(x, &self.layers[0]))
     }
+
+    fn follow(&self, x: &Matrix) -> Option<Box<dyn Follow + '_>> {
+        let (weights, intercepts) = &self.layers[0];
+        by_products(x, weights, intercepts.clone(), |sums| self.after_first_layer(sums))
+    }
+}
+
+impl SeluNetwork {
+    fn after_first_layer(&self, first: Matrix) -> Matrix {
+        self.layers[1..].iter().fold(first, |mut values, layer| {
+            activate_wide(values.values_mut());
+            sums(&values, layer)
+        })
+    }
+}
+
+fn sums(inputs: &Matrix, (weights, intercepts): &(Matrix, Vec<f64>)) -> Matrix {
+    let mut sums = row_products(inputs, weights);
+    (0..inputs.n_rows()).for_each(|row| add_scaled(sums.row_mut(row), 1.0, intercepts));
+    sums
 }

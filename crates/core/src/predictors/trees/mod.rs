@@ -2,6 +2,7 @@
 
 pub(crate) mod binned;
 mod descent;
+mod paths;
 mod stumps;
 mod sums;
 mod voting;

@@ -58,6 +58,10 @@ impl Predict for Stumps {
         shares
     }
 
+    fn split_columns(&self) -> Option<Vec<usize>> {
+        Some(self.stumps.iter().map(|stump| stump.column).collect())
+    }
+
     fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
         let mut trees = Trees::default();
         for &Stump { column, threshold, classes, weight } in &self.stumps {

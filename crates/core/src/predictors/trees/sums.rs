@@ -2,9 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::paths::{by_paths, split_columns};
 use super::{Node, descend, export_tree, is_tree};
 use crate::numeric::Matrix;
 use crate::numeric::graph::{Tensor, Trees};
+use crate::predictors::follow::Follow;
 use crate::predictors::{Predict, n_logits};
 
 /// Trees whose leaves hold means.
@@ -27,6 +29,17 @@ impl Predict for MeanTrees {
             descend(nodes, x, 0..x.n_rows(), |row, &mean| sums[row] += f64::from(mean));
         }
         Matrix::from_fn(x.n_rows(), 1, |row, _| sums[row] / self.0.len() as f64)
+    }
+
+    fn follow(&self, x: &Matrix) -> Option<Box<dyn Follow + '_>> {
+        let add = |sums: &mut [f64], _, &mean: &f32, sign: f64| {
+            sums[0] += sign * f64::from(mean) / self.0.len() as f64
+        };
+        by_paths(x, self.0.iter().map(Vec::as_slice).collect(), &[0.0], add)
+    }
+
+    fn split_columns(&self) -> Option<Vec<usize>> {
+        Some(split_columns(self.0.iter().flatten()))
     }
 
     fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
@@ -67,6 +80,17 @@ impl Predict for PerClassTrees {
             descend(tree, x, 0..x.n_rows(), |row, &value| scores[row] += f64::from(value));
         }
         Matrix::from_fn(x.n_rows(), n_outputs, |row, output| scores.row(output)[row])
+    }
+
+    fn follow(&self, x: &Matrix) -> Option<Box<dyn Follow + '_>> {
+        let add = |sums: &mut [f64], tree: usize, &value: &f32, sign: f64| {
+            sums[tree % self.baselines.len()] += sign * f64::from(value)
+        };
+        by_paths(x, self.trees.iter().map(Vec::as_slice).collect(), &self.baselines, add)
+    }
+
+    fn split_columns(&self) -> Option<Vec<usize>> {
+        Some(split_columns(self.trees.iter().flatten()))
     }
 
     fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {

@@ -2,10 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::paths::{by_paths, split_columns};
 use super::{Node, descend, export_tree, is_tree};
 use crate::numeric::Matrix;
 use crate::numeric::graph::{Tensor, Trees};
 use crate::predictors::Predict;
+use crate::predictors::follow::Follow;
 use std::ops::Range;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -88,6 +90,20 @@ impl Predict for VotingTrees {
             tree.vote(x, 0..x.n_rows(), &mut votes);
         }
         votes
+    }
+
+    fn follow(&self, x: &Matrix) -> Option<Box<dyn Follow + '_>> {
+        let add = |votes: &mut [f64], tree: usize, leaf: &Leaf, sign: f64| {
+            self.trees[tree]
+                .classes(leaf)
+                .iter()
+                .for_each(|&(class, share)| votes[class as usize] += sign * f64::from(share));
+        };
+        by_paths(x, self.trees.iter().map(|tree| &tree.nodes[..]).collect(), &vec![0.0; self.n_classes], add)
+    }
+
+    fn split_columns(&self) -> Option<Vec<usize>> {
+        Some(split_columns(self.trees.iter().flat_map(|tree| &tree.nodes)))
     }
 
     fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {

@@ -4,6 +4,7 @@
 //! rows takes a split in a few instructions and no branch.
 
 mod export;
+mod follow;
 mod shapley;
 
 use serde::{Deserialize, Serialize};
@@ -13,6 +14,7 @@ use crate::numeric::Matrix;
 use crate::numeric::graph::Tensor;
 use crate::numeric::simd::gains::Route;
 use crate::numeric::simd::{ROWS, Strip};
+use crate::predictors::follow::Follow;
 use crate::predictors::{Predict, n_logits};
 
 const MAX_LEAVES: usize = 256;
@@ -167,6 +169,20 @@ impl Predict for BinnedTrees {
         n_players: usize,
     ) -> Option<Matrix> {
         Some(self.exact_shapley_values(x, background, players, n_players))
+    }
+
+    fn follow(&self, x: &Matrix) -> Option<Box<dyn Follow + '_>> {
+        Some(Box::new(follow::Follower::new(self, x)))
+    }
+
+    fn split_columns(&self) -> Option<Vec<usize>> {
+        Some(
+            self.trees
+                .iter()
+                .flat_map(|tree| &tree.splits)
+                .map(|split| self.columns[split.column as usize].0)
+                .collect(),
+        )
     }
 
     fn export<'g>(&self, x: Tensor<'g>) -> Tensor<'g> {
