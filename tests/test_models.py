@@ -9,7 +9,7 @@ import subprocess
 import numpy as np
 import pandas as pd
 import pytest
-from command import METAKIN, PENGUINS, as_json, as_rows, refusal, run
+from command import METAKIN, PENGUINS, ROOT, as_json, as_rows, refusal, run
 
 FRAME = pd.read_csv(PENGUINS[0])
 
@@ -159,3 +159,20 @@ def test_a_wide_table_with_long_names_is_found_in_any_letter_case(tmp_path):
     run("fit", tmp_path / "table.csv", "--learner=naive_bayes", "--output", tmp_path / "model")
     loud = run("predict", tmp_path / "model", "-", input=table.rename(columns=str.upper).to_csv(index=False))
     assert loud.stdout == run("predict", tmp_path / "model", tmp_path / "table.csv").stdout
+
+
+@pytest.mark.parametrize("flags", [[], ["--ignore=year_of_death", "--miss-cost=4", "--increasing=age"]])
+def test_the_summary_fits_one_screen_and_leads_with_what_the_model_is_for(flags, tmp_path):
+    text = run(
+        "fit", ROOT / "examples" / "smokers.csv", "-t", "died", "-o", "model.metakin", *flags, cwd=tmp_path
+    ).stdout
+    assert sum(max(1, -(-len(line) // 80)) for line in text.splitlines()) <= 23
+    first = ["1,000 rows cost"] if flags else []
+    parts = [
+        *first,
+        "Expect about",
+        "scores 80.5%",
+        *([] if flags else ["may be a leak"]),
+        "metakin explain model.metakin",
+    ]
+    assert sorted(parts, key=text.index) == parts

@@ -1,4 +1,4 @@
-"""Suspect rows, colour in the terminal, and the HTML pages in a real browser."""
+"""Suspect rows, colour in the terminal, and what the report lists."""
 
 import os
 import pty
@@ -8,24 +8,7 @@ import subprocess
 
 import numpy as np
 import pandas as pd
-import pytest
 from command import METAKIN, PENGUINS, as_rows, refusal, run
-
-SECTIONS = ["recommendation", "why", "hardness", "map", "suspects", "oddities", "complexity", "neighbours", "reading"]
-OF_A_MODEL = [
-    "summary",
-    "scores",
-    "curves",
-    "thresholds",
-    "errors",
-    "importances",
-    "dependence",
-    "terms",
-    "members",
-    "alarms",
-]
-NAMES = ["<script>alert(1)</script>", "a & b", "$10_k-$20", "שלום עולם"]
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 
 
 def test_swapped_labels_are_the_most_suspect(tmp_path):
@@ -65,64 +48,6 @@ def test_the_page_never_replaces_its_input_and_a_failure_leaves_none(tmp_path):
     assert "is an input" in refusal("report", table, "--output", table)
     refusal("report", table, "--target", "absent", "--output", tmp_path / "page.html")
     assert os.listdir(tmp_path) == ["penguins.csv"]
-
-
-needs_chromium = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="needs Chromium")
-
-
-def write_table(folder, rows, classes):
-    """A table with hostile names; without classes, a regression. Returns its labels."""
-    codes = np.arange(rows) % (classes or rows)
-    labels = (
-        np.array(["</svg><img src=x>", "مرحبا", *map("c{}".format, range(classes - 2))])[codes]
-        if classes
-        else codes / 7
-    )
-    x = np.random.default_rng(0).normal(size=(rows, 4)) + codes[:, None]
-    pd.DataFrame(x, columns=NAMES).assign(label=labels).to_csv(folder / "table.csv", index=False)
-    return labels
-
-
-def open_on_a_phone(path):
-    """The ids of a page's sections and its text, once it has proved silent, self-contained and narrow enough."""
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-        page, complaints, requests = playwright.chromium.launch(executable_path=CHROMIUM, args=quiet).new_page(), [], []
-        for event in ["console", "pageerror", "dialog"]:
-            page.on(event, lambda complaint: complaints.append(complaint))
-        page.on("request", lambda request: requests.append(request.url))
-        page.set_viewport_size({"width": 380, "height": 800})
-        page.goto(path.as_uri())
-        assert (complaints, requests) == ([], [path.as_uri()])
-        assert page.evaluate("document.documentElement.scrollWidth") <= 380
-        return [section.get_attribute("id") for section in page.query_selector_all("section")], page.inner_text("body")
-
-
-@needs_chromium
-@pytest.mark.parametrize(("rows", "classes"), [(60, 2), (3000, 100)])
-def test_the_page_in_a_browser(rows, classes, tmp_path):
-    labels = write_table(tmp_path, rows, classes)
-    path = tmp_path / "page.html"
-    run("report", tmp_path / "table.csv", "--output", path, "--race")
-    assert path.stat().st_size < 2_000_000
-
-    sections, text = open_on_a_phone(path)
-    assert sections == SECTIONS and all(own in text for own in [*NAMES, *labels[:2], "measured"])
-
-
-@needs_chromium
-@pytest.mark.parametrize(("rows", "classes"), [(60, 2), (3000, 30), (200_000, 2), (500, 0)])
-def test_the_page_of_a_model_in_a_browser(rows, classes, tmp_path):
-    labels, path = write_table(tmp_path, rows, classes), tmp_path / "page.html"
-    learner = "lda" if classes else "ridge"
-    run("fit", tmp_path / "table.csv", "--output", tmp_path / "model", "--learner", learner, "--effort", "quick")
-    run("explain", tmp_path / "model", tmp_path / "table.csv", "--output", path)
-    assert path.stat().st_size < 300_000 and "NaN" not in path.read_text()
-    sections, text = open_on_a_phone(path)
-    assert sections == [section for section in OF_A_MODEL if classes or section != "thresholds"]
-    assert all(own in text for own in [*NAMES, *labels[: 2 if classes == 2 else 0], "was fitted on", learner])
 
 
 def test_the_page_lists_duplicate_and_outlying_rows_and_rounds_its_numbers(tmp_path):

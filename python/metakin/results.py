@@ -159,6 +159,7 @@ class Explanation(Report):
 
     scores: dict[str, float | None]
     importances: list[Entry]
+    contributions: Entry
     dependence: list[Entry]
     slices: list[Entry]
     confusion: list[list[int]] | None
@@ -170,6 +171,7 @@ class Explanation(Report):
         super().__init__(reply)
         self.html, self.scores = page, dict(reply["json"]["scores"])
         self.standard_errors: dict[str, float | None] = dict(reply["json"]["standard_errors"])
+        self.baselines: dict[str, float | None] = dict(reply["json"]["baselines"])
 
 
 class Exported(Result):

@@ -157,3 +157,39 @@ def test_an_estimate_is_not_held_against_another_class():
     found = model.explain(X, Y, positive="yes", quiet=True)
     assert found.scores["f1"] < model.low - 0.05 and found.warnings == []
     assert "The estimate in f1 for 'no' was" in str(found)
+
+
+def test_baselines_are_those_of_a_dummy(found):
+    share, majority = (Y == "yes").mean(), np.full(len(Y), Y.mode()[0])
+    due = {
+        "accuracy": metrics.accuracy_score(Y, majority),
+        "balanced-accuracy": 0.5,
+        "roc-auc": 0.5,
+        "average-precision": share,
+        "log-loss": metrics.log_loss(Y, np.full(len(Y), share)),
+        "f1": metrics.f1_score(Y == "yes", np.ones(len(Y), bool)),
+        "mcc": 0,
+    }
+    assert found.baselines == pytest.approx(due)
+
+
+def test_contributions_are_summed_up_with_the_cells_that_raise_them(model):
+    summed, each = model.explain(X[:60], Y[:60], positive="yes", quiet=True).contributions, model.contributions(X[:60])
+    assert [(own.column, own.raised_by) for own in summed.columns[:2]] == [
+        ("strong", "high values"),
+        ("colour", "'red'"),
+    ]
+    for own in summed.columns:
+        values = np.asarray(each[f"contribution.{own.column}"])
+        assert [own.size, own.low, own.high] == pytest.approx(
+            [np.abs(values).mean(), *np.quantile(values, [0.05, 0.95])]
+        )
+
+
+@pytest.mark.parametrize("learner", ["real_mlp", "random_forest:trees=20", "splines"])
+def test_importances_of_a_wide_table_do_not_depend_on_the_threads(learner):
+    x = np.random.default_rng(0).normal(size=(900, 40))
+    y = x[:, 0] + x[:, 39] > 0
+    model = metakin.fit(x[:300], y[:300], learner=learner, quiet=True)
+    one, three = (model.explain(x[300:], y[300:], measure="log-loss", threads=own, quiet=True) for own in (1, 3))
+    assert one == three and {own.column for own in one.importances[:2]} == {"x0", "x39"}

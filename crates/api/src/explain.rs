@@ -10,7 +10,8 @@ use metakin_read::{Applier, Cause, Schema};
 use serde::Serialize;
 
 pub use metakin_core::model::explanation::{
-    CalibrationBin, Curve, Dependence, Explanation, Group, Importance, Residuals, Slice, Threshold,
+    CalibrationBin, Contribution, Contributions, Curve, Dependence, Explanation, Group, Importance, RECALLS,
+    Residuals, Slice, Threshold,
 };
 
 use crate::error::{Error, Result};
@@ -146,9 +147,13 @@ impl Request {
         }
         let is_own_class = positive.map(|class| &classes[class]) == description.positive.as_ref();
         let miss_cost = settings.miss_cost.or(description.demands.miss_cost.filter(|_| is_own_class));
+        let rarest =
+            || classes.iter().position(|own| Some(own) == model.explained_class(None).map(|own| own.1));
         let explaining = Explaining {
             blend: model.blend(),
             class_order: model.class_order(),
+            background: &model.background(),
+            explained: positive.or_else(rarest),
             decision: model.decision(),
             columns: &columns,
             namings: model.namings(),

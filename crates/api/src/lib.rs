@@ -103,5 +103,5 @@ pub use metakin_core::validation::{Estimates, Estimator, FoldRows, TTest};
 pub use metakin_knowledge::Error as KnowledgeError;
 pub use metakin_read::{
     BadRows, Cause, Cells, DateOrder, DecimalMark, Declared, Error as ReadError, Limits, Options, Rule,
-    Schema, Sheet, Target,
+    Schema, Sheet, Target, date_as_text,
 };

@@ -9,6 +9,8 @@ use std::collections::BTreeMap;
 use indexmap::IndexSet;
 
 use crate::error::{Cause, Result};
+pub(crate) use crate::number::Spelling;
+use crate::number::read_number;
 
 /// What a format says that a column holds.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -35,26 +37,6 @@ impl Declared {
 
 /// The word that a workbook's cell has if it is a formula whose result was not saved.
 pub(crate) const UNCOMPUTED: &str = "=(no saved result)";
-
-/// How a cell was written.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Spelling {
-    Missing,
-    /// A number that says nothing about decimal marks.
-    Plain,
-    /// `3.14`
-    Point,
-    /// `3,14`
-    Comma,
-    /// `3.141`, stored as the decimal, which may mean 3141.
-    PointOrGroup,
-    /// `3,141`, likewise.
-    CommaOrGroup,
-    /// A word, which may be a mark for "missing".
-    Word,
-    /// A word in quotes, or of a type of its own.
-    Literal,
-}
 
 /// One column of a [`Sheet`](crate::Sheet).
 #[derive(Debug, Clone, Default)]
@@ -303,45 +285,5 @@ impl Cells {
             }
             _ => Ok(()),
         }
-    }
-}
-
-/// The common spellings of numbers. Rarer ones, and those whose digits a float would lose, stay words for now.
-#[inline(always)]
-pub(crate) fn read_number(text: &[u8]) -> Option<(f64, Spelling)> {
-    let digits = &text[usize::from((text[0] == b'-') | (text[0] == b'+'))..];
-    // No predictor learns a number's sign, or whether it starts with a zero, so neither has a branch of its own.
-    let (first, second) = (*digits.first()?, digits.get(1).copied().unwrap_or_default());
-    let is_code = u16::from_be_bytes([first, second]).wrapping_sub(u16::from_be_bytes(*b"00")) < 10;
-    if is_code || !matches!(first, b'0'..=b'9' | b'.') {
-        return None;
-    }
-    let may_group = |mark: u8| match digits {
-        [start @ .., own, a, b, c] if *own == mark => {
-            (1..=3).contains(&start.len())
-                && first != b'0'
-                && [a, b, c].iter().all(|digit| digit.is_ascii_digit())
-        }
-        _ => false,
-    };
-    // Past 2⁵² a float has no fraction.
-    let is_whole = |size: f64| size + 2f64.powi(52) - 2f64.powi(52) == size;
-    let signed = |value: f64| f64::from_bits(value.to_bits() | u64::from(text[0] == b'-') << 63);
-    match fast_float2::parse_partial::<f64, _>(digits).ok()? {
-        (size, read) if read == digits.len() => match signed(size) {
-            value if may_group(b'.') => Some((value, Spelling::PointOrGroup)),
-            value if size >= 1e15 => {
-                (!digits.iter().all(u8::is_ascii_digit)).then_some((value, Spelling::Plain))
-            }
-            value => Some((value, if is_whole(size) { Spelling::Plain } else { Spelling::Point })),
-        },
-        (_, read) if digits[read] == b',' && read + 1 < digits.len() && text.len() <= 32 => {
-            let mut copy = [0; 32];
-            copy[..digits.len()].copy_from_slice(digits);
-            copy[read] = b'.';
-            let value = signed(fast_float2::parse(&copy[..digits.len()]).ok()?);
-            Some((value, if may_group(b',') { Spelling::CommaOrGroup } else { Spelling::Comma }))
-        }
-        _ => None,
     }
 }

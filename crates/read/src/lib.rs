@@ -26,6 +26,7 @@ mod formats;
 mod grid;
 mod lines;
 mod meaning;
+mod number;
 mod options;
 mod sample;
 mod schema;

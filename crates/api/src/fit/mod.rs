@@ -260,6 +260,11 @@ impl Request {
                 summary: Some(summary.into()),
                 pools_lone_levels: !self.keep_rows,
                 search: account,
+                alone: (race.iter().filter(|own| {
+                    own.measured.mean.is_finite() && blend.members().any(|member| member.0 == own.learner)
+                }))
+                .map(|own| (own.learner.to_owned(), own.measured.mean))
+                .collect(),
                 interest,
                 demands: Demands {
                     expected_decision: findings.consequences,

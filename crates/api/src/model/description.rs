@@ -1,6 +1,7 @@
 //! What a model is, and which columns it needs.
 
 use metakin_core::data::table::{Column, Dropped, OTHER_LEVEL, Values};
+use metakin_core::learners::Learner;
 use metakin_core::model::fit::Account;
 use metakin_core::model::terms::Labelling;
 
@@ -25,6 +26,9 @@ pub struct Description {
     pub task: &'static str,
     /// The column that it predicts.
     pub target: Option<String>,
+    /// The unit of its target, if that is known. It is not part of the JSON.
+    #[serde(skip)]
+    pub unit: Option<String>,
     /// Whether that holds dates. Its errors are then in days.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub predicts_dates: bool,
@@ -88,6 +92,12 @@ pub struct Member {
     pub learner: String,
     /// Its share in the blend.
     pub weight: f64,
+    /// The kind of learner that it is, as a plural. It is not part of the JSON.
+    #[serde(skip)]
+    pub kind: &'static str,
+    /// Its score alone on the folds, if the model has kept that. It is not part of the JSON.
+    #[serde(skip)]
+    pub alone: Option<f64>,
 }
 
 /// A column that a model needs.
@@ -104,6 +114,17 @@ pub struct NeededColumn {
     pub levels: Vec<String>,
     /// Whether it holds plain numbers of which some are not whole, so that a typed table has it as floats.
     pub has_fractions: bool,
+    /// The unit of its numbers, if that is known. It is not part of the JSON.
+    #[serde(skip)]
+    pub unit: Option<String>,
+}
+
+fn unit(rule: &Rule) -> Option<String> {
+    match rule {
+        Rule::Numbers { unit, .. } => unit.clone(),
+        Rule::Durations { .. } => Some("days".to_owned()),
+        _ => None,
+    }
 }
 
 impl NeededColumn {
@@ -133,6 +154,7 @@ impl NeededColumn {
             kind,
             read_as,
             has_fractions,
+            unit: unit(rule),
             levels: levels.iter().filter(|level| *level != OTHER_LEVEL).cloned().collect(),
         }
     }
@@ -161,7 +183,12 @@ impl Model {
     /// What it is, and which columns it needs.
     pub fn describe(&self) -> Description {
         let (schema, training) = (self.schema(), self.training.clone());
-        let member = |(learner, weight): (&str, f64)| Member { learner: learner.to_owned(), weight };
+        let member = |(learner, weight): (&str, f64)| Member {
+            learner: learner.to_owned(),
+            weight,
+            kind: Learner::named(learner).map_or("", Learner::kind_in_words),
+            alone: self.training.alone.iter().find(|own| own.0 == learner).map(|own| own.1),
+        };
         let familiar = self.blend.for_familiar_rows().into_iter();
         let mut missing = schema.missing.clone();
         missing.dedup();
@@ -170,6 +197,7 @@ impl Model {
             release: training.release,
             task: self.kind().name(),
             target: schema.target.clone(),
+            unit: schema.target_rule.as_ref().filter(|_| self.blend.is_regression()).and_then(unit),
             predicts_dates: schema.predicts_dates(),
             rows: training.rows,
             classes: self.classes().to_vec(),

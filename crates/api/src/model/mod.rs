@@ -76,6 +76,9 @@ pub(crate) struct Provenance {
     pub pools_lone_levels: bool,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub search: Option<metakin_core::model::fit::Account>,
+    /// Each member's score alone, on the folds.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub alone: Vec<(String, f64)>,
     /// The class of interest, even if neither the measure nor a threshold has one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub interest: Option<usize>,
@@ -167,7 +170,7 @@ impl Model {
     }
 
     /// Made-up rows of typical training cells.
-    fn background(&self) -> Vec<Column> {
+    pub(crate) fn background(&self) -> Vec<Column> {
         TrainingSummary::background(self.training.summary.as_deref(), &self.empty_columns())
     }
 

@@ -4,9 +4,12 @@ use askama::Template;
 
 use super::filters;
 
-/// The plot's area within a picture of 320 × 230.
-const LEFT: f64 = 58.0;
-const RIGHT: f64 = 310.0;
+/// So many classes get a colour of their own. The rest share grey, which is the next one.
+pub(super) const COLOURS: usize = 7;
+
+/// The plot's area within a picture of 320 × 212.
+const LEFT: f64 = 62.0;
+const RIGHT: f64 = 302.0;
 const TOP: f64 = 8.0;
 const BOTTOM: f64 = 192.0;
 
@@ -20,11 +23,14 @@ pub(super) enum Style {
 pub(super) struct Series {
     /// Its name in the legend, if there is one.
     pub name: Option<String>,
+    /// Its class in the style sheet.
+    pub colour: String,
     pub points: Vec<[f64; 2]>,
 }
 
+#[derive(Clone)]
 pub(super) struct Axis {
-    title: String,
+    pub title: String,
     ends: [f64; 2],
     pub ticks: Vec<(f64, String)>,
 }
@@ -60,6 +66,40 @@ impl Axis {
         }
     }
 
+    /// An axis of shares from 0 that holds these, with ticks in percent.
+    pub(super) fn of_shares(title: impl Into<String>, shares: impl IntoIterator<Item = f64>) -> Self {
+        let mut axis = Self::around(title, shares.into_iter().chain([0.0, 1e-3]).map(|share| 100.0 * share));
+        axis.ticks.iter_mut().for_each(|tick| *tick = (tick.0 / 100.0, format!("{}%", tick.1)));
+        axis.ends = axis.ends.map(|end| end / 100.0);
+        axis
+    }
+
+    /// The same axis of days since 1970, with the dates of its ends as ticks.
+    pub(super) fn of_dates(self) -> Self {
+        let tick = |days: f64| (days, metakin_api::date_as_text(days.floor()).unwrap_or_default());
+        Self { ticks: self.ends.map(tick).to_vec(), ..self }
+    }
+
+    /// A value's place on a gauge, in percent of its width.
+    pub(super) fn place(&self, value: &f64) -> String {
+        format!("{:.1}", 4.0 + 92.0 * self.share(*value))
+    }
+
+    /// The first tick and the last, which a gauge has room for.
+    pub(super) fn outer_ticks(&self) -> impl Iterator<Item = &(f64, String)> {
+        self.ticks.first().into_iter().chain(self.ticks.last())
+    }
+
+    /// Which part of a tick's label stands at its place, so that a long one near an end stays within the picture.
+    pub(super) fn anchor(&self, (value, label): &(f64, String), room: &usize) -> &'static str {
+        match self.share(*value) {
+            _ if label.len() <= *room => "middle",
+            ..0.12 => "start",
+            0.88.. => "end",
+            _ => "middle",
+        }
+    }
+
     fn share(&self, value: f64) -> f64 {
         (value - self.ends[0]) / (self.ends[1] - self.ends[0])
     }
@@ -73,8 +113,8 @@ pub(super) struct Chart {
     pub y: Axis,
     pub series: Vec<Series>,
     pub style: Style,
-    /// Whether to draw the line on which both axes agree. They must then have the same ends.
-    pub has_diagonal: bool,
+    /// What the line on which both axes agree stands for, if it is drawn. They must then have the same ends.
+    pub diagonal: Option<&'static str>,
 }
 
 impl Chart {
@@ -85,4 +125,17 @@ impl Chart {
     fn up(&self, value: &f64) -> String {
         format!("{:.1}", BOTTOM - (BOTTOM - TOP) * self.y.share(*value))
     }
+}
+
+/// A dot on a track for each of some levels.
+#[derive(Template)]
+#[template(path = "levels.html")]
+pub(super) struct Levels {
+    pub title: String,
+    pub axis: Axis,
+    /// The dots' class in the style sheet.
+    pub colour: String,
+    /// Each level, with its value as text and as a number.
+    pub rows: Vec<(String, String, f64)>,
+    pub note: Option<String>,
 }

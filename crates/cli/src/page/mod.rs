@@ -4,7 +4,6 @@ mod chart;
 mod model;
 mod plots;
 mod report;
-mod terms;
 
 pub use model::render as render_model;
 pub use report::render;

@@ -8,8 +8,7 @@ use metakin_api::inspect::Class;
 use metakin_api::recommend::Ranked;
 use metakin_api::report::{self, SampledRow};
 
-/// The classes that get a colour of their own: those of Okabe and Ito. The rest share grey, the next one.
-const COLOURS: usize = 7;
+use super::chart::COLOURS;
 
 /// The shades of suspicion on the map.
 pub(super) const SHADES: usize = 5;

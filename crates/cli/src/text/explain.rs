@@ -16,14 +16,14 @@ const MAX_IMPORTANCES: usize = 15;
 const MAX_CLASSES: usize = 8;
 const MAX_MISTAKES: usize = 8;
 
-pub(crate) fn headline(answer: &Answer) -> String {
+fn headline(answer: &Answer) -> String {
     let (model, rows) = (&answer.model, counted(answer.rows, "row"));
     let aim = aim(model.classes.len(), model.target.as_deref().unwrap_or_default());
     format!("{rows}, {}, {aim}", counted(model.columns.len(), "feature"))
 }
 
 /// The score beside the estimate, what the model rests on, and where it fails.
-pub(crate) fn summary(answer: &Answer) -> Vec<String> {
+fn summary(answer: &Answer) -> Vec<String> {
     let Expectation { measure, expected_score, low, high, baseline, .. } = answer.expectation;
     let (found, name) = (&answer.explanation, measure_for(measure, answer.positive.as_ref()));
     let of_class = match answer.is_scored_as_estimated() {
@@ -43,11 +43,16 @@ pub(crate) fn summary(answer: &Answer) -> Vec<String> {
         range(measure, low, high),
     )];
     if let Some((decision, class)) = found.decision.as_ref().zip(answer.positive.as_ref()) {
-        sentences.push(escape::controls(&format!(
-            "It {}",
-            consequences(decision, class, answer.miss_cost.is_some())
-        )));
+        let sentence = format!("It {}", consequences(decision, class, answer.miss_cost.is_some()));
+        sentences.insert(usize::from(answer.miss_cost.is_none()), escape::controls(&sentence));
     }
+    sentences.extend(findings(answer));
+    sentences
+}
+
+/// What the model rests on, where it fails, and whether its intervals hold.
+pub(crate) fn findings(answer: &Answer) -> Vec<String> {
+    let (found, mut sentences) = (&answer.explanation, Vec::new());
     let floor = found.importances.first().map_or(0.0, |first| first.drop / 10.0);
     let leading = found.importances.iter().filter(|own| own.drop > own.sd.max(floor)).take(3);
     let leading = Vec::from_iter(leading.map(|own| format!("'{}'", escape::controls(&own.column))));
@@ -77,6 +82,13 @@ pub(crate) fn summary(answer: &Answer) -> Vec<String> {
 pub(crate) fn score(found: &Explanation, measure: Measure) -> String {
     let both = found.scores[&measure].zip(found.standard_errors[&measure]);
     both.map_or("undefined".to_owned(), |(score, error)| super::pieces::spread(measure, score, error))
+}
+
+/// The score of the best answer that is the same for all these rows.
+pub(crate) fn baseline(found: &Explanation, measure: Measure) -> String {
+    // Adding zero turns −0 into 0.
+    found.baselines[&measure]
+        .map_or("undefined".to_owned(), |own| measure.written((own * 1e12).round() / 1e12 + 0.0))
 }
 
 /// The estimate, if it is in this measure.
@@ -259,11 +271,12 @@ fn groups(answer: &Answer, column: &str) -> String {
 impl Text for Answer {
     fn text(&self) -> String {
         let (found, mut scores) =
-            (&self.explanation, TextTable::new(&["measure", ">these rows", "estimated"]));
+            (&self.explanation, TextTable::new(&["measure", ">these rows", ">baseline", "estimated"]));
         for &measure in found.scores.keys() {
             scores.row([
                 measure_for(measure, self.positive.as_ref()),
                 score(found, measure),
+                baseline(found, measure),
                 estimate(self, measure),
             ]);
         }

@@ -6,6 +6,7 @@ mod describe;
 mod evaluate;
 pub(crate) mod explain;
 mod export;
+mod fit;
 pub(crate) mod hardness;
 pub(crate) mod inspect;
 mod knowledge;

@@ -1,13 +1,11 @@
-//! The text of `fit`, and of `inspect` on a model.
+//! The text of `inspect` on a model, and the sentences on its estimate that `fit` shares.
 
 use super::{demands, terms};
 use metakin_api::escape;
-use metakin_api::fit::{Answer, Gains};
+
 use metakin_api::model::{Contents, Description, Expectation, NeededColumn};
 
-use super::pieces::{
-    TextTable, aim, counted, familiar, measure_for, percent, range, significant, spread, threshold, warnings,
-};
+use super::pieces::{TextTable, aim, counted, familiar, measure_for, percent, range, threshold, warnings};
 use super::rendering::Text;
 
 /// How many classes or levels are named before the rest is left out.
@@ -21,32 +19,38 @@ fn first_few(names: &[String]) -> String {
     Vec::from_iter(shown.chain((names.len() > NAMED).then(|| "…".to_owned()))).join(", ")
 }
 
-/// What the model is and what to expect of it.
-fn summary(model: &Description) -> String {
+pub(super) fn headline(model: &Description) -> String {
+    let aim = aim(model.classes.len(), model.target.as_deref().unwrap_or_default());
+    format!("{}, {}, {aim}\n", counted(model.rows, "row"), counted(model.columns.len(), "feature"))
+}
+
+/// What to expect of the model beside the baseline. Where it was given a threshold, its decisions come first.
+pub(super) fn expectation(model: &Description) -> String {
     let Expectation {
         measure, expected_score, low, high, baseline, estimate_for, like_training_rows, ..
     } = model.expectation;
-    let members = match &model.members[..] {
-        [one] => one.learner.clone(),
-        all => format!("a blend of {} learners", all.len()),
-    };
-    let mut text = format!(
-        "{}, {}, {}\n\n\
-         The model is {members}. Expect about {} {} on {} (80% interval {}).\n\
-         {}For comparison, {} scores {}.\n",
-        counted(model.rows, "row"),
-        counted(model.columns.len(), "feature"),
-        aim(model.classes.len(), model.target.as_deref().unwrap_or_default()),
+    let scores = format!(
+        "Expect about {} {} on {} (80% interval {}).\nFor comparison, {} scores {}.\n{}",
         measure.written(expected_score),
         measure_for(measure, model.positive.as_ref()),
         estimate_for.in_words(),
         range(measure, low, high),
-        like_training_rows.map(|own| familiar(measure, own) + "\n").unwrap_or_default(),
         estimate_for.baseline_answer(measure),
         measure.written(baseline),
+        like_training_rows.map(|own| familiar(measure, own) + "\n").unwrap_or_default(),
     );
-    text.extend(threshold(model.positive.as_ref(), model.threshold).map(|sentence| sentence + "\n"));
-    text.extend(demands::sentences(model).into_iter().map(|sentence| sentence + "\n"));
+    let lines = |sentences: Vec<String>| String::from_iter(sentences.into_iter().map(|own| own + "\n"));
+    let threshold = lines(Vec::from_iter(threshold(model.positive.as_ref(), model.threshold)));
+    let first = match demands::expected_decision(model) {
+        Some(decision) => format!("{threshold}{decision}\n{scores}"),
+        None => scores + &threshold,
+    };
+    first + &lines(demands::sentences(model))
+}
+
+/// What the model is and what to expect of it.
+fn summary(model: &Description) -> String {
+    let mut text = format!("{}\n{}", headline(model), expectation(model));
     text.extend(model.balance.map(|power| {
         format!(
             "To favour rare classes, it divides each probability by the class's share to the power {power}.\n"
@@ -85,66 +89,6 @@ fn contents(Contents { training_rows, levels, lone_levels, ids, words, .. }: &Co
         + "\n"
 }
 
-/// What blending gained, and what more effort is likely to gain.
-fn gains(Answer { gains, race, description, .. }: &Answer) -> String {
-    let (Gains { blend_score, loss_measure, loss, single_loss, half_work_loss, learners_left, .. }, measure) =
-        (*gains, description.expectation.measure);
-    let fall = |before: f64| 100.0 * (1.0 - loss / before);
-    let name = loss_measure.in_words();
-    let aside = |loss: f64| match loss_measure == measure {
-        true => String::new(),
-        false => format!(" ({name} {})", significant(loss)),
-    };
-    let mut text = String::new();
-    if race.len() > 1 {
-        text += &format!(
-            "On the folds, blending measured {}{}. The best of {} learners alone measured {}{}, with the optimism of being \
-             picked.\n",
-            measure.written(blend_score),
-            aside(loss),
-            race.len(),
-            measure.written(race[0].measured.mean),
-            aside(single_loss),
-        );
-    }
-    text.extend(gains.additive_excess.map(|excess| {
-        let loss = if excess >= 0.005 {
-            format!("would have about {:.0}% more {name}", 100.0 * excess)
-        } else {
-            format!("would have about the same {name}")
-        };
-        format!("A model that can be read in full (--learner additive) {loss}.\n")
-    }));
-    text + &match (&description.search, fall(half_work_loss)) {
-        (Some(search), _) => search.in_words() + "\n",
-        _ if learners_left == 0 => String::new(),
-        _ if race.len() == 1 => {
-            "There was room for one learner. More effort would blend several.\n".to_owned()
-        }
-        (_, fall) if fall >= 0.5 => format!(
-            "The second half of the work lowered {name} by {fall:.1}%, so more effort may gain up to as much again.\n"
-        ),
-        _ => "The second half of the work gained next to nothing, so more effort is unlikely to gain much.\n"
-            .to_owned(),
-    }
-}
-
-impl Text for Answer {
-    fn text(&self) -> String {
-        let mut table = TextTable::new(&[">weight", ">alone", "learner"]);
-        for member in &self.description.members {
-            let alone =
-                self.race.iter().find(|raced| raced.learner == member.learner).map(|raced| raced.measured);
-            let score = alone.map(|alone| spread(self.description.expectation.measure, alone.mean, alone.sd));
-            table.row([percent(member.weight), score.unwrap_or_default(), member.learner.clone()]);
-        }
-        let written = self.output.as_ref().map(|path| {
-            format!("Wrote {path}. `metakin predict {} FILE` predicts new rows.", escape::shell::path(path))
-        });
-        format!("{}\n{table}\n{}{}", summary(&self.description), gains(self), written.unwrap_or_default())
-    }
-}
-
 impl Text for Description {
     fn text(&self) -> String {
         let mut table = TextTable::new(&["needs the column", "read as"]);
@@ -160,8 +104,11 @@ impl Text for Description {
         );
         let search =
             self.search.as_ref().map(|own| escape::controls(&own.in_words()) + "\n").unwrap_or_default();
-        let mut members = TextTable::new(&[">weight", "learner"]);
-        self.members.iter().for_each(|member| members.row([percent(member.weight), member.learner.clone()]));
+        let mut members = TextTable::new(&[">weight", ">alone", "learner"]);
+        for member in &self.members {
+            let alone = member.alone.map(|score| self.expectation.measure.written(score)).unwrap_or_default();
+            members.row([percent(member.weight), alone, member.learner.clone()]);
+        }
         format!(
             "{}\n{members}\n{}{table}\n{lists}{search}Fitted by metakin {} with seed {}.",
             summary(self),

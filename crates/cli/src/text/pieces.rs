@@ -42,6 +42,11 @@ pub(crate) fn percent(fraction: impl Into<Option<f64>>) -> String {
     fraction.into().map_or("-".to_owned(), |fraction| format!("{:.1}%", 100.0 * fraction))
 }
 
+/// A part's share of itself and the rest, in percent; a dash for a whole of nothing.
+pub(crate) fn share_of(part: &usize, rest: &usize) -> String {
+    percent((part + rest > 0).then(|| *part as f64 / (part + rest) as f64))
+}
+
 /// A difference of scores, in points if they are percentages; or a dash.
 pub(crate) fn difference(measure: Measure, difference: impl Into<Option<f64>>) -> String {
     let written = |difference: f64| match measure.is_percentage() {

@@ -8,7 +8,7 @@ const DEEP: f64 = 64.0;
 
 impl Learner {
     /// The kind of learner that it is, as a plural.
-    pub(crate) fn kind_in_words(&self) -> &'static str {
+    pub fn kind_in_words(&self) -> &'static str {
         let is_deep = self.settings.given.iter().any(|&(name, value)| name == "leaves" && value >= DEEP);
         match self.algorithm() {
             _ if self.encoding == Encoding::Generated => "generated features",

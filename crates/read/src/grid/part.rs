@@ -6,8 +6,8 @@ use rayon::prelude::*;
 use super::{Record, Style};
 use crate::Cells;
 use crate::blocks::BLOCK;
-use crate::cells::{Spelling, read_number};
 use crate::error::{Cause, Result};
+use crate::number::{Spelling, read_number, read_short_decimal};
 
 /// A thread takes about half its share of the columns at a time, within these limits.
 const COLUMNS: (usize, usize) = (8, 32);
@@ -45,22 +45,41 @@ impl Part {
         self.is_padded |= record.is_padded;
         self.has_bare_cells = self.has_bare_cells
             || record.styled().any(|(field, style)| style != Style::Quoted && !field.is_empty());
-        for (column, ((field, style), &needs_text)) in record.styled().zip(needs_text).enumerate() {
-            let number = match style {
-                _ if field.is_empty() => Some((f64::NAN, Spelling::Missing)),
-                Style::Number => {
-                    let value: f64 =
-                        field.parse().map_err(|_| Cause::at(record.line, "a number is damaged"))?;
-                    Some((value, if value.is_nan() { Spelling::Missing } else { Spelling::Plain }))
-                }
-                _ if needs_text => None,
-                _ => read_number(field.as_bytes()),
-            };
-            let (value, spelling) = number.unwrap_or_else(|| self.keep_text(column, field, style));
+        let line = record.text.as_bytes();
+        for (column, (&(start, end, style), &needs_text)) in record.spans().iter().zip(needs_text).enumerate()
+        {
+            let is_plain = style != Style::Number && !needs_text;
+            let (value, spelling) =
+                match if is_plain { read_short_decimal(line, start as usize, end as usize) } else { None } {
+                    Some(number) => number,
+                    None => self.read(record, column, style, needs_text)?,
+                };
             self.values.push(value);
             self.spellings.push(spelling);
         }
         Ok(())
+    }
+
+    /// Any cell's number, or the position of its text.
+    #[inline(never)]
+    fn read(
+        &mut self,
+        record: &Record,
+        column: usize,
+        style: Style,
+        needs_text: bool,
+    ) -> Result<(f64, Spelling)> {
+        let field = record.get(column);
+        let number = match style {
+            _ if field.is_empty() => Some((f64::NAN, Spelling::Missing)),
+            Style::Number => {
+                let value: f64 = field.parse().map_err(|_| Cause::at(record.line, "a number is damaged"))?;
+                Some((value, if value.is_nan() { Spelling::Missing } else { Spelling::Plain }))
+            }
+            _ if needs_text => None,
+            _ => read_number(field.as_bytes()),
+        };
+        Ok(number.unwrap_or_else(|| self.keep_text(column, field, style)))
     }
 
     fn keep_text(&mut self, column: usize, field: &str, style: Style) -> (f64, Spelling) {

@@ -73,6 +73,11 @@ impl Record {
         self.fields.get(index).map_or("", |&(start, end, _)| &self.text[start as usize..end as usize])
     }
 
+    /// Each field's start and end in `text`, and its style.
+    pub(crate) fn spans(&self) -> &[(u32, u32, Style)] {
+        &self.fields
+    }
+
     #[inline]
     pub(crate) fn styled(&self) -> impl Iterator<Item = (&str, Style)> {
         self.fields.iter().map(|&(start, end, style)| (&self.text[start as usize..end as usize], style))

@@ -19,7 +19,9 @@ const MAX_BINS: usize = 10;
 const MIN_ROWS: usize = 15;
 
 const THRESHOLDS: [f64; 13] = [0.01, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99];
-const RECALLS: [f64; 7] = [0.25, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95];
+
+/// The shares of the class of interest for which the highest threshold that finds them is listed.
+pub const RECALLS: [f64; 13] = [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95, 1.0];
 
 /// One class against all others, as the threshold falls.
 #[derive(Debug, Clone, Default, Serialize)]

@@ -2,14 +2,16 @@
 
 mod curves;
 mod dependence;
+mod effects;
 mod errors;
 mod groups;
 mod importance;
 mod reasons;
 mod slices;
 
-pub use curves::{CalibrationBin, Curve, Threshold};
+pub use curves::{CalibrationBin, Curve, RECALLS, Threshold};
 pub use dependence::Dependence;
+pub use effects::{Contribution, Contributions};
 pub use errors::Residuals;
 pub use groups::Group;
 pub use importance::Importance;
@@ -58,6 +60,8 @@ pub struct Explaining<'a> {
     /// For each of the `classes` that the model knows, its position among the blend's outputs. Any further class has a
     /// probability of 0.
     pub class_order: &'a [usize],
+    /// Made-up rows of typical training cells.
+    pub background: &'a [Column],
     /// How its probabilities become classes.
     pub decision: Decision,
     /// Its columns, as its schema has read them.
@@ -68,6 +72,8 @@ pub struct Explaining<'a> {
     pub classes: &'a [String],
     /// The class of interest.
     pub positive: Option<u32>,
+    /// The class that contributions are about; `None` for a regression.
+    pub explained: Option<usize>,
     /// Each row's number, or its code among the classes.
     pub target: &'a Column,
     /// Each row's weight, which is above 0.
@@ -98,6 +104,8 @@ pub struct Explanation {
     pub scores: IndexMap<Measure, Option<f64>>,
     /// The standard error of each.
     pub standard_errors: IndexMap<Measure, Option<f64>>,
+    /// For each, the score of the best answer that is the same for all these rows.
+    pub baselines: IndexMap<Measure, Option<f64>>,
     /// For each true class, its rows by predicted class. A regression has none.
     pub confusion: Option<Vec<Vec<usize>>>,
     /// The errors of a regression.
@@ -108,6 +116,8 @@ pub struct Explanation {
     pub importance_rows: usize,
     /// Each column's, the largest first.
     pub importances: Vec<Importance>,
+    /// What each column adds to single predictions.
+    pub contributions: Contributions,
     /// How the outputs follow each of the leading columns.
     pub dependence: Vec<Dependence>,
     /// The mean error of all rows: the share that is wrong, or the absolute error.
@@ -211,11 +221,16 @@ impl Explaining<'_> {
         Explanation {
             scores: each(|scored| scored.score),
             standard_errors: each(|scored| scored.influences.iter().map(|own| own * own).sum::<f64>().sqrt()),
+            baselines: self
+                .measures()
+                .map(|own| (own, Some(self.baseline(own)).filter(|own| own.is_finite())))
+                .collect(),
             confusion: judged.classes().map(errors::confusion),
             residuals: judged.numbers().map(|numbers| Residuals::of(numbers, &shuffled)),
             importance_measure: self.measure,
             importance_rows,
             importances,
+            contributions: self.contributions(&shuffled, importance_rows),
             dependence: self.dependence(&shuffled, &leading),
             error: crate::numeric::statistics::mean(&errors),
             slices: self.slices(&errors),

@@ -5,9 +5,9 @@ use std::hash::Hash;
 
 use metakin_core::data::table::{MISSING, OTHER_LEVEL};
 
-use crate::cells::read_number;
 use crate::meaning::misspellings::Spelt;
 use crate::meaning::{categories, rules};
+use crate::number::read_number;
 use crate::{Feature, Joining, Rule};
 
 /// The ways to find the levels of one feature. A key that several levels share has the code [`MISSING`].
