@@ -9,7 +9,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from command import as_json, as_rows, refusal
+from command import as_json, as_rows, refusal, run
 
 WRITERS = {
     "parquet": lambda frame, path: frame.to_parquet(path),
@@ -128,3 +128,15 @@ def test_a_table_of_many_batches_keeps_every_cell_in_place(tmp_path, threads):
     frame.to_parquet(tmp_path / "t.parquet")
     text, binary = (as_rows("hardness", tmp_path / name, "--threads", threads) for name in ("t.csv", "t.parquet"))
     assert [row["beta"] for row in text] == [row["beta"] for row in binary]
+
+
+def test_the_instance_weights_of_arff_weight_the_rows(tmp_path):
+    rows = [(row % 7 + 0.5, "ab"[row % 2], 9 if row % 4 == 1 else 1) for row in range(40)]
+    lines = [f"{x},{y}" + (f", {{{weight}}}" if weight > 1 else "") for x, y, weight in rows]
+    (tmp_path / "t.arff").write_text(
+        "\n".join(["@relation r", "@attribute x real", "@attribute y {a,b}", "@data", *lines])
+    )
+    said = as_json("fit", tmp_path / "t.arff", "--learner=lda", "--output", tmp_path / "model")
+    # Ten rows of b weigh 9, and the other thirty rows 1.
+    assert said["baseline"] == pytest.approx(100 / 120) and [own["name"] for own in said["columns"]] == ["x"]
+    assert len(run("predict", tmp_path / "model", tmp_path / "t.arff").stdout.splitlines()) == 41

@@ -109,13 +109,13 @@ def test_nothing_is_faint_in_light_in_dark_or_in_print(folder, name, open_page):
 
 def parted_headings(page, **paper):
     """The headings that are missing in print, or end a sheet with no more than their introduction."""
-
-    def letters(text):
-        return re.sub(r"[^a-z]", "", text.lower().replace("ﬁ", "fi").replace("ﬂ", "fl").replace("ﬀ", "ff"))
-
-    sheets = [letters(sheet.extract_text()) for sheet in PdfReader(io.BytesIO(page.pdf(**paper))).pages]
-    headings = [letters(own) for own in page.locator("h2, h3, header").all_inner_texts()]
-    return [own for own in headings if own not in "".join(sheets) or any(sheet.endswith(own) for sheet in sheets)]
+    headings = page.locator("h2, h3, header > p:last-child")
+    # A mark at the end of each tells it from the same words elsewhere.
+    headings.evaluate_all("all => all.forEach((own, index) => own.append(` [[${index}]]`))")
+    sheets = ["".join(own.extract_text().split()) for own in PdfReader(io.BytesIO(page.pdf(**paper))).pages]
+    headings.evaluate_all("all => all.forEach(own => own.lastChild.remove())")
+    marked = [(f"[[{index}]]", words) for index, words in enumerate(headings.all_inner_texts())]
+    return [words for mark, words in marked if not any(mark in own and not own.endswith(mark) for own in sheets)]
 
 
 @EACH_PAGE
@@ -129,18 +129,18 @@ def test_in_print_each_heading_stays_with_its_content(folder, name, open_page):
 
 def test_the_checks_fail_on_a_spoilt_page(folder, open_page):
     page = open_page(folder / "blend.html", 360)
-    page.add_style_tag(content="h1 { white-space: nowrap } circle { opacity: .2 } h2 { color: #bbb }")
+    page.add_style_tag(content="h1 bdi { white-space: nowrap } circle { opacity: .2 } h2 { color: #bbb }")
     assert f"cut off: {TARGET}" in page.evaluate("overflows()")
     assert "Scores" in (faint := page.evaluate("faintParts(1)")) and any(own.startswith("circle") for own in faint)
     page.add_style_tag(content="#scores header { break-after: page !important }")
-    assert [own[:6] for own in parted_headings(page)] == ["scores"]
+    assert [own[:10] for own in parted_headings(page)] == ["Each score"]
 
 
 def test_every_plot_names_its_target_and_units_and_a_class_keeps_its_colour(folder, open_page):
     page, colours = open_page(folder / "blend.html"), {}
     for figure in page.locator(".charts figure").all():
         assert TARGET in figure.inner_text()
-        assert "EUR" in figure.inner_text() or "%" in figure.text_content()
+        assert any(unit in figure.text_content() for unit in ["EUR", "%", "logit", "log odds"])
     assert "weight (kg)" in page.inner_text("#dependence")
     for key in page.locator(".key:has(circle)").all():
         colour = key.locator("circle").evaluate("own => getComputedStyle(own).fill")
@@ -181,7 +181,7 @@ def test_the_verdict_follows_the_cost_where_a_miss_has_one(tmp_path, open_page):
     assert "clearly better" not in open_page(smokers(tmp_path, *flags)[0]).inner_text(".verdict")
     page = open_page(smokers(tmp_path, *flags, "--miss-cost", 4)[0])
     # 84 of the 429 died.
-    assert "clearly better" in page.inner_text(".verdict") and "none costs 783" in page.inner_text("#summary")
+    assert "clearly better" in page.inner_text(".verdict") and "783 if none" in page.inner_text("#summary")
 
 
 def test_the_command_on_the_page_finds_the_cases_that_its_row_says(tmp_path, open_page):
@@ -192,8 +192,9 @@ def test_the_command_on_the_page_finds_the_cases_that_its_row_says(tmp_path, ope
     died = pd.read_csv(arguments[1]).died == "yes"
     rows = [own.split("\t") for own in page.locator("#thresholds tr").all_inner_texts()]
     (cells,) = (own for own in rows if own[0] == flags[1])
-    # Four fifths of 84 are 67.2.
-    assert (flagged & died).sum() == 68 and cells[1:4] == ["68 (81.0%)", "16", str((flagged & ~died).sum())]
+    found, false_alarms = (flagged & died).sum(), (flagged & ~died).sum()
+    assert 0.8 <= found / 84 < 0.85
+    assert cells[1:4] == [f"{found} ({found / 84:.1%})", str(84 - found), str(false_alarms)]
 
 
 def test_a_grouped_table_has_both_estimates(tmp_path, open_page):

@@ -296,7 +296,7 @@ class Model:
             y: The labels, if they are no column of `data`.
             target: The column of labels, if it has another name than in training.
             output: A file to write the page to.
-            weight_by: The column of row weights, for the scores.
+            weight_by: The column of row weights, for the scores. By default it is the model's, if the rows have it.
             positive: The class of interest. By default the model's, or the rarer of two.
             miss_cost: How many false alarms a missed row of that class costs. By default, the model's.
             by: The column by whose values the rows are scored apart, in `groups`. It need be no feature.

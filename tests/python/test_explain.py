@@ -115,7 +115,13 @@ def test_a_regression_with_decimal_commas_and_weights(tmp_path):
     assert found["scores"]["r2"] == pytest.approx(metrics.r2_score(new.y, rows.prediction, sample_weight=new.w))
     assert found["residuals"]["quantiles"][2] == pytest.approx((new.y - rows.prediction).median())
     assert found["coverage"] == new.y.between(rows.low, rows.high).mean() and not found["warnings"]
-    assert "--weight-by" in as_json("explain", *arguments)["warnings"][0]
+    assert as_json("explain", *arguments) == found
+    assert metakin.load(arguments[0]).explain(new, quiet=True).scores == pytest.approx(found["scores"])
+    without = as_json(
+        "explain", arguments[0], "-", input=new.drop(columns="w").to_csv(sep=";", decimal=",", index=False)
+    )
+    assert without["scores"]["r2"] == pytest.approx(metrics.r2_score(new.y, rows.prediction))
+    assert "--weight-by" in without["warnings"][0]
     # In a linear model, a column's effect is its weight times its distance from the typical cells.
     is_strong = rows["reason.1"] == "strong"
     assert (

@@ -45,7 +45,7 @@ pub struct Request {
 pub struct Settings {
     /// The column of labels, if it has another name than the model's target.
     pub target: Option<String>,
-    /// The column of row weights, for the scores.
+    /// The column of row weights, for the scores; if `None`, the one that weighted the training rows, if these rows have it.
     pub weight_by: Option<String>,
     /// The class of interest; if `None`, the model's, or else the rarer of two.
     pub positive: Option<String>,
@@ -134,6 +134,7 @@ impl Request {
         let measure = settings.measure.unwrap_or(description.expectation.measure).for_kind(model.kind())?;
         let Labelled { columns, target, weights, groups } =
             Labelled::read(&model, input, &settings, [measure, description.expectation.measure], listener)?;
+        let is_unweighted = settings.weight_by.is_none() && weights.iter().all(|&weight| weight == 1.0);
         let stored =
             model.training.interest.and_then(|class| model.explained_class(Some(class))).map(|own| own.1);
         let (classes, positive) = classes(&description, &target, settings.positive.as_ref().or(stored))?;
@@ -173,9 +174,9 @@ impl Request {
         let (explanation, summary) = (explaining.run(), model.training.summary.as_deref());
         summary.inspect(|summary| summary.count(&columns, &mut new_rows));
         let share_seen = summary.map(|summary| summary.share_seen(&columns));
-        let unweighted = model.training.weight_by.as_ref().filter(|_| settings.weight_by.is_none()).map(|column| {
-            format!("the estimate is for rows weighted by '{column}', and these scores are not; --weight-by weights them")
-        });
+        let unweighted = model.weight_column().filter(|_| is_unweighted).map(|column| {
+format!("the estimate is for rows weighted by '{column}', and these rows have no such weights; --weight-by names others")
+});
         let positive = positive.map(|class| classes[class].clone());
         let is_as_estimated = scores_as_estimated(&description, positive.as_ref());
         let warnings = (share_seen.and_then(seen_warning).into_iter().chain(unweighted))
@@ -224,8 +225,12 @@ impl Labelled {
     ) -> Result<Self> {
         let (by, mut groups) = (Vec::from_iter(settings.by.clone()), Vec::new());
         let (n_features, location) = (model.schema().features.len(), input.location());
-        let (applier, mut columns) =
-            (Applier::new(settings.schema(model)).with_labels_at(n_features), Vec::<Column>::new());
+        let (schema, mut columns) = (settings.schema(model), Vec::<Column>::new());
+        let applier = match model.weight_column().filter(|_| settings.weight_by.is_none()) {
+            Some(name) => Applier::new(schema.with_numbers(name)).with_optional_weights(),
+            None => Applier::new(schema),
+        };
+        let applier = applier.with_labels_at(n_features);
         input.stream(&applier, &by, listener, |rows| {
             if rows.kept.len() > 1 {
                 return Err(Error::invalid("by", &by[0], "name one column"));

@@ -108,6 +108,9 @@ pub struct Column {
     pub levels: Option<usize>,
     /// What a model makes of it, in words.
     pub used_as: String,
+    /// Whether its numbers are dates, as days since 1970. It is not part of the JSON.
+    #[serde(skip)]
+    pub is_date: bool,
     /// The first four of those levels. They are not part of the JSON.
     #[serde(skip)]
     pub first_levels: Vec<String>,
@@ -171,6 +174,7 @@ impl Column {
             max,
             levels: levels.map(Vec::len),
             used_as: column.used_as(),
+            is_date: column.is_date(),
             first_levels: levels.into_iter().flatten().take(FIRST_LEVELS).cloned().collect(),
         }
     }

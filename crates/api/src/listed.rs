@@ -50,6 +50,8 @@ pub enum Cell {
     Number(f64),
     /// A category's level.
     Level(String),
+    /// A date, in ISO 8601.
+    Date(String),
 }
 
 impl Place {
@@ -72,6 +74,9 @@ impl fmt::Display for Place {
 impl Cell {
     fn of(column: &Column, row: usize) -> Self {
         match &column.values {
+            Values::Numeric(days) if column.is_date() => {
+                crate::date_as_text(days[row]).map_or(Self::Missing, Self::Date)
+            }
             Values::Numeric(values) if !column.is_missing(row) => Self::Number(values[row] + 0.0),
             _ => column.text(row).map_or(Self::Missing, Self::Level),
         }

@@ -191,6 +191,12 @@ impl Model {
         (settings.max_rows, settings.seed) = (keywords.optional("max_rows")?, call.seed);
         (settings.miss_cost, settings.by) = (keywords.optional("miss_cost")?, keywords.optional("by")?);
         let (output, options) = (keywords.path("output")?, Reading::of_cells(keywords)?);
+        if let (Table::Memory(frame, _), Some(name), None) =
+            (&table, self.0.weight_column(), &settings.weight_by)
+        {
+            let labels: Vec<String> = frame.getattr("labels")?.extract()?;
+            settings.weight_by = labels.into_iter().find(|label| label == name);
+        }
         let mut schema = settings.schema(&self.0);
         if let Some(name) =
             settings.by.as_ref().filter(|&name| schema.features.iter().all(|own| own.name != *name))

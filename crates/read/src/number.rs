@@ -119,7 +119,7 @@ mod tests {
     #[test]
     fn a_short_decimal_reads_as_any_number_does() {
         let (letters, mut n_read) = (b"01234567890123456789000..-+,e \xc3\xff/:", 0);
-        for case in 0..300_000 {
+        for case in 0..400_000 {
             let draw = |place: usize, bound: usize| derive(case, "test", place) as usize % bound;
             let bound = if case % 3 == 0 { letters.len() } else { 26 };
             let line = Vec::from_iter((0..36).map(|place| letters[draw(place, bound)]));

@@ -28,8 +28,8 @@ use std::sync::Arc;
 use metakin_core::data::TaskKind;
 use metakin_core::data::table::Column;
 use metakin_core::model::blend::Blend;
-use metakin_core::model::explanation::Naming;
 use metakin_core::model::intervals::Ranged;
+use metakin_core::model::naming::Naming;
 use metakin_core::model::training_summary::TrainingSummary;
 use metakin_core::numeric::Matrix;
 use metakin_core::validation::Decision;
@@ -122,6 +122,11 @@ impl Model {
     /// How it reads rows, and which columns it needs.
     pub fn schema(&self) -> &Schema {
         self.applier.schema()
+    }
+
+    /// The column that weighted its training rows, if any did.
+    pub fn weight_column(&self) -> Option<&str> {
+        self.training.weight_by.as_deref()
     }
 
     /// The same model with other labels: one for each of its [`classes`](Self::classes), in that order.

@@ -21,7 +21,7 @@ pub(crate) struct Flags {
     /// The column of labels [default: the model's target]
     #[arg(long, short, value_name = "COLUMN")]
     target: Option<String>,
-    /// The column of row weights, for the scores
+    /// The column of row weights, for the scores [default: the model's, if the rows have it]
     #[arg(long, value_name = "COLUMN")]
     weight_by: Option<String>,
     /// The class of interest [default: the model's, or the rarer of two]
@@ -39,7 +39,7 @@ pub(crate) struct Flags {
     /// How often each column is shuffled [default: 5]
     #[arg(long, value_name = "R", value_parser = count(ranges::SHUFFLES))]
     repeats: Option<usize>,
-    /// The most rows that importances rest on [default: 5000, and fewer in a wide table]
+    /// The most rows that importances rest on [default: 5000, and fewer beyond 100 columns]
     #[arg(long, value_name = "N", value_parser = count(ranges::MAX_ROWS))]
     max_rows: Option<usize>,
     #[command(flatten, next_help_heading = "Reading")]

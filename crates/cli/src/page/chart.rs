@@ -53,6 +53,9 @@ impl Axis {
         let label = |value: f64| match size {
             _ if value == 0.0 => "0".to_owned(),
             1e-3..1e6 => format!("{value:.decimals$}"),
+            1e6..1e10 if step >= 1e4 => {
+                format!("{:.*}M", (6.0 - step.log10().floor()).max(0.0) as usize, value / 1e6)
+            }
             _ => {
                 format!("{value:.*e}", (size.log10().floor() - step.log10().floor()).clamp(0.0, 4.0) as usize)
             }
@@ -85,17 +88,25 @@ impl Axis {
         format!("{:.1}", 4.0 + 92.0 * self.share(*value))
     }
 
-    /// The first tick and the last, which a gauge has room for.
-    pub(super) fn outer_ticks(&self) -> impl Iterator<Item = &(f64, String)> {
-        self.ticks.first().into_iter().chain(self.ticks.last())
+    /// The first tick and the last, which a gauge has room for, each with the part of its label that stands at its place.
+    pub(super) fn outer_ticks(&self) -> impl Iterator<Item = (&(f64, String), &'static str)> {
+        self.ticks
+            .first()
+            .into_iter()
+            .chain(self.ticks.last())
+            .map(|tick| (tick, self.anchor_within(tick.0, 0.35)))
     }
 
-    /// Which part of a tick's label stands at its place, so that a long one near an end stays within the picture.
-    pub(super) fn anchor(&self, (value, label): &(f64, String), room: &usize) -> &'static str {
-        match self.share(*value) {
-            _ if label.len() <= *room => "middle",
-            ..0.12 => "start",
-            0.88.. => "end",
+    /// Which part of a tick's label stands at its place in a chart.
+    fn anchor(&self, (value, label): &(f64, String)) -> &'static str {
+        self.anchor_within(*value, if label.len() > 4 { 0.12 } else { -1.0 })
+    }
+
+    /// A label within this share of an end runs away from that end, so that it stays in the picture.
+    fn anchor_within(&self, value: f64, margin: f64) -> &'static str {
+        match self.share(value) {
+            share if share < margin => "start",
+            share if share > 1.0 - margin => "end",
             _ => "middle",
         }
     }

@@ -9,17 +9,13 @@ pub use model::render as render_model;
 pub use report::render;
 
 /// Long texts are cut to keep a page small.
-const MAX_TEXT: usize = 400;
+const MAX_TEXT: usize = 600;
 
 #[allow(unreachable_pub, reason = "the filter macro writes `pub`")]
 mod filters {
     /// A user's text, without control codes and of bounded length.
     #[askama::filter_fn]
     pub(super) fn printable(text: impl std::fmt::Display, _: &dyn askama::Values) -> askama::Result<String> {
-        let text = metakin_api::escape::controls(&text.to_string());
-        Ok(text
-            .char_indices()
-            .nth(super::MAX_TEXT)
-            .map_or(text.clone(), |(end, _)| format!("{}…", &text[..end])))
+        Ok(crate::text::pieces::shortened(&metakin_api::escape::controls(&text.to_string()), super::MAX_TEXT))
     }
 }

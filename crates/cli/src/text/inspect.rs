@@ -1,8 +1,9 @@
 //! The text of `inspect`.
 
+use metakin_api::date_as_text;
 use metakin_api::inspect::{Answer, Column, Dropped, Numbers};
 
-use super::pieces::{TextTable, counted, headline, significant};
+use super::pieces::{TextTable, counted, headline, shortened, significant};
 use super::rendering::Text;
 
 /// A level's name is cut to this many characters.
@@ -39,12 +40,12 @@ pub(crate) fn column_rows(inspection: &Answer) -> impl Iterator<Item = [String; 
 
 fn values(column: &Column) -> String {
     let Some(levels) = column.levels else {
-        return [column.min, column.max]
-            .map(|end| end.map_or("-".to_owned(), super::listed::number))
-            .join(" to ");
+        let written = |end: f64| {
+            date_as_text(end).filter(|_| column.is_date).unwrap_or_else(|| super::listed::number(end))
+        };
+        return [column.min, column.max].map(|end| end.map_or("-".to_owned(), written)).join(" to ");
     };
-    let first: Vec<String> =
-        column.first_levels.iter().map(|level| level.chars().take(MAX_LEVEL_LENGTH).collect()).collect();
+    let first = Vec::from_iter(column.first_levels.iter().map(|level| shortened(level, MAX_LEVEL_LENGTH)));
     format!(
         "{}: {}{}",
         counted(levels, "level"),

@@ -28,7 +28,7 @@ pub(crate) fn number(value: f64) -> String {
 fn value(cell: &Cell) -> String {
     match cell {
         Cell::Number(value) => number(*value),
-        Cell::Level(level) => level.clone(),
+        Cell::Level(text) | Cell::Date(text) => text.clone(),
         _ => "?".to_owned(),
     }
 }

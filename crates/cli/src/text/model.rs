@@ -1,11 +1,13 @@
 //! The text of `inspect` on a model, and the sentences on its estimate that `fit` shares.
 
 use super::{demands, terms};
-use metakin_api::escape;
+use metakin_api::{Measure, escape};
 
 use metakin_api::model::{Contents, Description, Expectation, NeededColumn};
 
-use super::pieces::{TextTable, aim, counted, familiar, measure_for, percent, range, threshold, warnings};
+use super::pieces::{
+    TextTable, aim, counted, familiar, measure_for, percent, range, shortened, threshold, warnings,
+};
 use super::rendering::Text;
 
 /// How many classes or levels are named before the rest is left out.
@@ -15,7 +17,7 @@ const NAMED: usize = 6;
 const GENERATED: usize = 3;
 
 fn first_few(names: &[String]) -> String {
-    let shown = names.iter().take(NAMED).map(|name| name.chars().take(30).collect::<String>());
+    let shown = names.iter().take(NAMED).map(|name| shortened(name, 30));
     Vec::from_iter(shown.chain((names.len() > NAMED).then(|| "…".to_owned()))).join(", ")
 }
 
@@ -30,18 +32,21 @@ pub(super) fn expectation(model: &Description) -> String {
         measure, expected_score, low, high, baseline, estimate_for, like_training_rows, ..
     } = model.expectation;
     let scores = format!(
-        "Expect about {} {} on {} (80% interval {}).\nFor comparison, {} scores {}.\n{}",
+        "Expect about {} {} on {} (80% interval {}).\n{}For comparison, {} scores {}.\n",
         measure.written(expected_score),
         measure_for(measure, model.positive.as_ref()),
         estimate_for.in_words(),
         range(measure, low, high),
+        like_training_rows.map(|own| familiar(measure, own) + "\n").unwrap_or_default(),
         estimate_for.baseline_answer(measure),
         measure.written(baseline),
-        like_training_rows.map(|own| familiar(measure, own) + "\n").unwrap_or_default(),
     );
     let lines = |sentences: Vec<String>| String::from_iter(sentences.into_iter().map(|own| own + "\n"));
     let threshold = lines(Vec::from_iter(threshold(model.positive.as_ref(), model.threshold)));
     let first = match demands::expected_decision(model) {
+        Some(decision) if measure == Measure::Accuracy && expected_score < baseline => {
+            format!("{threshold}{decision}\n{scores}Its threshold gives up accuracy for these decisions.\n")
+        }
         Some(decision) => format!("{threshold}{decision}\n{scores}"),
         None => scores + &threshold,
     };

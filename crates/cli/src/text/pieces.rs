@@ -102,6 +102,11 @@ pub(crate) fn warnings(warnings: &[String]) -> String {
     warnings.iter().map(|warning| format!("Warning: {}\n", escape::controls(warning))).collect()
 }
 
+/// A text of at most so many characters, with an ellipsis after those if it had more.
+pub(crate) fn shortened(text: &str, length: usize) -> String {
+    text.char_indices().nth(length).map_or(text.to_owned(), |(end, _)| format!("{}…", &text[..end]))
+}
+
 /// `1 row`, `2 rows`, `3 classes`, `4 families`.
 pub(crate) fn counted(count: usize, noun: &str) -> String {
     match noun.strip_suffix('y') {

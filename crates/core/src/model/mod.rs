@@ -6,6 +6,7 @@ pub mod explanation;
 mod extrapolation;
 pub mod fit;
 pub mod intervals;
+pub mod naming;
 mod pipeline;
 pub mod terms;
 pub mod training_summary;

@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::explanation::Naming;
+use super::naming::Naming;
 use super::pipeline::{Member, Pipeline};
 use crate::base::digits::significant;
 use crate::data::Encoder;

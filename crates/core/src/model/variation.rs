@@ -38,17 +38,16 @@ impl Pipeline {
     }
 }
 
-/// Writes these columns into `x`, and gives the changes that this makes.
+/// Writes these columns into `x`, as changes. One that keeps its cells counts too, so that no row's arithmetic depends on the others.
 pub(super) fn write(x: &mut Matrix, columns: impl IntoIterator<Item = (usize, Vec<f64>)>) -> Vec<Change> {
     let swap = |(column, mut cells): (usize, Vec<f64>)| {
-        let mut differs = false;
-        for (row, cell) in cells.iter_mut().enumerate() {
-            differs |= cell.to_bits() != x.row(row)[column].to_bits();
-            std::mem::swap(cell, &mut x.row_mut(row)[column]);
-        }
-        differs.then_some(Change { column, before: cells })
+        cells
+            .iter_mut()
+            .enumerate()
+            .for_each(|(row, cell)| std::mem::swap(cell, &mut x.row_mut(row)[column]));
+        Change { column, before: cells }
     };
-    columns.into_iter().filter_map(swap).collect()
+    columns.into_iter().map(swap).collect()
 }
 
 impl<'a> Variation<'a> {

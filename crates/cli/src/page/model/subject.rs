@@ -49,6 +49,11 @@ impl<'a> Subject<'a> {
         format!("{} = {class}", self.target)
     }
 
+    /// The same within a sentence.
+    pub(super) fn quoted(&self, class: &str) -> String {
+        format!("“{}”", self.named(class))
+    }
+
     pub(super) fn series(&self, class: Option<&String>, points: Vec<[f64; 2]>) -> Series {
         Series { name: class.map(|class| self.named(class)), colour: self.colour(class), points }
     }

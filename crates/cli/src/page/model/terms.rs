@@ -78,7 +78,7 @@ impl<'a> Section<'a> {
         let of_target = if all.scale.contains(subject.target) {
             String::new()
         } else {
-            format!(", in {}", subject.target)
+            format!(" in '{}'", subject.target)
         };
         let scale = Axis::around(format!("effect on {}{of_target}", all.scale), [least, greatest]);
         let scale_title = scale.title.clone();
@@ -109,7 +109,9 @@ impl<'a> Section<'a> {
                 levels.drain(middle..middle + n_left_out);
                 let note = (n_left_out > 0).then(|| format!("{n_left_out} levels in between are left out."));
                 let mut axis = scale.clone();
-                axis.title.extend(all.classes.first().map(|class| format!("; the dots are for {class}")));
+                axis.title.extend(
+                    all.classes.first().map(|class| format!("; the dots are for {}", subject.named(class))),
+                );
                 Panel::Levels(Levels {
                     title: name(term),
                     axis,

@@ -66,7 +66,7 @@ impl<'a> Section<'a> {
             )
         });
         Some(Self {
-            case: subject.named(class),
+            case: subject.quoted(class),
             miss_cost: answer.miss_cost,
             rows,
             own,

@@ -9,7 +9,7 @@ use metakin_api::model::{Consequences, Estimate, Expectation, NewRows};
 use super::subject::Subject;
 use crate::text::demands::for_a_thousand;
 use crate::text::explain::findings;
-use crate::text::pieces::{counted, percent, range};
+use crate::text::pieces::{counted, percent, range, significant};
 
 /// A difference of so many standard errors is clear.
 const CLEARLY: f64 = 2.0;
@@ -86,8 +86,9 @@ impl Comparison {
             .map(|(name, cost)| (name, for_a_thousand(cost), cost));
         Self {
             sentence: format!(
-                "Missing a case of {case} costs as much as {} false alarms. Acting on the model costs {} for 1,000 rows, and flagging none costs {}.",
-                found.miss_cost, bars[0].1, bars[1].1
+                "Say that missing a row with {case} costs {}, and a false alarm 1. \
+                 Then 1,000 rows cost {} with the model, {} if none is flagged, and {} if all are.",
+                found.miss_cost, bars[0].1, bars[1].1, bars[2].1
             ),
             title: "Cost of 1,000 rows, in false alarms; lower is better".to_owned(),
             bars: bars.to_vec(),
@@ -130,7 +131,7 @@ impl Comparison {
                 answer
                     .positive
                     .as_ref()
-                    .map_or("with a class".to_owned(), |class| format!("with {}", subject.named(class))),
+                    .map_or("with a class".to_owned(), |class| format!("with {}", subject.quoted(class))),
                 percent(own)
             ),
             Measure::Rmse => {
@@ -155,7 +156,7 @@ impl Comparison {
 
     fn of(answer: &Answer, subject: &Subject<'_>) -> Option<Self> {
         let (decision, model) = (answer.explanation.decision.as_ref(), &answer.model);
-        let case = answer.positive.as_ref().map(|class| subject.named(class)).unwrap_or_default();
+        let case = answer.positive.as_ref().map(|class| subject.quoted(class)).unwrap_or_default();
         let has_threshold = model.demands.expected_decision.is_some()
             && answer.positive == model.positive
             && model.expectation.measure == Measure::Accuracy;
@@ -185,6 +186,19 @@ fn question(answer: &Answer, subject: &Subject<'_>) -> String {
         all => format!("which of {} classes “{target}” is", all.len()),
     };
     format!("This model predicts {what}, from {}.", counted(model.columns.len(), "other column"))
+}
+
+/// What the threshold that suits the price of a miss would cost, if that is clearly less than the model's own does.
+fn cheaper_threshold(answer: &Answer) -> Option<String> {
+    let (found, suited) = (&answer.explanation, 1.0 / (1.0 + answer.miss_cost?));
+    let cost = found.thresholds.iter().find(|own| own.threshold == suited)?.cost? / answer.rows as f64;
+    (cost < found.decision?.cost.low).then(|| {
+        format!(
+            "Its threshold does not suit that price. With one of {}, 1,000 rows would cost {}.",
+            significant(suited),
+            for_a_thousand(cost)
+        )
+    })
 }
 
 /// What `fit` expected, for each kind of new row.
@@ -242,7 +256,7 @@ impl Verdict {
                     (percent(found.flagged.expected_score), percent(found.recall?.expected_score));
                 Some(format!(
                     "It flags {flagged} of the rows as {}. That finds {recall} of the cases{}.",
-                    subject.named(class),
+                    subject.quoted(class),
                     right.unwrap_or_default()
                 ))
             });
@@ -254,7 +268,12 @@ impl Verdict {
             headline: sentence(standing),
             comparison,
             doubts,
-            details: decision.into_iter().chain([estimates(answer)]).chain(findings(answer)).collect(),
+            details: cheaper_threshold(answer)
+                .into_iter()
+                .chain(decision)
+                .chain([estimates(answer)])
+                .chain(findings(answer))
+                .collect(),
         }
     }
 }

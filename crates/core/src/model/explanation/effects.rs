@@ -6,8 +6,9 @@ use super::{Explaining, Naming, pick};
 use crate::data::table::Column;
 use crate::numeric::statistics::{deviation, mean, mean_ranks, quantile, sorted};
 
-/// The sample has an eighth of the rows that importances rest on, within these numbers, since a row takes three times the work.
-const ROWS: (usize, usize) = (64, 512);
+/// The sample has about this many cells, within these numbers of rows. Each cell costs 16 predictions or more.
+const CELLS: usize = 4096;
+const ROWS: (usize, usize) = (64, 256);
 
 /// A column of numbers raises predictions at one end if its ranks and those of its contributions correlate by this much.
 const MIN_CORRELATION: f64 = 0.5;
@@ -44,8 +45,8 @@ pub struct Contribution {
 }
 
 impl Explaining<'_> {
-    pub(super) fn contributions(&self, shuffled: &[usize], importance_rows: usize) -> Contributions {
-        let rows = &shuffled[..(importance_rows / 8).clamp(ROWS.0, ROWS.1).min(shuffled.len())];
+    pub(super) fn contributions(&self, shuffled: &[usize]) -> Contributions {
+        let rows = &shuffled[..(CELLS / self.columns.len()).clamp(ROWS.0, ROWS.1).min(shuffled.len())];
         let (columns, output) =
             (pick(self.columns, rows), self.explained.map_or(0, |own| self.class_order[own]));
         let all = self.blend.contributions(&Vec::from_iter(&columns), self.background, output);

@@ -22,36 +22,13 @@ use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::blend::{Blend, Replacement};
+use super::naming::Naming;
 use crate::base::random::{permutation, stream};
 use crate::data::TaskKind;
 use crate::data::table::Column;
 use crate::measures::{Measure, Predictions, Scored, TrueClasses, TrueNumbers, Truth};
 use crate::numeric::Matrix;
 use crate::validation::{Consequences, Decision};
-
-/// How the cells of one of a model's columns are named.
-#[derive(Debug, Clone, Copy)]
-pub enum Naming<'a> {
-    /// As numbers.
-    Numbers,
-    /// As dates, by this function of the days since 1970.
-    Dates(fn(f64) -> String),
-    /// As these levels.
-    Levels(&'a [String]),
-    /// Not at all: it is free text.
-    Text,
-}
-
-impl Naming<'_> {
-    pub(super) fn name(self, cell: f64) -> String {
-        match self {
-            _ if cell.is_nan() => "(missing)".to_owned(),
-            Self::Dates(name) => name(cell),
-            Self::Levels(levels) => levels[cell as usize].clone(),
-            _ => crate::base::digits::significant(cell),
-        }
-    }
-}
 
 /// A model, and rows to explain it on. There is at least one.
 pub struct Explaining<'a> {
@@ -230,7 +207,7 @@ impl Explaining<'_> {
             importance_measure: self.measure,
             importance_rows,
             importances,
-            contributions: self.contributions(&shuffled, importance_rows),
+            contributions: self.contributions(&shuffled),
             dependence: self.dependence(&shuffled, &leading),
             error: crate::numeric::statistics::mean(&errors),
             slices: self.slices(&errors),

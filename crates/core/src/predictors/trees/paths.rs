@@ -67,7 +67,7 @@ impl<L, A: Fn(&mut [f64], usize, &L, f64)> Follow for Paths<'_, L, A> {
         let mut descents = Vec::from_iter(changes.iter().flat_map(|own| &self.testing[own.column]).copied());
         descents.sort();
         descents.dedup();
-        let mut sums = (!descents.is_empty()).then(|| self.sums.clone())?;
+        let mut sums = self.sums.clone();
         for descent in descents {
             let (tree, row) = (descent as usize / x.n_rows(), descent as usize % x.n_rows());
             let (before, after) =

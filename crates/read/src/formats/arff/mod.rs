@@ -13,7 +13,7 @@ use crate::cells::Spelling;
 use crate::error::{Cause, Result, excerpt};
 use crate::lines::{LineSource, Lines};
 use crate::meaning::is_missing_mark;
-use crate::{Cells, Options, Sheet, Target};
+use crate::{Cells, Declared, Options, Sheet, Target};
 
 /// Whether the first line that is no comment is a declaration.
 pub(crate) fn recognises(sample: &[String]) -> bool {
@@ -30,7 +30,7 @@ pub(crate) fn read(
     let Header { columns, kinds, target, is_keel, has_spaced_levels } = Header::read(lines, options.limits)?;
     let separators = if has_spaced_levels { Separators::Commas } else { Separators::Any };
     let mut rows = Rows { kinds, columns, written: None, n_rows: 0, options };
-    let (mut line, mut numbers, mut weighted) = (String::new(), Vec::new(), false);
+    let (mut line, mut numbers, mut weights) = (String::new(), Vec::new(), Vec::new());
     while let Some(number) = lines.next_line(&mut line)? {
         let mut tokens = Tokens::new(&line, number);
         match tokens.next()? {
@@ -41,7 +41,10 @@ pub(crate) fn read(
                 rows.add_dense(&mut tokens)?;
             }
         }
-        weighted |= read_weight(&mut tokens, rows.kinds.len())?;
+        if let Some(weight) = read_weight(&mut tokens, rows.kinds.len())?.filter(|_| batches.is_none()) {
+            weights.resize(rows.n_rows, 1.0);
+            weights.push(weight);
+        }
         rows.n_rows += 1;
         numbers.try_reserve(1)?;
         numbers.push(number);
@@ -54,20 +57,23 @@ pub(crate) fn read(
     }
     let mut sheet = Sheet { target, lines: numbers, ..Sheet::new(rows.take(target, batches.is_some())?) };
     sheet.guess("format", if is_keel { "KEEL" } else { "ARFF" }, "");
-    if weighted {
-        sheet.notes.push("the file has instance weights, which are unused: every row counts once".to_owned());
+    if weights.iter().any(|&weight| weight != 1.0) {
+        weights.resize(sheet.n_rows(), 1.0);
+        (sheet.target, sheet.weight) =
+            (target.or(sheet.columns.len().checked_sub(1)), Some(sheet.columns.len()));
+        sheet.columns.push(Cells::from_numbers("(instance weight)", Declared::Numeric, weights));
     }
     Ok(sheet)
 }
 
-/// Reads what follows a row's values. Returns whether it is a weight.
-fn read_weight(tokens: &mut Tokens<'_>, width: usize) -> Result<bool> {
+/// Reads what follows a row's values, which may be its weight.
+fn read_weight(tokens: &mut Tokens<'_>, width: usize) -> Result<Option<f64>> {
     match [tokens.next()?, tokens.next()?, tokens.next()?, tokens.next()?] {
-        [None, ..] => Ok(false),
+        [None, ..] => Ok(None),
         [Some(Token::Open), Some(Token::Bare(weight)), Some(Token::Close), None]
-            if weight.parse::<f64>().is_ok() =>
+            if let Ok(weight) = weight.parse() =>
         {
-            Ok(true)
+            Ok(Some(weight))
         }
         _ => Err(Cause::at(tokens.line, format!("this row has more values than the {width} attributes"))),
     }

@@ -45,6 +45,8 @@ pub struct Applier {
     levels: Vec<Levels>,
     /// The position of the feature that holds labels, if one does.
     labels: Option<usize>,
+    /// Whether its last feature is 1 in rows that lack that column.
+    has_optional_weights: bool,
 }
 
 /// The features' cells, taken from the sheet.
@@ -186,12 +188,17 @@ impl Applier {
     pub fn new(schema: Schema) -> Self {
         let levels =
             schema.features.iter().map(|feature| Levels::of(feature, schema.is_of_format_1)).collect();
-        Self { levels, schema, labels: None }
+        Self { levels, schema, labels: None, has_optional_weights: false }
     }
 
     /// Has a level of this feature that the schema lacks get the code after the last, since an unseen class is not missing.
     pub fn with_labels_at(self, feature: usize) -> Self {
         Self { labels: Some(feature), ..self }
+    }
+
+    /// Has its last feature, which holds weights, be 1 in rows that lack that column.
+    pub fn with_optional_weights(self) -> Self {
+        Self { has_optional_weights: true, ..self }
     }
 
     /// The schema.
@@ -228,6 +235,17 @@ impl Applier {
             sheet.columns.iter().find(|cells| cells.written_name() == column.name)?.stored_as.clone()
         };
         let kept_types = kept.iter().map(type_of).collect();
+        if let Some(weights) =
+            self.schema.features.last().filter(|_| self.has_optional_weights && !sheet.is_unnamed)
+            && !sheet.columns.is_empty()
+            && !sheet.names().any(|name| super::same_name(name, &weights.name))
+        {
+            sheet.columns.push(Cells::from_numbers(
+                &weights.name,
+                Declared::Numeric,
+                vec![1.0; sheet.n_rows()],
+            ));
+        }
         let (marks, all) = (self.schema.marks(told), take_features(&self.schema, &mut sheet)?);
         let interpreter = Interpreter::plain(&marks, &sheet.lines);
         let doubted = self.schema.doubted_marks(&all, told);
