@@ -74,7 +74,7 @@ impl fmt::Display for Place {
 impl Cell {
     fn of(column: &Column, row: usize) -> Self {
         match &column.values {
-            Values::Numeric(days) if column.is_date() => {
+            Values::Numeric(days) if column.is_date() && !column.is_missing(row) => {
                 crate::date_as_text(days[row]).map_or(Self::Missing, Self::Date)
             }
             Values::Numeric(values) if !column.is_missing(row) => Self::Number(values[row] + 0.0),

@@ -38,6 +38,8 @@ pub(crate) fn read_number(text: &[u8]) -> Option<(f64, Spelling)> {
         }
         _ => false,
     };
+    // Past 2⁵² a float has no fraction.
+    let is_whole = |size: f64| size + 2f64.powi(52) - 2f64.powi(52) == size;
     let signed = |value: f64| f64::from_bits(value.to_bits() | u64::from(text[0] == b'-') << 63);
     match fast_float2::parse_partial::<f64, _>(digits).ok()? {
         (size, read) if read == digits.len() => match signed(size) {
@@ -58,53 +60,39 @@ pub(crate) fn read_number(text: &[u8]) -> Option<(f64, Spelling)> {
     }
 }
 
-/// Past 2⁵² a float has no fraction.
-#[inline(always)]
-fn is_whole(size: f64) -> bool {
-    size + 2f64.powi(52) - 2f64.powi(52) == size
-}
-
-/// What [`read_number`] gives for the field of a line from `start` to `end`, if that is a plain decimal of up to 15 characters
-/// after any minus sign. Otherwise, or if it ends within the line's first 15 bytes, `None`.
+/// What [`read_number`] gives for the field of a line from `start` to `end`, if that is a plain decimal of up to eight
+/// characters after any minus sign, as most cells are. Otherwise, or if it ends within the line's first seven bytes, `None`.
 ///
 /// It takes all characters at once, so that no branch depends on how many digits a number has.
 #[inline(always)]
 pub(crate) fn read_short_decimal(line: &[u8], start: usize, end: usize) -> Option<(f64, Spelling)> {
-    const ONES: u128 = u128::MAX / 255;
-    const TENS: [f64; 16] =
-        [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
-    let (window, is_negative) = (line.get(..end)?.last_chunk::<16>()?, *line.get(start)? == b'-');
-    let length = (end - start).wrapping_sub(usize::from(is_negative));
-    if !(1..16).contains(&length) {
-        return None;
-    }
+    const ONES: u64 = u64::MAX / 255;
+    const TENS: [f64; 8] = [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7];
+    let (window, is_negative) = (line.get(..end)?.last_chunk::<8>()?, *line.get(start)? == b'-');
+    let skipped = (8 + start + usize::from(is_negative)).wrapping_sub(end);
+    let is_from_zero = *window.get(skipped)? == b'0';
     // Each byte of the field becomes its digit, and those before the field 0. The last one is the highest.
-    let digits = (u128::from_le_bytes(*window) ^ (0x30 * ONES)) & (u128::MAX << (8 * (16 - length)));
-    let others = (digits.wrapping_add(0x76 * ONES) | digits) & (0x80 * ONES);
-    let (point, first) = (others.trailing_zeros() as usize / 8, window[16 - length]);
-    let (has_point, decimals) = (point < 16, 15usize.saturating_sub(point));
-    let n_whole = point - (16 - length);
-    let is_point = (window[point % 16] == b'.')
-        & (decimals > 0)
-        & (n_whole > 0)
+    let digits = (u64::from_le_bytes(*window) ^ (0x30 * ONES)) & (u64::MAX << (8 * skipped));
+    // The lowest bit of each byte that is no digit. Only a point amid digits may be such a byte.
+    let others = ((digits.wrapping_add(0x76 * ONES) | digits) >> 7) & ONES;
+    let point = others.trailing_zeros() as usize / 8;
+    let (n_whole, decimals) = (point - skipped, 7usize.saturating_sub(point));
+    let is_decimal = (digits & others.wrapping_mul(0xff) == others.wrapping_mul(0x1e))
         & (others & others.wrapping_sub(1) == 0);
-    if (has_point & !is_point) | ((first == b'0') & (n_whole > 1)) {
+    if !is_decimal | (n_whole == 0) | (point == 7) | (is_from_zero & (n_whole > 1)) {
         return None;
     }
     // The digits before the point move up into its place.
-    let before = (others >> 7).wrapping_sub(u128::from(has_point));
-    let digits = (digits & !(before << 8 | before)) | (digits & before) << 8;
-    let eight = |digits: u64| {
-        let pairs = (digits.wrapping_mul(2561) >> 8) & 0x00ff_00ff_00ff_00ff;
-        let fours = (pairs.wrapping_mul(6_553_601) >> 16) & 0x0000_ffff_0000_ffff;
-        fours.wrapping_mul(42_949_672_960_001) >> 32
-    };
+    let before = others.saturating_sub(1);
+    let after = digits & !(before << 8 | before);
+    let digits = after | (digits & before) << 8;
+    let pairs = (digits.wrapping_mul(2561) >> 8) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs.wrapping_mul(6_553_601) >> 16) & 0x0000_ffff_0000_ffff;
     // Both numbers are exact, so their quotient is rounded as the decimal is.
-    let size =
-        (eight(digits as u64) * 100_000_000 + eight((digits >> 64) as u64)) as i64 as f64 / TENS[decimals];
-    let spelling = match (decimals == 3) & (n_whole <= 3) & (first != b'0') {
+    let size = f64::from((fours.wrapping_mul(42_949_672_960_001) >> 32) as u32) / TENS[decimals];
+    let spelling = match (decimals == 3) & (n_whole <= 3) & !is_from_zero {
         true => Spelling::PointOrGroup,
-        false if is_whole(size) => Spelling::Plain,
+        false if (others == 0) | (after == 0) => Spelling::Plain,
         false => Spelling::Point,
     };
     Some((f64::from_bits(size.to_bits() | u64::from(is_negative) << 63), spelling))
@@ -123,7 +111,7 @@ mod tests {
             let draw = |place: usize, bound: usize| derive(case, "test", place) as usize % bound;
             let bound = if case % 3 == 0 { letters.len() } else { 26 };
             let line = Vec::from_iter((0..36).map(|place| letters[draw(place, bound)]));
-            let (start, end) = (17, 18 + draw(40, 18));
+            let (start, end) = (17, 18 + draw(40, 11));
             if let Some((value, spelling)) = read_short_decimal(&line, start, end) {
                 let due = read_number(&line[start..end]).map(|(value, spelling)| (value.to_bits(), spelling));
                 assert_eq!(Some((value.to_bits(), spelling)), due, "{}", line[start..end].escape_ascii());
