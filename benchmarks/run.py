@@ -57,6 +57,6 @@ if __name__ == "__main__":
         for name in sys.argv[1:] or NAMES:
             print(f"\n## {name}", flush=True)
             if unset := [variable for variable, names in NEEDS.items() if name in names and variable not in os.environ]:
-                print(f"skipped: it needs {' and '.join(unset)}; see docs/performance.md")
+                print(f"skipped: it needs {' and '.join(unset)}; see docs/benchmarks/speed.md")
             else:
                 importlib.import_module(name).run(Path(folder))

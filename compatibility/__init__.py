@@ -1,1 +1,1 @@
-"""Checks that what is released keeps working. docs/compatibility.md describes them."""
+"""Checks that what is released keeps working. docs/architecture.md describes them."""

@@ -1,6 +1,6 @@
 """A knowledge base that the release wrote opens whole, is used, and is left as it is.
 
-What the file holds is read here with `sqlite3`, as docs/knowledge.md describes format 1.
+What the file holds is read here with `sqlite3`, as docs/reference/knowledge.md describes format 1.
 """
 
 import csv

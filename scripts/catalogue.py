@@ -1,4 +1,4 @@
-"""Prints docs/catalogue.md from the catalogue of the built command."""
+"""Prints docs/papers/catalogue.md from the catalogue of the built command."""
 
 import itertools
 import json

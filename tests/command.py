@@ -8,7 +8,6 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 METAKIN = ROOT / "target" / "quick" / "metakin"
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 PENGUINS = [ROOT / "examples" / "penguins.csv", "--target", "species"]
 
 

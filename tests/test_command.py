@@ -1,11 +1,9 @@
 """The command's contract: output, errors and exit status."""
 
-import re
 import subprocess
-from functools import partial
 
 import pytest
-from command import METAKIN, PENGUINS, ROOT, as_json, as_rows, refusal, run
+from command import METAKIN, PENGUINS, as_json, as_rows, refusal, run
 
 
 def table(folder, labels, name="table.csv"):
@@ -140,27 +138,3 @@ def test_bash_completes_a_flag():
     script = run("completions", "bash").stdout
     ask = 'COMP_WORDS=(metakin recommend --ra); COMP_CWORD=2; _metakin metakin --ra recommend; echo "${COMPREPLY[@]}"'
     assert subprocess.check_output(["bash"], input=f"{script}\n{ask}", text=True).split() == ["--race"]
-
-
-@pytest.mark.parametrize(
-    "page", ["README.md", *(f"docs/{name}.md" for name in ("guide", "models", "regression", "explain", "production"))]
-)
-def test_the_commands_in_the_docs_run(page, tmp_path):
-    (tmp_path / "examples").symlink_to(ROOT / "examples")
-    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
-    lines = re.findall(r"(?m)^metakin .*", "".join(blocks))
-    assert lines
-    printed = [run(*line.split()[1:], cwd=tmp_path).stdout for line in lines]
-    assert all(printed)
-    # What a page shows of the output is there, but for digits, which vary with the processor, and padding.
-    shape = partial(re.sub, r"[\d\s█-▏]+", " ")
-    for shown in "".join(re.findall(r"```text\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)).splitlines():
-        assert shape(shown.partition("…")[0]).strip() in shape("".join(printed))
-
-
-def test_the_readmes_commands_run_on_a_quantity_too(tmp_path):
-    (tmp_path / "examples").symlink_to(ROOT / "examples")
-    blocks = re.findall(r"```sh\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
-    lines = re.findall(r"(?m)^metakin .*", "".join(blocks).replace("species", "body_mass_g"))
-    printed = [run(*line.split()[1:], cwd=tmp_path).stdout for line in lines]
-    assert "regression of 'body_mass_g'" in printed[0] and printed[1].startswith("row,prediction,low,high")

@@ -48,7 +48,8 @@ def test_the_reference_page_is_that_of_the_catalogue():
     page = subprocess.run(
         [sys.executable, ROOT / "scripts" / "catalogue.py"], capture_output=True, text=True, check=True
     )
-    assert page.stdout == (ROOT / "docs" / "catalogue.md").read_text(), "run scripts/catalogue.py > docs/catalogue.md"
+    path = "docs/papers/catalogue.md"
+    assert page.stdout == (ROOT / path).read_text(), f"run scripts/catalogue.py > {path}"
 
 
 def test_a_raw_value_that_a_resample_lacks_does_not_fail_the_intervals():

@@ -101,7 +101,7 @@ CHANCE = {"random_node", "worst_node", "elite_nn", "nodes_repeated", "var_import
 # pymfe adds 1e-8 to each cell of a table, and finds canonical correlations by iteration.
 LOOSE = {"joint_ent", "mut_inf", "eq_num_attr", "ns_ratio", "attr_conc", "class_conc"}
 LOOSE |= {"can_cor", "p_trace", "w_lambda", "lh_trace", "roy_root"}
-# Where docs/meta-features.md says that the definitions differ.
+# Where docs/papers/meta-features.md says that the definitions differ.
 BINNED = {"attr_ent", "joint_ent", "mut_inf", "eq_num_attr", "ns_ratio", "attr_conc", "class_conc"}
 BINNED |= {"one_itemset", "two_itemset"}
 DIFFERENT = {"digits400": BINNED | {"nr_norm", "roy_root"}, "synth_multi": BINNED}

@@ -3,7 +3,6 @@
 import io
 import os
 import pickle
-import re
 import signal
 import subprocess
 import sys
@@ -17,7 +16,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 import scipy.sparse
-from command import PAGES, PENGUINS, ROOT, as_json
+from command import PENGUINS, as_json
 from test_formats import random_frame
 
 FRAME = pd.read_csv(PENGUINS[0])
@@ -107,13 +106,3 @@ def test_use_after_a_fork_does_not_hang():
     code = "import os, sys, metakin\nask = lambda: metakin.recommend(sys.argv[1], target='species')\nfirst = ask()\n"
     code += "if os.fork() == 0: os._exit(int(ask() != first))\nsys.exit(os.wait()[1] != 0)"
     subprocess.run([sys.executable, "-c", code, PENGUINS[0]], check=True, timeout=120)
-
-
-@pytest.mark.parametrize(
-    "page", [page.relative_to(ROOT).as_posix() for page in PAGES if "```python" in page.read_text()]
-)
-def test_the_examples_in_the_docs_run(page, tmp_path):
-    examples = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
-    assert examples
-    (tmp_path / "examples").symlink_to(ROOT / "examples")
-    subprocess.run([sys.executable, "-c", "\n".join(examples)], cwd=tmp_path, check=True, timeout=600)

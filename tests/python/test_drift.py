@@ -67,3 +67,15 @@ def test_rare_levels_do_not_move_when_the_rows_are_the_same(caplog):
     assert alarms(a[::2], a)[0] == {} and alarms(a[::2], a[1::2])[0] == {}
     metakin.fit(a, learner="lda", quiet=True).predict(a)
     assert "unlike the training rows" not in caplog.text
+
+
+@pytest.mark.parametrize("keep_rows", [False, True])
+def test_a_column_of_many_rare_levels_does_not_seem_to_move(keep_rows):
+    def table(seed, first=0):
+        rng = np.random.default_rng(seed)
+        x, towns = rng.normal(size=1500), [f"t{own}" for own in first + rng.integers(0, 700, 1500)]
+        return pd.DataFrame({"x": x, "town": towns, "y": x + rng.normal(size=1500) > 0})
+
+    model = metakin.fit(table(0), learner="lda", keep_rows=keep_rows, quiet=True)
+    same, moved = (" ".join(model.explain(own, quiet=True).warnings) for own in (table(1), table(1, first=500)))
+    assert "unlike" not in same and "unlike the training rows in 'town'" in moved

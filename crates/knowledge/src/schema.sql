@@ -1,4 +1,4 @@
--- Format 1. docs/knowledge.md explains each table.
+-- Format 1. docs/reference/knowledge.md explains each table.
 
 CREATE TABLE datasets (
     id          INTEGER PRIMARY KEY,

@@ -139,7 +139,7 @@ fn foreign_damaged_and_newer_files_are_refused_untouched() {
 #[test]
 fn the_shipped_knowledge_base_is_small_complete_and_current() {
     const REFRESH: &str =
-        "the shipped knowledge base is stale; docs/knowledge.md has the command that refreshes it";
+        "the shipped knowledge base is stale; docs/reference/knowledge.md has the command that refreshes it";
     let shipped = [
         (TaskKind::Classification, "shipped", None, 278, 5_000_000),
         (TaskKind::Regression, "shipped-regression", Some(1), 144, 2_000_000),

@@ -2,7 +2,7 @@
 //!
 //! A small booster learns the size of the out-of-fold errors from the columns and the prediction: a row's *spread*.
 //! Errors divided by their spread then give the quantiles, as in normalised conformal prediction (Papadopoulos et al.,
-//! 2008). Out-of-fold errors carry no guarantee, so the coverage is measured: see docs/regression.md.
+//! 2008). Out-of-fold errors carry no guarantee, so the coverage is measured: see docs/benchmarks/quality.md.
 
 use std::time::Instant;
 

@@ -97,9 +97,11 @@ impl TrainingSummary {
         let of_column = |column: &Column| {
             let rising = sorted(column.cells().filter(|cell| !cell.is_nan()));
             let at = |place: usize| rising.get((2 * place + 1) * column.n_rows() / (2 * n_typical)).copied();
-            let sketch = match column.is_numeric() {
-                true => Sketch::of_numbers(&rising, column.n_rows(), CUTS),
-                false => Sketch::of(column, CUTS),
+            let sketch = match &column.values {
+                Values::Numeric(_) => Sketch::of_numbers(&rising, column.n_rows(), CUTS),
+                Values::Categorical { codes, levels } => {
+                    Sketch::of_levels(codes, levels.len(), 1 + usize::from(task.pools_lone_levels))
+                }
             };
             (sketch, (0..n_typical).map(at).collect::<Vec<_>>())
         };

@@ -1,4 +1,4 @@
-//! The model file, as docs/models.md describes it.
+//! The model file, as docs/reference/model-file.md describes it.
 
 pub(crate) mod encoding;
 mod v1;

@@ -21,7 +21,7 @@ pub(crate) struct Sketch {
     /// `None` for categories.
     cuts: Option<Vec<f64>>,
     counts: Vec<usize>,
-    /// For categories, how many of each bin's levels occur once.
+    /// For categories, each bin's rows whose level would be unknown without that row.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     once: Vec<usize>,
 }
@@ -44,17 +44,20 @@ impl Sketch {
                 values.len(),
                 n_cuts,
             ),
-            Values::Categorical { codes, levels } => {
-                let mut bins = vec![0; 1 + levels.len().min(LEVEL_BINS)];
-                let mut once = bins.clone();
-                for (code, count) in counts(codes.iter().copied(), levels.len()).into_iter().enumerate() {
-                    bins[1 + code % LEVEL_BINS] += count;
-                    once[1 + code % LEVEL_BINS] += usize::from(count == 1);
-                }
-                bins[0] = codes.len() - bins.iter().sum::<usize>();
-                Self { cuts: None, counts: bins, once }
-            }
+            Values::Categorical { codes, levels } => Self::of_levels(codes, levels.len(), 1),
         }
+    }
+
+    /// That of a column of so many levels, in which a level is known from `min_rows` on.
+    pub(crate) fn of_levels(codes: &[u32], n_levels: usize, min_rows: usize) -> Self {
+        let mut bins = vec![0; 1 + n_levels.min(LEVEL_BINS)];
+        let mut once = bins.clone();
+        for (code, count) in counts(codes.iter().copied(), n_levels).into_iter().enumerate() {
+            bins[1 + code % LEVEL_BINS] += count;
+            once[1 + code % LEVEL_BINS] += if count <= min_rows { count } else { 0 };
+        }
+        bins[0] = codes.len() - bins.iter().sum::<usize>();
+        Self { cuts: None, counts: bins, once }
     }
 
     /// That of a column of so many rows, whose filled cells are these numbers in rising order.
@@ -108,7 +111,7 @@ impl Sketch {
         Distance { shift: missing.shift.max(values.shift), chance: 2.0 * missing.chance.min(values.chance) }
     }
 
-    /// The counts, with levels that occur once moved to bin 0 as far as they explain the other's cells there. Their
+    /// The counts, with the rarest known levels moved to bin 0 as far as they explain the other's cells there. Their
     /// share is about that of the unseen levels among further rows (Good, 1953), and the same rows again have none.
     fn expecting_unseen(&self, other: &[usize]) -> Vec<usize> {
         let mut counts = self.counts.clone();

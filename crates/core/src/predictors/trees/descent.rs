@@ -81,11 +81,11 @@ pub(crate) fn export_tree<L, V: IntoIterator<Item = (usize, f32)>>(
 /// One row's steps wait for each other and end at a branch that no predictor can learn, so a block of rows descends
 /// together, a level at a time.
 #[inline]
-pub(crate) fn descend<L>(
-    nodes: &[Node<L>],
+pub(crate) fn descend<'a, L>(
+    nodes: &'a [Node<L>],
     x: &Matrix,
     mut rows: impl Iterator<Item = usize>,
-    mut visit: impl FnMut(usize, &L),
+    mut visit: impl FnMut(usize, &'a L),
 ) {
     const BLOCK: usize = 64;
     let (values, width) = (x.values(), x.n_columns());

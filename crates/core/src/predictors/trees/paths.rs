@@ -1,6 +1,6 @@
 //! Follows rows through trees. When a column changes, a row descends again only those trees that test it on the row's path.
 
-use super::Node;
+use super::{Node, descend};
 use crate::numeric::Matrix;
 use crate::predictors::follow::{Afterwards, Change, Follow};
 
@@ -25,13 +25,13 @@ pub(super) fn by_paths<'a, L>(
     let n_descents = u32::try_from(trees.len() * x.n_rows()).ok()?;
     let mut sums = Matrix::from_fn(x.n_rows(), start.len(), |_, score| start[score]);
     let mut testing = vec![Vec::new(); x.n_columns()];
-    let descend = |descent: u32| {
+    let first_leaf = |descent: u32| {
         let (tree, row) = (descent as usize / x.n_rows(), descent as usize % x.n_rows());
         let leaf = leaf_of(trees[tree], x.row(row), |column| note(&mut testing[column], descent));
         add(sums.row_mut(row), tree, leaf, 1.0);
         leaf
     };
-    let leaves = (0..n_descents).map(descend).collect();
+    let leaves = (0..n_descents).map(first_leaf).collect();
     Some(Box::new(Paths { trees, add, sums, leaves, testing }))
 }
 
@@ -64,23 +64,33 @@ fn note(descents: &mut Vec<u32>, descent: u32) {
 
 impl<L, A: Fn(&mut [f64], usize, &L, f64)> Follow for Paths<'_, L, A> {
     fn scores(&mut self, x: &Matrix, changes: &[Change], afterwards: Afterwards) -> Option<Matrix> {
-        let mut descents = Vec::from_iter(changes.iter().flat_map(|own| &self.testing[own.column]).copied());
+        let (n_rows, mut sums, mut descents) = (x.n_rows(), self.sums.clone(), Vec::new());
+        for Change { column, before } in changes {
+            let differs = Vec::from_iter(x.column(*column).zip(before).map(|(cell, before)| cell != *before));
+            descents
+                .extend(self.testing[*column].iter().filter(|&&own| differs[(own % n_rows as u32) as usize]));
+        }
         descents.sort();
         descents.dedup();
-        let mut sums = self.sums.clone();
-        for descent in descents {
-            let (tree, row) = (descent as usize / x.n_rows(), descent as usize % x.n_rows());
-            let (before, after) =
-                (self.leaves[descent as usize], leaf_of(self.trees[tree], x.row(row), |_| ()));
-            if std::ptr::eq(before, after) {
-                continue;
-            }
-            (self.add)(sums.row_mut(row), tree, before, -1.0);
-            (self.add)(sums.row_mut(row), tree, after, 1.0);
-            if afterwards == Afterwards::Keep {
-                self.leaves[descent as usize] =
-                    leaf_of(self.trees[tree], x.row(row), |column| note(&mut self.testing[column], descent));
-            }
+        let mut rest: &[u32] = &descents;
+        while let Some(&first) = rest.first() {
+            let tree = first as usize / n_rows;
+            let (own, later) =
+                rest.split_at(rest.partition_point(|&own| (own as usize) < (tree + 1) * n_rows));
+            let nodes = self.trees[tree];
+            rest = later;
+            descend(nodes, x, own.iter().map(|&own| own as usize - tree * n_rows), |row, after| {
+                let descent = tree * n_rows + row;
+                if std::ptr::eq(self.leaves[descent], after) {
+                    return;
+                }
+                (self.add)(sums.row_mut(row), tree, self.leaves[descent], -1.0);
+                (self.add)(sums.row_mut(row), tree, after, 1.0);
+                if afterwards == Afterwards::Keep {
+                    self.leaves[descent] =
+                        leaf_of(nodes, x.row(row), |column| note(&mut self.testing[column], descent as u32));
+                }
+            });
         }
         if afterwards == Afterwards::Keep {
             self.sums = sums.clone();
