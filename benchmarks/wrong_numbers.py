@@ -14,7 +14,10 @@ SPOILED = 0.03
 
 
 def out_of_fold(x: pd.DataFrame, y: np.ndarray) -> np.ndarray:
-    found = metakin.benchmark(x, y, learners="boosting", repeats=1, predictions=True, quiet=True, **OPTIONS)
+    # With a time order, the early rows would get no prediction.
+    found = metakin.benchmark(
+        x, y, learners="boosting", repeats=1, predictions=True, independent_rows=True, quiet=True, **OPTIONS
+    )
     return np.asarray(found.to_pandas().sort_values("row")["boosting"])
 
 

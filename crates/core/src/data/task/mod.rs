@@ -73,7 +73,7 @@ pub struct Task {
     /// The sum of the weights as they were given, if all were whole numbers.
     total_count: Option<f64>,
     /// Whether a model is to hold no level, and no pair of levels, that one row alone has.
-    pools_lone_levels: bool,
+    pub(crate) pools_lone_levels: bool,
 }
 
 impl Task {
