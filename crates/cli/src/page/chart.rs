@@ -3,6 +3,7 @@
 use askama::Template;
 
 use super::filters;
+use crate::text::pieces::{percent, significant};
 
 /// So many classes get a colour of their own. The rest share grey, which is the next one.
 pub(super) const COLOURS: usize = 7;
@@ -32,7 +33,9 @@ pub(super) struct Series {
 pub(super) struct Axis {
     pub title: String,
     ends: [f64; 2],
-    pub ticks: Vec<(f64, String)>,
+    /// The ends as text, for a gauge.
+    end_labels: [String; 2],
+    ticks: Vec<(f64, String)>,
 }
 
 impl Axis {
@@ -65,6 +68,7 @@ impl Axis {
         Self {
             title: title.into(),
             ends: [low, high],
+            end_labels: [low, high].map(significant),
             ticks: ticks.map(|tick| (tick, label(tick))).collect(),
         }
     }
@@ -74,13 +78,14 @@ impl Axis {
         let mut axis = Self::around(title, shares.into_iter().chain([0.0, 1e-3]).map(|share| 100.0 * share));
         axis.ticks.iter_mut().for_each(|tick| *tick = (tick.0 / 100.0, format!("{}%", tick.1)));
         axis.ends = axis.ends.map(|end| end / 100.0);
+        axis.end_labels = axis.ends.map(percent);
         axis
     }
 
     /// The same axis of days since 1970, with the dates of its ends as ticks.
     pub(super) fn of_dates(self) -> Self {
-        let tick = |days: f64| (days, metakin_api::date_as_text(days.floor()).unwrap_or_default());
-        Self { ticks: self.ends.map(tick).to_vec(), ..self }
+        let end_labels = self.ends.map(|days| metakin_api::date_as_text(days.floor()).unwrap_or_default());
+        Self { ticks: self.ends.into_iter().zip(end_labels.clone()).collect(), end_labels, ..self }
     }
 
     /// A value's place on a gauge, in percent of its width.
@@ -88,25 +93,11 @@ impl Axis {
         format!("{:.1}", 4.0 + 92.0 * self.share(*value))
     }
 
-    /// The first tick and the last, which a gauge has room for, each with the part of its label that stands at its place.
-    pub(super) fn outer_ticks(&self) -> impl Iterator<Item = (&(f64, String), &'static str)> {
-        self.ticks
-            .first()
-            .into_iter()
-            .chain(self.ticks.last())
-            .map(|tick| (tick, self.anchor_within(tick.0, 0.35)))
-    }
-
-    /// Which part of a tick's label stands at its place in a chart.
+    /// Which part of a tick's label stands at its place. A long one near an end runs inwards, so that it stays in the picture.
     fn anchor(&self, (value, label): &(f64, String)) -> &'static str {
-        self.anchor_within(*value, if label.len() > 4 { 0.12 } else { -1.0 })
-    }
-
-    /// A label within this share of an end runs away from that end, so that it stays in the picture.
-    fn anchor_within(&self, value: f64, margin: f64) -> &'static str {
-        match self.share(value) {
-            share if share < margin => "start",
-            share if share > 1.0 - margin => "end",
+        match self.share(*value) {
+            ..0.12 if label.len() > 4 => "start",
+            0.88.. if label.len() > 4 => "end",
             _ => "middle",
         }
     }
