@@ -140,3 +140,4 @@ def test_the_instance_weights_of_arff_weight_the_rows(tmp_path):
     # Ten rows of b weigh 9, and the other thirty rows 1.
     assert said["baseline"] == pytest.approx(100 / 120) and [own["name"] for own in said["columns"]] == ["x"]
     assert len(run("predict", tmp_path / "model", tmp_path / "t.arff").stdout.splitlines()) == 41
+    assert as_json("explain", tmp_path / "model", tmp_path / "t.arff")["baseline"] == pytest.approx(100 / 120)

@@ -184,6 +184,14 @@ def test_the_verdict_follows_the_cost_where_a_miss_has_one(tmp_path, open_page):
     assert "clearly better" in page.inner_text(".verdict") and "783 if none" in page.inner_text("#summary")
 
 
+def test_a_few_right_rows_are_no_clear_verdict(tmp_path, open_page):
+    path, (model, new) = smokers(tmp_path, "--ignore", "year_of_death")
+    rows = pd.read_csv(new).assign(died=[row["prediction"] for row in as_rows("predict", model, new)])
+    rows.groupby("died").head(4).to_csv(tmp_path / "few.csv", index=False)
+    assert as_json("explain", model, tmp_path / "few.csv", "--output", path)["scores"]["accuracy"] == 1
+    assert "too few rows" in open_page(path).inner_text(".verdict")
+
+
 def test_the_command_on_the_page_finds_the_cases_that_its_row_says(tmp_path, open_page):
     path, arguments = smokers(tmp_path, "--ignore", "year_of_death")
     page = open_page(path)

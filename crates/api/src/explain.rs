@@ -45,7 +45,8 @@ pub struct Request {
 pub struct Settings {
     /// The column of labels, if it has another name than the model's target.
     pub target: Option<String>,
-    /// The column of row weights, for the scores; if `None`, the one that weighted the training rows, if these rows have it.
+    /// The column of row weights, for the scores; if `None`, the one that weighted the training rows, if these rows
+    /// have it.
     pub weight_by: Option<String>,
     /// The class of interest; if `None`, the model's, or else the rarer of two.
     pub positive: Option<String>,
@@ -77,6 +78,9 @@ pub struct Answer {
     pub task: &'static str,
     /// The labelled rows.
     pub rows: usize,
+    /// Whether they have weights. It is not part of the JSON.
+    #[serde(skip)]
+    pub is_weighted: bool,
     /// The model's classes, and `(unseen)` if the rows have others; none for a regression.
     pub classes: Vec<String>,
     /// The class of interest, if there is one.
@@ -134,7 +138,7 @@ impl Request {
         let measure = settings.measure.unwrap_or(description.expectation.measure).for_kind(model.kind())?;
         let Labelled { columns, target, weights, groups } =
             Labelled::read(&model, input, &settings, [measure, description.expectation.measure], listener)?;
-        let is_unweighted = settings.weight_by.is_none() && weights.iter().all(|&weight| weight == 1.0);
+        let is_weighted = settings.weight_by.is_some() || weights.iter().any(|&weight| weight != 1.0);
         let stored =
             model.training.interest.and_then(|class| model.explained_class(Some(class))).map(|own| own.1);
         let (classes, positive) = classes(&description, &target, settings.positive.as_ref().or(stored))?;
@@ -174,9 +178,12 @@ impl Request {
         let (explanation, summary) = (explaining.run(), model.training.summary.as_deref());
         summary.inspect(|summary| summary.count(&columns, &mut new_rows));
         let share_seen = summary.map(|summary| summary.share_seen(&columns));
-        let unweighted = model.weight_column().filter(|_| is_unweighted).map(|column| {
-format!("the estimate is for rows weighted by '{column}', and these rows have no such weights; --weight-by names others")
-});
+        let unweighted = model.weight_column().filter(|_| !is_weighted).map(|column| {
+            format!(
+                "the estimate is for rows weighted by '{column}', and these rows have no such weights; \
+                 --weight-by names others"
+            )
+        });
         let positive = positive.map(|class| classes[class].clone());
         let is_as_estimated = scores_as_estimated(&description, positive.as_ref());
         let warnings = (share_seen.and_then(seen_warning).into_iter().chain(unweighted))
@@ -189,6 +196,7 @@ format!("the estimate is for rows weighted by '{column}', and these rows have no
             name,
             task: description.task,
             rows: target.n_rows(),
+            is_weighted,
             positive,
             expectation,
             by: groups.as_ref().map(|column| column.name.clone()),

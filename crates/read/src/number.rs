@@ -61,7 +61,8 @@ pub(crate) fn read_number(text: &[u8]) -> Option<(f64, Spelling)> {
 }
 
 /// What [`read_number`] gives for the field of a line from `start` to `end`, if that is a plain decimal of up to eight
-/// characters after any minus sign, as most cells are. Otherwise, or if it ends within the line's first seven bytes, `None`.
+/// characters after any minus sign, as most cells are. Otherwise, or if it ends within the line's first seven bytes,
+/// `None`.
 ///
 /// It takes all characters at once, so that no branch depends on how many digits a number has.
 #[inline(always)]

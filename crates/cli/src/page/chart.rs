@@ -93,7 +93,8 @@ impl Axis {
         format!("{:.1}", 4.0 + 92.0 * self.share(*value))
     }
 
-    /// Which part of a tick's label stands at its place. A long one near an end runs inwards, so that it stays in the picture.
+    /// Which part of a tick's label stands at its place. A long one near an end runs inwards, so that it stays in the
+    /// picture.
     fn anchor(&self, (value, label): &(f64, String)) -> &'static str {
         match self.share(*value) {
             ..0.12 if label.len() > 4 => "start",

@@ -1,4 +1,5 @@
-//! A pipeline's outputs for rows in which one column at a time is replaced. Only what comes from that column is computed again.
+//! A pipeline's outputs for rows in which one column at a time is replaced. Only what comes from that column is
+//! computed again.
 
 use super::pipeline::{Member, Pipeline};
 use crate::data::encode::Dependents;
@@ -38,7 +39,8 @@ impl Pipeline {
     }
 }
 
-/// Writes these columns into `x`, as changes. One that keeps its cells counts too, so that no row's arithmetic depends on the others.
+/// Writes these columns into `x`, as changes. One that keeps its cells counts too, so that no row's arithmetic depends
+/// on the others.
 pub(super) fn write(x: &mut Matrix, columns: impl IntoIterator<Item = (usize, Vec<f64>)>) -> Vec<Change> {
     let swap = |(column, mut cells): (usize, Vec<f64>)| {
         cells

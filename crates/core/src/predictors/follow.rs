@@ -62,8 +62,8 @@ struct Sums<A, S> {
     sums: Matrix,
 }
 
-/// Follows `x` by sums that begin at `start`. `add(sums, column, cell, sign)` adds a cell's terms, or with a sign of −1 takes
-/// them away. `None` if there are too many sums.
+/// Follows `x` by sums that begin at `start`. `add(sums, column, cell, sign)` adds a cell's terms, or with a sign of −1
+/// takes them away. `None` if there are too many sums.
 pub(crate) fn by_sums<'a>(
     x: &Matrix,
     start: Vec<f64>,

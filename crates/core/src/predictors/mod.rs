@@ -76,7 +76,8 @@ impl Predictor {
         self.finish(x.n_rows(), self.shape.as_ref().map(|shape| shape.portable_scores(x)))
     }
 
-    /// What scores these rows quickly while their columns change, a few at a time. [`finish`](Self::finish) makes outputs of that.
+    /// What scores these rows quickly while their columns change, a few at a time. [`finish`](Self::finish) makes
+    /// outputs of that.
     pub(crate) fn follow(&self, x: &Matrix) -> Box<dyn Follow + '_> {
         let shape = self.shape.as_ref();
         let own = shape.filter(|shape| x.n_columns() > NARROW || matches!(shape, Shape::BinnedTrees(_)));

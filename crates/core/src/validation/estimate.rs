@@ -2,7 +2,8 @@
 //!
 //! Four things part the two. The best of many scores owes something to chance; the final model learns from more rows than
 //! a fold does; a small lead over the baseline may be no lead at all; and the table is itself a sample. All is worked
-//! out on the scale of [`Measure::oriented`]. The constants were fitted on draws from large tables: see docs/reference/fit.md.
+//! out on the scale of [`Measure::oriented`]. The constants were fitted on draws from large tables: see
+//! docs/reference/fit.md.
 
 use serde::{Deserialize, Serialize};
 

@@ -1,4 +1,5 @@
-//! The top of a model's page, in plain words: what is predicted, how well beside doing nothing, and what casts doubt on that.
+//! The top of a model's page, in plain words: what is predicted, how well beside doing nothing, and what casts doubt on
+//! that.
 
 use std::cmp::Ordering;
 
@@ -16,6 +17,10 @@ const CLEARLY: f64 = 2.0;
 
 /// An 80% interval is so many standard errors wide.
 const INTERVAL: f64 = 2.563;
+
+/// A verdict needs so many rows, of which the second number must be cases of any class of interest, and as many others.
+const MIN_ROWS: usize = 30;
+const MIN_CASES: usize = 5;
 
 /// Up to so many classes are named.
 const MAX_NAMED: usize = 4;
@@ -141,16 +146,21 @@ impl Comparison {
                 format!("It is off by {score}{unit} on average. {simple} is off by {without}{unit}.")
             }
             _ => format!(
-                "{} is {score}. {simple} gets {without}.",
-                sentence(meaning(measure)).trim_end_matches('.')
+                "Its {} is {score}. That is {}, and {}. {simple} gets {without}.",
+                measure.in_words(),
+                meaning(measure),
+                direction(measure)
             ),
         };
         let gain = if measure.is_maximised() { own - baseline } else { baseline - own };
+        // A model without mistakes has no spread of its own, so a share varies at least as the baseline would.
+        let least =
+            if measure.is_percentage() { baseline * (1.0 - baseline) / answer.rows as f64 } else { 0.0 };
         Some(Self {
             sentence,
             title: format!("{} on these rows; {}", measure.in_words(), direction(measure)),
             bars: vec![("this model", score, own), ("no model", without, baseline)],
-            lead: gain / found.standard_errors[&measure]?,
+            lead: gain / found.standard_errors[&measure]?.max(least.sqrt()),
         })
     }
 
@@ -192,7 +202,8 @@ fn question(answer: &Answer, subject: &Subject<'_>) -> String {
 fn cheaper_threshold(answer: &Answer) -> Option<String> {
     let (found, suited) = (&answer.explanation, 1.0 / (1.0 + answer.miss_cost?));
     let cost = found.thresholds.iter().find(|own| own.threshold == suited)?.cost? / answer.rows as f64;
-    (cost < found.decision?.cost.low).then(|| {
+    // A threshold's cost counts rows, whatever their weights.
+    (cost < found.decision?.cost.low && !answer.is_weighted).then(|| {
         format!(
             "Its threshold does not suit that price. With one of {}, 1,000 rows would cost {}.",
             significant(suited),
@@ -231,13 +242,21 @@ fn estimates(answer: &Answer) -> String {
     )
 }
 
+fn has_enough_rows(answer: &Answer) -> bool {
+    let first = answer.explanation.thresholds.first().filter(|_| answer.positive.is_some());
+    let cases = first.map(|own| own.true_positives + own.false_negatives);
+    answer.rows >= MIN_ROWS && cases.is_none_or(|cases| cases.min(answer.rows - cases) >= MIN_CASES)
+}
+
 impl Verdict {
     pub(super) fn of(answer: &Answer, subject: &Subject<'_>) -> Self {
         let comparison = Comparison::of(answer, subject);
-        let lead =
-            comparison.as_ref().map(|own| (own.lead.abs() >= CLEARLY).then(|| own.lead.total_cmp(&0.0)));
+        let lead = comparison
+            .as_ref()
+            .filter(|_| has_enough_rows(answer))
+            .map(|own| (own.lead.abs() >= CLEARLY).then(|| own.lead.total_cmp(&0.0)));
         let standing = match lead {
-            None => "These rows cannot show how good it is",
+            None => "There are too few rows or cases here to show how good it is",
             Some(Some(Ordering::Greater)) if answer.warnings.is_empty() => {
                 "It does clearly better than having no model"
             }

@@ -181,8 +181,8 @@ pub(crate) fn repeats_are_easier(task: &Task, measure: Measure, seed: u64) -> bo
         && clear_fall(task, &Dependence::default(), &as_groups, measure, derive(seed, "copies", 0)).is_some()
 }
 
-/// In a sample of a far larger table: the columns that may tell groups which are too small to repeat in it. They are the
-/// `identifiers` that were dropped, and features that hold mostly distinct categories or ids.
+/// In a sample of a far larger table: the columns that may tell groups which are too small to repeat in it. They are
+/// the `identifiers` that were dropped, and features that hold mostly distinct categories or ids.
 pub(crate) fn possible_ids(sample: &Task, identifiers: &[String]) -> Vec<String> {
     let may_be = |column: &&Column| {
         let is_id = !column.is_numeric() || (names::is_source(&column.name) && groups::is_whole(column));

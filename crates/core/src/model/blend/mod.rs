@@ -85,7 +85,8 @@ impl Blend {
         (without(&without(all, exposure), self.omitted), exposure.map(|position| all[position].clone()))
     }
 
-    /// For each column that the pipeline reads, the position of the one among the model's so many that it is, or has the words of.
+    /// For each column that the pipeline reads, the position of the one among the model's so many that it is, or has
+    /// the words of.
     fn origins(&self, n_columns: usize) -> Vec<usize> {
         self.read(&Vec::from_iter((0..n_columns).chain(self.unknowns.worded())), n_columns).0
     }

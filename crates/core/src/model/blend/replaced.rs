@@ -35,8 +35,8 @@ impl Blend {
         is_used
     }
 
-    /// For each replacement alone, what [`outputs`](Self::outputs) gives with it, but for rounding. Its cost hardly grows
-    /// with the other columns.
+    /// For each replacement alone, what [`outputs`](Self::outputs) gives with it, but for rounding. Its cost hardly
+    /// grows with the other columns.
     pub fn outputs_after(&self, columns: &[Column], replacements: &[Replacement]) -> Vec<Matrix> {
         let (all, n_outputs) = (Vec::from_iter(columns), self.pipeline.n_outputs);
         let mut outputs = vec![Matrix::zeros(columns[0].n_rows(), n_outputs); replacements.len()];
@@ -59,7 +59,8 @@ impl Blend {
         outputs
     }
 
-    /// For each of these rows, its own pipeline's outputs after the first replacement, then after the second, and so on.
+    /// For each of these rows, its own pipeline's outputs after the first replacement, then after the second, and so
+    /// on.
     fn side_by_side(
         &self,
         dependents: &[Dependents<'_>],

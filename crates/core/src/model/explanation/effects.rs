@@ -10,7 +10,8 @@ use crate::numeric::statistics::{deviation, mean, mean_ranks, quantile, sorted};
 const CELLS: usize = 4096;
 const ROWS: (usize, usize) = (64, 256);
 
-/// A column of numbers raises predictions at one end if its ranks and those of its contributions correlate by this much.
+/// A column of numbers raises predictions at one end if its ranks and those of its contributions correlate by this
+/// much.
 const MIN_CORRELATION: f64 = 0.5;
 
 /// A level needs so many rows to be named.

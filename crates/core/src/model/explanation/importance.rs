@@ -8,8 +8,8 @@ use crate::base::random::{permutation, stream};
 use crate::base::runtime::Progress;
 use crate::numeric::statistics::{descending_order, deviation, mean};
 
-/// By default, a sample has at most the second number of rows. Each column costs a pass over them, so a wide table's has
-/// fewer: enough for [`CELLS`] in the columns that the model uses, but at least the first number.
+/// By default, a sample has at most the second number of rows. Each column costs a pass over them, so a wide table's
+/// has fewer: enough for [`CELLS`] in the columns that the model uses, but at least the first number.
 const ROWS: (usize, usize) = (200, 5000);
 const CELLS: usize = 500_000;
 

@@ -1,4 +1,5 @@
-//! Follows rows through trees. When a column changes, a row descends again only those trees that test it on the row's path.
+//! Follows rows through trees. When a column changes, a row descends again only those trees that test it on the row's
+//! path.
 
 use super::{Node, descend};
 use crate::numeric::Matrix;
@@ -14,8 +15,8 @@ struct Paths<'a, L, A> {
     testing: Vec<Vec<u32>>,
 }
 
-/// Follows `x` by scores that begin at `start`. `add(scores, tree, leaf, sign)` adds a leaf's values, or with a sign of −1
-/// takes them away.
+/// Follows `x` by scores that begin at `start`. `add(scores, tree, leaf, sign)` adds a leaf's values, or with a sign of
+/// −1 takes them away.
 pub(super) fn by_paths<'a, L>(
     x: &Matrix,
     trees: Vec<&'a [Node<L>]>,

@@ -15,6 +15,9 @@ use crate::lines::{LineSource, Lines};
 use crate::meaning::is_missing_mark;
 use crate::{Cells, Declared, Options, Sheet, Target};
 
+/// The name of the column that instance weights get.
+const WEIGHTS: &str = "(instance weight)";
+
 /// Whether the first line that is no comment is a declaration.
 pub(crate) fn recognises(sample: &[String]) -> bool {
     let first = sample.iter().map(|line| line.trim_start()).find(|line| !line.starts_with('%'));
@@ -31,6 +34,10 @@ pub(crate) fn read(
     let separators = if has_spaced_levels { Separators::Commas } else { Separators::Any };
     let mut rows = Rows { kinds, columns, written: None, n_rows: 0, options };
     let (mut line, mut numbers, mut weights) = (String::new(), Vec::new(), Vec::new());
+    // New rows have the column of weights whenever it is asked for, and training rows if the file's weights count.
+    let is_asked_for =
+        batches.as_ref().is_some_and(|own| own.schema.features.iter().any(|feature| feature.name == WEIGHTS));
+    let are_wanted = is_asked_for || (batches.is_none() && options.preparation.weight_by.is_none());
     while let Some(number) = lines.next_line(&mut line)? {
         let mut tokens = Tokens::new(&line, number);
         match tokens.next()? {
@@ -41,7 +48,7 @@ pub(crate) fn read(
                 rows.add_dense(&mut tokens)?;
             }
         }
-        if let Some(weight) = read_weight(&mut tokens, rows.kinds.len())?.filter(|_| batches.is_none()) {
+        if let Some(weight) = read_weight(&mut tokens, rows.kinds.len())?.filter(|_| are_wanted) {
             weights.resize(rows.n_rows, 1.0);
             weights.push(weight);
         }
@@ -49,21 +56,28 @@ pub(crate) fn read(
         numbers.try_reserve(1)?;
         numbers.push(number);
         if let Some(batches) = batches.as_mut().filter(|_| Batches::is_due(rows.n_rows, rows.columns.len())) {
-            batches.send(Sheet {
-                lines: std::mem::take(&mut numbers),
-                ..Sheet::new(rows.take(target, true)?)
-            })?;
+            let mut sheet =
+                Sheet { lines: std::mem::take(&mut numbers), ..Sheet::new(rows.take(target, true)?) };
+            if is_asked_for {
+                add_weights(&mut sheet, std::mem::take(&mut weights));
+            }
+            batches.send(sheet)?;
         }
     }
     let mut sheet = Sheet { target, lines: numbers, ..Sheet::new(rows.take(target, batches.is_some())?) };
     sheet.guess("format", if is_keel { "KEEL" } else { "ARFF" }, "");
-    if weights.iter().any(|&weight| weight != 1.0) {
-        weights.resize(sheet.n_rows(), 1.0);
-        (sheet.target, sheet.weight) =
-            (target.or(sheet.columns.len().checked_sub(1)), Some(sheet.columns.len()));
-        sheet.columns.push(Cells::from_numbers("(instance weight)", Declared::Numeric, weights));
+    if is_asked_for || weights.iter().any(|&weight| weight != 1.0) {
+        add_weights(&mut sheet, weights);
     }
     Ok(sheet)
+}
+
+/// Adds the column of these weights of the first rows. Any further rows weigh 1.
+fn add_weights(sheet: &mut Sheet, mut weights: Vec<f64>) {
+    let width = sheet.columns.len();
+    weights.resize(sheet.n_rows(), 1.0);
+    (sheet.target, sheet.weight) = (sheet.target.or(width.checked_sub(1)), Some(width));
+    sheet.columns.push(Cells::from_numbers(WEIGHTS, Declared::Numeric, weights));
 }
 
 /// Reads what follows a row's values, which may be its weight.

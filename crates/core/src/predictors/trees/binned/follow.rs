@@ -8,7 +8,8 @@ pub(super) struct Follower<'a> {
     shape: &'a BinnedTrees,
     rows: ScoredRows,
     scores: Matrix,
-    /// For each column of the matrix, its positions among the shape's; and for each of those, the trees that split on it.
+    /// For each column of the matrix, its positions among the shape's; and for each of those, the trees that split on
+    /// it.
     places: Vec<Vec<usize>>,
     trees: Vec<Vec<usize>>,
 }
