@@ -28,6 +28,8 @@ def run(folder: Path) -> None:
         for entry in {entry["family"]: entry for entry in unseen if entry["file"] in scores.index}.values():
             flags = [source / entry["file"], "--target", entry["target"], "--format", "csv", *store]
             flags += [f"--{flag}={item}" for flag in ("ignore", "missing") for item in entry[flag].split(";") if item]
+            # The scores that judge the advice are on shuffled folds.
+            flags.append("--independent-rows")
             truth, regret = scores.loc[entry["file"]], {}
             for name, extra in ADVICE.items():
                 ranking = pd.read_csv(io.StringIO(metakin("recommend", *flags, *extra).output))
