@@ -5,8 +5,9 @@ use metakin_api::explain::{Answer, Dependence, Explanation, Group, Importance, S
 use metakin_api::model::{Expectation, NewRows};
 use metakin_api::{Measure, escape};
 
+use super::model::headline;
 use super::pieces::{
-    TextTable, aim, bar, counted, difference, measure_for, percent, range, significant, warnings,
+    TextTable, bar, counted, difference, measure_for, percent, range, significant, warnings,
 };
 use super::rendering::Text;
 
@@ -15,12 +16,6 @@ const MAX_IMPORTANCES: usize = 15;
 /// Among more classes, the commonest mistakes are listed in place of the matrix.
 const MAX_CLASSES: usize = 8;
 const MAX_MISTAKES: usize = 8;
-
-fn headline(answer: &Answer) -> String {
-    let (model, rows) = (&answer.model, counted(answer.rows, "row"));
-    let aim = aim(model.classes.len(), model.target.as_deref().unwrap_or_default());
-    format!("{rows}, {}, {aim}", counted(model.columns.len(), "feature"))
-}
 
 /// The score beside the estimate, what the model rests on, and where it fails.
 fn summary(answer: &Answer) -> Vec<String> {
@@ -281,7 +276,7 @@ impl Text for Answer {
             ]);
         }
         let parts = [
-            Some(headline(self) + "\n"),
+            Some(headline(self.rows, &self.model)),
             Some(summary(self).join("\n") + "\n" + &warnings(&self.warnings)),
             Some(scores.to_string()),
             self.by.as_ref().map(|column| groups(self, column)),

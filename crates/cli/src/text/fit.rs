@@ -4,7 +4,7 @@ use metakin_api::escape;
 use metakin_api::fit::Answer;
 
 use super::model::{expectation, headline};
-use super::pieces::{TextTable, counted, warnings};
+use super::pieces::{counted, warnings};
 use super::rendering::Text;
 
 /// The lines and the columns of a small terminal, less a line for the prompt.
@@ -41,17 +41,15 @@ fn about(Answer { gains, race, description: model, .. }: &Answer) -> String {
 }
 
 fn next_commands(path: &str) -> String {
-    let (file, mut table) = (escape::shell::path(path), TextTable::new(&["next", "to"]));
-    for (command, purpose) in [
+    let file = escape::controls(&escape::shell::path(path));
+    let commands = [
         (format!("explain {file} TEST -o page.html"), "test it on labelled rows"),
         (format!("predict {file} NEW"), "predict new rows"),
         (format!("inspect {file}"), "see what it holds"),
-    ] {
-        table.row([format!("metakin {command}"), purpose.to_owned()]);
-    }
-    // The headings only align the table.
-    let commands = table.to_string().split_once('\n').map_or(String::new(), |own| own.1.to_owned());
-    format!("Wrote {}. Next:\n{commands}", escape::controls(path))
+    ];
+    let width = commands[0].0.chars().count();
+    let lines = commands.map(|(command, purpose)| format!("  metakin {command:width$}  {purpose}\n"));
+    format!("Wrote {}. Next:\n{}", escape::controls(path), lines.concat())
 }
 
 impl Text for Answer {
@@ -63,7 +61,7 @@ impl Text for Answer {
         }
         let with = |about: String| {
             let next = self.output.as_deref().map(next_commands).unwrap_or_default();
-            let parts = [headline(model), expectation(model), warnings(&doubts), about, next];
+            let parts = [headline(model.rows, model), expectation(model), warnings(&doubts), about, next];
             Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join("\n")
         };
         let whole = with(about(self));

@@ -21,9 +21,10 @@ fn first_few(names: &[String]) -> String {
     Vec::from_iter(shown.chain((names.len() > NAMED).then(|| "…".to_owned()))).join(", ")
 }
 
-pub(super) fn headline(model: &Description) -> String {
+/// So many rows, with the model's features and its target.
+pub(super) fn headline(rows: usize, model: &Description) -> String {
     let aim = aim(model.classes.len(), model.target.as_deref().unwrap_or_default());
-    format!("{}, {}, {aim}\n", counted(model.rows, "row"), counted(model.columns.len(), "feature"))
+    format!("{}, {}, {aim}\n", counted(rows, "row"), counted(model.columns.len(), "feature"))
 }
 
 /// What to expect of the model beside the baseline. Where it was given a threshold, its decisions come first.
@@ -55,7 +56,7 @@ pub(super) fn expectation(model: &Description) -> String {
 
 /// What the model is and what to expect of it.
 fn summary(model: &Description) -> String {
-    let mut text = format!("{}\n{}", headline(model), expectation(model));
+    let mut text = format!("{}\n{}", headline(model.rows, model), expectation(model));
     text.extend(model.balance.map(|power| {
         format!(
             "To favour rare classes, it divides each probability by the class's share to the power {power}.\n"

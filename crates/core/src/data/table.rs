@@ -293,6 +293,11 @@ impl Column {
     }
 }
 
+/// What [`Column::pick`] gives for each of these columns.
+pub(crate) fn pick<'a>(columns: impl IntoIterator<Item = &'a Column>, rows: &[usize]) -> Vec<Column> {
+    columns.into_iter().map(|column| column.pick(rows)).collect()
+}
+
 /// Numbers the codes anew by first appearance. Returns the new codes and, for each, the old one.
 pub(crate) fn renumber(codes: impl Iterator<Item = u32>, n_codes: usize) -> (Vec<u32>, Vec<usize>) {
     let mut new_of_old = vec![MISSING; n_codes];

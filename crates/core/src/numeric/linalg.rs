@@ -28,6 +28,13 @@ pub(crate) fn row_products(a: &Matrix, b: &Matrix) -> Matrix {
     multiply(view(a), view(b).transpose())
 }
 
+/// The products of each row of `x` with each row of `weights`, plus the latter's intercept.
+pub(crate) fn affine(x: &Matrix, weights: &Matrix, intercepts: &[f64]) -> Matrix {
+    let mut sums = row_products(x, weights);
+    (0..x.n_rows()).for_each(|row| add_scaled(sums.row_mut(row), 1.0, intercepts));
+    sums
+}
+
 /// Aᵀ B: each column of A dotted with each column of B.
 pub(crate) fn column_products(a: &Matrix, b: &Matrix) -> Matrix {
     multiply(view(a).transpose(), view(b))

@@ -112,6 +112,13 @@ pub(crate) fn mean_ranks(values: &[f64]) -> Vec<f64> {
     values.iter().map(|&value| (ends(value) - 1) as f64 / 2.0).collect()
 }
 
+/// Spearman's correlation of two equally long lists. It is not finite if either is constant.
+pub(crate) fn rank_correlation(a: &[f64], b: &[f64]) -> f64 {
+    let [x, y] = [a, b].map(mean_ranks);
+    let covariance = mean(&Vec::from_iter(x.iter().zip(&y).map(|(x, y)| x * y))) - mean(&x) * mean(&y);
+    covariance / deviation(&x) / deviation(&y)
+}
+
 /// The linearly interpolated quantile of values in rising order; NaN for no values.
 pub(crate) fn quantile(sorted: &[f64], level: f64) -> f64 {
     let Some(last) = sorted.len().checked_sub(1) else { return f64::NAN };

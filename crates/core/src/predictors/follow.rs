@@ -39,18 +39,9 @@ pub(crate) trait Follow {
 /// A follower that keeps nothing.
 pub(crate) struct Anew<F>(pub F);
 
-impl<F: Fn(&Matrix) -> Matrix> Follow for Anew<F> {
+impl<F: Fn(&Matrix) -> Option<Matrix>> Follow for Anew<F> {
     fn scores(&mut self, x: &Matrix, _: &[Change], _: Afterwards) -> Option<Matrix> {
-        Some(self.0(x))
-    }
-}
-
-/// The follower of a predictor that gives every row the same.
-pub(crate) struct Constant;
-
-impl Follow for Constant {
-    fn scores(&mut self, _: &Matrix, _: &[Change], _: Afterwards) -> Option<Matrix> {
-        None
+        self.0(x)
     }
 }
 

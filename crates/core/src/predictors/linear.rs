@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::numeric::Matrix;
 use crate::numeric::graph::Tensor;
-use crate::numeric::linalg::{add_scaled, dot, row_products};
+use crate::numeric::linalg::{add_scaled, affine, dot, row_products};
 use crate::numeric::statistics::{argmax, mean};
 use crate::predictors::follow::{Follow, by_products, by_sums};
 use crate::predictors::{Predict, n_logits};
@@ -40,10 +40,7 @@ impl Predict for Linear {
     }
 
     fn scores(&self, x: &Matrix) -> Matrix {
-        let scores = row_products(x, &self.weights);
-        Matrix::from_fn(x.n_rows(), self.intercepts.len(), |row, output| {
-            scores.row(row)[output] + self.intercepts[output]
-        })
+        affine(x, &self.weights, &self.intercepts)
     }
 
     fn shapley_values(

@@ -81,10 +81,8 @@ impl Predictor {
     pub(crate) fn follow(&self, x: &Matrix) -> Box<dyn Follow + '_> {
         let shape = self.shape.as_ref();
         let own = shape.filter(|shape| x.n_columns() > NARROW || matches!(shape, Shape::BinnedTrees(_)));
-        own.and_then(|shape| shape.follow(x)).unwrap_or_else(|| match shape {
-            Some(shape) => Box::new(Anew(|x: &Matrix| shape.portable_scores(x))),
-            None => Box::new(follow::Constant),
-        })
+        own.and_then(|shape| shape.follow(x))
+            .unwrap_or_else(|| Box::new(Anew(move |x: &Matrix| Some(shape?.portable_scores(x)))))
     }
 
     /// For each of so many columns, whether the predictions may depend on it.

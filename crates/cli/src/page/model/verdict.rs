@@ -9,7 +9,7 @@ use metakin_api::model::{Consequences, Estimate, Expectation, NewRows};
 
 use super::subject::Subject;
 use crate::text::demands::for_a_thousand;
-use crate::text::explain::findings;
+use crate::text::explain::{baseline as written_baseline, findings};
 use crate::text::pieces::{counted, percent, range, significant};
 
 /// A difference of so many standard errors is clear.
@@ -120,8 +120,7 @@ impl Comparison {
     fn by_score(answer: &Answer, subject: &Subject<'_>) -> Option<Self> {
         let (measure, found) = (answer.expectation.measure, &answer.explanation);
         let (own, baseline) = (found.scores[&measure]?, found.baselines[&measure]?);
-        let [score, without] =
-            [own, (baseline * 1e12).round() / 1e12 + 0.0].map(|score| measure.written(score));
+        let (score, without) = (measure.written(own), written_baseline(found, measure));
         let (simple, unit) = (
             sentence(measure.baseline_answer()),
             subject.unit().map(|own| format!(" {own}")).unwrap_or_default(),

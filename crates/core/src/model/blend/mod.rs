@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::intervals::{Intervals, Ranged};
 use super::pipeline::Pipeline;
 use super::terms::{Labelling, Terms};
-use crate::data::table::{Column, ColumnKind};
+use crate::data::table::{Column, ColumnKind, pick};
 use crate::learners::Learner;
 use crate::numeric::Matrix;
 use crate::numeric::graph::{GraphColumn, Tensor};
@@ -269,9 +269,10 @@ impl Blend {
         }
         let (admitted, others): (Vec<usize>, Vec<usize>) =
             (0..n_rows).partition(|&row| gate.admits(columns, row));
-        let pick = |rows: &[usize]| Vec::from_iter(columns.iter().map(|column| column.pick(rows)));
-        let first = familiar.by_kind_of_row(&Vec::from_iter(&pick(&admitted)), compute);
-        let second = own(&Vec::from_iter(&pick(&others)));
+
+        let first =
+            familiar.by_kind_of_row(&Vec::from_iter(&pick(columns.iter().copied(), &admitted)), compute);
+        let second = own(&Vec::from_iter(&pick(columns.iter().copied(), &others)));
         let mut all = Matrix::zeros(n_rows, first.n_columns());
         for (&row, values) in admitted.iter().zip(first.rows()).chain(others.iter().zip(second.rows())) {
             all.row_mut(row).copy_from_slice(values);

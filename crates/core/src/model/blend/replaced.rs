@@ -6,7 +6,7 @@ use super::Blend;
 use super::unknowns::Draw;
 use crate::base::runtime::checkpoint;
 use crate::data::encode::Dependents;
-use crate::data::table::Column;
+use crate::data::table::{Column, pick};
 use crate::model::variation::Variation;
 use crate::numeric::Matrix;
 
@@ -15,10 +15,6 @@ const BLOCK: usize = 256;
 
 /// The position of a column, and the cells that take its place.
 pub type Replacement = (usize, Column);
-
-fn pick<'a>(columns: impl IntoIterator<Item = &'a Column>, rows: &[usize]) -> Vec<Column> {
-    columns.into_iter().map(|column| column.pick(rows)).collect()
-}
 
 impl Blend {
     /// For each of its so many columns, whether its outputs may depend on it.
@@ -44,8 +40,9 @@ impl Blend {
         for blend in self.each() {
             let goes_on =
                 |&row: &usize| blend.familiar.as_ref().is_some_and(|(gate, _)| gate.admits(&all, row));
-            let (dependents, served): (_, Vec<usize>);
-            (dependents, (left, served)) = (blend.pipeline.dependents(), left.into_iter().partition(goes_on));
+            let (later, served): (Vec<usize>, Vec<usize>) = left.into_iter().partition(goes_on);
+            left = later;
+            let dependents = blend.pipeline.dependents();
             let of_block = |rows: &[usize]| blend.side_by_side(&dependents, columns, replacements, rows);
             let blocks: Vec<Matrix> = served.par_chunks(BLOCK).map(of_block).collect();
             for (&row, found) in served.iter().zip(blocks.iter().flat_map(Matrix::rows)) {

@@ -2,7 +2,8 @@
 
 use serde::Serialize;
 
-use super::{Explaining, Naming, pick};
+use super::{Explaining, Naming};
+use crate::data::table::pick;
 use crate::numeric::Matrix;
 use crate::numeric::statistics::{counts, descending_order, sorted, weighted_mean};
 

@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use super::{Explaining, Naming, pick};
-use crate::data::table::Column;
-use crate::numeric::statistics::{deviation, mean, mean_ranks, quantile, sorted};
+use super::{Explaining, Naming};
+use crate::data::table::{Column, pick};
+use crate::numeric::statistics::{mean, quantile, rank_correlation, sorted};
 
 /// The sample has about this many cells, within these numbers of rows. Each cell costs 16 predictions or more.
 const CELLS: usize = 4096;
@@ -89,9 +89,7 @@ fn raised_by(column: &Column, naming: Naming<'_>, contributions: &[f64]) -> Opti
         }
     };
     let (cells, values): (Vec<f64>, Vec<f64>) = pairs.into_iter().unzip();
-    let [x, y] = [cells, values].map(|all| mean_ranks(&all));
-    let covariance = mean(&Vec::from_iter(x.iter().zip(&y).map(|(x, y)| x * y))) - mean(&x) * mean(&y);
-    let correlation = covariance / deviation(&x) / deviation(&y);
+    let correlation = rank_correlation(&cells, &values);
     (correlation.is_finite() && correlation.abs() >= MIN_CORRELATION)
         .then(|| words[usize::from(correlation > 0.0)].to_owned())
 }

@@ -3,9 +3,10 @@
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::{Explaining, Judged, pick};
+use super::{Explaining, Judged};
 use crate::base::random::{permutation, stream};
 use crate::base::runtime::Progress;
+use crate::data::table::pick;
 use crate::numeric::statistics::{descending_order, deviation, mean};
 
 /// By default, a sample has at most the second number of rows. Each column costs a pass over them, so a wide table's

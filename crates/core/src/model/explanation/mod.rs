@@ -263,7 +263,3 @@ impl Explaining<'_> {
         Judged { truth, outputs, predictions }
     }
 }
-
-fn pick(columns: &[Column], rows: &[usize]) -> Vec<Column> {
-    columns.iter().map(|column| column.pick(rows)).collect()
-}

@@ -4,7 +4,7 @@ use super::out_of_fold::HeldOut;
 use super::own_measure::OwnScore;
 use crate::data::{Cutoff, Task};
 use crate::measures::{Measure, Predictions, TrueClasses};
-use crate::numeric::statistics::{deviation, mean, mean_ranks};
+use crate::numeric::statistics::rank_correlation;
 use crate::validation::{Consequences, OutOfFold};
 
 /// A rank correlation of so many standard errors is no chance.
@@ -66,12 +66,11 @@ pub(super) fn contrary_columns(task: &Task) -> Vec<String> {
         let rows =
             (0..task.n_rows()).step_by(task.n_rows().div_ceil(SAMPLE)).filter(|&row| !column.is_missing(row));
         let (cells, targets): (Vec<f64>, Vec<f64>) = rows.map(|row| (column.cell(row), target(row))).unzip();
-        let [x, y] = [cells, targets].map(|all| mean_ranks(&all));
-        let covariance = mean(&Vec::from_iter(x.iter().zip(&y).map(|(x, y)| x * y))) - mean(&x) * mean(&y);
+        let evidence = direction * rank_correlation(&cells, &targets) * (cells.len() as f64).sqrt();
         let (flag, moves) =
             if direction > 0.0 { ("--increasing", "falls") } else { ("--decreasing", "rises") };
         let or_class = if task.positive().is_some() { ", and --positive" } else { "" };
-        (direction * covariance / deviation(&x) / deviation(&y) * (x.len() as f64).sqrt() < -CLEARLY).then(|| {
+        (evidence < -CLEARLY).then(|| {
             format!("In the table, {subject} {moves} with '{}', which the model may not follow. Check {flag}{or_class}.", column.name)
         })
     };

@@ -57,7 +57,7 @@ pub(super) fn predictions(pipeline: &Pipeline, task: &Task, rows: &[usize]) -> O
 
 /// These rows of the columns that a pipeline reads. Levels keep their codes, as they do in new rows.
 pub(super) fn inputs(task: &Task, rows: &[usize]) -> Vec<Column> {
-    task.inputs().iter().map(|column| column.pick(rows)).collect()
+    crate::data::table::pick(task.inputs(), rows)
 }
 
 /// Whether the held-out rows say enough to tune on.

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Batch, Inputs};
 use crate::numeric::Matrix;
 use crate::numeric::graph::Tensor;
-use crate::numeric::linalg::{add_scaled, row_products};
+use crate::numeric::linalg::affine;
 use crate::numeric::simd::{Units, dots};
 use crate::predictors::follow::{Follow, by_products};
 use crate::predictors::{Predict, n_logits};
@@ -78,9 +78,7 @@ impl Predict for ReluNetwork {
         let [(weights, intercepts), last] = self.layers();
         by_products(x, &weights, intercepts, move |mut hidden| {
             hidden.values_mut().iter_mut().for_each(|own| *own = own.max(0.0));
-            let mut scores = row_products(&hidden, &last.0);
-            (0..scores.n_rows()).for_each(|row| add_scaled(scores.row_mut(row), 1.0, &last.1));
-            scores
+            affine(&hidden, &last.0, &last.1)
         })
     }
 

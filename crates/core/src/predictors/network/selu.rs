@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::numeric::Matrix;
 use crate::numeric::graph::Tensor;
-use crate::numeric::linalg::{add_scaled, row_products};
+use crate::numeric::linalg::affine;
 use crate::numeric::simd::deep::{FLOOR, SLOPE, activate_wide};
 use crate::predictors::follow::{Follow, by_products};
 use crate::predictors::{Predict, n_logits};
@@ -43,7 +43,8 @@ impl Predict for SeluNetwork {
     }
 
     fn scores(&self, x: &Matrix) -> Matrix {
-        self.after_first_layer(sums(x, &self.layers[0]))
+        let (weights, intercepts) = &self.layers[0];
+        self.after_first_layer(affine(x, weights, intercepts))
     }
 
     fn follow(&self, x: &Matrix) -> Option<Box<dyn Follow + '_>> {
@@ -54,15 +55,9 @@ impl Predict for SeluNetwork {
 
 impl SeluNetwork {
     fn after_first_layer(&self, first: Matrix) -> Matrix {
-        self.layers[1..].iter().fold(first, |mut values, layer| {
+        self.layers[1..].iter().fold(first, |mut values, (weights, intercepts)| {
             activate_wide(values.values_mut());
-            sums(&values, layer)
+            affine(&values, weights, intercepts)
         })
     }
-}
-
-fn sums(inputs: &Matrix, (weights, intercepts): &(Matrix, Vec<f64>)) -> Matrix {
-    let mut sums = row_products(inputs, weights);
-    (0..inputs.n_rows()).for_each(|row| add_scaled(sums.row_mut(row), 1.0, intercepts));
-    sums
 }
