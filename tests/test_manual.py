@@ -14,6 +14,15 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 STAND_INS = {"cargo run --release -p metakin-studies --": "metakin-studies", "cargo run --release --": "metakin"}
 TEST_COMMAND = "scripts/test\n"
 
+# Each command must print something, unless it writes predictions to a file. A form feed ends what it printed.
+CHECKED = r"""
+metakin() {
+  printed=$(command metakin "$@")
+  [[ -n $printed || $* == predict*--output* ]] || { echo "nothing was printed by: $*" >&2; exit 1; }
+  printf '%s\n\f' "$printed"
+}
+"""
+
 
 def blocks(text):
     """The language and the code of each fenced block."""
@@ -29,7 +38,7 @@ def run_blocks(text, folder):
     variables = os.environ | {"PATH": f"{METAKIN.parent}{os.pathsep}{os.environ['PATH']}"}
     printed = ""
     for command in (
-        ["bash", "-euo", "pipefail", "-c", script.replace(TEST_COMMAND, "")],
+        ["bash", "-euo", "pipefail", "-c", CHECKED + script.replace(TEST_COMMAND, "")],
         [sys.executable, "-c", program],
     ):
         done = subprocess.run(command, cwd=folder, env=variables, capture_output=True, text=True, timeout=600)
@@ -59,8 +68,8 @@ def test_the_readme_first_fits_a_model_and_then_tests(tmp_path):
     text = (ROOT / "README.md").read_text()
     first, second = blocks(text)[0][1].splitlines(keepends=True)
     assert first.startswith("cargo run --release -- fit ") and second == TEST_COMMAND
-    printed = run_blocks(text.replace("species", "body_mass_g"), tmp_path)
-    assert "regression of 'body_mass_g'" in printed and "row,prediction,low,high" in printed
+    printed = run_blocks(text.replace("species", "body_mass_g"), tmp_path).split("\f")
+    assert "regression of 'body_mass_g'" in printed[0] and printed[1].startswith("row,prediction,low,high")
 
 
 def anchors(page):

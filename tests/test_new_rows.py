@@ -122,7 +122,12 @@ def test_signed_words_come_back_as_they_are_and_formulas_are_guarded_with_a_note
 def test_the_suggested_command_can_be_pasted(tmp_path):
     table(50).to_csv(tmp_path / "new.csv", index=False)
     said = run("fit", "new.csv", "--learner=lda", "--output", "Jo's $(model)", cwd=tmp_path).stdout
-    assert shlex.split(said.splitlines()[-2])[:4] == ["metakin", "predict", "Jo's $(model)", "NEW"]
+    assert shlex.split(said.splitlines()[-2].removesuffix("predict new rows")) == [
+        "metakin",
+        "predict",
+        "Jo's $(model)",
+        "NEW",
+    ]
 
 
 @pytest.mark.parametrize("estimator", [metakin.AutoClassifier, metakin.AutoRegressor])
